@@ -1,0 +1,51 @@
+import { join, split } from 'shlex';
+import { messageOf, UserError } from './errors.js';
+import { quoted } from './text.js';
+
+export type Command = string | string[];
+
+const LONGEST = 128 * 1024;
+const QUOTED_OR_ESCAPED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
+const SHELL_SYNTAX = /&&|\|\||[|;<>`\n]|\$\(|&(?=\s|$)/;
+
+/** The line with everything in quotes blanked, so that offsets still agree. */
+function unquotedParts(line: string): string {
+  if (line.length > LONGEST) throw new UserError('the command is longer than 128 KiB. Put it in a script.');
+  return line.replace(QUOTED_OR_ESCAPED, (part) => '_'.repeat(part.length));
+}
+
+export function withoutComment(line: string): string {
+  const start = unquotedParts(line).search(/(^|\s)#/);
+  return start === -1 ? line : line.slice(0, start);
+}
+
+/** A command's words. No shell will see them, so what only a shell could do is refused. */
+export function wordsOf(command: Command): [string, ...string[]] {
+  const [program, ...rest] = typeof command === 'string' ? splitLine(command.trim()) : command;
+  if (!program) throw new UserError('the command is empty. Give a program and its arguments.');
+  if ([program, ...rest].some((word) => word.includes('\0')))
+    throw new UserError('the command holds a NUL character. Remove it.');
+  return [program, ...rest];
+}
+
+function splitLine(line: string): string[] {
+  const syntax = SHELL_SYNTAX.exec(unquotedParts(line))?.[0];
+  if (syntax) {
+    throw new UserError(
+      `${quoted(line)} has an unquoted ${quoted(syntax)}, but commands never meet a shell. Put it in a script and allow that: watchers allow /path/to/script`,
+    );
+  }
+  try {
+    return split(line);
+  } catch (error) {
+    throw new UserError(`${quoted(line)} has an unclosed quote or escape (${messageOf(error)}). Close it.`);
+  }
+}
+
+export function commandText(command: Command): string {
+  return typeof command === 'string' ? command : join(command);
+}
+
+export function startsWithWords(words: readonly string[], prefix: readonly string[]): boolean {
+  return prefix.length > 0 && prefix.every((word, index) => word === words[index]);
+}

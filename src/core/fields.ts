@@ -1,0 +1,123 @@
+import { type Command, wordsOf } from './command-line.js';
+import { parseDuration } from './duration.js';
+import { refusalOf } from './errors.js';
+import { parseQuietHours } from './quiet-hours.js';
+import { parseTime } from './time.js';
+import type { JsonObject } from './values.js';
+import { checkZone } from './zone.js';
+
+/** How a value is typed at the command line, and what it means beyond its JSON type. */
+export type Form =
+  | 'text'
+  | 'path'
+  | 'glob'
+  | 'pattern'
+  | 'time'
+  | 'duration'
+  | 'zone'
+  | 'hours'
+  | 'flag'
+  | 'integer'
+  | 'names'
+  | 'codes'
+  | 'command'
+  | 'script'
+  | 'secret';
+
+export type Secret = string | { env: string } | { file: string } | { command: Command };
+
+/** One key of a kind, a channel or a config section. Its type, schema, flag and help all come from this. */
+export interface Field<T = unknown> {
+  form: Form;
+  schema: JsonObject & { description: string };
+  required?: true;
+  /** Never set: it carries the value's type. */
+  type?: T;
+}
+export type Fields = Record<string, Field>;
+
+type ValueOf<F> = F extends Field<infer T> ? T : never;
+export type Values<F extends Fields> = {
+  [K in keyof F as F[K] extends { required: true } ? K : never]: ValueOf<F[K]>;
+} & {
+  [K in keyof F as F[K] extends { required: true } ? never : K]?: ValueOf<F[K]>;
+};
+
+const TEXT = { type: 'string', minLength: 1 };
+const COMMAND = { type: ['string', 'array'], minLength: 1, minItems: 1, items: { type: 'string' } };
+export const SECRET_SCHEMA = {
+  type: ['string', 'object'],
+  minLength: 1,
+  minProperties: 1,
+  maxProperties: 1,
+  properties: { env: TEXT, file: TEXT, command: COMMAND },
+  additionalProperties: false,
+};
+
+function maker<T>(form: Form, schema: JsonObject) {
+  return (description: string, more: JsonObject = {}): Field<T> => ({
+    form,
+    schema: { description, ...schema, ...more },
+  });
+}
+
+export const field = {
+  text: maker<string>('text', TEXT),
+  path: maker<string>('path', { ...TEXT, maxLength: 4096 }),
+  glob: maker<string>('glob', { ...TEXT, maxLength: 4096 }),
+  pattern: maker<string>('pattern', { ...TEXT, maxLength: 4096 }),
+  time: maker<string>('time', TEXT),
+  duration: maker<string>('duration', TEXT),
+  zone: maker<string>('zone', TEXT),
+  hours: maker<string>('hours', TEXT),
+  flag: maker<boolean>('flag', { type: 'boolean' }),
+  integer: maker<number>('integer', { type: 'integer', minimum: 0, maximum: Number.MAX_SAFE_INTEGER }),
+  names: maker<string[]>('names', { type: 'array', items: TEXT }),
+  codes: maker<number[] | 'any'>('codes', {
+    type: ['array', 'string'],
+    pattern: '^any$',
+    items: { type: 'integer', minimum: 1, maximum: 255 },
+  }),
+  /** From the registry: split into words, and never given to a shell. */
+  command: maker<Command>('command', COMMAND),
+  /** From the config, which is the user's own authority: a string is run by `sh`. */
+  script: maker<Command>('script', COMMAND),
+  secret: maker<Secret>('secret', SECRET_SCHEMA),
+  choice: <const T extends string>(description: string, choices: readonly T[]): Field<T> => ({
+    form: 'text',
+    schema: { description, type: 'string', enum: choices },
+  }),
+};
+
+export function required<T>(optional: Field<T>): Field<T> & { required: true } {
+  return { ...optional, required: true };
+}
+
+export function objectSchema(fields: Fields, more: JsonObject = {}): JsonObject {
+  const entries = Object.entries(fields);
+  return {
+    type: 'object',
+    properties: { ...Object.fromEntries(entries.map(([key, { schema }]) => [key, schema])), ...more },
+    required: entries.filter(([, spec]) => spec.required).map(([key]) => key),
+    additionalProperties: false,
+  };
+}
+
+const READERS: Partial<Record<Form, (value: string) => unknown>> = {
+  time: parseTime,
+  duration: parseDuration,
+  zone: checkZone,
+  hours: parseQuietHours,
+  command: wordsOf,
+};
+
+/** What a schema cannot see in values that fit it: 30 February, a duration with no unit. */
+export function meaningFault(fields: Fields, values: JsonObject, prefix: string): string | undefined {
+  for (const key in values) {
+    const form = fields[key]?.form;
+    const read = form && READERS[form];
+    const fault = read && refusalOf(() => read(values[key] as string));
+    if (fault) return `${prefix}${key}: ${fault}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,27 @@
+const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
+
+export function randomId(prefix: string, length: number): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(length));
+  return `${prefix}-${Array.from(bytes, (byte) => ALPHABET[byte % ALPHABET.length]).join('')}`;
+}
+
+/** A short id to type, which grows when the short ones are crowded. */
+export function unusedId(prefix: string, isTaken: (id: string) => boolean): string {
+  for (let length = 5; ; length++) {
+    const id = randomId(prefix, length);
+    if (!isTaken(id)) return id;
+  }
+}
+
+/** A 53-bit fingerprint that tells whether text changed. Not for security; loading `node:crypto` would slow every sweep. */
+export function digest(text: string): string {
+  let low = 0x811c9dc5;
+  let high = 0x9e3779b9;
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    low = Math.imul(low ^ unit, 0x01000193);
+    high = Math.imul(high ^ unit, 0x85ebca6b);
+    high ^= high >>> 15;
+  }
+  return (low >>> 2).toString(36) + (high >>> 9).toString(36);
+}

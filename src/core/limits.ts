@@ -1,0 +1,10 @@
+export const MIB = 1024 * 1024;
+
+export const MAX_REGISTRY_BYTES = 256 * MIB;
+export const MAX_NESTING = 64;
+export const MAX_RESPONSE_BYTES = 10 * MIB;
+export const MAX_OUTPUT_BYTES = MIB;
+/** The config, the allowlist, a secret's file and a recipe. */
+export const MAX_SETTINGS_BYTES = MIB;
+export const MAX_LIFE_DAYS = 366;
+export const MAX_EVENTS = 1000;

@@ -1,0 +1,74 @@
+import type { Loop } from './loop.js';
+import type { Message, Sighting } from './message.js';
+import type { Entry } from './watcher.js';
+
+export interface Mishap {
+  id: string;
+  error: string;
+}
+
+export interface SweepReport {
+  at: string;
+  dry_run: boolean;
+  /** Another sweep was running, so this one did nothing. */
+  skipped: boolean;
+  checked: number;
+  triggered: string[];
+  expired: string[];
+  cancelled: string[];
+  failed: Mishap[];
+  invalid: Mishap[];
+  /** Due watchers that there was no time for. */
+  unreached: number;
+  /** What a channel took; in a dry run, the events that would be sent. */
+  messages: Message[];
+  /** By destination: why messages are still waiting. */
+  unsent: { to: string; error: string }[];
+  /** What is wrong with the config, the state or the heartbeat. */
+  errors: string[];
+  exit_code: 0 | 1 | 2;
+}
+
+export type CheckReport =
+  | ({ id: string; answer: 'yes' | 'not_yet' } & Pick<Sighting, 'seen' | 'outcome' | 'data'>)
+  | { id: string; answer: 'could_not_check'; seen: string; cause: string; fix: string };
+
+export interface Stored {
+  entry: Entry;
+  /** False if an active watcher had the key already. */
+  created: boolean;
+  first_look: CheckReport | null;
+  warnings: string[];
+}
+
+export interface InboxItem extends Message {
+  /** Destinations that have yet to take it. */
+  owed_to: string[];
+}
+
+export interface StatusReport {
+  healthy: boolean;
+  home: string;
+  last_sweep_at: string | null;
+  active: number;
+  channels: string[];
+  failing: (Mishap & { title: string; fix: string })[];
+  /** `error` is why the last attempt failed; `quiet` is true during the channel's quiet hours. */
+  owed: { event: string; to: string; error: string | null; quiet: boolean }[];
+  problems: string[];
+}
+
+export interface LoopReport extends Loop {
+  overdue: boolean;
+  /** Whether any of its watchers is active. */
+  watched: boolean;
+  watchers: Entry[];
+}
+
+export interface WaitResult {
+  outcome: 'triggered' | 'ended' | 'timeout' | 'could_not_check' | 'interrupted';
+  events: Message[];
+  watchers: Pick<Entry, 'id' | 'status'>[];
+  /** The last of the five failed checks. */
+  error: CheckReport | null;
+}

@@ -1,0 +1,56 @@
+import type { LoopStatus } from './loop.js';
+import type { JsonObject } from './values.js';
+
+/** Times and durations are as a person types them: "2w", "friday", "2027-01-31 09:00". */
+export interface WatcherChanges {
+  /** The kind's keys. */
+  config?: JsonObject;
+  title?: string;
+  escalate?: string;
+  every?: string;
+  expires?: string;
+  starts?: string;
+  on_expiry?: string;
+  notify?: string[];
+  loop?: string;
+  unless?: string;
+  max_events?: number;
+  key?: string;
+  /** The zone of the typed times. */
+  timezone?: string;
+  /** False skips the first look. */
+  check?: boolean;
+}
+
+export interface NewWatcher extends WatcherChanges {
+  kind: string;
+  /** Somebody is about to wait for it: it gets a short cadence and life, and the waiter stands in for the default channels. */
+  wait?: boolean;
+}
+
+export interface NewJob extends Omit<NewWatcher, 'kind'> {
+  /** `run` fires when the command ends, `stream` also when it prints. */
+  mode: 'run' | 'stream';
+  command: string | string[];
+}
+
+export interface Edit extends WatcherChanges {
+  /** Optional fields and config keys to remove. */
+  unset?: string[];
+}
+
+export interface Renewal {
+  expires?: string;
+  /** A new date, for a `date_reached` whose own is past. */
+  date?: string;
+  timezone?: string;
+}
+
+export interface LoopChanges {
+  title?: string;
+  owner?: string;
+  due?: string;
+  status?: LoopStatus;
+  note?: string;
+  timezone?: string;
+}

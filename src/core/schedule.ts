@@ -1,0 +1,45 @@
+import { DAY, MINUTE } from './duration.js';
+import type { Instant } from './time.js';
+import type { Watcher } from './watcher.js';
+
+/** How late or early cron may start a sweep, compared with the one before. */
+export const JITTER = 2 * MINUTE;
+
+export type Turn = { due: true; why: string } | { due: false; why: string; at: Instant };
+
+const DUE: Turn = { due: true, why: 'due' };
+
+export function cadenceOf({ entry }: Watcher): number {
+  return entry.cadence_minutes * MINUTE;
+}
+
+/** A moment before which the watcher must not be checked at all, not even by force. */
+export function heldUntil(watcher: Watcher, now: Instant): (Turn & { due: false }) | undefined {
+  const { startsAt } = watcher;
+  if (startsAt !== undefined && startsAt > now) return { due: false, why: 'not started', at: startsAt };
+  const retryAt = watcher.entry._state?.failure?.retryAt;
+  if (retryAt !== undefined && retryAt > now && retryAt - now <= DAY)
+    return { due: false, why: 'throttled', at: retryAt };
+  return undefined;
+}
+
+/** Whether a sweep at `now` checks this watcher, and why. Sweeps are `every` apart. */
+export function turnOf(watcher: Watcher, now: Instant, every: number): Turn {
+  const held = heldUntil(watcher, now);
+  if (held) return held;
+  const { nextCheckAt, lastCheckedAt, moment, expiresAt, entry } = watcher;
+  const cadence = cadenceOf(watcher);
+  if (nextCheckAt === undefined || nextCheckAt - now <= Math.min(JITTER, cadence / 4)) return DUE;
+
+  const awaitsMoment = moment !== undefined && !entry._state?.yes;
+  if (awaitsMoment && moment <= now) return { due: true, why: 'its moment has come' };
+  if (expiresAt - now <= every + JITTER) return { due: true, why: 'last look before it expires' };
+  // A far date that a person wrote into a fresh entry is their choice. One that we wrote cannot be right.
+  const weScheduled = lastCheckedAt !== undefined && (lastCheckedAt > now || entry._state !== undefined);
+  if (weScheduled && nextCheckAt - now > cadence) return { due: true, why: 'the clock went back' };
+  return {
+    due: false,
+    why: 'not due',
+    at: Math.min(nextCheckAt, awaitsMoment ? moment : Infinity, expiresAt - every),
+  };
+}

@@ -1,0 +1,98 @@
+import { digest } from './ids.js';
+import type { Instant } from './time.js';
+import { canonicalJson, type JsonObject } from './values.js';
+
+export const STATUSES = ['active', 'triggered', 'expired', 'cancelled'] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** A registry entry, as `--json` shows it. Fields that are not listed here are kept too. */
+export interface Entry {
+  id: string;
+  title: string;
+  kind: string;
+  config: JsonObject;
+  cadence_minutes: number;
+  escalate: string;
+  created_at: string;
+  expires_at: string;
+  status: Status;
+  next_check_at?: string | null;
+  linked_loop?: string | null;
+  notify?: string[] | null;
+  on_expiry?: string | null;
+  starts_at?: string | null;
+  max_events?: number | null;
+  unless?: string | null;
+  key?: string | null;
+  last_error?: string | null;
+  last_checked_at?: string | null;
+  armed_at?: string | null;
+}
+
+export const STATE_VERSION = 1;
+
+/** The private `_state` of an entry. */
+export interface Bookkeeping {
+  v: typeof STATE_VERSION;
+  /** The fingerprint of kind and config that the memory belongs to. */
+  def?: string;
+  /** How many journalled changes this copy has seen. A copy that is behind the journal is stale. */
+  rev?: number;
+  /** The status that we ended it with. A different `status` was set by hand. */
+  ended?: Status;
+  /** Made by `add`, so that its disappearance is worth reporting. */
+  added?: true;
+  /** Made by `add --wait`, so that a waiter stands in for the default channels. */
+  attended?: true;
+  fired?: number;
+  /** A repeating watcher's last answer was yes. */
+  yes?: true;
+  memory?: unknown;
+  failure?: Failure;
+}
+
+export interface Failure {
+  category: string;
+  fix: string;
+  inARow: number;
+  lastGood?: Instant;
+  /** The service asked not to be called before this. */
+  retryAt?: Instant;
+}
+
+export interface StoredEntry extends Entry {
+  _state?: Bookkeeping;
+}
+
+/** An active entry that passed validation, with its times read. */
+export interface Watcher {
+  entry: StoredEntry;
+  expiresAt: Instant;
+  armedAt: Instant;
+  startsAt: Instant | undefined;
+  nextCheckAt: Instant | undefined;
+  lastCheckedAt: Instant | undefined;
+  /** When its answer turns yes, for a kind that knows. */
+  moment: Instant | undefined;
+}
+
+export function fingerprint({ kind, config }: Partial<Entry>): string {
+  return digest(`${JSON.stringify(kind)}${canonicalJson(config)}`);
+}
+
+export function hasEnded({ status }: Partial<Entry>): boolean {
+  return status === 'triggered' || status === 'expired' || status === 'cancelled';
+}
+
+export function hasFired(entry: Partial<StoredEntry>): boolean {
+  return entry.status === 'triggered' || (entry._state?.fired ?? 0) > 0;
+}
+
+export function publicEntry<T extends Partial<StoredEntry>>({ _state, ...entry }: T): Omit<T, '_state'> {
+  return entry;
+}
+
+/** A field of an entry that may be invalid. */
+export function textOr<T>(value: unknown, fallback: T): string | T {
+  return typeof value === 'string' && value !== '' ? value : fallback;
+}

@@ -1,0 +1,59 @@
+import { DateTime, IANAZone, Settings } from 'luxon';
+import { DAY } from './duration.js';
+import { UserError } from './errors.js';
+import { quoted } from './text.js';
+
+/** The name that luxon gives the machine's own zone. */
+export const SYSTEM_ZONE = 'system';
+
+// Saves luxon from asking ICU for the system's locale, which is half of its first call.
+Settings.defaultLocale = 'en-US';
+
+export function checkZone(zone: string): string {
+  if (zone === 'UTC' || IANAZone.isValidZone(zone)) return zone;
+  throw new UserError(`${quoted(zone)} is not a time zone. Use a name such as Europe/Berlin or UTC.`);
+}
+
+function inZone(instant: number, zone: string): DateTime {
+  return DateTime.fromMillis(instant, { zone });
+}
+
+export function zoneName(zone: string): string {
+  return zone === SYSTEM_ZONE ? (inZone(0, zone).zoneName ?? 'UTC') : zone;
+}
+
+export function offsetMinutes(instant: number, zone: string): number {
+  return inZone(instant, zone).offset;
+}
+
+/** The instant at which clocks in `zone` show what UTC clocks show at `wallClock`. */
+export function fromWallClock(wallClock: number, zone: string, { exact }: { exact: boolean }): number {
+  const shown = inZone(wallClock, 'UTC');
+  const local = shown.setZone(zone, { keepLocalTime: true });
+  const readings = local.getPossibleOffsets();
+  const text = `${shown.toFormat('yyyy-MM-dd HH:mm')} in ${zoneName(zone)}`;
+  if (exact && (local.hour !== shown.hour || local.minute !== shown.minute)) {
+    throw new UserError(`${text} does not exist: the clocks skip it. Pick another time.`);
+  }
+  if (exact && readings.length > 1) {
+    const offsets = readings.map((reading) => reading.toFormat('ZZ')).join(' or ');
+    throw new UserError(`${text} happens twice as the clocks go back. Add the offset: ${offsets}.`);
+  }
+  return Math.min(...readings.map((reading) => reading.toMillis()));
+}
+
+export function minusCalendarDays(instant: number, days: number, zone: string): number {
+  return days === 0 || zone === 'UTC'
+    ? instant - days * DAY
+    : inZone(instant, zone).minus({ days }).toMillis();
+}
+
+export function minuteOfDay(instant: number, zone: string): number {
+  const local = inZone(instant, zone);
+  return local.hour * 60 + local.minute;
+}
+
+/** "Tue 2027-01-12 10:00 Asia/Tokyo" */
+export function formatLocal(instant: number, zone: string): string {
+  return `${inZone(instant, zone).toFormat('ccc yyyy-MM-dd HH:mm')} ${zoneName(zone)}`;
+}
