@@ -1,0 +1,199 @@
+import { parse, TomlError } from 'smol-toml';
+import { HOUR, MINUTE, parseDuration } from '../core/duration.js';
+import { messageOf, UserError } from '../core/errors.js';
+import { type Fields, meaningFault, type Secret, type Values } from '../core/fields.js';
+import { MAX_SETTINGS_BYTES } from '../core/limits.js';
+import { suggest } from '../core/nearest.js';
+import { quoted } from '../core/text.js';
+import { isObject, type JsonObject } from '../core/values.js';
+import { SYSTEM_ZONE } from '../core/zone.js';
+import { parseWebUrl } from '../system/http.js';
+import { readText } from '../system/read-text.js';
+import { schemaFaults, schemaNames } from './schema-faults.js';
+import { channelFields, sectionFields } from './schemas.js';
+
+type Section<Name extends keyof typeof sectionFields> = Values<(typeof sectionFields)[Name]>;
+export type MailAccount = Section<'mail'>;
+export type ChannelSettings = Values<typeof channelFields> & JsonObject;
+
+/** A table that has a fault is null: it exists, but must not be used as the user did not mean it. */
+export interface Settings {
+  timezone: string;
+  path: string[];
+  sweep: Pick<Section<'sweep'>, 'notify' | 'errors' | 'expired' | 'heartbeat_url'> & {
+    every: number;
+    errorsAfter: number;
+    remindEvery: number;
+    deadline: number;
+  };
+  channels: Map<string, ChannelSettings | null>;
+  mail: Map<string, MailAccount | null>;
+  /** By origin. */
+  http: Map<string, { headers?: Record<string, Secret> } | null>;
+  github: Section<'github'> | null;
+  ledger: Section<'ledger'> | null;
+  /** The file, or a table in it, could not be read at all: there may be channels that we cannot see. */
+  partlyUnread: boolean;
+  /** Every secret in the file, in valid tables or not. */
+  secrets: Secret[];
+  faults: string[];
+}
+
+const DEFAULT_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
+const SECRET_KEY = /^(password|oauth_token|token|secret|url|heartbeat_url)$/;
+const SERVICE_CHANNELS = ['slack', 'discord'];
+
+function readToml(file: string): JsonObject {
+  try {
+    return parse(readText(file, MAX_SETTINGS_BYTES) ?? '');
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of the library's message quotes the line, password included.
+    const cause = error.message.split('\n', 1)[0]?.replace('Invalid TOML document: ', '');
+    throw new UserError(`${file} is not valid TOML at line ${error.line}, column ${error.column}: ${cause}.`);
+  }
+}
+
+function secretsIn(table: JsonObject, allSecret = false): Secret[] {
+  return Object.entries(table).flatMap(([key, value]): Secret[] => {
+    if (isObject(value)) {
+      if (typeof value.env === 'string') return [{ env: value.env }];
+      return typeof value.file === 'string' ? [{ file: value.file }] : secretsIn(value, key === 'headers');
+    }
+    if (typeof value !== 'string') return [];
+    // A literal Accept header is no secret, and neither is the address of a plain webhook's server.
+    if (allSecret) return /auth|key|token|secret|cookie/i.test(key) ? [value] : [];
+    const isBareUrl =
+      key === 'url' && !SERVICE_CHANNELS.includes(String(table.type)) && parseWebUrl(value)?.pathname === '/';
+    return SECRET_KEY.test(key) && !isBareUrl ? [value] : [];
+  });
+}
+
+/** Validates the file's tables one by one, so that a fault in one leaves the others usable. */
+class Reader {
+  readonly faults: string[] = [];
+
+  /** A table's faults by key. Values are never shown: a password may stand under any mistyped key. */
+  #faultsOf(schema: string, fields: Fields, table: JsonObject, prefix: string): Set<string> {
+    const faults = [...schemaFaults(schema, table, prefix, { showValues: false })];
+    for (const [key, value] of Object.entries(table)) {
+      const text = faults.some((fault) => fault.key === key)
+        ? undefined
+        : meaningFault(fields, { [key]: value }, prefix);
+      if (text) faults.push({ key, text });
+    }
+    this.faults.push(...faults.map(({ text }) => text));
+    return new Set(faults.map(({ key }) => key));
+  }
+
+  /** For tables whose keys have defaults and do not depend on each other. */
+  validKeys<Name extends 'top' | 'sweep'>(
+    name: Name,
+    table: JsonObject,
+    prefix: string,
+  ): Section<Name> & JsonObject {
+    const bad = this.#faultsOf(`config/${name}`, sectionFields[name], table, prefix);
+    return Object.fromEntries(Object.entries(table).filter(([key]) => !bad.has(key))) as Section<Name> &
+      JsonObject;
+  }
+
+  whole<T>(schema: string, fields: Fields, table: unknown, name: string): T | null {
+    if (!isObject(table))
+      return this.refuse(
+        `${name} must be a table with a name of its own, such as [${name.split('.')[0]}.main].`,
+      );
+    if (this.#faultsOf(schema, fields, table, `${name}.`).size > 0) return null;
+    if ('password' in table && 'oauth_token' in table)
+      return this.refuse(`${name} has both password and oauth_token. Keep one.`);
+    if ('user' in table !== ('password' in table || 'oauth_token' in table)) {
+      return this.refuse(`${name} needs user together with password or oauth_token.`);
+    }
+    return table as T;
+  }
+
+  channel(name: string, table: unknown): ChannelSettings | null {
+    const types = schemaNames('channels');
+    const type = isObject(table) ? table.type : types[0];
+    if (typeof type !== 'string')
+      return this.refuse(`channels.${name}.type is missing. Add one of: ${types.join(', ')}.`);
+    if (!types.includes(type))
+      return this.refuse(`channels.${name}.type ${quoted(type)} is not known. ${suggest(type, types)}`);
+    return this.whole(`channels/${type}`, channelFields, table, `channels.${name}`);
+  }
+
+  origin(name: string): string {
+    const url = parseWebUrl(name);
+    if (url?.href !== `${url?.origin}/`)
+      this.refuse(
+        'A table under [http] must be named by an origin alone, such as [http."https://api.example.com"].',
+      );
+    return url?.href === `${url?.origin}/` ? url.origin : '';
+  }
+
+  refuse(fault: string): null {
+    this.faults.push(fault);
+    return null;
+  }
+}
+
+function named<T>(tables: unknown, read: (name: string, table: unknown) => T): Map<string, T> {
+  return new Map(Object.entries(tables ?? {}).map(([name, table]) => [name, read(name, table)]));
+}
+
+/** Never throws for what the user wrote: a sweep goes on with all that is valid, and reports `faults`. */
+export function loadSettings(file: string): Settings {
+  const reader = new Reader();
+  let raw: JsonObject | undefined;
+  try {
+    raw = readToml(file);
+  } catch (error) {
+    reader.refuse(messageOf(error));
+  }
+  const top = reader.validKeys('top', raw ?? {}, '');
+  const sweep = reader.validKeys('sweep', (top.sweep ?? {}) as JsonObject, 'sweep.');
+  const channels = named(top.channels, (name, table) => reader.channel(name, table));
+  for (const route of ['notify', 'errors', 'expired'] as const) {
+    for (const name of sweep[route] ?? []) {
+      if (!channels.has(name))
+        reader.refuse(
+          `sweep.${route} names the unknown channel ${quoted(name)}. ${suggest(name, [...channels.keys()])}`,
+        );
+    }
+  }
+  if (top.path?.some((directory) => !/^(\/|~\/)/.test(directory)))
+    reader.refuse('path has a relative directory. Start each with / or ~/.');
+  const duration = (text: string | undefined, fallback: number) =>
+    text === undefined ? fallback : parseDuration(text);
+  const origins = named(
+    top.http,
+    (name, table) => [reader.origin(name), reader.whole('config/http', {}, table, 'http')] as const,
+  );
+  return {
+    timezone: top.timezone ?? SYSTEM_ZONE,
+    path: top.path ?? DEFAULT_PATH,
+    sweep: {
+      notify: sweep.notify,
+      errors: sweep.errors,
+      expired: sweep.expired,
+      heartbeat_url: sweep.heartbeat_url,
+      every: duration(sweep.every, 15 * MINUTE),
+      errorsAfter: sweep.errors_after ?? 1,
+      remindEvery: duration(sweep.remind_every, 24 * HOUR),
+      deadline: duration(sweep.deadline, 10 * MINUTE),
+    },
+    channels,
+    mail: named(top.mail, (name, table) =>
+      reader.whole<MailAccount>('config/mail', sectionFields.mail, table, `mail.${name}`),
+    ),
+    http: new Map(origins.values()) as Settings['http'],
+    github: raw ? reader.whole('config/github', sectionFields.github, top.github ?? {}, 'github') : null,
+    ledger: raw ? reader.whole('config/ledger', sectionFields.ledger, top.ledger ?? {}, 'ledger') : null,
+    partlyUnread:
+      !raw ||
+      Object.entries(raw).some(
+        ([key, value]) => typeof value === 'object' && key !== 'path' && !(key in top),
+      ),
+    secrets: secretsIn(raw ?? {}),
+    faults: reader.faults,
+  };
+}

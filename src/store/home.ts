@@ -1,0 +1,114 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { codeOf, messageOf, UnwritableState, UserError } from '../core/errors.js';
+import { absolutePath, expandTilde, userDirectory } from '../system/paths.js';
+import { Secrets } from '../system/secrets.js';
+import type { Environment, World } from '../system/world.js';
+import { loadSettings, type Settings } from './config.js';
+
+function filesOf(directory: string) {
+  const state = (name: string) => path.join(directory, 'state', name);
+  return {
+    config: path.join(directory, 'config.toml'),
+    allowlist: path.join(directory, 'allowlist'),
+    state: state(''),
+    registry: state('watchers.json'),
+    lastGoodRegistry: state('watchers.last-good.json'),
+    journal: state('journal.jsonl'),
+    checkpoint: state('checkpoint.json'),
+    ledger: state('ledger.json'),
+    lastSweep: state('last-sweep.json'),
+    stateLock: state('state.lock'),
+    sweepLock: state('sweep.lock'),
+    cronLog: state('cron.log'),
+    waiters: state('waiters'),
+    jobs: state('jobs'),
+  };
+}
+
+/** One user's watchers: where their files are, their settings, and the world they run in. */
+export interface Home {
+  directory: string;
+  files: ReturnType<typeof filesOf>;
+  world: World;
+  settings: Settings;
+  secrets: Secrets;
+  /** Where programs are looked for. */
+  path: string[];
+  /** What a child process inherits. */
+  childEnv(): Environment;
+  /** A path from the registry or the config. */
+  resolve(file: string): string;
+}
+
+export function defaultHomeDirectory(env: Environment): string {
+  return path.join(userDirectory(env), '.watchers');
+}
+
+function locate(world: World, chosen: string | undefined): string {
+  if (chosen === '') throw new UserError('--home is empty. Give a directory.');
+  const named = chosen ?? world.env.WATCHERS_HOME;
+  if (named) return path.resolve(expandTilde(named, world.env));
+  const directory = defaultHomeDirectory(world.env);
+  if (!fs.existsSync(filesOf(directory).registry) && fs.existsSync(filesOf('.').registry)) {
+    throw new UserError(
+      `${directory} has no registry, but ./state/watchers.json exists. To use that one, add: --home .`,
+    );
+  }
+  return directory;
+}
+
+/** Root would leave files that the owner's cron cannot write, and would run the owner's commands as root. */
+function refuseOthersHome(...files: string[]): void {
+  if (process.getuid?.() !== 0) return;
+  for (const file of files) {
+    const owner = fs.statSync(file, { throwIfNoEntry: false })?.uid ?? 0;
+    if (owner !== 0)
+      throw new UserError(`${file} belongs to user ${owner}. Run watchers as that user, not as root.`);
+  }
+}
+
+export function openHome(world: World, chosen?: string): Home {
+  const directory = locate(world, chosen);
+  const files = filesOf(directory);
+  if (fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new UserError(`The home ${directory} is not a directory. Give another with --home.`);
+  }
+  refuseOthersHome(fs.existsSync(directory) ? directory : path.dirname(directory), files.state);
+  const settings = loadSettings(files.config);
+  const programPath = settings.path
+    .map((each) => expandTilde(each, world.env))
+    .filter((each) => each.startsWith('/'));
+  const env = { ...world.env, PATH: programPath.join(':') };
+  const secrets = new Secrets(settings.secrets, directory, env);
+  return {
+    directory,
+    files,
+    world,
+    settings,
+    secrets,
+    path: programPath,
+    childEnv: () => secrets.scrub(env),
+    resolve: (file) => absolutePath(file, directory, world.env),
+  };
+}
+
+export function requireValidConfig({ settings, files }: Home): void {
+  if (settings.faults.length > 0)
+    throw new UserError([`Correct ${files.config}:`, ...settings.faults].join('\n  '));
+}
+
+/** Turns a failed write into the error that stops triggers from being sent. */
+export function saving<T>(file: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    throw codeOf(error) ? new UnwritableState(`${file} cannot be saved: ${messageOf(error)}`) : error;
+  }
+}
+
+export function newerFormat(file: string, version: number): UnwritableState {
+  return new UnwritableState(
+    `${file} was written by a newer version of watchers (format ${version}). It is left untouched: upgrade watchers.`,
+  );
+}

@@ -1,0 +1,87 @@
+import fs from 'node:fs';
+import { MIB } from '../core/limits.js';
+import { isObject } from '../core/values.js';
+import { readAt } from '../system/disk.js';
+import { newerFormat } from './home.js';
+import { JOURNAL_VERSION, type JournalRecord } from './journal-records.js';
+
+const NEWLINE = 10;
+
+export interface JournalLine {
+  text: string;
+  /** The offset after its newline. */
+  end: number;
+}
+
+/** The whole lines from an offset on. A last line with no newline is being written, or was torn. */
+export function* linesFrom(descriptor: number, offset: number): Generator<JournalLine> {
+  const { size } = fs.fstatSync(descriptor);
+  let unfinished: Buffer[] = [];
+  for (let position = offset; position < size;) {
+    const chunk = readAt(descriptor, position, Math.min(MIB, size - position));
+    if (chunk.length === 0) return;
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      const piece = chunk.subarray(start, end);
+      start = end + 1;
+      yield {
+        text: (unfinished.length > 0 ? Buffer.concat([...unfinished, piece]) : piece).toString(),
+        end: position + start,
+      };
+      unfinished = [];
+    }
+    unfinished.push(chunk.subarray(start));
+    position += chunk.length;
+  }
+}
+
+function hasItsParts(record: JournalRecord): boolean {
+  switch (record.type) {
+    case 'event':
+      return isObject(record.event) && Array.isArray(record.event.watchers);
+    case 'attempt':
+    case 'receipt':
+    case 'failure':
+    case 'settled':
+    case 'ack':
+    case 'printed':
+      return Array.isArray(record.events);
+    case 'remark':
+      return isObject(record.trouble);
+    case 'reported':
+      return Array.isArray(record.troubles);
+    case 'withdrawn':
+      return true;
+    default:
+      return isObject(record.mark) && isObject(record.mark.state);
+  }
+}
+
+/** Undefined for a damaged line. */
+export function parseRecord(text: string, file: string): JournalRecord | undefined {
+  let record: unknown;
+  try {
+    // Trimming takes away an editor's byte order mark.
+    record = JSON.parse(text.trim());
+  } catch {
+    return undefined;
+  }
+  if (!isObject(record) || typeof record.v !== 'number') return undefined;
+  if (record.v > JOURNAL_VERSION) throw newerFormat(file, record.v);
+  return hasItsParts(record as JournalRecord) ? (record as JournalRecord) : undefined;
+}
+
+/** Every line of the journal, for the commands that show or prune history. */
+export function* allLines(file: string): Generator<{ text: string; record: JournalRecord | undefined }> {
+  if (!fs.existsSync(file)) return;
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    for (const { text } of linesFrom(descriptor, 0)) yield { text, record: parseRecord(text, file) };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function* allRecords(file: string): Generator<JournalRecord> {
+  for (const { record } of allLines(file)) if (record) yield record;
+}

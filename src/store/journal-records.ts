@@ -1,0 +1,67 @@
+import type { Trouble, WatcherEvent } from '../core/message.js';
+import type { Instant } from '../core/time.js';
+import type { Bookkeeping, Entry } from '../core/watcher.js';
+
+export const JOURNAL_VERSION = 1;
+
+/** A watcher as of a journalled change: enough to bring a stale copy of its entry up to date. */
+export interface Mark {
+  /** The id; for a repeated or missing id, something that tells the entry apart. */
+  key: string;
+  /** Its `created_at`. An id that is used again with another is another watcher. */
+  born: Instant;
+  state: Bookkeeping;
+  armed_at?: string | null;
+  expires_at?: string;
+  /** While it is active and made by `add`: what to say if it vanishes. */
+  watched?: Pick<Entry, 'title' | 'escalate'>;
+  gone?: true;
+}
+
+/** Where a message goes: a channel, or one recipient of it. */
+export interface Destination {
+  channel: string;
+  recipient?: string;
+}
+
+export type Change = 'added' | 'edited' | 'renewed' | 'rearmed' | 'cancelled' | 'noted' | 'vanished';
+
+interface Send extends Destination {
+  message: string;
+  /** The events that the message carries; none for a could-not-check notice. */
+  events: string[];
+}
+
+export interface SendFailure {
+  error: string;
+  /** It may have arrived all the same. */
+  in_doubt?: boolean;
+  /** The channel as a whole is failing, not this message. */
+  wide?: boolean;
+  /** Trying again cannot help until the user changes something. */
+  lasting?: boolean;
+  retry_at?: Instant;
+}
+
+export type RecordBody =
+  | { type: Change; watcher: string; mark: Mark; reason?: string; entry?: Partial<Entry> }
+  | { type: 'event'; event: WatcherEvent; watcher?: string; mark?: Mark }
+  | ({ type: 'attempt'; digest?: string } & Send)
+  | ({ type: 'receipt'; troubles?: string[] } & Send)
+  | ({ type: 'failure' } & Send & SendFailure)
+  /** Nothing more is owed for them; somebody acknowledged them; a waiter printed them. */
+  | { type: 'settled' | 'ack' | 'printed'; events: string[] }
+  /** A trouble to report once, and the end of it. */
+  | { type: 'remark'; trouble: Trouble }
+  | { type: 'reported'; troubles: string[] }
+  /** A notice that could not be sent is no longer true. */
+  | ({ type: 'withdrawn' } & Destination);
+
+export type JournalRecord = RecordBody & { v: typeof JOURNAL_VERSION; at: string };
+
+/** The name under which notes for the ledger are delivered. No table in the config is likely to take it. */
+export const LEDGER_CHANNEL = '(ledger)';
+
+export function destinationName({ channel, recipient }: Destination): string {
+  return recipient === undefined ? channel : `${channel} <${recipient}>`;
+}

@@ -1,0 +1,80 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { UserError } from '../core/errors.js';
+import { MAX_NESTING } from '../core/limits.js';
+import { placeOf } from '../core/text.js';
+
+/** A number that a double would round travels as a string with this in front, and is written back as it came. */
+const EXACT = '\u0000number:';
+const EXACT_IN_JSON = /"\\u0000number:(-?\d[\d.eE+-]*)"/g;
+const NUMBER = /-?\d[\d.eE+-]*/y;
+const [QUOTE, BACKSLASH, MINUS, ZERO, NINE] = [34, 92, 45, 48, 57];
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let before = end - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((end - before) % 2 === 1) return end;
+  }
+  return text.length;
+}
+
+function wouldChange(token: string): boolean {
+  if (token.length < 5) return false;
+  return /^-?\d+$/.test(token) ? !Number.isSafeInteger(Number(token)) : Math.abs(Number(token)) === Infinity;
+}
+
+/** One pass before parsing: refuses deep nesting before it costs memory, and protects very large numbers. */
+function guard(text: string, name: string): string {
+  let guarded = '';
+  let copied = 0;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    if (unit < QUOTE) continue;
+    if (unit === QUOTE) at = endOfString(text, at);
+    else if (unit === CLOSE_LIST || unit === CLOSE_OBJECT) depth--;
+    else if (unit === OPEN_LIST || unit === OPEN_OBJECT) {
+      if (++depth > MAX_NESTING)
+        throw new UserError(
+          `${name} is nested deeper than the limit of ${MAX_NESTING} at ${placeOf(text, at)}.`,
+        );
+    } else if (unit === MINUS || (unit >= ZERO && unit <= NINE)) {
+      NUMBER.lastIndex = at;
+      const token = NUMBER.exec(text)?.[0] ?? '-';
+      if (wouldChange(token)) {
+        guarded += text.slice(copied, at) + JSON.stringify(EXACT + token);
+        copied = at + token.length;
+      }
+      at += token.length - 1;
+    }
+  }
+  return copied === 0 ? text : guarded + text.slice(copied);
+}
+
+/** V8 often gives no position, and quotes the text around it. */
+function syntaxError(text: string, name: string): UserError {
+  if (text.trim() === '') return new UserError(`${name} is empty.`);
+  const onError = (code: number, offset: number) => {
+    const cause = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new UserError(`${name} is not valid JSON at ${placeOf(text, offset)}: ${cause}.`);
+  };
+  visit(text, { onError }, { disallowComments: true });
+  return new UserError(`${name} is not valid JSON.`);
+}
+
+export function parseJson(text: string, name: string): unknown {
+  const guarded = guard(text, name);
+  try {
+    return JSON.parse(guarded);
+  } catch {
+    throw syntaxError(text, name);
+  }
+}
+
+export function formatJson(value: unknown, indent = 2): string {
+  const text = JSON.stringify(value, null, indent);
+  return text.includes('\\u0000number:') ? text.replace(EXACT_IN_JSON, '$1') : text;
+}

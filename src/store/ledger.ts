@@ -1,0 +1,72 @@
+import { DamagedState, UserError, withLabel } from '../core/errors.js';
+import { MAX_REGISTRY_BYTES } from '../core/limits.js';
+import type { Loop } from '../core/loop.js';
+import { quoted } from '../core/text.js';
+import { parseTime } from '../core/time.js';
+import { isObject } from '../core/values.js';
+import { readText } from '../system/read-text.js';
+import { type Home, newerFormat, saving } from './home.js';
+import { formatJson, parseJson } from './json.js';
+import { withStateLock } from './lock.js';
+import { schemaFaults } from './schema-faults.js';
+import { LEDGER_VERSION } from './schemas.js';
+
+export interface Ledger {
+  version: number;
+  loops: Loop[];
+}
+
+function parseLedger(text: string, file: string): Ledger {
+  const value = parseJson(text, file);
+  if (isObject(value) && typeof value.version === 'number' && value.version > LEDGER_VERSION)
+    throw newerFormat(file, value.version);
+  const [fault] = schemaFaults('ledger', value, '');
+  if (fault) throw new UserError(`${file}: ${fault.text}`);
+  const ledger = value as Ledger;
+  const ids = new Set<string>();
+  for (const loop of ledger.loops) {
+    if (ids.has(loop.id)) throw new UserError(`${file}: the id ${quoted(loop.id)} is used twice.`);
+    ids.add(loop.id);
+    withLabel(`${file}: due of ${quoted(loop.id)}`, () => loop.due && parseTime(loop.due));
+    loop.notes ??= [];
+  }
+  return ledger;
+}
+
+export function readLedger({ files }: Home): Ledger {
+  try {
+    const text = readText(files.ledger, MAX_REGISTRY_BYTES);
+    return text === undefined ? { version: LEDGER_VERSION, loops: [] } : parseLedger(text, files.ledger);
+  } catch (error) {
+    throw error instanceof UserError
+      ? new DamagedState(`${error.message} The ledger is not written to until that is mended.`)
+      : error;
+  }
+}
+
+/** The loops by id, or why they cannot be had: a damaged ledger must stop no watcher. */
+export function loopsOrDamage(home: Home): Map<string, Loop> | DamagedState {
+  try {
+    return new Map(readLedger(home).loops.map((loop) => [loop.id, loop]));
+  } catch (error) {
+    if (error instanceof DamagedState) return error;
+    throw error;
+  }
+}
+
+/** Whether `linked_loop` means a loop of our ledger, and not one in the user's own tool. */
+export function usesOwnLedger({ settings }: Home): boolean {
+  return settings.ledger !== null && settings.ledger.command === undefined;
+}
+
+export function changeLedger<T>(home: Home, change: (ledger: Ledger) => T): Promise<T> {
+  return withStateLock(home, () => {
+    const ledger = readLedger(home);
+    const before = formatJson(ledger);
+    const result = change(ledger);
+    const after = formatJson(ledger);
+    if (after !== before)
+      saving(home.files.ledger, () => home.world.disk.replace(home.files.ledger, `${after}\n`));
+    return result;
+  });
+}

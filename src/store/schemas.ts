@@ -1,0 +1,157 @@
+import { field, type Fields, objectSchema, required, SECRET_SCHEMA } from '../core/fields.js';
+import { MAX_EVENTS } from '../core/limits.js';
+import { LOOP_STATUSES } from '../core/loop.js';
+import { STATUSES } from '../core/watcher.js';
+
+const text = (description: string) => ({ description, type: 'string' });
+const optionalText = (description: string) => ({ description, type: ['string', 'null'] });
+
+export const watcherSchema = {
+  title: 'A watcher: one entry of the array in state/watchers.json',
+  type: 'object',
+  required: [
+    'id',
+    'title',
+    'kind',
+    'config',
+    'cadence_minutes',
+    'escalate',
+    'created_at',
+    'expires_at',
+    'status',
+  ],
+  properties: {
+    id: { ...text('Unique in the registry'), minLength: 1, maxLength: 200 },
+    title: text('What is awaited'),
+    kind: text('The name of a schema in kinds/'),
+    config: { description: "The kind's keys", type: 'object' },
+    cadence_minutes: {
+      description: 'Time between checks',
+      type: 'number',
+      exclusiveMinimum: 0,
+      maximum: 1e8,
+    },
+    escalate: text('What to do when it fires'),
+    created_at: text('A time; UTC if it has no offset'),
+    expires_at: text('A time at most 366 days ahead'),
+    status: { enum: STATUSES },
+    next_check_at: optionalText('None means due'),
+    linked_loop: optionalText('A ledger id'),
+    notify: { description: 'Channel names', type: ['array', 'null'], items: { type: 'string' } },
+    on_expiry: optionalText('What to do if it never fires'),
+    starts_at: optionalText('Not checked before this time'),
+    max_events: {
+      description: 'How often it may fire',
+      type: ['integer', 'null'],
+      minimum: 1,
+      maximum: MAX_EVENTS,
+    },
+    unless: optionalText('Cancelled when this watcher fires or this loop closes'),
+    key: optionalText('Adding the same key again returns the active watcher'),
+    last_error: optionalText('Why the last check failed'),
+    last_checked_at: optionalText('When it was last looked at'),
+    armed_at: optionalText('Changes count from this time; created_at if absent'),
+    _state: { description: 'Private bookkeeping', type: 'object' },
+  },
+};
+
+export const LEDGER_VERSION = 1;
+
+export const ledgerSchema = {
+  title: 'state/ledger.json',
+  type: 'object',
+  required: ['version', 'loops'],
+  properties: {
+    version: { enum: [LEDGER_VERSION] },
+    loops: {
+      type: 'array',
+      items: {
+        type: 'object',
+        required: ['id', 'title', 'status'],
+        properties: {
+          id: { type: 'string', minLength: 1 },
+          title: text('What is owed'),
+          status: { enum: LOOP_STATUSES },
+          owner: optionalText('Who owes it'),
+          due: optionalText('A time; UTC if it has no offset'),
+          created_at: text('A time'),
+          notes: {
+            type: 'array',
+            items: {
+              type: 'object',
+              required: ['at', 'text'],
+              properties: {
+                at: text('A time'),
+                text: text('The note'),
+                event: text('The event that left it'),
+                watcher: text('Its watcher'),
+              },
+            },
+          },
+        },
+      },
+    },
+  },
+};
+
+export const serverFields = {
+  host: required(field.text('The server')),
+  port: field.integer('Default: the usual one for `security`', { minimum: 1, maximum: 65_535 }),
+  security: field.choice('Never downgraded', ['tls', 'starttls', 'none']),
+  password: field.secret('The password, or an app password'),
+  oauth_token: field.secret('An access token for XOAUTH2, instead of a password'),
+  ca_file: field.path('The certificate of a private authority to trust'),
+};
+
+export const sectionFields = {
+  top: {
+    timezone: field.zone("The zone of typed times and quiet hours; default: the system's"),
+    path: field.names('The directories where programs are looked for'),
+  },
+  sweep: {
+    every: field.duration('How often cron runs a sweep'),
+    notify: field.names('The default channels; default: all', { minItems: 1 }),
+    errors: field.names('Who gets could-not-check notices; default: notify'),
+    expired: field.names('Who gets expiry notices; default: notify'),
+    errors_after: field.integer('Failed checks in a row before a notice', { minimum: 1 }),
+    remind_every: field.duration('How often a lasting trouble is reported again'),
+    deadline: field.duration('How long one sweep may spend on checks'),
+    heartbeat_url: field.secret('Fetched after each sweep, with /fail appended if something is stuck'),
+  },
+  mail: {
+    ...serverFields,
+    user: required(field.text('The login name')),
+    aliases: field.names("The account's other addresses"),
+    authserv_id: field.text("The name that the account's server puts in Authentication-Results"),
+  },
+  github: {
+    token: field.secret('Default: GH_TOKEN or GITHUB_TOKEN'),
+    api_url: field.text('For GitHub Enterprise', { pattern: '^https?://[^\\s/]+\\S*$' }),
+  },
+  ledger: { command: field.script('Gets the notes instead of state/ledger.json') },
+} satisfies Record<string, Fields>;
+
+/** The keys that every channel has beside its own. */
+export const channelFields = {
+  type: required(field.text('The type of channel')),
+  quiet_hours: field.hours('Messages are held during these hours, such as "22:00-07:00"'),
+  timeout: field.duration('How long one send may take; default 20s'),
+};
+
+const table = { type: 'object' };
+
+export const sectionSchemas = {
+  top: objectSchema(sectionFields.top, {
+    sweep: table,
+    channels: table,
+    mail: table,
+    github: table,
+    http: table,
+    ledger: table,
+  }),
+  sweep: objectSchema(sectionFields.sweep),
+  mail: objectSchema(sectionFields.mail),
+  github: objectSchema(sectionFields.github),
+  ledger: objectSchema(sectionFields.ledger),
+  http: objectSchema({}, { headers: { type: 'object', additionalProperties: SECRET_SCHEMA } }),
+};

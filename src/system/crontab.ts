@@ -1,0 +1,50 @@
+import { UserError } from '../core/errors.js';
+import { describeEnd, lastWords, runChild } from './child.js';
+import { directoriesOf, findProgram } from './programs.js';
+import type { Environment } from './world.js';
+
+async function crontab(env: Environment, argument: string, input?: Buffer) {
+  const program = findProgram('crontab', directoriesOf(env.PATH ?? '/usr/bin:/bin'));
+  if (!program)
+    throw new UserError(
+      'There is no crontab program. Install cron, or give the command from `watchers cron print` to systemd or launchd.',
+    );
+  const result = await runChild([program, argument], {
+    env: { ...env, LC_ALL: 'C' },
+    input,
+    signal: AbortSignal.timeout(60_000),
+  });
+  const failure =
+    result.code === 0 && !result.overflowed.stdout
+      ? undefined
+      : `crontab ${argument} ${describeEnd(result)}${lastWords(result.stderr, String)}`;
+  return { output: result.stdout, failure };
+}
+
+/** The user's crontab, a byte to a character, so that lines in any encoding are written back as they were. */
+export async function readCrontab(env: Environment): Promise<string[]> {
+  const { output, failure } = await crontab(env, '-l');
+  // To take any other failure for an empty crontab would be to overwrite the user's.
+  if (failure && !/no crontab|no such file/i.test(failure))
+    throw new UserError(`${failure}. Nothing was changed.`);
+  return failure || output.length === 0 ? [] : output.toString('latin1').replace(/\n$/, '').split('\n');
+}
+
+export async function writeCrontab(env: Environment, lines: readonly string[]): Promise<void> {
+  const { failure } = await crontab(
+    env,
+    '-',
+    Buffer.from(lines.map((line) => `${line}\n`).join(''), 'latin1'),
+  );
+  if (failure) throw new UserError(failure);
+}
+
+/** The variables that a crontab sets for the lines after it. */
+export function variablesIn(lines: readonly string[]): Environment {
+  const pairs = lines.flatMap((line) => {
+    const [, name, value = ''] =
+      /^\s*(\w+)\s*=\s*(.*?)\s*$/.exec(Buffer.from(line, 'latin1').toString()) ?? [];
+    return name ? [[name, value.replace(/^(["'])(.*)\1$/, '$2')]] : [];
+  });
+  return Object.fromEntries(pairs) as Environment;
+}

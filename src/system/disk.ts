@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+export type Content = string | Iterable<string>;
+
+/** Every write to state goes through one of these. */
+export interface Disk {
+  /** All or nothing, and durable on return. `beforeSwap` may throw to call it off. */
+  replace(file: string, content: Content, beforeSwap?: () => void): void;
+  /** Durable on return. A failed append is taken back. */
+  append(file: string, text: string): void;
+  /** All or nothing, but not flushed: for what can be made again. */
+  jot(file: string, content: string | { copyOf: string }): void;
+}
+
+export const PRIVATE_FILE = 0o600;
+
+export function makePrivateDirectory(directory: string): void {
+  fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
+}
+
+export function withFile<T>(file: string, flags: string | number, use: (descriptor: number) => T): T {
+  const descriptor = fs.openSync(file, flags, PRIVATE_FILE);
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readAt(descriptor: number, position: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, position));
+}
+
+/** Changes whenever the file does. */
+export function signatureOf(file: string): string {
+  const stats = fs.statSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : 'missing';
+}
+
+function flushDirectoryOf(file: string): void {
+  withFile(path.dirname(file), 'r', fs.fsyncSync);
+}
+
+/**
+ * A kill leaves the temporary file behind. Its name, the file's plus a number, is also how people name
+ * backups, so only one that the marker names, or that is empty, is removed.
+ */
+function removeLeftovers(file: string, marker: string): void {
+  if (!fs.existsSync(marker)) return;
+  const named = fs.readFileSync(marker, 'utf8');
+  for (const name of fs.readdirSync(path.dirname(file))) {
+    const leftover = path.join(path.dirname(file), name);
+    if (leftover.replace(/\.\d+$/, '') !== file || leftover === file) continue;
+    if (name === named || fs.statSync(leftover).size === 0) fs.rmSync(leftover);
+  }
+}
+
+function ignoreSignal(): void {}
+
+export const realDisk: Disk = {
+  replace(file, content, beforeSwap) {
+    const marker = `${file}.writing`;
+    // Past `ulimit -f` the write must fail with an error, but the library's exit hook would act on the signal.
+    if (!process.listeners('SIGXFSZ').includes(ignoreSignal)) process.on('SIGXFSZ', ignoreSignal);
+    removeLeftovers(file, marker);
+    try {
+      withFile(marker, 'w', (markerDescriptor) => {
+        // The library ignores a short write, and would swap in a cut-off file on a full disk. So it gets no data.
+        writeFileAtomic.sync(file, '', {
+          mode: fs.existsSync(file) ? undefined : PRIVATE_FILE,
+          tmpfileCreated(temporary) {
+            fs.writeFileSync(markerDescriptor, path.basename(temporary));
+            withFile(temporary, 'w', (descriptor) => {
+              for (const piece of typeof content === 'string' ? [content] : content)
+                fs.writeFileSync(descriptor, piece);
+              // Flushed now, so that little time passes between the last look at the old file and the swap.
+              fs.fsyncSync(descriptor);
+            });
+            beforeSwap?.();
+          },
+        });
+      });
+    } finally {
+      fs.rmSync(marker, { force: true });
+    }
+    flushDirectoryOf(file);
+  },
+
+  append(file, text) {
+    withFile(file, 'a', (descriptor) => {
+      const { size } = fs.fstatSync(descriptor);
+      try {
+        fs.writeFileSync(descriptor, text);
+        fs.fdatasyncSync(descriptor);
+      } catch (error) {
+        fs.ftruncateSync(descriptor, size);
+        throw error;
+      }
+      if (size === 0) flushDirectoryOf(file);
+    });
+  },
+
+  jot(file, content) {
+    const temporary = `${file}.new`;
+    try {
+      if (typeof content === 'string') fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE });
+      else {
+        fs.copyFileSync(content.copyOf, temporary, fs.constants.COPYFILE_FICLONE);
+        fs.chmodSync(temporary, PRIVATE_FILE);
+      }
+      fs.renameSync(temporary, file);
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
+  },
+};

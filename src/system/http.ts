@@ -1,0 +1,55 @@
+import { SECOND } from '../core/duration.js';
+import type { Instant } from '../core/time.js';
+
+export interface HttpRequest {
+  url: URL;
+  method?: 'GET' | 'POST';
+  headers?: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+export interface HttpResponse {
+  status: number;
+  header(name: string): string | undefined;
+  /** The decompressed body. Rejects past the limit on a response's size. */
+  bytes(): Promise<Buffer>;
+  discard(): void;
+}
+
+/** One request, with no redirect followed. Rejects with a `NetworkFailure` if no answer came. */
+export type Requester = (request: HttpRequest) => Promise<HttpResponse>;
+
+export function parseWebUrl(text: string): URL | undefined {
+  const url = URL.canParse(text) && !/\s/.test(text) ? new URL(text) : undefined;
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+/** Without the user, password, query and path segments that look like tokens. */
+export function shownUrl(url: URL): string {
+  const isToken = (segment: string) =>
+    /^(?=.*\d)(?=.*[a-z])[\w:]{20,}$|^[\da-f-]{32,}$|^(?=.*\d)(?=.*[A-Z])[\w:-]{24,}$/.test(segment);
+  const pathname = url.pathname
+    .split('/')
+    .map((segment) => (isToken(segment) ? '…' : segment))
+    .join('/');
+  return url.origin + pathname + (url.search ? '?…' : '');
+}
+
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300;
+}
+
+export function retryAfter(response: HttpResponse, now: Instant): Instant | undefined {
+  const value = response.header('retry-after') ?? '';
+  const moment = /^\d+(\.\d+)?$/.test(value) ? now + Number(value) * SECOND : Date.parse(value);
+  return Number.isNaN(moment) ? undefined : moment;
+}
+
+/** Where a response sends us, if it is a redirect to a web address. */
+export function redirectOf(response: HttpResponse, from: URL): URL | undefined {
+  const location = response.header('location');
+  if (![301, 302, 303, 307, 308].includes(response.status) || !location || !URL.canParse(location, from.href))
+    return undefined;
+  return parseWebUrl(new URL(location, from).href);
+}

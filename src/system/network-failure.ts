@@ -1,0 +1,70 @@
+import { codeOf, messageOf, Problem } from '../core/errors.js';
+
+const REASONS = {
+  refused: ['refused the connection', 'Check the host and port, and that the service is running.'],
+  unknown_host: ['is not a known host name', 'Check the spelling of the host, and the network.'],
+  unreachable: ['could not be reached', 'Check the host and port, and the network.'],
+  silent: ['did not answer in time', 'Check the service and the network, or allow it more time.'],
+  dropped: ['closed the connection', 'Check the service; the next sweep tries again.'],
+  offline: [
+    'cannot be reached: this machine has no network or no resolver',
+    "Check this machine's network connection.",
+  ],
+  tls: [
+    'failed the TLS check',
+    "Check the server's certificate and the host name. For a private authority, set ca_file or NODE_EXTRA_CA_CERTS.",
+  ],
+  proxy: ['cannot be reached through the proxy', 'Check http_proxy, https_proxy and no_proxy.'],
+  protocol: ['gave an answer that is not understood', 'Check the address and port.'],
+} as const;
+export type NetworkReason = keyof typeof REASONS;
+
+const BY_CODE: [RegExp, NetworkReason][] = [
+  [/^ECONNREFUSED$/, 'refused'],
+  [/^(ENOTFOUND|ENODATA)$/, 'unknown_host'],
+  [/^(EHOSTUNREACH|EHOSTDOWN|UND_ERR_CONNECT_TIMEOUT|CONNECT_TIMEOUT)$/, 'unreachable'],
+  [/^(ENETUNREACH|ENETDOWN|EAI_AGAIN|EAI_FAIL|EADDRNOTAVAIL|ESERVFAIL)$/, 'offline'],
+  [/CERT|_SSL_|TLS|SIGNATURE|^EPROTO$/, 'tls'],
+  [/TIME(D_?)?OUT|^ABORT_ERR$/i, 'silent'],
+  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|NoConnection|ClosedAfterConnect\w*|EConnectionClosed)$/, 'dropped'],
+];
+
+/** A connection that gave no usable answer. */
+export class NetworkFailure extends Problem {
+  constructor(
+    readonly reason: NetworkReason,
+    host: string,
+    code?: string,
+  ) {
+    const [what, fix] = REASONS[reason];
+    // A line that is down shows itself now one way, now another: that is one cause, and one notice.
+    const category = reason === 'tls' || reason === 'proxy' || reason === 'protocol' ? reason : 'network';
+    super(category, `${host} ${what}${code ? ` (${code})` : ''}`, fix);
+  }
+
+  /** Nothing of the request can have arrived. */
+  get beforeSending(): boolean {
+    return !['silent', 'dropped', 'protocol'].includes(this.reason);
+  }
+}
+
+/** The system's error behind a library's. Of several addresses tried, one that answered says the most. */
+export function rootCause(error: unknown): unknown {
+  if (error instanceof AggregateError) {
+    const errors = error.errors as unknown[];
+    return (
+      errors.find((each) => codeOf(each) === 'ECONNREFUSED') ??
+      errors.find((each) => codeOf(each) === 'ETIMEDOUT') ??
+      errors[0]
+    );
+  }
+  return error instanceof Error && codeOf(error.cause) ? rootCause(error.cause) : error;
+}
+
+export function networkFailure(error: unknown, host: string, signal?: AbortSignal): NetworkFailure {
+  if (signal?.aborted) return new NetworkFailure('silent', host);
+  const cause = rootCause(error);
+  const code = codeOf(cause);
+  const reason = BY_CODE.find(([codes]) => codes.test(code ?? ''))?.[1] ?? 'protocol';
+  return new NetworkFailure(reason, host, code ?? messageOf(cause));
+}

@@ -1,0 +1,28 @@
+import os from 'node:os';
+import path from 'node:path';
+import type { Environment } from './world.js';
+
+export function userDirectory(env: Environment): string {
+  return env.HOME || os.userInfo().homedir;
+}
+
+export function expandTilde(file: string, env: Environment): string {
+  return file === '~' || file.startsWith('~/') ? userDirectory(env) + file.slice(1) : file;
+}
+
+/** `~` is the user's home directory, and a relative path starts at `base`. */
+export function absolutePath(file: string, base: string, env: Environment): string {
+  return file.startsWith('/') ? file : path.resolve(base, expandTilde(file, env));
+}
+
+/** The same for a pattern: what is put in front of it must not be read as one. */
+export function absoluteGlob(pattern: string, base: string, env: Environment): string {
+  if (pattern.startsWith('/')) return pattern;
+  const [start, rest] = pattern.startsWith('~/') ? [userDirectory(env), pattern.slice(2)] : [base, pattern];
+  return path.join(start.replace(/[()[\]{}*?|!+@\\]/g, '\\$&'), rest);
+}
+
+/** A file of the installed package. All built code lies directly in `dist/`. */
+export function packageFile(relative: string): string {
+  return decodeURIComponent(new URL(`../${relative}`, import.meta.url).pathname);
+}

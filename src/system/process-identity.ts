@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import { runChild } from './child.js';
+
+/** A process, told apart from a later one that was given the same id. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+}
+
+interface Observed {
+  started: string;
+  /** The first letter of its state, as `ps` shows it. */
+  state: string;
+}
+
+async function observe(pid: number): Promise<Observed | undefined> {
+  if (process.platform !== 'linux') {
+    const options = { env: { LC_ALL: 'C', TZ: 'UTC' }, signal: AbortSignal.timeout(5000) };
+    const { stdout } = await runChild(['/bin/ps', '-o', 'state=,lstart=', '-p', String(pid)], options);
+    const [, state, started] = /^\s*(\S)\S*\s+(.+)/.exec(stdout.toString()) ?? [];
+    return state && started ? { state, started } : undefined;
+  }
+  try {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+    // The program's name comes before these, in brackets, and may hold spaces.
+    const columns = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const boot = fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+    return { state: columns[0] ?? '', started: `${boot}:${columns[19]}` };
+  } catch {
+    return undefined;
+  }
+}
+
+export async function identify(pid: number): Promise<ProcessIdentity> {
+  return { pid, started: (await observe(pid))?.started ?? 'gone' };
+}
+
+export async function stateOfProcess({
+  pid,
+  started,
+}: ProcessIdentity): Promise<'running' | 'suspended' | 'gone'> {
+  const observed = Number.isInteger(pid) && pid > 1 ? await observe(pid) : undefined;
+  if (observed?.started !== started || /[ZX]/.test(observed.state)) return 'gone';
+  return /t/i.test(observed.state) ? 'suspended' : 'running';
+}

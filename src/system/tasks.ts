@@ -1,0 +1,14 @@
+/** What `offload` can run. Each loads its library on first use. */
+export const tasks = {
+  async pattern({ pattern, texts }: { pattern: string; texts: string[] }) {
+    return (await import('./pattern.js')).firstMatches(pattern, texts);
+  },
+  async page(input: { html: string; selector?: string }) {
+    return (await import('./page-text.js')).visibleText(input.html, input.selector);
+  },
+  async jq({ json, filter }: { json: string; filter: string }) {
+    const { raw } = await import('jq-wasm');
+    // The space keeps a filter that starts with a minus from being read as an option.
+    return raw(json, ` ${filter}`, ['--compact-output', '--sort-keys']);
+  },
+};

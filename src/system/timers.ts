@@ -1,0 +1,65 @@
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** `setTimeout`, which fires at once when given more than 24.8 days, without that fault. Returns its canceller. */
+export function after(delay: number, action: () => void): () => void {
+  let timer: NodeJS.Timeout;
+  const arm = (left: number) => {
+    timer =
+      left > LONGEST_TIMER
+        ? setTimeout(arm, LONGEST_TIMER, left - LONGEST_TIMER)
+        : setTimeout(action, Math.max(0, left));
+  };
+  arm(delay);
+  return () => clearTimeout(timer);
+}
+
+export function sleep(delay: number): Promise<void> {
+  return new Promise((resolve) => after(delay, resolve));
+}
+
+/** Milliseconds on a clock that never jumps. */
+export function steadyNow(): number {
+  return process.uptime() * 1000;
+}
+
+/** How long work may take to answer for itself after it was told to stop. */
+const GRACE = 1000;
+
+/** Aborts `work` after `delay`, or with `outer`. If it does not then settle by itself, the result is `late()`. */
+export async function withDeadline<T>(
+  delay: number,
+  work: (signal: AbortSignal) => Promise<T> | T,
+  late: () => T,
+  outer?: AbortSignal,
+): Promise<T> {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const cancellers = [after(delay, abort)];
+  outer?.addEventListener('abort', abort);
+  const givenUp = new Promise<void>((resolve) => {
+    controller.signal.addEventListener('abort', () => cancellers.push(after(GRACE, resolve)));
+  });
+  try {
+    return await Promise.race([work(controller.signal), givenUp.then(late)]);
+  } finally {
+    outer?.removeEventListener('abort', abort);
+    for (const cancel of cancellers) cancel();
+  }
+}
+
+/** Runs at most `width` tasks at a time, in the order given. */
+export function limiter(width: number): <T>(task: () => Promise<T>) => Promise<T> {
+  const waiting: (() => void)[] = [];
+  let next = 0;
+  let running = 0;
+  return async (task) => {
+    if (running < width) running++;
+    else await new Promise<void>((resolve) => waiting.push(resolve));
+    try {
+      return await task();
+    } finally {
+      if (next < waiting.length) waiting[next++]?.();
+      else running--;
+    }
+  };
+}

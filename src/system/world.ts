@@ -1,0 +1,44 @@
+import type { Instant } from '../core/time.js';
+import { type Disk, realDisk } from './disk.js';
+import type { Requester } from './http.js';
+
+export type Environment = Record<string, string | undefined>;
+
+/** The clock, the streams, the network and the writes to disk: all that a simulation needs to replace. */
+export interface World {
+  now(): Instant;
+  env: Environment;
+  cwd(): string;
+  disk: Disk;
+  request: Requester;
+  /** Data. Settles once it is written, so that a receipt can follow it. */
+  print(text: string): Promise<void>;
+  /** A line for the person watching. */
+  remark(line: string): void;
+}
+
+function writeTo(stream: NodeJS.WriteStream, text: string): Promise<void> {
+  // The callback reports a closed pipe. Without a listener, the same error would also end the process.
+  if (stream.listenerCount('error') === 0) stream.on('error', () => {});
+  return new Promise((resolve, reject) => stream.write(text, (error) => (error ? reject(error) : resolve())));
+}
+
+export function realWorld(): World & { remarksWritten(): Promise<void> } {
+  let lastRemark = Promise.resolve();
+  let requester: Promise<Requester> | undefined;
+  return {
+    now: () => Date.now(),
+    env: process.env,
+    cwd: () => process.cwd(),
+    disk: realDisk,
+    async request(request) {
+      requester ??= import('./undici.js').then(({ undiciRequester }) => undiciRequester(process.env));
+      return (await requester)(request);
+    },
+    print: (text) => writeTo(process.stdout, text),
+    remark(line) {
+      lastRemark = writeTo(process.stderr, `${line}\n`).catch(() => {});
+    },
+    remarksWritten: () => lastRemark,
+  };
+}
