@@ -1,0 +1,55 @@
+import { Problem } from '../core/errors.js';
+import { field, required } from '../core/fields.js';
+import { describeEnd, lastWords, runChild, scriptWords } from '../system/child.js';
+import { expandTilde } from '../system/paths.js';
+import { findProgram } from '../system/programs.js';
+import { defineChannel } from './channel.js';
+
+export const command = defineChannel({
+  fields: {
+    command: required(field.script('Gets the message as JSON on standard input; exit 0 means taken')),
+  },
+  open: (config, home, table) => ({
+    async send({ message }, _recipient, signal) {
+      const env = {
+        ...home.childEnv(),
+        WATCHERS_ID: message.id,
+        WATCHERS_TYPE: message.type,
+        WATCHERS_SUBJECT: message.subject,
+        WATCHERS_TEXT: message.text.slice(0, 30_000),
+      };
+      const result = await runChild(scriptWords(config.command), {
+        env,
+        cwd: home.directory,
+        signal,
+        input: `${JSON.stringify(message)}\n`,
+      });
+      if (result.code === 0) return 'taken';
+      const error = `${table}.command ${describeEnd(result)}${lastWords(result.stderr, home.secrets.redact)}`;
+      return {
+        error,
+        in_doubt: result.code === null,
+        wide: result.timedOut || result.code === 126 || result.code === 127,
+      };
+    },
+    async verify(signal) {
+      const [program = ''] =
+        typeof config.command === 'string' ? config.command.trim().split(/\s/, 1) : config.command;
+      // A line that starts with a quote, a variable or a bracket is left for the shell to judge.
+      if (typeof config.command === 'string' && !/^[\w./~-]+$/.test(program)) return;
+      const name = expandTilde(program, home.world.env);
+      if (findProgram(name.includes('/') ? home.resolve(name) : name, home.path)) return;
+      const builtin = await runChild(['/bin/sh', '-c', 'command -v "$0"', name], {
+        env: home.childEnv(),
+        signal,
+      });
+      if (builtin.code !== 0 || name.includes('/')) {
+        throw new Problem(
+          'program',
+          `${table}.command: ${program} is not found or not executable`,
+          'Give its absolute path, or add its directory to `path` in config.toml.',
+        );
+      }
+    },
+  }),
+});

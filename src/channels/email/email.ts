@@ -1,0 +1,8 @@
+import { defineChannel } from '../channel.js';
+import { bareAddress, fields } from './fields.js';
+
+export const email = defineChannel({
+  fields,
+  recipients: ({ to }) => [...new Set([to].flat().map(bareAddress))],
+  open: async (config, home, table) => (await import('./smtp.js')).openSmtp(config, home, table),
+});

@@ -1,0 +1,133 @@
+import { isIP } from 'node:net';
+import os from 'node:os';
+import { Readable } from 'node:stream';
+import MailComposer from 'nodemailer/lib/mail-composer';
+import SMTPConnection from 'nodemailer/lib/smtp-connection';
+import XOAuth2 from 'nodemailer/lib/xoauth2';
+import { messageOf, Problem } from '../../core/errors.js';
+import type { Letter } from '../../core/letter.js';
+import type { Home } from '../../store/home.js';
+import { credentialsOf, transportOf } from '../../store/mail-server.js';
+import type { Sender } from '../channel.js';
+import { bareAddress, type Config } from './fields.js';
+
+const LONGEST_TEXT = 200_000;
+
+/** Relays refuse an address literal, which the library falls back on, and often a name with no dot. */
+function greetingName(senderDomain: string): string {
+  const name = os.hostname().replace(/[^\w.-]/g, '');
+  if (isIP(name) || name === '') return senderDomain;
+  return name.includes('.') ? name : `${name}.${senderDomain}`;
+}
+
+function compose(letter: Letter, config: Config, domain: string): Promise<Buffer> {
+  const { id, subject } = letter.message;
+  return new MailComposer({
+    from: config.from,
+    to: config.to,
+    // Watched text that looks like an encoded word would be decoded by the reader's program, line breaks and all.
+    subject: subject.replaceAll('=?', '= ?'),
+    text: letter.within((text) => text.length <= LONGEST_TEXT),
+    messageId: `<${id}@${domain}>`,
+    headers: { 'Auto-Submitted': 'auto-generated' },
+  })
+    .compile()
+    .build();
+}
+
+/** One step of the dialogue. The library reports some failures by callback, and others only as events. */
+function step(
+  connection: SMTPConnection,
+  signal: AbortSignal,
+  start: (done: (error?: Error | null) => void) => void,
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const closed = () => done(new Error('the connection closed'));
+    const late = () => done(new Error('no answer in time'));
+    const done = (error?: Error | null) => {
+      connection.off('error', done).off('end', closed);
+      signal.removeEventListener('abort', late);
+      if (error) reject(error);
+      else resolve();
+    };
+    connection.on('error', done).on('end', closed);
+    signal.addEventListener('abort', late);
+    start(done);
+  });
+}
+
+export async function openSmtp(config: Config, home: Home, table: string): Promise<Sender> {
+  const { security, port, tls } = transportOf(home, config, { tls: 465, starttls: 587, none: 25 });
+  const { pass, accessToken } = await credentialsOf(home, config, table);
+  const { host, user } = config;
+  const from = bareAddress(config.from);
+  const domain = from.slice(from.lastIndexOf('@') + 1);
+  let current: SMTPConnection | undefined;
+
+  function close(): void {
+    // Closing politely waits for the server, which may be the one that hangs.
+    const socket = current?._socket;
+    current?.close();
+    if (socket) socket.unref();
+    current = undefined;
+  }
+
+  async function connected(signal: AbortSignal): Promise<SMTPConnection> {
+    if (current && !current.destroyed) return current;
+    const name = config.ehlo_name ?? greetingName(domain);
+    const connection = new SMTPConnection({
+      host,
+      port,
+      name,
+      tls,
+      secure: security === 'tls',
+      requireTLS: security === 'starttls',
+      ignoreTLS: security === 'none',
+    });
+    current = connection.on('error', () => {});
+    await step(connection, signal, (done) => connection.connect(done));
+    const login = accessToken ? { user, oauth2: new XOAuth2({ user, accessToken }) } : { user, pass };
+    if (user) await step(connection, signal, (done) => connection.login(login, done));
+    return connection;
+  }
+
+  return {
+    close,
+    async verify(signal) {
+      await connected(signal).catch((error: unknown) => {
+        throw new Problem(
+          'smtp',
+          `${host}: ${messageOf(error)}`,
+          `Check host, port, security, user and password of ${table}.`,
+        );
+      });
+    },
+    async send(letter, recipient, signal) {
+      const raw = await compose(letter, config, domain);
+      // A dropped connection gives the same error before the body and after it, so we note when it is asked for.
+      let bodySent = false;
+      const body = new Readable({
+        read() {
+          bodySent = true;
+          this.push(raw);
+          this.push(null);
+        },
+      });
+      try {
+        const connection = await connected(signal);
+        await step(connection, signal, (done) => connection.send({ from, to: recipient }, body, done));
+        return 'taken';
+      } catch (error) {
+        close();
+        const { responseCode, command } = error as { responseCode?: number; command?: string };
+        const aboutThisMail =
+          responseCode !== undefined && responseCode !== 421 && (command === 'RCPT TO' || command === 'DATA');
+        return {
+          error: `${host}: ${messageOf(error)}`,
+          in_doubt: bodySent && responseCode === undefined,
+          wide: !aboutThisMail,
+        };
+      }
+    },
+  };
+}

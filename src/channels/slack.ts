@@ -1,0 +1,28 @@
+import { SECOND } from '../core/duration.js';
+import { field, required } from '../core/fields.js';
+import { defineChannel } from './channel.js';
+import { post, secretUrl } from './post.js';
+
+const LIMIT = 3999;
+
+/** These three are all that Slack wants escaped, and `<` is how every mention and link begins. */
+const escaped = (text: string) =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+export const slack = defineChannel({
+  fields: { url: required(field.secret("The incoming webhook's URL")) },
+  pace: SECOND,
+  async open(config, home, table) {
+    const url = await secretUrl(home, config.url, `${table}.url`);
+    return {
+      send(letter, _recipient, signal) {
+        const text = escaped(letter.within((draft) => escaped(draft).length <= LIMIT));
+        return post(home, {
+          url,
+          signal,
+          body: JSON.stringify({ text, mrkdwn: false, unfurl_links: false, unfurl_media: false }),
+        });
+      },
+    };
+  },
+});

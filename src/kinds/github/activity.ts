@@ -1,0 +1,88 @@
+import { Problem } from '../../core/errors.js';
+import { count } from '../../core/text.js';
+import type { Instant } from '../../core/time.js';
+import { checksOf, failedNames, type Schemas } from './checks.js';
+import type { Github } from './client.js';
+import { type Pull, type PullReference, type Remark, reviewsOf, verdictsOf } from './pull.js';
+
+const SORTS = ['comment', 'review comment', 'review'] as const;
+
+export interface Activity {
+  /** The ids seen, by sort. */
+  remarks: Record<(typeof SORTS)[number], number[]>;
+  failing: string[];
+  facts: {
+    state: string;
+    'head commit': string;
+    draft: string;
+    'review decision': string;
+    mergeable?: string;
+  };
+}
+
+async function ownLogin(github: Github): Promise<string | undefined> {
+  if (!(await github.hasToken())) return undefined;
+  return github
+    .one('/user', (body: Schemas['public-user']) => body.login)
+    .catch((error: unknown) => {
+      // An app's token belongs to no user.
+      if (error instanceof Problem && error.category === 'forbidden') return undefined;
+      throw error;
+    });
+}
+
+function commentsAt(github: Github, path: string): Promise<Remark[]> {
+  return github.all(path, (body: Schemas['issue-comment'][]) =>
+    body.map(({ id, user, created_at }) => ({ id: Number(id), by: user?.login ?? 'ghost', at: created_at })),
+  );
+}
+
+/** What is new since `before`. Without that, only remarks can be told to be new, by their date. */
+export async function newActivity(
+  github: Github,
+  reference: PullReference,
+  pull: Pull,
+  before: Activity | undefined,
+  since: Instant,
+) {
+  const { repo, number } = reference;
+  const remarks = {
+    comment: await commentsAt(github, `/repos/${repo}/issues/${number}/comments`),
+    'review comment': await commentsAt(github, `/repos/${repo}/pulls/${number}/comments`),
+    review: (await reviewsOf(github, reference)).filter(({ state }) => state !== 'PENDING'),
+  };
+  const failing = failedNames(await checksOf(github, repo, pull.head));
+  const me = await ownLogin(github);
+  const { approved, objecting } = verdictsOf(remarks.review);
+  const facts: Activity['facts'] = {
+    state: pull.state,
+    'head commit': pull.head.slice(0, 7),
+    draft: pull.draft ? 'yes' : 'no',
+    'review decision': objecting.length > 0 ? 'changes requested' : approved.length > 0 ? 'approved' : 'none',
+    // Null means that GitHub has not worked it out yet.
+    mergeable: pull.mergeable === null ? before?.facts.mergeable : pull.mergeable ? 'yes' : 'no',
+  };
+
+  const changes = SORTS.flatMap((sort) => {
+    const known = before && new Set(before.remarks[sort]);
+    const fresh = remarks[sort].filter(
+      ({ id, by, at }) => by !== me && (known ? !known.has(id) : Date.parse(at ?? '') > since),
+    );
+    return fresh.length > 0
+      ? [`${count(fresh.length, `new ${sort}`)} by ${[...new Set(fresh.map(({ by }) => by))].join(', ')}`]
+      : [];
+  });
+  for (const [name, was] of Object.entries(before?.facts ?? {})) {
+    const now = facts[name as keyof Activity['facts']];
+    if (was !== undefined && was !== now) changes.push(`${name}: ${was} -> ${now}`);
+  }
+  if (before && before.failing.join('\n') !== failing.join('\n'))
+    changes.push(
+      failing.length > 0 ? `failing checks: ${failing.join(', ')}` : 'no check is failing any more',
+    );
+
+  const ids = Object.fromEntries(
+    SORTS.map((sort) => [sort, remarks[sort].map(({ id }) => id)]),
+  ) as Activity['remarks'];
+  return { changes, activity: { remarks: ids, failing, facts } satisfies Activity };
+}

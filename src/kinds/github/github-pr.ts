@@ -1,0 +1,110 @@
+import { field, required } from '../../core/fields.js';
+import { quoted } from '../../core/text.js';
+import type { Instant } from '../../core/time.js';
+import { type Answer, defineKind } from '../kind.js';
+import { type Activity, newActivity } from './activity.js';
+import { checksOf, failedNames, unfinished } from './checks.js';
+import { type Cache, Github } from './client.js';
+import { parsePull, type Pull, pullOf, type PullReference, reviewsOf, verdictsOf } from './pull.js';
+
+const fields = {
+  pr: required(field.text('owner/repo#12, or its URL')),
+  when: field.choice('Default: merged', ['merged', 'approved', 'checks_done', 'checks_pass', 'activity']),
+};
+
+interface Memory {
+  cache: Cache;
+  activity?: Activity;
+}
+type Verdict = Pick<Answer, 'yes' | 'seen' | 'outcome' | 'data' | 'fresh' | 'ends'>;
+
+/** GitHub asks for one request at a time. */
+export const GITHUB_PACE = { lane: () => ({ name: 'github', width: 1 }), liveCadence: 30_000 };
+
+const AWAITED = {
+  merged: 'is merged',
+  approved: 'is approved',
+  checks_done: 'has finished its checks',
+  checks_pass: 'passes its checks',
+  activity: 'has news',
+};
+
+function neverWill({ state }: Pull, what: string): Verdict {
+  const outcome = state === 'merged' ? `Merged ${what}` : 'Closed without merging';
+  return { yes: true, ends: 'triggered', outcome, seen: outcome.toLowerCase() };
+}
+
+async function approval(github: Github, reference: PullReference, pull: Pull): Promise<Verdict> {
+  const { approved, objecting } = verdictsOf(await reviewsOf(github, reference));
+  if (pull.state !== 'closed' && approved.length > 0 && objecting.length === 0)
+    return { yes: true, seen: `approved by ${approved.join(', ')}`, data: { approved_by: approved } };
+  if (pull.state !== 'open') return neverWill(pull, 'without approval');
+  return {
+    yes: false,
+    seen: objecting.length > 0 ? `changes requested by ${objecting.join(', ')}` : 'not approved yet',
+  };
+}
+
+async function checkOutcome(
+  github: Github,
+  { repo }: PullReference,
+  pull: Pull,
+  mustPass: boolean,
+  now: Instant,
+): Promise<Verdict> {
+  if (pull.state === 'closed') return neverWill(pull, '');
+  const checks = await checksOf(github, repo, pull.head);
+  if (pull.state === 'merged' && checks.length === 0) return neverWill(pull, 'with no checks');
+  const failed = failedNames(checks);
+  const waiting = unfinished(checks, 'checks', now);
+  const data = { failed_checks: failed, head_sha: pull.head };
+  if (failed.length > 0 && (mustPass || !waiting))
+    return { yes: true, outcome: 'Checks failed', seen: `failed: ${failed.join(', ')}`, data };
+  return { yes: !waiting, seen: waiting ?? `all checks passed (${checks.length})`, data };
+}
+
+export const githubPr = defineKind<typeof fields, Memory>({
+  summary: 'a pull request is merged, approved, checked or has news',
+  example: 'acme/shop#12 --when checks_pass --escalate "Merge it."',
+  fields,
+  ...GITHUB_PACE,
+  title({ pr, when = 'merged' }) {
+    const { repo, number } = parsePull(pr) as PullReference;
+    return `${repo}#${number} ${AWAITED[when]}`;
+  },
+  fault: ({ pr }) =>
+    parsePull(pr)
+      ? undefined
+      : `pr ${quoted(pr.replace(/\/\/[^/]*@|\?.*/, '…'))} is not a pull request. Write it like owner/repo#12, or give its URL.`,
+  async check({ pr, when = 'merged' }, before, context) {
+    const reference = parsePull(pr) as PullReference;
+    const github = new Github(context, before?.cache);
+    const pull = await pullOf(github, reference);
+    const memory: Memory = { cache: github.cache };
+    let verdict: Verdict;
+    if (when === 'merged')
+      verdict =
+        pull.state === 'closed' ? neverWill(pull, '') : { yes: pull.state === 'merged', seen: pull.state };
+    else if (when === 'approved') verdict = await approval(github, reference, pull);
+    else if (when !== 'activity')
+      verdict = await checkOutcome(github, reference, pull, when === 'checks_pass', context.now);
+    else {
+      const { changes, activity } = await newActivity(
+        github,
+        reference,
+        pull,
+        before?.activity,
+        context.arming ? Infinity : context.armedAt,
+      );
+      memory.activity = activity;
+      verdict = {
+        yes: changes.length > 0,
+        fresh: true,
+        seen: changes.join('; ') || 'nothing new',
+        data: { changes },
+      };
+    }
+    const seen = `${reference.repo}#${reference.number}: ${verdict.seen} ${pull.url}`;
+    return { ...verdict, seen, data: { url: pull.url, state: pull.state, ...verdict.data }, memory };
+  },
+});

@@ -1,0 +1,23 @@
+import { field, required, type Values } from '../../core/fields.js';
+
+export const fields = {
+  url: required(field.text('An http or https address', { maxLength: 8192 })),
+  status: field.integer('Yes when it answers with this status; default 200', { minimum: 200, maximum: 599 }),
+  down: field.flag('Yes when it gives no answer, 404 or 5xx'),
+  text: field.text('Yes when the page or value holds these words'),
+  match: field.pattern('Yes when the page or value fits this regular expression'),
+  jq: field.text('A jq filter over a JSON answer; alone, yes on any value but null and false', {
+    maxLength: 4096,
+  }),
+  selector: field.text('Look only within this CSS selector', { maxLength: 1024 }),
+  absent: field.flag('Yes when text or match is not there'),
+  changed: field.flag('Yes when the page or value changes'),
+  require_text: field.text('Words that prove it is the right page, not a login or a captcha'),
+};
+export type Config = Values<typeof fields>;
+
+export const CONTENT_KEYS = ['text', 'match', 'jq', 'selector', 'absent', 'changed', 'require_text'] as const;
+
+export function readsContent(config: Config): boolean {
+  return CONTENT_KEYS.some((key) => config[key]);
+}

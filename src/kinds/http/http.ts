@@ -1,0 +1,64 @@
+import { messageOf, UserError } from '../../core/errors.js';
+import { cut, oneLine, quoted } from '../../core/text.js';
+import { parseWebUrl, shownUrl } from '../../system/http.js';
+import type { Snapshot } from '../changes.js';
+import { atMostOne, defineKind } from '../kind.js';
+import { admitPattern } from '../matching.js';
+import { type Config, CONTENT_KEYS, fields, readsContent } from './fields.js';
+
+const JQ_DOES_NOT_COMPILE = 3;
+const TRIAL_TIME = 5000;
+
+function fault(config: Config): string | undefined {
+  const { url, text, match, jq, changed, absent, selector, status = 200 } = config;
+  // The value is not repeated: it may hold a token.
+  if (!parseWebUrl(url))
+    return 'url is not a web address. Start it with http:// or https://, and write a space as %20.';
+  const content = CONTENT_KEYS.find((key) => config[key]);
+  if (content && (config.down || status >= 300))
+    return `${config.down ? 'down' : `status ${status}`} cannot be used with ${content}, which needs a 2xx answer. Keep one.`;
+  if (absent && !text && !match) return 'absent needs text or match, to say what should be gone.';
+  if (selector && !(text ?? match ?? changed))
+    return 'selector needs text, match or changed, to say what to look for.';
+  if (config.require_text && !(text ?? match ?? jq ?? changed))
+    return 'require_text only guards text, match, jq or changed. To wait for words, use text.';
+  return atMostOne(config, 'text', 'match', 'changed') ?? atMostOne(config, 'jq', 'selector');
+}
+
+async function admit({ match, jq, selector }: Config): Promise<void> {
+  await admitPattern(match);
+  if (jq === undefined && selector === undefined) return;
+  const { offload } = await import('../../system/offload.js');
+  const signal = AbortSignal.timeout(TRIAL_TIME);
+  if (jq !== undefined) {
+    // With no input the filter is compiled, and never run.
+    const { exitCode, stderr } = await offload('jq', { json: '', filter: jq }, signal);
+    if (exitCode === JQ_DOES_NOT_COMPILE)
+      throw new UserError(`jq ${quoted(jq)} is not a valid filter: ${cut(oneLine(stderr), 200)}`);
+  } else {
+    await offload('page', { html: '', selector }, signal).catch((error: unknown) => {
+      throw new UserError(`selector ${quoted(selector)} is not a CSS selector: ${messageOf(error)}`);
+    });
+  }
+}
+
+function title(config: Config): string {
+  const { text, match, jq, changed, absent, down, status } = config;
+  const where = shownUrl(new URL(config.url)).replace(/^https?:\/\//, '');
+  if (!readsContent(config)) return `${where} ${down ? 'is down' : status ? `answers ${status}` : 'is up'}`;
+  if (changed) return `${where} changed`;
+  return `${where} ${absent ? 'no longer has' : 'has'} ${text ?? match ?? jq}`;
+}
+
+export const http = defineKind<typeof fields, Snapshot>({
+  summary: 'a URL answers, holds some text or JSON value, or changed',
+  example: 'https://shop.example/kettle --selector .stock --text "In stock" --escalate "Order it."',
+  fields,
+  title,
+  fault,
+  admit,
+  liveCadence: 5000,
+  lane: ({ url }) => ({ name: new URL(url).origin, width: 6 }),
+  check: async (config, memory, context) =>
+    (await import('./check-http.js')).checkHttp(config, memory, context),
+});

@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import { UserError } from '../core/errors.js';
+import { field, required } from '../core/fields.js';
+import { plain } from '../core/text.js';
+import type { Home } from '../store/home.js';
+import { type Job, type JobEnd, outputFileOf, readJob } from '../store/job-files.js';
+import { jobDirectory, stopJob, TOKEN_PATTERN } from '../store/jobs.js';
+import { describeEnd } from '../system/child.js';
+import { stateOfProcess } from '../system/process-identity.js';
+import { type Answer, defineKind } from './kind.js';
+
+const fields = {
+  token: required(field.text('Names its files under state/jobs', { pattern: TOKEN_PATTERN })),
+};
+
+/** How many bytes of a stream's output have been reported. */
+type Memory = number;
+
+const TAIL_LINES = 20;
+const TAIL_LENGTH = 3000;
+const NEWLINE = 10;
+
+/** The job, with an `end` of "vanished" if nothing is left that could record one. */
+async function observe(directory: string): Promise<{ mode: Job['mode']; end?: JobEnd | 'vanished' }> {
+  const job = readJob(directory);
+  if (!job) return { mode: 'run', end: 'vanished' };
+  if (job.end) return job;
+  for (const each of [job.keeper, job.command])
+    if (each && (await stateOfProcess(each)) !== 'gone') return job;
+  // It may have ended, or changed hands, since its file was read.
+  const again = readJob(directory);
+  return again && (again.end || again.keeper.pid !== job.keeper.pid)
+    ? again
+    : { mode: job.mode, end: 'vanished' };
+}
+
+function linesOf(output: Buffer, { secrets }: Home): string[] {
+  return secrets
+    .redact(plain(output.toString()))
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+}
+
+function ending(end: JobEnd | 'vanished'): {
+  said: string;
+  outcome?: string;
+  ends: Answer['ends'];
+  data: object;
+} {
+  if (end === 'vanished') {
+    return {
+      said: 'the command is gone and left no exit status; the machine may have restarted',
+      outcome: 'Vanished',
+      ends: 'triggered',
+      data: { exit_code: null },
+    };
+  }
+  const data = { exit_code: end.code, ...(end.signal && { signal: end.signal }) };
+  if (end.runawayAt)
+    return {
+      said: `the command was stopped after printing more than ${end.runawayAt} MiB`,
+      outcome: 'Cancelled: runaway output',
+      ends: 'cancelled',
+      data,
+    };
+  const said = `the command ${describeEnd(end)}${end.error ? `; ${end.error}` : ''}`;
+  return {
+    said,
+    outcome: end.code === 0 ? undefined : `Failed: ${describeEnd(end)}`,
+    ends: 'triggered',
+    data,
+  };
+}
+
+export const job = defineKind<typeof fields, Memory>({
+  summary: 'a command started by `add run` or `add stream` ended, or printed a line',
+  example: '',
+  fields,
+  title: () => 'The job ended',
+  paths: ({ token }, home) => [jobDirectory(home, token)],
+  release: ({ token }, home) => stopJob(home, String(token)),
+  admit({ token }, { home }) {
+    if (!readJob(jobDirectory(home, token)))
+      throw new UserError('A job is made by starting its command: watchers add run -- COMMAND');
+  },
+  async check({ token }, reported = 0, { home }) {
+    const directory = jobDirectory(home, token);
+    // The output is read second, so that an ended job's is whole.
+    const { mode, end } = await observe(directory);
+    const last = end && ending(end);
+    if (mode === 'run' && !last) return { yes: false, seen: 'the command is still running' };
+    const output = fs.existsSync(outputFileOf(directory))
+      ? fs.readFileSync(outputFileOf(directory))
+      : Buffer.alloc(0);
+
+    if (last && (mode === 'run' || last.ends === 'cancelled')) {
+      const tail = linesOf(output, home).slice(-TAIL_LINES).join('\n').slice(-TAIL_LENGTH);
+      const { said, outcome, ends, data } = last;
+      return {
+        yes: true,
+        seen: tail ? `${said}; its output ends:\n${tail}` : said,
+        outcome,
+        ends,
+        data: { ...data, output: tail },
+      };
+    }
+    const until = last ? output.length : Math.max(reported, output.lastIndexOf(NEWLINE) + 1);
+    const lines = linesOf(output.subarray(reported, until), home);
+    if (lines.length === 0 && !last)
+      return { yes: false, seen: 'the command has printed nothing new', memory: until };
+    const seen = [...lines, ...(last ? [last.said] : [])].join('\n');
+    return {
+      yes: true,
+      fresh: true,
+      seen,
+      outcome: last?.outcome,
+      ends: last?.ends,
+      data: { ...last?.data, lines },
+      memory: until,
+    };
+  },
+});

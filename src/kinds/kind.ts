@@ -1,0 +1,108 @@
+import { field, type Fields, type Values } from '../core/fields.js';
+import type { Instant } from '../core/time.js';
+import type { JsonObject } from '../core/values.js';
+import type { StoredEntry } from '../core/watcher.js';
+import type { Settings } from '../store/config.js';
+import type { Home } from '../store/home.js';
+
+/** Yes or not yet. A check that cannot tell throws a `Problem` instead, and its memory stays as it was. */
+export interface Answer<Memory = unknown> {
+  yes: boolean;
+  /** What it saw, in a line or a few. */
+  seen: string;
+  data?: JsonObject;
+  /** What was awaited can no longer happen, or did not end well. */
+  outcome?: string;
+  /** For the next check. Left out, the memory stays. */
+  memory?: Memory;
+  /** The yes is about something new, so a repeating watcher fires even if its last answer was yes too. */
+  fresh?: boolean;
+  /** Nothing more can come: a repeating watcher ends here, with this status. */
+  ends?: 'triggered' | 'cancelled';
+  /** It stopped before the end of what there is to read, and should be asked again without delay. */
+  more?: boolean;
+}
+
+export interface Question<Config, Memory> {
+  config: Config;
+  memory: Memory | undefined;
+  armedAt: Instant;
+}
+
+export interface Context<Config = JsonObject, Memory = unknown> {
+  home: Home;
+  now: Instant;
+  armedAt: Instant;
+  /** The first look, taken as the watcher is armed. */
+  arming: boolean;
+  /** Milliseconds until `signal` aborts. */
+  timeout: number;
+  signal: AbortSignal;
+  /** All that this kind is asked in this round of checks, this question included. */
+  peers(): Question<Config, Memory>[];
+  /** One value for the whole round, such as a connection. Its signal aborts when the round is over. */
+  shared<T>(key: string, make: (roundOver: AbortSignal) => T): T;
+  findWatcher(id: string): Partial<StoredEntry> | undefined;
+}
+
+/** What is known when a watcher is added or edited. */
+export interface Admission {
+  home: Home;
+  /** The zone of typed times; undefined for an entry given as JSON. */
+  zone: string | undefined;
+}
+
+/** One type of question. It touches neither state nor channels. */
+export interface Kind<Config = JsonObject, Memory = unknown> {
+  summary: string;
+  /** The first is the one that `add`'s target fills. */
+  fields: Fields;
+  /** What follows `watchers add NAME` in the help. */
+  example: string;
+  title(config: Config): string;
+  check(
+    config: Config,
+    memory: Memory | undefined,
+    context: Context<Config, Memory>,
+  ): Answer<Memory> | Promise<Answer<Memory>>;
+  /** What is wrong with a config that fits the schema. It runs in every sweep, so it must be quick. */
+  fault?(config: Config, settings: Settings): string | undefined;
+  /** At `add` and `edit`: fills in defaults, and throws to refuse what would fail at every check. */
+  admit?(config: Config, admission: Admission): void | Promise<void>;
+  /** For `doctor`: throws if the programs that it needs would not run. It runs none of them. */
+  verify?(config: Config, home: Home): unknown;
+  /** `check` answers without a promise, so it needs no deadline and no place in a queue. */
+  isImmediate?(config: Config): boolean;
+  /** Checks in one lane run at most `width` at a time. */
+  lane?(config: Config): { name: string; width: number };
+  /** When the answer turns yes, if that is known beforehand. */
+  moment?(config: Config): Instant;
+  /** Files and directories whose change should make a waiter look. */
+  paths?(config: Config, home: Home): string[];
+  /** Frees what an ended watcher still holds. It may be called again and again. */
+  release?(config: Config, home: Home): Promise<void>;
+  /** Its first look is local, and skipping it could lose a change or miss a typo: `--no-check` takes it too. */
+  needsBaseline?: boolean;
+  /** The cadence of `add --wait`, if not the usual. */
+  liveCadence?: number;
+}
+
+const COMMON_FIELDS = { check_timeout: field.duration('How long one check may take; default 30s') };
+
+/** The config's type follows from the fields. The engine validates a config before a kind sees it. */
+export function defineKind<F extends Fields, Memory = never>(
+  kind: Kind<Values<F>, Memory> & { fields: F },
+): Kind {
+  return { ...kind, fields: { ...kind.fields, ...COMMON_FIELDS } } as unknown as Kind;
+}
+
+/** The fault of a config that sets more than one of keys that exclude each other. */
+export function atMostOne(config: JsonObject, ...keys: string[]): string | undefined {
+  const given = keys.filter((key) => config[key] !== undefined && config[key] !== false);
+  return given.length > 1 ? `${given.join(' and ')} cannot be used together. Keep one.` : undefined;
+}
+
+export function exactlyOne(config: JsonObject, first: string, second: string): string | undefined {
+  if ((config[first] === undefined) !== (config[second] === undefined)) return undefined;
+  return atMostOne(config, first, second) ?? `${first} is missing. Give it, or ${second}.`;
+}

@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import { Problem } from '../../core/errors.js';
+import type { Home } from '../../store/home.js';
+
+function identityOf(file: string): string {
+  try {
+    const { dev, ino } = fs.statSync(file, { bigint: true });
+    return `${dev}:${ino}`;
+  } catch {
+    return file;
+  }
+}
+
+/** A matching line goes into a message, so an entry must not be able to point at a password. Links count too. */
+export function isOwnSecret(file: string, home: Home): boolean {
+  return [home.files.config, ...home.secrets.files()].map(identityOf).includes(identityOf(file));
+}
+
+export function refuseOwnSecrets(file: string, home: Home): void {
+  if (isOwnSecret(file, home))
+    throw new Problem(
+      'secret_file',
+      `${file} is the config or holds one of its secrets`,
+      'Watch another file.',
+    );
+}

@@ -1,0 +1,55 @@
+import { Problem } from '../../core/errors.js';
+import { field, required, type Values } from '../../core/fields.js';
+import { suggest } from '../../core/nearest.js';
+import { quoted } from '../../core/text.js';
+import type { MailAccount, Settings } from '../../store/config.js';
+import { normalAddress } from './query.js';
+
+export const fields = {
+  query: required(
+    field.text('from:SENDER, and any of to:, subject:, has:attachment, "phrases" and words', {
+      maxLength: 4096,
+    }),
+  ),
+  account: field.text('The [mail.NAME] table; needed when there are several'),
+  folders: field.names('Search these, not the inbox, archive, junk and trash', { minItems: 1 }),
+  since: field.time('Count mail from this time, not from when the watcher was armed'),
+  in_reply_to: field.text('Only replies to this Message-ID'),
+  auto_replies: field.flag('Count away messages too'),
+  require_auth: field.flag("Only mail that passed DMARC or aligned DKIM at the account's server"),
+};
+export type Config = Values<typeof fields>;
+
+export function accountName(config: Config, { mail }: Settings): string | undefined {
+  return config.account ?? (mail.size === 1 ? [...mail.keys()][0] : undefined);
+}
+
+export function accountOf(config: Config, settings: Settings): { name: string; account: MailAccount } {
+  const names = [...settings.mail.keys()];
+  const name = accountName(config, settings);
+  const account = settings.mail.get(name ?? '');
+  if (names.length === 0)
+    throw new Problem('config', 'no mail account is configured', 'Add a [mail.NAME] table to config.toml.');
+  if (name === undefined)
+    throw new Problem(
+      'config',
+      'there are several mail accounts',
+      `Choose one with --account: ${names.join(', ')}.`,
+    );
+  if (account === undefined)
+    throw new Problem('config', `there is no mail account ${quoted(name)}`, suggest(name, names));
+  if (account === null)
+    throw new Problem('config', `mail.${name} has a fault in config.toml`, 'Run: watchers doctor');
+  if (config.require_auth && !account.authserv_id) {
+    throw new Problem(
+      'config',
+      `require_auth needs mail.${name}.authserv_id`,
+      'Set it to the first word of the top Authentication-Results header of a mail that you received.',
+    );
+  }
+  return { name, account };
+}
+
+export function ownAddresses({ user, aliases = [] }: MailAccount): string[] {
+  return [user, ...aliases].map(normalAddress);
+}

@@ -1,0 +1,80 @@
+import { domainToASCII } from 'node:url';
+import { UserError } from '../../core/errors.js';
+import { folded, quoted } from '../../core/text.js';
+
+export interface Query {
+  /** Addresses and domains. Any one of them will do. */
+  from: string[];
+  to: string[];
+  subject: string[];
+  /** In the subject or the body. */
+  words: string[];
+  hasAttachment: boolean;
+}
+
+const TERM = /(?:([a-z_]+):)?(?:"([^"]*)"|([^\s"]*))(?:\s+|$)/giy;
+const PARTY = /^(?:[^\s@<>(),;:"*]+@)?[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
+const GRAMMAR = 'Use from:, to:, subject:, has:attachment, "a phrase" and plain words.';
+
+/** One spelling for each address or domain. Only ASCII letters are folded: others have look-alike capitals. */
+export function normalAddress(address: string): string {
+  const at = address.lastIndexOf('@');
+  const domain = address.slice(at + 1);
+  const local = address.slice(0, at + 1).replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  return local + (/^[\p{L}\p{M}\d.-]+$/u.test(domain) ? domainToASCII(domain) : domain);
+}
+
+export function domainOf(address: string): string {
+  return address.slice(address.lastIndexOf('@') + 1);
+}
+
+/** An address is compared whole. A domain covers its subdomains. */
+export function isParty(address: string, party: string): boolean {
+  if (party.includes('@')) return address === party;
+  return address.includes('@') && `.${domainOf(address)}`.endsWith(`.${party}`);
+}
+
+function parseParty(operator: string, value: string): string {
+  const party = normalAddress(value.replace(/^<(.*)>$/, '$1').replace(/^@/, ''));
+  if (PARTY.test(party) && (party.includes('@') || party.includes('.'))) return party;
+  throw new UserError(
+    `${operator}:${quoted(value)} is neither an address nor a domain. Write it like ${operator}:ann@example.com or ${operator}:example.com.`,
+  );
+}
+
+function addTerm(query: Query, operator: string | undefined, value: string, isPhrase: boolean): void {
+  const term = quoted(operator === undefined ? value : `${operator}:${value}`);
+  if (value.trim() === '') throw new UserError(`${term} has no value. Leave no space after a colon.`);
+  if (!isPhrase && /^[({]|[)}]$|\*/.test(value))
+    throw new UserError(`${term}: groups and wildcards are not supported. ${GRAMMAR}`);
+  if (operator === undefined) {
+    if (!isPhrase && /^(OR|AND|NOT|AROUND|\|+|[-+].*)$/.test(value)) {
+      throw new UserError(
+        `${term} is not supported. Several from: terms already mean any of them. ${GRAMMAR}`,
+      );
+    }
+    query.words.push(folded(value));
+  } else if (operator === 'from' || operator === 'to') query[operator].push(parseParty(operator, value));
+  else if (operator === 'subject') query.subject.push(folded(value));
+  else if (operator === 'has' && value.toLowerCase() === 'attachment') query.hasAttachment = true;
+  else throw new UserError(`${term} is not supported. ${GRAMMAR}`);
+}
+
+export function parseQuery(typed: string): Query {
+  const text = typed.replace(/[“”„]/g, '"').trim();
+  const query: Query = { from: [], to: [], subject: [], words: [], hasAttachment: false };
+  let understood = 0;
+  for (const [term, operator, phrase, word = ''] of text.matchAll(TERM)) {
+    if (term === '') break;
+    addTerm(query, operator?.toLowerCase(), phrase ?? word, phrase !== undefined);
+    understood += term.length;
+  }
+  if (understood < text.length)
+    throw new UserError(`${quoted(text.slice(understood))} has a misplaced or unclosed quote. ${GRAMMAR}`);
+  if (query.from.length === 0) {
+    throw new UserError(
+      `${quoted(typed)} does not say who the mail is from, so your own mail could match. Add from:ADDRESS or from:DOMAIN.`,
+    );
+  }
+  return query;
+}

@@ -1,0 +1,112 @@
+import path from 'node:path';
+import { commandText, wordsOf } from '../core/command-line.js';
+import { Problem } from '../core/errors.js';
+import { field, required, type Values } from '../core/fields.js';
+import { cut, plain } from '../core/text.js';
+import { authorise, locateProgram, readAllowlist } from '../store/allowlist.js';
+import { type ChildResult, describeEnd, lastWords, runChild } from '../system/child.js';
+import { answerToChange, type Snapshot } from './changes.js';
+import { type Answer, atMostOne, type Context, defineKind } from './kind.js';
+import { admitPattern, matchingLine } from './matching.js';
+
+const fields = {
+  command: required(field.command('An allowlisted program and its arguments; no shell sees it')),
+  match: field.pattern('Its output must match this regular expression'),
+  changed: field.flag('Yes when its standard output changes'),
+  fails: field.flag('Yes when it exits non-zero'),
+  not_yet_codes: field.codes('Exit codes beside 1 that mean not yet, or "any" for 1 to 125'),
+  cwd: field.path('Where it runs; default: where it was added'),
+};
+type Config = Values<typeof fields>;
+
+/** From here up, a shell means "cannot run", "not found" or "killed". */
+const FIRST_SPECIAL_CODE = 126;
+
+function isListed({ not_yet_codes: codes = [] }: Config, code: number): boolean {
+  return codes === 'any' ? code < FIRST_SPECIAL_CODE : codes.includes(code);
+}
+
+function tooMuchOutput(name: string): Problem {
+  return new Problem(
+    'too_large',
+    `${name} printed more than the limit of 1 MiB`,
+    'Have a script print only the part that matters.',
+  );
+}
+
+async function judge(
+  config: Config,
+  name: string,
+  result: ChildResult,
+  memory: Snapshot | undefined,
+  context: Context<Config, Snapshot>,
+): Promise<Answer<Snapshot>> {
+  const { redact } = context.home.secrets;
+  const { code, stdout, stderr, overflowed } = result;
+  const said =
+    code === 0 ? lastWords(stdout, redact) : lastWords(stderr, redact) || lastWords(stdout, redact);
+  const seen = `${name} ${describeEnd(result)}${said}`;
+  if (result.timedOut) throw new Problem('timeout', seen, 'Find out why it hangs, or raise check_timeout.');
+  if (code === null || (code > 1 && !config.fails && !isListed(config, code))) {
+    throw new Problem(
+      'exit',
+      seen,
+      'Run it by hand to see why. If that exit code means "not yet", list it in not_yet_codes.',
+    );
+  }
+  const data = { exit_code: code };
+  const awaited = config.fails ? code !== 0 && !isListed(config, code) : code === 0;
+  if (!awaited) return { yes: false, seen, data };
+
+  const textOf = (output: Buffer) => redact(plain(output.toString())).trimEnd();
+  if (config.changed) {
+    if (overflowed.stdout) throw tooMuchOutput(name);
+    return { ...answerToChange(`the output of ${name}`, textOf(stdout), memory), data };
+  }
+  if (config.match === undefined) return { yes: true, seen, data };
+  const line = await matchingLine(
+    config.match,
+    [stdout, stderr].map(textOf).filter(Boolean).join('\n'),
+    context.signal,
+  );
+  if (line !== undefined) return { yes: true, seen: `${name} printed: ${line}`, data };
+  if (overflowed.stdout) throw tooMuchOutput(name);
+  return { yes: false, seen: `no match; ${seen}`, data };
+}
+
+export const shell = defineKind<typeof fields, Snapshot>({
+  summary: 'an allowlisted command succeeds, fails, or prints something',
+  example: '"dig +short shop.example" --match "^203" --escalate "Switch off the old server."',
+  fields,
+  title: ({ command }) => cut(commandText(command), 80),
+  fault: (config) => atMostOne(config, 'match', 'changed') ?? atMostOne(config, 'changed', 'fails'),
+  lane: () => ({ name: 'shell', width: 16 }),
+  async admit(config, { home }) {
+    const [program, ...args] = wordsOf(config.command);
+    if (/^[^/~].*\//.test(program)) config.command = [path.resolve(home.world.cwd(), program), ...args];
+    config.cwd ??= home.world.cwd();
+    await admitPattern(config.match);
+    authorise(home, readAllowlist(home), wordsOf(config.command), config.cwd);
+  },
+  verify({ command, cwd = '' }, home) {
+    authorise(home, readAllowlist(home), wordsOf(command), home.resolve(cwd));
+    return locateProgram(home, wordsOf(command)[0]);
+  },
+  async check(config, memory, context) {
+    const { home, signal } = context;
+    const [name, ...args] = wordsOf(config.command);
+    const cwd = home.resolve(config.cwd ?? home.directory);
+    authorise(
+      home,
+      context.shared('allowlist', () => readAllowlist(home)),
+      [name, ...args],
+      cwd,
+    );
+    const result = await runChild([locateProgram(home, name), ...args], {
+      env: home.childEnv(),
+      cwd,
+      signal,
+    });
+    return judge(config, path.basename(name), result, memory, context);
+  },
+});

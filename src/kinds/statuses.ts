@@ -1,0 +1,75 @@
+import { Problem } from '../core/errors.js';
+import { field, required } from '../core/fields.js';
+import { quoted } from '../core/text.js';
+import { hasEnded, hasFired, textOr } from '../core/watcher.js';
+import { loopsOrDamage } from '../store/ledger.js';
+import { type Answer, defineKind } from './kind.js';
+
+/** `final` is true once the status cannot become the awaited one by itself. */
+function answer(
+  what: string,
+  status: string,
+  { reached, final }: { reached: boolean; final: boolean },
+  awaited: string,
+): Answer<never> {
+  const outcome = final && !reached ? `Was ${status}, not ${awaited}` : undefined;
+  return {
+    yes: reached || final,
+    seen: `${what} is ${status}`,
+    data: { status },
+    outcome,
+    ends: outcome ? 'triggered' : undefined,
+  };
+}
+
+export const watcherStatus = defineKind({
+  summary: 'another watcher reached a status',
+  example: 'w-7c1ea --status expired --escalate "Phone them."',
+  fields: {
+    id: required(field.text("The other watcher's id")),
+    status: field.choice('Default: triggered', ['triggered', 'expired', 'cancelled', 'active']),
+  },
+  title: ({ id, status = 'triggered' }) => `${id} is ${status}`,
+  isImmediate: () => true,
+  needsBaseline: true,
+  paths: (_config, { files }) => [files.registry],
+  check({ id, status: awaited = 'triggered' }, _memory, context) {
+    const other = context.findWatcher(id);
+    if (!other)
+      throw new Problem('unknown_id', `there is no watcher ${quoted(id)}`, 'See: watchers list --all');
+    const reached = other.status === awaited || (awaited === 'triggered' && hasFired(other));
+    const status = reached ? awaited : String(other.status);
+    return answer(
+      `${textOr(other.title, '')} (${id})`,
+      status,
+      { reached, final: hasEnded(other) && awaited !== 'active' },
+      awaited,
+    );
+  },
+});
+
+export const loopStatus = defineKind({
+  summary: 'a loop in the ledger reached a status',
+  example: 'l-4hq2m --escalate "Pay the invoice."',
+  fields: {
+    id: required(field.text("The loop's id")),
+    status: field.choice('Default: completed', ['completed', 'cancelled', 'open']),
+  },
+  title: ({ id, status = 'completed' }) => `${id} is ${status}`,
+  isImmediate: () => true,
+  needsBaseline: true,
+  paths: (_config, { files }) => [files.ledger],
+  check({ id, status: awaited = 'completed' }, _memory, context) {
+    const loops = context.shared('ledger', () => loopsOrDamage(context.home));
+    if (!(loops instanceof Map)) throw new Problem('ledger', loops.message, 'Mend the file.');
+    const loop = loops.get(id);
+    if (!loop)
+      throw new Problem('unknown_id', `there is no loop ${quoted(id)}`, 'See: watchers ledger list --all');
+    return answer(
+      `${loop.title} (${id})`,
+      loop.status,
+      { reached: loop.status === awaited, final: loop.status !== 'open' && awaited !== 'open' },
+      awaited,
+    );
+  },
+});

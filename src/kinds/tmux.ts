@@ -1,0 +1,76 @@
+import { formatDuration, parseDuration } from '../core/duration.js';
+import { Problem } from '../core/errors.js';
+import { field, required } from '../core/fields.js';
+import { digest } from '../core/ids.js';
+import { plain, quoted } from '../core/text.js';
+import type { Instant } from '../core/time.js';
+import { locateProgram } from '../store/allowlist.js';
+import { lastWords, runChild } from '../system/child.js';
+import { defineKind, exactlyOne } from './kind.js';
+import { admitPattern, matchingLine } from './matching.js';
+
+const fields = {
+  // A semicolon would start another tmux command.
+  session: required(field.text('The session, or session:window.pane', { pattern: '^[^;\\n]+$' })),
+  match: field.pattern('Yes when the pane matches this regular expression'),
+  unchanged_for: field.duration('Yes when the pane has not changed for this long'),
+  socket: field.path("The server's socket, if not the default one"),
+};
+
+interface Memory {
+  digest: string;
+  since: Instant;
+}
+
+/** So that a line which scrolled away between two checks still counts. */
+const SCROLLBACK = '-2000';
+
+export const tmux = defineKind<typeof fields, Memory>({
+  summary: 'a tmux pane shows something, or has gone quiet',
+  example: 'build --match "BUILD (OK|FAILED)" --escalate "Look at the result."',
+  fields,
+  title: ({ session, match }) => `tmux ${session} ${match ? `shows ${match}` : 'has gone quiet'}`,
+  fault: (config) => exactlyOne(config, 'match', 'unchanged_for'),
+  admit: ({ match }) => admitPattern(match),
+  verify: (_config, home) => locateProgram(home, 'tmux'),
+  async check({ session, match, unchanged_for: quietFor = '', socket }, before, { home, signal, now }) {
+    // Without "=", tmux would take "build" to mean "build-old".
+    const target = `=${session.includes(':') ? session : `${session}:`}`;
+    const server = socket ? ['-S', home.resolve(socket)] : [];
+    const words = [
+      locateProgram(home, 'tmux'),
+      '-u',
+      ...server,
+      'capture-pane',
+      '-p',
+      '-J',
+      '-S',
+      SCROLLBACK,
+      '-t',
+      target,
+    ];
+    const { code, stdout, stderr } = await runChild(words, { env: home.childEnv(), signal });
+    if (code !== 0) {
+      throw new Problem(
+        'missing',
+        `tmux session ${quoted(session)} cannot be read${lastWords(stderr, String)}`,
+        'Check its name with `tmux ls`. If it has ended, cancel the watcher.',
+      );
+    }
+    const text = home.secrets
+      .redact(plain(stdout.toString()))
+      .replace(/ +/g, (spaces, at: number, all: string) => (all[at + spaces.length] === '\n' ? '' : spaces))
+      .trimEnd();
+    if (match !== undefined) {
+      const line = await matchingLine(match, text, signal);
+      return {
+        yes: line !== undefined,
+        seen: line === undefined ? `no match in ${session}` : `${session} shows: ${line}`,
+      };
+    }
+    const current = digest(text);
+    const since = before?.digest === current ? Math.min(before.since, now) : now;
+    const seen = `${session} has not changed for ${formatDuration(now - since)}${lastWords(Buffer.from(text), String)}`;
+    return { yes: now - since >= parseDuration(quietFor), seen, memory: { digest: current, since } };
+  },
+});
