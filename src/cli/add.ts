@@ -1,0 +1,102 @@
+import { UserError } from '../core/errors.js';
+import { MAX_REGISTRY_BYTES } from '../core/limits.js';
+import type { Stored } from '../core/reports.js';
+import { own, withoutUndefined } from '../core/values.js';
+import { kinds } from '../kinds/table.js';
+import { addEntries } from '../operations/add-entries.js';
+import { addJob } from '../operations/add-job.js';
+import { add } from '../operations/add.js';
+import { parseJson } from '../store/json.js';
+import { readInput } from '../system/read-text.js';
+import { type Cli, examples } from './define.js';
+import { remarksOnStored, storedLines } from './describe.js';
+import { runWait, timeoutFrom, type WaitFlags, withWaitFlags } from './live.js';
+import { readOperands, SHORT_FORMS } from './short-forms.js';
+import type { Terminal } from './terminal.js';
+import { changesFrom, configFrom, kindHelp, type WatcherFlags, withWatcherFlags } from './watcher-flags.js';
+
+type AddFlags = WatcherFlags & WaitFlags & { from?: string; wait?: boolean };
+
+const FLAGS_WITH_FROM = ['from', 'home', 'json', 'check', 'wait', 'follow', 'timeout'];
+
+function overview(): string {
+  const lines = Object.entries(kinds).map(([name, { summary }]) => `  ${name.padEnd(15)} ${summary}`);
+  const shown = ['mail_search', 'file_exists', 'date_reached', 'http'].map(
+    (name) => `add ${name} ${kinds[name]?.example}`,
+  );
+  return [
+    '',
+    'Kinds (for the flags of one: watchers add KIND --help):',
+    ...lines,
+    '',
+    'Short forms:',
+    ...SHORT_FORMS.map((form) => `  ${form}`),
+    examples(...shown),
+  ].join('\n');
+}
+
+async function addFromFile(
+  { home }: Terminal,
+  source: string,
+  operands: string[],
+  flags: AddFlags,
+): Promise<{ stored: Stored[]; isList: boolean }> {
+  if (operands.length > 0 || Object.keys(flags).some((name) => !FLAGS_WITH_FROM.includes(name))) {
+    throw new UserError('--from takes all of a watcher from the JSON. Leave out the kind and its flags.');
+  }
+  const { name, text } = await readInput(source, MAX_REGISTRY_BYTES);
+  const value = parseJson(text, name);
+  return {
+    stored: await addEntries(home, Array.isArray(value) ? value : [value], { check: flags.check }),
+    isList: Array.isArray(value),
+  };
+}
+
+function addFromOperands({ home }: Terminal, operands: string[], flags: AddFlags): Promise<Stored> {
+  if (operands.length === 0)
+    throw new UserError(
+      'Say what to watch: watchers add KIND TARGET --escalate TEXT. See: watchers add --help',
+    );
+  const { job, ...asked } = readOperands(operands);
+  const request = {
+    ...asked,
+    ...withoutUndefined(changesFrom(flags)),
+    config: { ...asked.config, ...configFrom(flags, asked.kind) },
+    wait: flags.wait,
+  };
+  return job ? addJob(home, { ...request, ...job }, { needsAllowlist: false }) : add(home, request);
+}
+
+export function defineAdd(cli: Cli): void {
+  const command = withWatcherFlags(cli.command('add [kind] [target...]', 'register a watcher'))
+    .option('--from <file>', 'read one entry or an array as JSON; - is standard input')
+    .option('--wait', 'and wait for it, as `wait` does');
+  withWaitFlags(command).addHelpText('after', () =>
+    own(kinds, command.args[0] ?? '') ? kindHelp(command.args[0] ?? '') : overview(),
+  );
+
+  cli.handle<AddFlags>(command, async (terminal, operands, flags) => {
+    if (!flags.wait && (flags.follow || flags.timeout !== undefined))
+      throw new UserError("--follow and --timeout go with --wait. For a watcher's life, use --expires.");
+    timeoutFrom(flags);
+    const { stored, isList } =
+      flags.from === undefined
+        ? { stored: [await addFromOperands(terminal, operands, flags)], isList: false }
+        : await addFromFile(terminal, flags.from, operands, flags);
+    const lines = () =>
+      stored.flatMap((each) =>
+        storedLines(each.created ? 'Added' : 'Already watching', each.entry, terminal.home, flags.timezone),
+      );
+    const entries = stored.map(({ entry }) => entry);
+    if (flags.wait) terminal.remark(lines().join('\n'));
+    else await terminal.show(isList ? entries : entries[0], lines);
+    remarksOnStored(terminal, stored, { waiting: flags.wait });
+    return flags.wait
+      ? runWait(
+          terminal,
+          entries.map(({ id }) => id),
+          flags,
+        )
+      : 0;
+  });
+}

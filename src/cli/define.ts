@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { openHome } from '../store/home.js';
+import { type Surroundings, Terminal } from './terminal.js';
+
+export interface CommonFlags {
+  home?: string;
+  json?: boolean;
+}
+
+/** Returns the exit code, or nothing for 0. */
+type Handler<Flags> = (terminal: Terminal, operands: string[], flags: Flags) => Promise<number | void>;
+
+export function withHome(command: Command): Command {
+  return command.option('--home <dir>', 'where the files are; default: $WATCHERS_HOME, else ~/.watchers');
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  watchers ${line}`).join('\n')}`;
+}
+
+/** The program while its commands are being defined, and the exit code of the one that ran. */
+export class Cli {
+  exitCode = 0;
+
+  constructor(
+    readonly program: Command,
+    readonly surroundings: Surroundings,
+  ) {}
+
+  /** A command that prints data. `usage` is its name and operands. */
+  command(usage: string, summary: string, parent = this.program): Command {
+    return withHome(parent.command(usage).description(summary)).option('--json', 'print JSON');
+  }
+
+  /** The flags of a command. One that stands before its name counts too, unless the command has its own. */
+  flagsOf<Flags>(command: Command): Flags & CommonFlags {
+    return { ...command.optsWithGlobals(), ...command.opts() } as Flags & CommonFlags;
+  }
+
+  /** `changes` is for a command whose exit code must say whether its change was made, whatever else is wrong. */
+  handle<Flags>(command: Command, handler: Handler<Flags & CommonFlags>, { changes = false } = {}): void {
+    command.action(async () => {
+      const flags = this.flagsOf<Flags>(command);
+      const { world, interruptions } = this.surroundings;
+      const home = openHome(world, flags.home);
+      const terminal = new Terminal(home, flags.json ?? false, interruptions);
+      this.exitCode = (await handler(terminal, command.args, flags)) ?? 0;
+      const { faults } = home.settings;
+      for (const fault of faults) terminal.remark(`${home.files.config}: ${fault}`);
+      if (faults.length > 0 && !changes) this.exitCode = 2;
+    });
+  }
+}

@@ -1,0 +1,56 @@
+import { formatDuration, formatRelative, MINUTE } from '../core/duration.js';
+import type { CheckReport, Stored } from '../core/reports.js';
+import { oneLine } from '../core/text.js';
+import { type Instant, timeIfValid } from '../core/time.js';
+import type { Entry } from '../core/watcher.js';
+import { formatLocal } from '../core/zone.js';
+import { kindNamed } from '../engine/validate.js';
+import type { Home } from '../store/home.js';
+import type { Terminal } from './terminal.js';
+
+/** "Fri 2027-01-08 23:59 Europe/Berlin (in 4d 3h)" */
+export function when(
+  moment: Instant | string | null | undefined,
+  home: Home,
+  zone = home.settings.timezone,
+): string {
+  const instant = typeof moment === 'number' ? moment : timeIfValid(moment);
+  return instant === undefined
+    ? String(moment)
+    : `${formatLocal(instant, zone)} (${formatRelative(instant, home.world.now())})`;
+}
+
+/** What was understood, in the user's zone, so that a misread date shows at once. */
+export function storedLines(verb: string, entry: Entry, home: Home, zone?: string): string[] {
+  const moment = kindNamed(entry.kind).moment?.(entry.config);
+  return [
+    `${verb} ${entry.id}: ${oneLine(entry.title)}`,
+    ...(entry.starts_at ? [`  starts   ${when(entry.starts_at, home, zone)}`] : []),
+    ...(typeof entry.config.since === 'string' ? [`  since    ${when(entry.config.since, home, zone)}`] : []),
+    moment === undefined
+      ? `  checked  every ${formatDuration(entry.cadence_minutes * MINUTE)}`
+      : `  fires    ${when(moment, home, zone)}`,
+    `  expires  ${when(entry.expires_at, home, zone)}`,
+  ];
+}
+
+export function answerText(report: CheckReport): string {
+  if (report.answer === 'could_not_check') return `Could not check: ${report.seen}\nFix: ${report.fix}`;
+  return `${report.answer === 'yes' ? 'Yes' : 'Not yet'}: ${report.outcome ? `${report.outcome}; ` : ''}${report.seen}`;
+}
+
+export function remarksOnStored(
+  terminal: Terminal,
+  stored: readonly Stored[],
+  { waiting = false } = {},
+): void {
+  for (const { first_look: look } of stored) {
+    if (look?.answer === 'could_not_check')
+      terminal.warn([`${look.id} is stored, but cannot be checked now: ${look.seen}\nFix: ${look.fix}`]);
+    else if (waiting || !look) continue;
+    else if (look.answer === 'yes')
+      terminal.remark(`${look.id} is already true, and fires at the next sweep: ${look.seen}`);
+    else if (stored.length === 1) terminal.remark(answerText(look));
+  }
+  terminal.warn(stored[0]?.warnings ?? []);
+}

@@ -1,0 +1,163 @@
+import type { Command } from 'commander';
+import { formatDuration, parseDuration, SECOND } from '../core/duration.js';
+import { withLabel } from '../core/errors.js';
+import type { Message } from '../core/message.js';
+import type { WaitResult } from '../core/reports.js';
+import { cut, oneLine, plain } from '../core/text.js';
+import { timeIfValid } from '../core/time.js';
+import type { JsonObject } from '../core/values.js';
+import { commandFor } from '../engine/expire.js';
+import { sweepsStopped } from '../operations/health.js';
+import { show } from '../operations/list.js';
+import { runRecipe, shippedRecipes } from '../operations/recipe.js';
+import { wait } from '../operations/wait/wait.js';
+import { openHome } from '../store/home.js';
+import { type Cli, examples, withHome } from './define.js';
+import type { Terminal } from './terminal.js';
+
+export interface WaitFlags {
+  timeout?: string;
+  follow?: boolean;
+}
+
+const EXIT_CODES = { triggered: 0, could_not_check: 3, ended: 4, timeout: 124 };
+const CLEAR_LINE = '\r\u001b[K';
+
+export function withWaitFlags(command: Command): Command {
+  return command
+    .option('--timeout <duration>', 'stop waiting after this long; the watcher stays')
+    .option('--follow', 'print each event until the watchers end');
+}
+
+export function timeoutFrom({ timeout }: WaitFlags): number | undefined {
+  return timeout === undefined ? undefined : withLabel('--timeout', () => parseDuration(timeout));
+}
+
+/** A tag line, then a TAG_KEY=value line for each fact. No value can hold a line break, and so pass for another line. */
+function tagged(tag: string, facts: JsonObject): string {
+  const lines = Object.entries(facts).flatMap(([key, value]) => {
+    if (value === null || value === undefined || value === '') return [];
+    const text = plain(typeof value === 'string' ? value : JSON.stringify(value)).replaceAll('\n', '\\n');
+    return [`${tag}_${key.toUpperCase()}=${text}`];
+  });
+  return `${[tag, ...lines].join('\n')}\n`;
+}
+
+function eventText({ id: event, type, at, watchers: [sighting] }: Message): string {
+  const { data, ...about } = sighting ?? {};
+  return tagged(type.toUpperCase(), { ...about, event, at, ...data });
+}
+
+/** For a wait that ends with no event to print. */
+function closingText({ outcome, watchers, error }: WaitResult, json: boolean): string {
+  const type = outcome === 'ended' ? 'cancelled' : outcome;
+  if (json) return `${JSON.stringify({ type, watchers, error })}\n`;
+  const facts =
+    error?.answer === 'could_not_check'
+      ? { id: error.id, error: error.seen, fix: error.fix }
+      : { id: watchers.map(({ id }) => id).join(' ') };
+  return tagged(type.toUpperCase(), facts);
+}
+
+/** One line on a terminal, rewritten in place: what was last seen, and the time left. */
+function statusLine(endsAt: number, now: () => number) {
+  const { stderr } = process;
+  let seen = 'looking';
+  const draw = () =>
+    stderr.write(
+      CLEAR_LINE +
+        cut(`[${formatDuration(Math.max(SECOND, endsAt - now()))} left] ${seen}`, (stderr.columns || 80) - 1),
+    );
+  const timer = stderr.isTTY ? setInterval(draw, SECOND) : undefined;
+  const clear = () => timer && stderr.write(CLEAR_LINE);
+  return {
+    clear,
+    saw(text: string) {
+      seen = oneLine(text);
+      if (timer) draw();
+    },
+    end() {
+      clearInterval(timer);
+      clear();
+    },
+  };
+}
+
+export async function runWait(terminal: Terminal, ids: string[], flags: WaitFlags): Promise<number> {
+  const { home, json } = terminal;
+  const { world } = home;
+  const timeout = timeoutFrom(flags);
+  const signal = terminal.interruptions();
+  const expiries = process.stderr.isTTY
+    ? ids.map((id) => timeIfValid(show(home, id).entry.expires_at) ?? 0)
+    : [];
+  const status = statusLine(Math.min(Math.max(...expiries), world.now() + (timeout ?? Infinity)), () =>
+    world.now(),
+  );
+  let result: WaitResult;
+  try {
+    result = await wait(home, ids, {
+      timeout,
+      follow: flags.follow,
+      signal,
+      onLook: ({ seen }) => status.saw(seen),
+      onEvent(message) {
+        status.clear();
+        return world.print(json ? `${JSON.stringify(message)}\n` : eventText(message));
+      },
+    });
+  } finally {
+    status.end();
+  }
+
+  const { outcome, events, watchers } = result;
+  if (outcome !== 'triggered' && outcome !== 'interrupted' && !(outcome === 'ended' && events.length > 0))
+    await world.print(closingText(result, json));
+  const active = outcome === 'triggered' ? [] : watchers.filter((watcher) => watcher.status === 'active');
+  for (const { id } of active)
+    terminal.remark(
+      `${id} is still active, and sweeps carry on with it. To end it: ${commandFor(home, 'cancel', id)}`,
+    );
+  if (active.length > 0) terminal.warn([sweepsStopped(home) ?? []].flat());
+  return outcome === 'interrupted' ? Number(signal.reason) : EXIT_CODES[outcome];
+}
+
+export function defineLive(cli: Cli): void {
+  const { world, interruptions } = cli.surroundings;
+  const waitCommand = withWaitFlags(
+    cli.command('wait <id...>', 'check watchers live, and print the first event'),
+  );
+  waitCommand.addHelpText(
+    'after',
+    `${examples('wait w-7c1ea --timeout 30m', 'add port-open:localhost:3000 --wait')}\n\nExit codes: 0 fired; 3 five failed checks in a row; 4 ended unfired; 124 timeout.`,
+  );
+  cli.handle<WaitFlags>(waitCommand, runWait);
+
+  withHome(
+    cli.program
+      .command('recipe <recipe> [arg...]')
+      .description('run a bash polling recipe in the foreground'),
+  )
+    .passThroughOptions()
+    .addHelpText(
+      'after',
+      () =>
+        `\nA recipe is a file, - for standard input, or one of:\n${shippedRecipes()
+          .map((name) => `  ${name}`)
+          .join('\n')}\n${examples('recipe wait-for-http-ready http://localhost:3000/health')}`,
+    )
+    .action(async (recipe: string, args: string[]) => {
+      const signal = interruptions();
+      const outcome = await runRecipe(world, recipe, args, signal);
+      if (outcome === undefined) cli.exitCode = Number(signal.reason);
+      else await world.print(outcome);
+    });
+
+  const mcpCommand = withHome(
+    cli.program.command('mcp').description('serve these operations to a coding agent, over stdio'),
+  );
+  mcpCommand.action(async () => {
+    const { home } = cli.flagsOf(mcpCommand);
+    await (await import('../mcp/server.js')).serve(() => openHome(world, home), cli.program.version() ?? '');
+  });
+}

@@ -1,0 +1,116 @@
+import { parseDuration } from '../core/duration.js';
+import { UserError, withLabel } from '../core/errors.js';
+import { suggest } from '../core/nearest.js';
+import type { NewJob, NewWatcher } from '../core/requests.js';
+import { quoted } from '../core/text.js';
+import { type JsonObject, own } from '../core/values.js';
+import { kinds } from '../kinds/table.js';
+
+/** What the operands of `add` ask for. Flags are laid over it. */
+export type Asked = Pick<NewWatcher, 'kind' | 'title' | 'escalate'> & {
+  config: JsonObject;
+  job?: Pick<NewJob, 'mode' | 'command'>;
+};
+
+interface Shortcut {
+  form: string;
+  /** Of what follows the name and its colon. */
+  parts: RegExp;
+  kind: string;
+  config(first: string, second: string): JsonObject;
+}
+
+const SHORTCUTS: Record<string, Shortcut> = {
+  'pr-merged': {
+    form: 'REPO:N',
+    parts: /^([^:\s]+\/[^:\s]+):(\d+)$/,
+    kind: 'github_pr',
+    config: (repo, number) => ({ pr: `${repo}#${number}` }),
+  },
+  'ci-status': {
+    form: 'REPO:BRANCH',
+    parts: /^([^:\s]+\/[^:\s]+):(\S+)$/,
+    kind: 'github_run',
+    config: (repo, branch) => ({ repo, branch }),
+  },
+  'file-changed': { form: 'PATH', parts: /^(.+)$/, kind: 'file_mtime', config: (path) => ({ path }) },
+  'log-line': {
+    form: 'PATH:PATTERN',
+    parts: /^([^:]+):(.+)$/,
+    kind: 'log_line',
+    config: (path, match) => ({ path, match }),
+  },
+  'port-open': {
+    form: 'HOST:PORT',
+    parts: /^(.+:\d+)$/,
+    kind: 'port_open',
+    config: (address) => ({ address }),
+  },
+  'task-completed': {
+    form: 'LOOP',
+    parts: /^([^:]+)$/,
+    kind: 'loop_status',
+    config: (id) => ({ id, status: 'completed' }),
+  },
+  'watcher-state': {
+    form: 'ID:STATUS',
+    parts: /^(.+):(\w+)$/,
+    kind: 'watcher_status',
+    config: (id, status) => ({ id, status }),
+  },
+};
+const WORD_FORMS = {
+  until: 'until -- COMMAND',
+  timer: 'timer DURATION [TEXT]',
+  run: 'run -- COMMAND',
+  stream: 'stream -- COMMAND',
+};
+
+export const SHORT_FORMS = [
+  ...Object.values(WORD_FORMS),
+  ...Object.entries(SHORTCUTS).map(([name, { form }]) => `${name}:${form}`),
+];
+export const ADDABLE = [...Object.keys(kinds).filter((name) => name !== 'job'), ...Object.keys(WORD_FORMS)];
+
+function fromWordForm(name: keyof typeof WORD_FORMS, words: string[]): Asked {
+  const [first, ...rest] = words;
+  if (first === undefined)
+    throw new UserError(`${name} needs more. The form is: watchers add ${WORD_FORMS[name]}`);
+  if (name === 'until') return { kind: 'shell', config: { command: words, not_yet_codes: 'any' } };
+  if (name !== 'timer') return { kind: 'job', config: {}, job: { mode: name, command: words } };
+  withLabel('timer', () => parseDuration(first));
+  return {
+    kind: 'date_reached',
+    config: { date: first },
+    title: `Timer (${first})`,
+    escalate: rest.join(' ') || 'Time is up.',
+  };
+}
+
+/** Reads `add`'s operands: a kind and its target, or one of the short forms. */
+export function readOperands([first = '', ...rest]: string[]): Asked {
+  if (own(WORD_FORMS, first)) return fromWordForm(first as keyof typeof WORD_FORMS, rest);
+  const [name = '', ...afterName] = first.split(':');
+  const shortcut = own(SHORTCUTS, name);
+  if (shortcut) {
+    const [whole, one = '', two = ''] = shortcut.parts.exec(afterName.join(':')) ?? [];
+    if (whole === undefined || rest.length > 0)
+      throw new UserError(
+        `${quoted([first, ...rest].join(' '))} is malformed. The form is: ${name}:${shortcut.form}`,
+      );
+    return { kind: shortcut.kind, config: shortcut.config(one, two) };
+  }
+
+  const kind = own(kinds, first);
+  if (!kind)
+    throw new UserError(
+      `${quoted(name)} is not a kind. ${suggest(name, [...ADDABLE, ...Object.keys(SHORTCUTS)])} See: watchers add --help`,
+    );
+  const [key = ''] = Object.keys(kind.fields);
+  if (rest.length > 1 && kind.fields[key]?.form !== 'command') {
+    throw new UserError(
+      `${first} takes one ${key}, but got ${rest.length}: ${quoted(rest.join(' '))}. Put quotes around it.`,
+    );
+  }
+  return { kind: first, config: rest.length === 0 ? {} : { [key]: rest.length === 1 ? rest[0] : rest } };
+}

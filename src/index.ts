@@ -1,0 +1,94 @@
+import { parseDuration } from './core/duration.js';
+import type { Message } from './core/message.js';
+import type {
+  CheckReport,
+  InboxItem,
+  LoopReport,
+  StatusReport,
+  Stored,
+  SweepReport,
+  WaitResult,
+} from './core/reports.js';
+import type { Edit, LoopChanges, NewJob, NewWatcher, Renewal } from './core/requests.js';
+import type { Entry } from './core/watcher.js';
+import { addJob } from './operations/add-job.js';
+import { add } from './operations/add.js';
+import { cancel } from './operations/cancel.js';
+import { check } from './operations/check.js';
+import { status } from './operations/health.js';
+import { ack, inbox } from './operations/inbox.js';
+import { addLoop, listLoops, showLoop, updateLoop } from './operations/ledger.js';
+import { list, show } from './operations/list.js';
+import { edit, renew } from './operations/revise.js';
+import { sweep } from './operations/sweep.js';
+import { wait } from './operations/wait/wait.js';
+import { openHome } from './store/home.js';
+import { realWorld } from './system/world.js';
+
+export { UserError } from './core/errors.js';
+export type { Loop, LoopStatus, Note } from './core/loop.js';
+export type { Message, Sighting } from './core/message.js';
+export type * from './core/reports.js';
+export type * from './core/requests.js';
+export type { Entry, Status } from './core/watcher.js';
+
+export interface WaitOptions {
+  /** Such as "30m". */
+  timeout?: string;
+  /** Go on until the watchers have ended. */
+  follow?: boolean;
+  signal?: AbortSignal;
+  onEvent?(message: Message): Promise<void> | void;
+}
+
+/** The operations of the command line. Each rejects with a `UserError` where that would exit 2. */
+export interface Watchers {
+  add(watcher: NewWatcher): Promise<Stored>;
+  /** Starts a command, as `add run` and `add stream` do. */
+  addJob(job: NewJob): Promise<Stored>;
+  list(filter?: { all?: boolean; loop?: string }): Promise<Entry[]>;
+  show(id: string): Promise<Entry>;
+  check(id: string): Promise<CheckReport>;
+  cancel(id: string): Promise<Entry>;
+  renew(id: string, renewal?: Renewal): Promise<Stored>;
+  edit(id: string, changes: Edit): Promise<Stored>;
+  sweep(options?: { force?: boolean; dryRun?: boolean }): Promise<SweepReport>;
+  wait(ids: string[], options?: WaitOptions): Promise<WaitResult>;
+  status(): Promise<StatusReport>;
+  inbox(): Promise<InboxItem[]>;
+  ack(id: string): Promise<string[]>;
+  ledger: {
+    add(title: string, details?: Pick<LoopChanges, 'owner' | 'due' | 'timezone'>): Promise<LoopReport>;
+    list(filter?: { all?: boolean }): Promise<LoopReport[]>;
+    show(id: string): Promise<LoopReport>;
+    update(id: string, changes: LoopChanges): Promise<LoopReport>;
+  };
+}
+
+/** `home` defaults as `--home` does. Files are read afresh on each call. */
+export function openWatchers({ home: directory }: { home?: string } = {}): Watchers {
+  const world = realWorld();
+  const home = () => openHome(world, directory);
+  return {
+    add: async (watcher) => add(home(), watcher),
+    addJob: async (job) => addJob(home(), job, { needsAllowlist: false }),
+    list: async (filter) => list(home(), filter).map(({ entry }) => entry),
+    show: async (id) => show(home(), id).entry,
+    check: async (id) => check(home(), id),
+    cancel: async (id) => (await cancel(home(), id)).entry,
+    renew: async (id, renewal) => renew(home(), id, renewal),
+    edit: async (id, changes) => edit(home(), id, changes),
+    sweep: async (options) => sweep(home(), options),
+    wait: async (ids, { timeout, ...options } = {}) =>
+      wait(home(), ids, { ...options, timeout: timeout === undefined ? undefined : parseDuration(timeout) }),
+    status: async () => status(home()),
+    inbox: async () => inbox(home()),
+    ack: async (id) => ack(home(), id),
+    ledger: {
+      add: async (title, details) => addLoop(home(), title, details),
+      list: async (filter) => listLoops(home(), filter),
+      show: async (id) => showLoop(home(), id),
+      update: async (id, changes) => updateLoop(home(), id, changes),
+    },
+  };
+}

@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+import { run } from './cli/run.js';
+import { endRunningChildren } from './system/child.js';
+import { realWorld } from './system/world.js';
+
+const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+const world = realWorld();
+let interruption: AbortController | undefined;
+
+process.on('exit', endRunningChildren);
+for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
+  process.on(signal, () =>
+    interruption && !interruption.signal.aborted ? interruption.abort(code) : process.exit(code),
+  );
+}
+
+const code = await run(process.argv.slice(2), {
+  world,
+  interruptions() {
+    // Handled between two turns of the event loop, so Ctrl-Z never stops a process that holds the state lock.
+    process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'));
+    return (interruption ??= new AbortController()).signal;
+  },
+});
+// All output has been awaited. A check that was given up on must not keep the process alive.
+await world.remarksWritten();
+process.exit(code);

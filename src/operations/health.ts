@@ -1,0 +1,104 @@
+import { formatRelative } from '../core/duration.js';
+import { DamagedState } from '../core/errors.js';
+import type { StatusReport } from '../core/reports.js';
+import { JITTER } from '../core/schedule.js';
+import { count } from '../core/text.js';
+import { stamp } from '../core/time.js';
+import type { Slot } from '../engine/draft.js';
+import { Outlet } from '../engine/outlet.js';
+import { pendingFor } from '../engine/routes.js';
+import { State } from '../engine/state.js';
+import { watcherTroubles } from '../engine/troubles.js';
+import type { Home } from '../store/home.js';
+import { destinationName } from '../store/journal-records.js';
+import { readLastSweep } from '../store/last-sweep.js';
+import { progressOf, type Standing } from '../store/standing.js';
+
+/** One missed sweep is forgiven: a laptop sleeps. */
+export function sweepsStopped(home: Home): string | undefined {
+  const last = readLastSweep(home);
+  const now = home.world.now();
+  if (!last)
+    return 'No sweep has run yet, so nothing is being checked. Schedule it with: watchers cron install';
+  if (Math.abs(now - last.at) <= 2 * home.settings.sweep.every + JITTER) return undefined;
+  return `The last sweep was ${formatRelative(last.at, now)}, so nothing is being checked. Find out why with: watchers doctor`;
+}
+
+export function noChannelWarning({ settings, files }: Home): string | undefined {
+  if (settings.channels.size > 0) return undefined;
+  return `No channel is configured, so messages only go to the sweep's output. Add one to ${files.config} (watchers init writes a template).`;
+}
+
+function owedMessages(home: Home, { owed }: Standing): StatusReport['owed'] {
+  return [...owed.values()].flatMap((each) =>
+    pendingFor(each, home.settings).map((destination) => {
+      const outlet = Outlet.named(home, destination.channel);
+      const progress = progressOf(each, destination);
+      const error = outlet ? (progress?.lastFailure?.error ?? null) : 'config.toml has a fault';
+      return {
+        event: each.event.id,
+        to: destinationName(destination),
+        error,
+        quiet: outlet?.isQuiet ?? false,
+      };
+    }),
+  );
+}
+
+/** Is it working? */
+export function status(home: Home): StatusReport {
+  const state = new State(home);
+  const last = readLastSweep(home);
+  const problems = [
+    sweepsStopped(home),
+    noChannelWarning(home),
+    ...home.settings.faults.map((fault) => `config.toml: ${fault}`),
+  ];
+  const failing: StatusReport['failing'] = [];
+  let slots: Slot[] = [];
+  try {
+    const draft = state.read();
+    slots = draft.slots;
+    const unreported = draft.records.flatMap((record) => (record.type === 'remark' ? [record.trouble] : []));
+    for (const { watcher, detail, fix } of [
+      ...watcherTroubles(draft, 1),
+      ...unreported,
+      ...state.journal.standing.remarks.values(),
+    ]) {
+      if (watcher) failing.push({ id: watcher.id, title: watcher.title, error: detail, fix });
+      else problems.push(detail);
+    }
+  } catch (error) {
+    if (!(error instanceof DamagedState)) throw error;
+    problems.push(error.message);
+  }
+
+  const { standing } = state.journal;
+  const owed = owedMessages(home, standing);
+  const stuck = new Set(owed.filter(({ error }) => error !== null).map(({ to }) => to));
+  for (const [name, { lastFailure }] of standing.notices)
+    if (lastFailure) problems.push(`The could-not-check notice did not reach ${name}: ${lastFailure.error}`);
+  if (stuck.size > 0)
+    problems.push(
+      `Messages are stuck for ${[...stuck].join(', ')}. Try: watchers notify-test. To give up on one: watchers ack ID`,
+    );
+  if (failing.length > 0)
+    problems.push(
+      `${count(new Set(failing.map(({ id }) => id)).size, 'watcher')} cannot be checked or has a fault.`,
+    );
+  if (last?.unreached)
+    problems.push(
+      `The last sweep ran out of time with ${count(last.unreached, 'watcher')} unchecked. Raise [sweep] deadline.`,
+    );
+  const found = problems.filter((problem) => problem !== undefined);
+  return {
+    healthy: found.length === 0,
+    home: home.directory,
+    last_sweep_at: last ? stamp(last.at) : null,
+    active: slots.filter(({ watcher }) => watcher).length,
+    channels: [...home.settings.channels.keys()],
+    failing,
+    owed,
+    problems: found,
+  };
+}

@@ -1,0 +1,72 @@
+import { digest } from '../../core/ids.js';
+import type { WatcherEvent } from '../../core/message.js';
+import { stamp } from '../../core/time.js';
+import { hasFired, textOr } from '../../core/watcher.js';
+import { identityOf, type Slot, stateOf } from '../../engine/draft.js';
+import type { Home } from '../../store/home.js';
+import { allRecords } from '../../store/journal-file.js';
+import type { JournalRecord } from '../../store/journal-records.js';
+
+/** For a watcher that the journal knows nothing of, such as one that a script marked as triggered. */
+function unrecorded(slot: Slot, { world }: Home): WatcherEvent {
+  const type = slot.entry.status === 'expired' ? 'expired' : 'triggered';
+  const watchers = [{ ...identityOf(slot), seen: `its entry says that it ${type}`, outcome: null, data: {} }];
+  return {
+    id: `e-${digest(slot.id)}`,
+    type,
+    at: textOr(slot.entry.last_checked_at, stamp(world.now())),
+    watchers,
+    to: [],
+  };
+}
+
+/** The events of some watchers, whichever process committed them: first those that were waiting, then each new one. */
+export class EventQueue {
+  readonly waiting: WatcherEvent[] = [];
+  /** By watcher: the latest revision that has been taken into account. */
+  readonly #revisions: Map<string, number>;
+
+  constructor(home: Home, slots: readonly Slot[]) {
+    this.#revisions = new Map(slots.map(({ id, entry }) => [id, stateOf(entry)?.rev ?? 0]));
+    const withPast = slots.filter(({ entry }) => hasFired(entry) || entry.status === 'expired');
+    if (withPast.length === 0) return;
+
+    const past = new Map(withPast.map(({ id }) => [id, [] as WatcherEvent[]]));
+    const cleared = new Set<string>();
+    for (const record of allRecords(home.files.journal)) {
+      if (record.type === 'ack' || record.type === 'printed') for (const id of record.events) cleared.add(id);
+      if (
+        !('mark' in record) ||
+        !record.mark ||
+        !record.watcher ||
+        this.#isNew(record.watcher, record.mark.state.rev)
+      )
+        continue;
+      if (record.type === 'event') past.get(record.watcher)?.push(record.event);
+      // It was armed anew, so what it said before is about something else.
+      else if (!record.mark.state.fired && !record.mark.state.ended) past.get(record.watcher)?.splice(0);
+    }
+    for (const slot of withPast) {
+      const { status } = slot.entry;
+      const events = (past.get(slot.id) ?? []).filter(
+        (event, index, all) => event.type !== 'expired' || (status === 'expired' && index === all.length - 1),
+      );
+      const unread = events.filter(({ id }) => !cleared.has(id));
+      // An ended watcher always has its last word to give. A repeating one gives each event once.
+      const lastWord =
+        status === 'triggered' || status === 'expired' ? [events.at(-1) ?? unrecorded(slot, home)] : [];
+      this.waiting.push(...(unread.length > 0 ? unread : lastWord));
+    }
+  }
+
+  #isNew(id: string, revision = 0): boolean {
+    return revision > (this.#revisions.get(id) ?? Infinity);
+  }
+
+  readonly hear = (record: JournalRecord): void => {
+    if (record.type !== 'event' || !record.watcher || !this.#isNew(record.watcher, record.mark?.state.rev))
+      return;
+    this.#revisions.set(record.watcher, record.mark?.state.rev ?? 0);
+    this.waiting.push(record.event);
+  };
+}

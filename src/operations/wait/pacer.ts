@@ -1,0 +1,89 @@
+import { MINUTE, SECOND } from '../../core/duration.js';
+import { Problem } from '../../core/errors.js';
+import { cadenceOf, heldUntil } from '../../core/schedule.js';
+import type { Instant } from '../../core/time.js';
+import { canonicalJson } from '../../core/values.js';
+import { fingerprint, type Watcher } from '../../core/watcher.js';
+import { isNews } from '../../engine/commit.js';
+import type { Look } from '../../engine/look.js';
+import { kindNamed } from '../../engine/validate.js';
+import type { Home } from '../../store/home.js';
+import { FileWatches } from '../../system/file-watches.js';
+
+/** A save is often several writes. This lets them pass, and keeps a busy log from using a whole core. */
+const SETTLE = 25;
+const SHORTEST_CADENCE = 100;
+const LAST_LOOK = 2 * SECOND;
+
+/** When a waiter looks at one watcher, and whether what it saw is worth a write. */
+export class Pacer {
+  looking = false;
+  failuresInARow = 0;
+  #lookedAt = -Infinity;
+  #savedAt = -Infinity;
+  #wantedAt: Instant = 0;
+  #asked: string | undefined;
+  readonly #watches: FileWatches;
+
+  constructor(
+    private readonly home: Home,
+    wake: () => void,
+  ) {
+    this.#watches = new FileWatches(() => {
+      this.#wantedAt = Math.min(this.#wantedAt, home.world.now() + SETTLE);
+      wake();
+    });
+  }
+
+  nextLook(watcher: Watcher, now: Instant): Instant {
+    if (this.looking) return Infinity;
+    // Somebody edited it, or the clock went back.
+    if (fingerprint(watcher.entry) !== this.#asked || this.#lookedAt > now) this.#wantedAt = 0;
+    const marks = [watcher.moment ?? -Infinity, watcher.expiresAt - LAST_LOOK].filter(
+      (moment) => moment > this.#lookedAt,
+    );
+    return (
+      heldUntil(watcher, now)?.at ??
+      Math.min(this.#lookedAt + Math.max(SHORTEST_CADENCE, cadenceOf(watcher)), this.#wantedAt, ...marks)
+    );
+  }
+
+  /** The watches are set before the look, so that no change falls between the two. */
+  begin({ entry }: Watcher, now: Instant): void {
+    this.looking = true;
+    this.#lookedAt = now;
+    this.#wantedAt = Infinity;
+    this.#asked = fingerprint(entry);
+    this.#watches.watch(kindNamed(entry.kind).paths?.(entry.config, this.home) ?? []);
+  }
+
+  /** Most looks change nothing. To rewrite the registry for each would wear the disk for the sake of a timestamp. */
+  isWorthSaving({ watcher, result }: Look): boolean {
+    const state = watcher.entry._state;
+    if (
+      result instanceof Problem ||
+      state?.failure ||
+      result.more ||
+      isNews(watcher, result) ||
+      result.yes !== Boolean(state?.yes)
+    )
+      return true;
+    const remembersMore =
+      result.memory !== undefined && canonicalJson(result.memory) !== canonicalJson(state?.memory);
+    const sinceSaved = Math.abs(this.#lookedAt - this.#savedAt);
+    return sinceSaved >= MINUTE || (remembersMore && (sinceSaved >= SECOND || state?.memory === undefined));
+  }
+
+  end({ result }: Look, saving: 'saved' | 'dropped' | 'skipped'): void {
+    this.looking = false;
+    this.failuresInARow = result instanceof Problem ? this.failuresInARow + 1 : 0;
+    if (saving === 'saved') this.#savedAt = this.#lookedAt;
+    // Dropped, because another process changed the entry meanwhile: a yes must not wait a whole cadence for that.
+    if (!(result instanceof Problem) && (result.more || (saving === 'dropped' && result.yes)))
+      this.#wantedAt = this.home.world.now() + SETTLE;
+  }
+
+  close(): void {
+    this.#watches.close();
+  }
+}

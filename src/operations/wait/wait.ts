@@ -1,0 +1,227 @@
+import { SECOND } from '../../core/duration.js';
+import { UserError } from '../../core/errors.js';
+import { messageFor } from '../../core/letter.js';
+import type { Message, WatcherEvent } from '../../core/message.js';
+import type { CheckReport, WaitResult } from '../../core/reports.js';
+import { heldUntil } from '../../core/schedule.js';
+import type { Watcher } from '../../core/watcher.js';
+import { commit } from '../../engine/commit.js';
+import type { Draft, Slot } from '../../engine/draft.js';
+import { expire } from '../../engine/expire.js';
+import { cancelSuperseded, readableLoops, supersededBecause } from '../../engine/links.js';
+import { look, withRivals } from '../../engine/look.js';
+import { releaseEnded } from '../../engine/release.js';
+import { State } from '../../engine/state.js';
+import { kindNamed } from '../../engine/validate.js';
+import { holdWatchers } from '../../store/holds.js';
+import { type Home, requireValidConfig } from '../../store/home.js';
+import { FileWatches } from '../../system/file-watches.js';
+import { after, steadyNow } from '../../system/timers.js';
+import { checkReport } from '../check.js';
+import { EventQueue } from './events.js';
+import { Pacer } from './pacer.js';
+
+export interface WaitOptions {
+  /** Milliseconds. */
+  timeout?: number;
+  /** Go on until the watchers have ended. */
+  follow?: boolean;
+  signal?: AbortSignal;
+  /** An event counts as printed once this has settled. */
+  onEvent?(message: Message): Promise<void> | void;
+  onLook?(report: CheckReport): void;
+}
+
+const MOST_FAILURES = 5;
+/** Catches what timers and file-system events miss: a machine that slept, a home on a network disk. */
+const LONGEST_NAP = 5 * SECOND;
+
+/** The sweep's own steps, in a loop, for a few watchers. */
+class Waiter {
+  readonly #state: State;
+  readonly #pacers = new Map<string, Pacer>();
+  readonly #printed: Message[] = [];
+  readonly #rounds = new Set<Promise<void>>();
+  readonly #over = new AbortController();
+  #failed: CheckReport | undefined;
+  #crash: { error: unknown } | undefined;
+  #woken = false;
+  #endNap: (() => void) | undefined;
+
+  constructor(
+    private readonly home: Home,
+    private readonly ids: string[],
+    private readonly options: WaitOptions,
+  ) {
+    this.#state = new State(home);
+  }
+
+  readonly #wake = () => {
+    this.#woken = true;
+    this.#endNap?.();
+  };
+
+  async run(): Promise<WaitResult> {
+    const { home, ids, options } = this;
+    const events = new EventQueue(home, this.#slots(this.#state.read()));
+    this.#state.journal.listener = events.hear;
+    const release = await holdWatchers(home, ids);
+    const stateWatches = new FileWatches(this.#wake);
+    stateWatches.watch([home.files.state]);
+    options.signal?.addEventListener('abort', this.#wake);
+    for (const id of ids) this.#pacers.set(id, new Pacer(home, this.#wake));
+    try {
+      const outcome = await this.#loop(events.waiting, steadyNow() + (options.timeout ?? Infinity));
+      const statuses = this.#state.read().slots.filter(({ id }) => ids.includes(id));
+      return {
+        outcome,
+        events: this.#printed,
+        watchers: statuses.map(({ id, entry }) => ({ id, status: entry.status ?? 'active' })),
+        error: outcome === 'could_not_check' ? (this.#failed ?? null) : null,
+      };
+    } finally {
+      this.#over.abort();
+      options.signal?.removeEventListener('abort', this.#wake);
+      for (const each of [stateWatches, ...this.#pacers.values()]) each.close();
+      await Promise.all(this.#rounds);
+      release();
+    }
+  }
+
+  #slots(draft: Draft): Slot[] {
+    return this.ids.map((id) => {
+      const slot = draft.find(id) ?? draft.require(id);
+      if (slot.fault) throw new UserError(`${id} is invalid: ${slot.fault}`);
+      return slot;
+    });
+  }
+
+  async #loop(events: WatcherEvent[], deadline: number): Promise<WaitResult['outcome']> {
+    const { follow, signal } = this.options;
+    for (;;) {
+      this.#woken = false;
+      if (this.#crash) throw this.#crash.error;
+      if (signal?.aborted) return 'interrupted';
+      const draft = await this.#settled();
+      const slots = this.#slots(draft);
+      const active = slots.flatMap(({ watcher }) => watcher ?? []);
+
+      const trigger = events.find(({ type }) => type === 'triggered');
+      if (trigger || events.length > 0 || active.length === 0) await releaseEnded(this.home, slots);
+      // One watcher's expiry is no answer while another may still fire.
+      const printable =
+        follow || (!trigger && active.length === 0) ? events.splice(0) : trigger ? [trigger] : [];
+      for (const event of printable) await this.#print(event);
+      const fired = this.#printed.some(({ type }) => type === 'triggered');
+      if (active.length === 0 || (fired && !follow)) return fired ? 'triggered' : 'ended';
+      if (printable.length > 0) continue;
+      if (this.#failed) return 'could_not_check';
+      if (steadyNow() >= deadline) return 'timeout';
+
+      const next = this.#startDueLooks(draft, active);
+      await this.#nap(Math.min(LONGEST_NAP, deadline - steadyNow(), next - this.home.world.now()));
+    }
+  }
+
+  /** The registry, with those of our watchers ended whose time is up or that are no longer wanted. */
+  async #settled(): Promise<Draft> {
+    const draft = this.#state.read();
+    const isOver = (slot: Slot) => {
+      const { watcher } = slot;
+      if (!watcher || this.#pacers.get(slot.id)?.looking) return false;
+      const { unless, linked_loop: linked } = watcher.entry;
+      return (
+        watcher.expiresAt <= draft.now ||
+        Boolean((unless || linked) && supersededBecause(slot, draft, readableLoops(draft)))
+      );
+    };
+    if (!this.#slots(draft).some(isOver)) return draft;
+    return this.#state.change((current) => {
+      cancelSuperseded(current, readableLoops(current));
+      expire(current, this.#slots(current).filter(isOver));
+      return current;
+    });
+  }
+
+  /** Returns when there is next something to do. */
+  #startDueLooks(draft: Draft, active: Watcher[]): number {
+    const now = this.home.world.now();
+    const nextLook = (watcher: Watcher) =>
+      watcher.expiresAt > now
+        ? (this.#pacers.get(watcher.entry.id)?.nextLook(watcher, now) ?? Infinity)
+        : Infinity;
+    const due = active.filter((watcher) => nextLook(watcher) <= now);
+    for (const watcher of due) this.#pacers.get(watcher.entry.id)?.begin(watcher, now);
+    // A round ends with its slowest check, so only those that share a connection go together.
+    const sharing = (watcher: Watcher) =>
+      kindNamed(watcher.entry.kind).lane?.(watcher.entry.config).width === Infinity;
+    for (const group of [
+      due.filter(sharing),
+      ...due.filter((watcher) => !sharing(watcher)).map((watcher) => [watcher]),
+    ]) {
+      if (group.length === 0) continue;
+      const round = this.#round(draft, group, now)
+        .catch((error: unknown) => void (this.#crash = { error }))
+        .finally(() => {
+          this.#rounds.delete(round);
+          this.#wake();
+        });
+      this.#rounds.add(round);
+    }
+    const expiries = active
+      .filter(({ entry }) => !this.#pacers.get(entry.id)?.looking)
+      .map(({ expiresAt }) => expiresAt);
+    return Math.min(...active.map(nextLook), ...expiries);
+  }
+
+  async #round(draft: Draft, due: Watcher[], now: number): Promise<void> {
+    const { signal } = this.#over;
+    // A token may have run out since the last look.
+    this.home.secrets.forget();
+    const looks = await look(draft, due, { signal });
+    if (looks.some(({ result }) => 'yes' in result && result.yes)) {
+      const rivals = withRivals(draft, due, (rival) => rival.expiresAt > now && !heldUntil(rival, now)).slice(
+        due.length,
+      );
+      looks.push(...(await look(draft, rivals, { signal })));
+    }
+    if (signal.aborted) return;
+
+    const pacerOf = (watcher: Watcher) =>
+      due.includes(watcher) ? this.#pacers.get(watcher.entry.id) : undefined;
+    const worthSaving = looks.filter((each) => pacerOf(each.watcher)?.isWorthSaving(each) ?? true);
+    const saved =
+      worthSaving.length > 0 ? await this.#state.change((current) => commit(current, worthSaving, now)) : [];
+    for (const each of looks) {
+      const pacer = pacerOf(each.watcher);
+      if (!pacer) continue;
+      pacer.end(each, saved.includes(each) ? 'saved' : worthSaving.includes(each) ? 'dropped' : 'skipped');
+      if (pacer.failuresInARow >= MOST_FAILURES) this.#failed = checkReport(each, this.home);
+      this.options.onLook?.(checkReport(each, this.home));
+    }
+  }
+
+  async #print(event: WatcherEvent): Promise<void> {
+    const message = messageFor(event);
+    await this.options.onEvent?.(message);
+    this.#printed.push(message);
+    await this.#state.journal.write(() => [{ type: 'printed', events: [event.id] }]);
+  }
+
+  #nap(time: number): Promise<void> {
+    return new Promise((resolve) => {
+      const cancel = after(this.#woken ? 0 : time, resolve);
+      this.#endNap = () => {
+        cancel();
+        resolve();
+      };
+    });
+  }
+}
+
+/** Checks watchers at their own cadence until one fires. It never cancels anything: when it goes, sweeps carry on. */
+export function wait(home: Home, ids: readonly string[], options: WaitOptions = {}): Promise<WaitResult> {
+  requireValidConfig(home);
+  if (ids.length === 0) throw new UserError('Name at least one watcher to wait for. See: watchers list');
+  return new Waiter(home, [...new Set(ids)], options).run();
+}
