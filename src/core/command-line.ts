@@ -1,4 +1,4 @@
-import { join, split } from 'shlex';
+import { split } from 'shlex';
 import { messageOf, UserError } from './errors.js';
 import { quoted } from './text.js';
 
@@ -42,8 +42,13 @@ function splitLine(line: string): string[] {
   }
 }
 
+/** Not shlex's own: it quotes an apostrophe in a way that its `split` reads back without some backslashes. */
+function quote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 export function commandText(command: Command): string {
-  return typeof command === 'string' ? command : join(command);
+  return typeof command === 'string' ? command : command.map(quote).join(' ');
 }
 
 export function startsWithWords(words: readonly string[], prefix: readonly string[]): boolean {

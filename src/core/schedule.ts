@@ -35,7 +35,7 @@ export function turnOf(watcher: Watcher, now: Instant, every: number): Turn {
   if (awaitsMoment && moment <= now) return { due: true, why: 'its moment has come' };
   if (expiresAt - now <= every + JITTER) return { due: true, why: 'last look before it expires' };
   // A far date that a person wrote into a fresh entry is their choice. One that we wrote cannot be right.
-  const weScheduled = lastCheckedAt !== undefined && (lastCheckedAt > now || entry._state !== undefined);
+  const weScheduled = entry._state !== undefined || (lastCheckedAt ?? 0) > now;
   if (weScheduled && nextCheckAt - now > cadence) return { due: true, why: 'the clock went back' };
   return {
     due: false,

@@ -11,21 +11,16 @@ function parseAddress(address: string): { host: string; port: number } {
 }
 
 async function connectTo(address: string, signal: AbortSignal): Promise<void> {
-  const { connect } = await import('node:net');
-  const { host, port } = parseAddress(address);
-  // A server on "localhost" may listen on only one of the two, and the hosts file may name only the other.
-  const attempts = (host.toLowerCase() === 'localhost' ? ['127.0.0.1', '::1'] : [host]).map(
-    (each) =>
-      new Promise<void>((resolve, reject) => {
-        const socket = connect({ host: each, port, signal, autoSelectFamily: true }, () => {
-          socket.destroy();
-          resolve();
-        });
-        socket.on('error', reject);
-      }),
-  );
-  await Promise.any(attempts).catch((error: unknown) => {
-    throw networkFailure(error, address, signal);
+  const [{ connect }, { DIALLING }] = await Promise.all([
+    import('node:net'),
+    import('../system/dialling.js'),
+  ]);
+  return new Promise((resolve, reject) => {
+    const socket = connect({ ...parseAddress(address), ...DIALLING, signal }, () => {
+      socket.destroy();
+      resolve();
+    });
+    socket.on('error', (error) => reject(networkFailure(error, address, signal)));
   });
 }
 

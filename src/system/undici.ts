@@ -4,6 +4,7 @@ import { EnvHttpProxyAgent } from 'undici';
 import { messageOf, Problem } from '../core/errors.js';
 import { MAX_RESPONSE_BYTES, MIB } from '../core/limits.js';
 import { own } from '../core/values.js';
+import { DIALLING } from './dialling.js';
 import type { Requester } from './http.js';
 import { NetworkFailure, networkFailure, rootCause } from './network-failure.js';
 import type { Environment } from './world.js';
@@ -49,6 +50,7 @@ function openAgent(env: Environment): EnvHttpProxyAgent {
       httpProxy: proxy('http_proxy'),
       httpsProxy: proxy('https_proxy'),
       proxyTunnel: false,
+      connect: DIALLING,
       headersTimeout: 0,
       bodyTimeout: 0,
     });

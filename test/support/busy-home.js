@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import { expect } from 'vitest';
+import { DAY, iso, TestHome } from './home.js';
+import { expectEachOnce } from './promises.js';
+import { receiver } from './servers.js';
+
+/** A home whose next sweep has triggers, expiries, an overdue loop, notes and an error notice, for two channels. */
+export async function busyHome(triggers) {
+  const hooks = [await receiver('a'), await receiver('b')];
+  const t = new TestHome(hooks.map(({ config }) => config).join(''));
+  const linked = { linked_loop: 'l-1' };
+  const entries = [
+    ...Array.from({ length: triggers }, (_, index) =>
+      t.handWritten(`w-${index}`, 'file_exists', { path: t.write('here') }, index < 2 ? linked : {}),
+    ),
+    t.handWritten('x-1', 'file_exists', { path: 'x' }, { expires_at: iso(t.now - DAY), ...linked }),
+    t.handWritten('x-2', 'file_exists', { path: 'x' }, { expires_at: iso(t.now - DAY) }),
+    t.handWritten('failing', 'file_mtime', { path: 'x', unchanged_for: '1h' }),
+  ];
+  const happened = [
+    ...entries.slice(0, -1).map(({ id }) => `${id.startsWith('w') ? 'triggered' : 'expired'} ${id}`),
+    'overdue l-1',
+  ];
+  const state = t.path('.watchers/state');
+
+  return {
+    t,
+    hooks,
+    reset() {
+      fs.rmSync(state, { recursive: true, force: true });
+      t.registry = entries;
+      t.write(
+        `${state}/ledger.json`,
+        JSON.stringify({
+          version: 1,
+          loops: [{ id: 'l-1', title: 'Quote', status: 'open', due: iso(t.now - DAY) }],
+        }),
+      );
+      for (const hook of hooks) hook.requests.length = 0;
+    },
+
+    /** One ordinary sweep must finish the work. Returns how many marked copies went out. */
+    async expectRecovery() {
+      expect(t.registry).toHaveLength(entries.length);
+      const report = await t.json('sweep');
+      expect(report).toMatchObject({ skipped: false, errors: [], unsent: [] });
+      const copies = hooks.map((hook) => {
+        const arrived = hook.arrived();
+        const notices = arrived.filter(({ watchers }) => watchers[0]?.id === 'failing');
+        expect(new Set(notices.map(({ id }) => id)).size).toBe(1);
+        return expectEachOnce(arrived, happened) + notices.length - 1;
+      });
+      expect(Math.max(...copies)).toBeLessThanOrEqual(1);
+      const [{ notes }] = JSON.parse(t.read(`${state}/ledger.json`)).loops;
+      expect(notes.map(({ watcher }) => watcher)).toEqual(['x-1', 'w-0', 'w-1'].slice(0, 1 + triggers));
+      expect(t.registry.filter(({ status }) => status === 'active').map(({ id }) => id)).toEqual(['failing']);
+      expect(fs.readdirSync(state).filter((name) => /\.json\.\d+$/.test(name))).toEqual([]);
+      return copies[0] + copies[1];
+    },
+  };
+}

@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import { iso } from './home.js';
+import { webServer } from './servers.js';
+
+/** @typedef {import('@octokit/openapi-types').components['schemas']} Schemas */
+
+const LONG_AGO = '2020-01-01T00:00:00Z';
+
+/** @returns {Partial<Schemas['check-run']>} */
+export const checkRun = (name, conclusion, at = LONG_AGO) => ({
+  name,
+  status: conclusion ? 'completed' : 'in_progress',
+  conclusion,
+  completed_at: conclusion && at,
+});
+
+/** @returns {Partial<Schemas['workflow-run']>} */
+export const workflowRun = (id, name, head_sha, conclusion) => ({
+  id,
+  name,
+  head_sha,
+  conclusion,
+  status: conclusion ? 'completed' : 'queued',
+  path: `.github/workflows/${name}.yml`,
+  html_url: `https://github.example/acme/shop/actions/runs/${id}`,
+  updated_at: LONG_AGO,
+});
+
+let serial = 0;
+/** A comment, or with a state a review. @returns {Partial<Schemas['pull-request-review'] & Schemas['issue-comment']>} */
+export const remark = (login, state) => ({
+  id: ++serial,
+  user: { login },
+  state,
+  created_at: iso(Date.now()),
+  submitted_at: iso(Date.now()),
+});
+
+/** acme/shop and its pull request 12, with GitHub's paging, ETags and demand for a User-Agent. */
+export async function github() {
+  const repo = {
+    /** @type {Partial<Schemas['pull-request']>} */
+    pull: {
+      state: 'open',
+      merged: false,
+      draft: false,
+      mergeable: true,
+      head: { sha: 'abc1234' },
+      html_url: 'https://github.example/acme/shop/pull/12',
+    },
+    tip: 'abc1234',
+    reviews: [],
+    comments: [],
+    reviewComments: [],
+    checks: [],
+    statuses: [],
+    runs: [],
+    override: undefined,
+  };
+  const routes = (query) => ({
+    '/': {},
+    '/user': { login: 'me' },
+    '/pulls/12': repo.pull,
+    '/pulls/12/reviews': repo.reviews,
+    '/pulls/12/comments': repo.reviewComments,
+    '/issues/12/comments': repo.comments,
+    '/branches/main': { commit: { sha: repo.tip } },
+    [`/commits/${repo.pull.head.sha}/check-runs`]: { check_runs: repo.checks },
+    [`/commits/${repo.pull.head.sha}/status`]: { statuses: repo.statuses, state: 'pending' },
+    '/actions/runs': {
+      workflow_runs: repo.runs.filter(({ head_sha }) => head_sha === query.get('head_sha')),
+    },
+    ...Object.fromEntries(repo.runs.map((run) => [`/actions/runs/${run.id}`, run])),
+  });
+
+  const site = await webServer(({ url: target, headers }) => {
+    if (repo.override) return repo.override;
+    if (!headers['user-agent']) return { status: 403 };
+    const url = new URL(target, site.url);
+    const found = routes(url.searchParams)[url.pathname.replace('/repos/acme/shop', '')];
+    if (!found) return { status: 404, body: '{"message":"Not Found"}' };
+    const [page, size] = [
+      Number(url.searchParams.get('page') ?? 1),
+      Math.min(100, Number(url.searchParams.get('per_page') ?? 30)),
+    ];
+    let hasNext = false;
+    const body = JSON.stringify(found, (_key, value) => {
+      if (!Array.isArray(value)) return value;
+      hasNext = value.length > page * size;
+      return value.slice((page - 1) * size, page * size);
+    });
+    const etag = `"${createHash('sha1').update(body).digest('hex')}"`;
+    if (headers['if-none-match'] === etag) return { status: 304 };
+    url.searchParams.set('page', String(page + 1));
+    return { headers: { etag, ...(hasNext && { link: `<${url.href}>; rel="next"` }) }, body };
+  });
+  return Object.assign(repo, { site, config: `[github]\napi_url = "${site.url}"\n` });
+}

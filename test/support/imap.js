@@ -1,0 +1,118 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import hoodiecrow from 'hoodiecrow-imap';
+import { ImapFlow } from 'imapflow';
+import { onTestFinished } from 'vitest';
+import { eventually, scratchDirectory } from './home.js';
+import { closedPort, listen } from './servers.js';
+
+/** The same suite runs against an in-process server, and with this set against Dovecot. */
+export const withDovecot = Boolean(process.env.WATCHERS_TEST_DOVECOT);
+export const ME = 'me@example.com';
+
+export function makeCertificates() {
+  const directory = scratchDirectory();
+  execFileSync('sh', [path.join(import.meta.dirname, 'make-ca.sh'), directory], { stdio: 'ignore' });
+  return {
+    ca: path.join(directory, 'ca.pem'),
+    cert: path.join(directory, 'server.pem'),
+    key: path.join(directory, 'server.key'),
+  };
+}
+
+export async function startDovecot(env = {}) {
+  const [directory, port] = [scratchDirectory(), await closedPort()];
+  const server = spawn('sh', [path.join(import.meta.dirname, 'dovecot-up.sh'), directory, String(port)], {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+  const exited = once(server, 'exit');
+  onTestFinished(async () => {
+    server.kill();
+    await exited;
+  });
+  await eventually(async () => {
+    const socket = net.connect(port, '127.0.0.1');
+    await once(socket, 'data').finally(() => socket.destroy());
+  });
+  return { port, log: () => fs.readFileSync(path.join(directory, 'dovecot.log'), 'utf8') };
+}
+
+async function startInProcess() {
+  const folders = Object.fromEntries(
+    ['Sent', 'Junk', 'Archive', 'Drafts', 'Trash'].map((name) => [name, { 'special-use': `\\${name}` }]),
+  );
+  const server = hoodiecrow({
+    plugins: ['ID', 'NAMESPACE', 'SPECIAL-USE', 'UIDPLUS', 'MOVE', 'LITERALPLUS'],
+    users: { [ME]: { password: 'secret' }, 'other@example.com': { password: 'secret' } },
+    storage: { INBOX: {}, '': { separator: '/', folders } },
+  });
+  return { port: await listen(server.server) };
+}
+
+let serial = 0;
+
+export function rawMail({ from, to = ME, subject = 'Re: our quote', body = 'Here it is.', headers = [] }) {
+  const lines = [
+    `From: ${from}`,
+    `To: ${to}`,
+    ...(subject === null ? [] : [`Subject: ${subject}`]),
+    `Message-ID: <${++serial}@mail.example>`,
+    ...headers,
+    '',
+    body,
+    '',
+  ];
+  return lines.join('\r\n');
+}
+
+/** A mailbox to fill, behind a proxy that notes what the product says to it. */
+export async function mailbox(server) {
+  const { port } = server ?? (await (withDovecot ? startDovecot() : startInProcess()));
+  const box = { connections: 0, said: '', heard: 0, cutAt: undefined };
+  const proxy = net.createServer((client) => {
+    box.connections++;
+    const upstream = net.connect(port, '127.0.0.1').on('error', () => {});
+    client.on('data', (chunk) => {
+      box.said += chunk;
+      if (box.cutAt?.test(chunk)) client.destroy();
+      else upstream.write(chunk);
+    });
+    client.on('close', () => upstream.destroy());
+    upstream.on('data', (chunk) => (box.heard += chunk.length)).pipe(client);
+  });
+  box.port = await listen(proxy);
+
+  box.use = async (folder, work) => {
+    const client = new ImapFlow({
+      host: '127.0.0.1',
+      port,
+      doSTARTTLS: false,
+      auth: { user: ME, pass: 'secret' },
+      logger: false,
+    });
+    await client.on('error', () => {}).connect();
+    if (folder) await client.mailboxOpen(folder);
+    return Promise.resolve(work(client)).finally(() => client.close());
+  };
+  box.receive = (...mails) =>
+    box.use(undefined, async (client) => {
+      for (const mail of mails)
+        await client.append(
+          mail.folder ?? 'INBOX',
+          mail.raw ?? rawMail(mail),
+          mail.flags ?? [],
+          new Date(mail.at ?? Date.now()),
+        );
+    });
+  box.seenFlags = () =>
+    box.use('INBOX', async (client) =>
+      (await client.fetchAll('1:*', { flags: true })).map(({ flags }) => flags.has('\\Seen')),
+    );
+  box.config = (more = 'password = "secret"', name = 'work') =>
+    `[mail.${name}]\nhost = "127.0.0.1"\nport = ${box.port}\nsecurity = "none"\nuser = "${ME}"\n${more}\n`;
+  return box;
+}

@@ -1,0 +1,55 @@
+// Loaded into the built command with --require, so that the product needs no test switch.
+const fs = require('node:fs');
+const os = require('node:os');
+const { TEST_CLOCK_SHIFT, TEST_UID, TEST_HOSTNAME, TEST_OFFLINE, TEST_FAULT } = process.env;
+
+if (TEST_CLOCK_SHIFT) {
+  const realNow = Date.now;
+  Date.now = () => realNow() + Number(TEST_CLOCK_SHIFT);
+}
+
+if (TEST_HOSTNAME) os.hostname = () => TEST_HOSTNAME;
+
+// Connections to this port fail as they do on a machine with no network.
+if (TEST_OFFLINE) {
+  const { Socket } = require('node:net');
+  const { connect } = Object.getOwnPropertyDescriptors(Socket.prototype);
+  Socket.prototype.connect = function (...args) {
+    if (String(args.flat()[0].port) !== TEST_OFFLINE) return connect.value.apply(this, args);
+    this.connecting = true;
+    setImmediate(() =>
+      this.destroy(Object.assign(new Error('connect ENETUNREACH'), { code: 'ENETUNREACH' })),
+    );
+    return this;
+  };
+}
+
+// Counts the effects on disk. At the chosen one the process dies, dies halfway through, or finds the disk full.
+if (TEST_FAULT) {
+  const { at, how, witness } = JSON.parse(TEST_FAULT);
+  const real = { ...fs };
+  let effects = 0;
+  let inside = false;
+  // To be killed at a flush is the same as at the next write, and only a write can be half done.
+  const kill = ['writeFileSync', 'renameSync', 'copyFileSync'];
+  for (const name of { kill, torn: ['writeFileSync'], full: [...kill, 'fsyncSync'] }[how]) {
+    fs[name] = (...args) => {
+      if (inside || ++effects !== at) return real[name](...args);
+      inside = true;
+      real.writeFileSync(witness, name);
+      if (how !== 'kill' && name === 'writeFileSync')
+        real.writeFileSync(args[0], args[1].slice(0, args[1].length >> 1));
+      if (how !== 'full') process.kill(process.pid, 'SIGKILL');
+      inside = false;
+      throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' });
+    };
+  }
+}
+
+require('node:module').syncBuiltinESMExports();
+
+if (TEST_UID) {
+  process.setgroups([]);
+  process.setgid(Number(TEST_UID));
+  process.setuid(Number(TEST_UID));
+}
