@@ -1,0 +1,66 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { busyHome } from './support/busy-home.js';
+import { TestHome } from './support/home.js';
+
+/** Runs a command with its first effect on disk failing, then its second, and so on until it has no more. */
+async function atEachEffect(t, how, args, { before, after }) {
+  const witness = t.path('fault-fired');
+  const effects = [];
+  for (let at = 1; ; at++) {
+    fs.rmSync(witness, { force: true });
+    before();
+    const result = await t.run(...args, { env: { TEST_FAULT: JSON.stringify({ at, how, witness }) } });
+    if (!fs.existsSync(witness)) return effects;
+    effects.push(t.read(witness));
+    expect(result.signal, result.stderr).toBe(how === 'full' ? null : 'SIGKILL');
+    expect(result.stderr).not.toContain('unexpected error');
+    await after(result);
+  }
+}
+
+test.each([
+  ['killed at', 'kill'],
+  ['killed halfway through', 'torn'],
+  ['out of space at', 'full'],
+])(
+  'a sweep that is %s any write or rename loses nothing, and repeats one marked message at most',
+  { timeout: 600_000 },
+  async (_name, how) => {
+    const busy = await busyHome(1);
+    const effects = await atEachEffect(busy.t, how, ['sweep'], {
+      before: () => busy.reset(),
+      after: () => busy.expectRecovery(),
+    });
+    expect(effects.length).toBeGreaterThan(20);
+    expect(effects).toContain(how === 'torn' ? 'writeFileSync' : 'renameSync');
+  },
+);
+
+test('a sweep that is killed during any send repeats that message, marked, under its id', async () => {
+  const busy = await busyHome(2);
+  let killed = 0;
+  for (let at = 1; ; at++) {
+    busy.reset();
+    const sweep = busy.t.start(['sweep']);
+    let sends = 0;
+    for (const hook of busy.hooks)
+      hook.reply = () => (++sends === at ? void sweep.child.kill('SIGKILL') : {});
+    if ((await sweep.done).signal !== 'SIGKILL') break;
+    killed++;
+    expect(await busy.expectRecovery()).toBeGreaterThan(0);
+  }
+  expect(killed).toBe(10);
+});
+
+test('an add that is killed anywhere is either all there or not at all, and raises no false alarm', async () => {
+  const t = new TestHome();
+  const effects = await atEachEffect(t, 'kill', ['add', 'file_exists', t.write('here'), '--escalate', 'x'], {
+    before: () => fs.rmSync(t.home, { recursive: true, force: true }),
+    async after() {
+      const stored = t.exists(t.registryFile) ? t.registry : [];
+      expect(await t.told()).toEqual(stored.map(({ id }) => `triggered ${id}`));
+    },
+  });
+  expect(effects).toContain('renameSync');
+});

@@ -1,0 +1,82 @@
+import { realDisk } from '../../src/system/disk.js';
+import { NetworkFailure } from '../../src/system/network-failure.js';
+
+export class Crash extends Error {}
+
+export const CHANNELS = ['steady', 'shaky'];
+const STATUS = { yes: 200, no: 404, failing: 403 };
+
+const answer = (status) => ({
+  status,
+  header: () => undefined,
+  bytes: async () => Buffer.alloc(0),
+  discard() {},
+});
+
+/** The clock, the watched sites, the channels and a disk that can die. The files themselves are real. */
+export class SimulatedWorld {
+  time = Date.parse('2027-01-04T09:00:00Z');
+  env = {};
+  sites = new Map();
+  asked = new Set();
+  shaky = 'up';
+  arrived = { steady: [], shaky: [] };
+  /** How often a message arrived without the sender learning of it. */
+  doubts = 0;
+  /** Runs during the next check. */
+  meanwhile;
+  #effectsLeft = Infinity;
+
+  now = () => this.time;
+  cwd = () => '/';
+  print = async () => {};
+  remark = () => {};
+
+  /** The process dies at that effect. From then on it can do nothing, whatever its error handlers try. */
+  crashAfter(effects) {
+    this.#effectsLeft = effects;
+  }
+
+  get crashed() {
+    return this.#effectsLeft < 0;
+  }
+
+  #effect(partly) {
+    if (--this.#effectsLeft >= 0) return;
+    if (this.#effectsLeft === -1) partly?.();
+    throw new Crash();
+  }
+
+  disk = {
+    replace: (...args) => {
+      this.#effect();
+      realDisk.replace(...args);
+    },
+    append: (file, text) => {
+      this.#effect(() => realDisk.append(file, text.slice(0, text.length * 0.7)));
+      realDisk.append(file, text);
+    },
+    jot: (...args) => {
+      this.#effect();
+      realDisk.jot(...args);
+    },
+  };
+
+  request = async ({ url, body }) => {
+    const name = url.pathname.slice(1);
+    if (url.host === 'site.invalid') {
+      const { meanwhile } = this;
+      this.meanwhile = undefined;
+      this.asked.add(name);
+      await meanwhile?.();
+      return answer(STATUS[this.sites.get(name)]);
+    }
+    this.#effect();
+    const mode = name === 'shaky' ? this.shaky : 'up';
+    if (mode === 'down') throw new NetworkFailure('refused', url.host);
+    if (mode === 'throttling') return answer(429);
+    this.arrived[name].push({ ...JSON.parse(body), arrivedAt: this.time });
+    if (mode === 'garbled') this.doubts++;
+    return answer(mode === 'garbled' ? 500 : 200);
+  };
+}
