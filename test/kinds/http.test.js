@@ -1,0 +1,243 @@
+import net from 'node:net';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { MINUTE, summary, TestHome } from '../support/home.js';
+import { closedPort, listen, webServer } from '../support/servers.js';
+
+const html = (body, status = 200) => ({ status, headers: { 'content-type': 'text/html' }, body });
+const json = (value) => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) });
+
+/** One sweep over [config, reply, answer] rows, each with a path of its own. */
+async function expectAnswers(rows, options) {
+  const site = await webServer((request, response) => {
+    const reply = rows[Number(request.url.slice(1))]?.[1] ?? {};
+    return typeof reply === 'function' ? reply(response) : reply;
+  });
+  const t = new TestHome();
+  t.registry = rows.map(([config], index) =>
+    t.handWritten(`w-${index}`, 'http', { url: `${site.url}/${index}`, ...config }),
+  );
+  const { triggered, failed, invalid } = JSON.parse((await t.run('sweep', '--json', options ?? {})).stdout);
+  const answerOf = (id) =>
+    triggered.includes(id) ? 'yes' : failed.some((each) => each.id === id) ? 'error' : 'not yet';
+  expect(invalid).toEqual([]);
+  expect(rows.map(([config], index) => [index, config, answerOf(`w-${index}`)])).toEqual(
+    rows.map(([config, , answer], index) => [index, config, answer]),
+  );
+}
+
+test('status, and down', async () => {
+  const nobody = `http://127.0.0.1:${await closedPort()}/`;
+  const moved = { status: 302, headers: { location: '/elsewhere' } };
+  await expectAnswers([
+    [{}, {}, 'yes'],
+    ...[404, 500, 503].flatMap((status) => [
+      [{}, { status }, 'not yet'],
+      [{ down: true }, { status }, 'yes'],
+    ]),
+    ...[401, 403, 429].flatMap((status) => [
+      [{}, { status }, 'error'],
+      [{ down: true }, { status }, 'error'],
+    ]),
+    [{ down: true }, {}, 'not yet'],
+    [{ url: nobody }, {}, 'not yet'],
+    [{ url: nobody, down: true }, {}, 'yes'],
+    [{ check_timeout: '2s' }, () => undefined, 'not yet'],
+    [{ status: 401 }, { status: 401 }, 'yes'],
+    [{}, moved, 'yes'],
+    [{ status: 302 }, moved, 'yes'],
+    [{}, (response) => ({ status: 302, headers: { location: response.req.url } }), 'error'],
+  ]);
+});
+
+test('text is what a reader would see, and a wrong page is never an absence', async () => {
+  const page = html(
+    '<title>Shop</title><script>"Sold out"</script><h1>Kettle</h1><p hidden>Sold out</p><p class=stock>In&nbsp;<a href=/x>stock</a>\n now</p><table><td>1<td>2</table>',
+  );
+  await expectAnswers([
+    [{ text: 'in stock now' }, page, 'yes'],
+    [{ text: 'Sold out' }, page, 'not yet'],
+    [{ text: 'Sold out', absent: true, require_text: 'Kettle' }, page, 'yes'],
+    [{ match: '^Kettle$' }, page, 'yes'],
+    [{ match: '12' }, page, 'not yet'],
+    [{ selector: '.stock', text: 'Kettle' }, page, 'not yet'],
+    [{ selector: 'title', text: 'Shop' }, page, 'yes'],
+    [{ selector: '.gone', text: 'Sold out', absent: true }, page, 'error'],
+    [{ text: 'Sold out', absent: true, require_text: 'Kettle' }, html('Please log in'), 'error'],
+    ...[html(''), html('<script>app()</script>'), html('Oops', 500), html('Gone', 404)].map((reply) => [
+      { text: 'Sold out', absent: true },
+      reply,
+      'error',
+    ]),
+    [{ changed: true }, html(' \n'), 'error'],
+    [
+      { text: '5 €' },
+      {
+        headers: { 'content-type': 'text/plain; charset=windows-1252' },
+        body: Buffer.from([0x35, 0x20, 0x80]),
+      },
+      'yes',
+    ],
+    [{ text: 'größe' }, html(Buffer.from('<meta charset="iso-8859-1">Größe', 'latin1')), 'yes'],
+    [{ text: 'zipped' }, { headers: { 'content-encoding': 'gzip' }, body: gzipSync('zipped') }, 'yes'],
+  ]);
+});
+
+test('jq', async () => {
+  const item = json({ price: 0, state: 'done', ok: false, none: null });
+  await expectAnswers([
+    [{ jq: '.price < 100' }, item, 'yes'],
+    [{ jq: '.price' }, item, 'yes'],
+    [{ jq: '-.price' }, item, 'yes'],
+    [{ jq: '.ok' }, item, 'not yet'],
+    [{ jq: '.missing' }, item, 'not yet'],
+    [{ jq: 'empty' }, item, 'not yet'],
+    [{ jq: '.none', text: 'x', absent: true }, item, 'not yet'],
+    [{ jq: '.state', match: '^done$' }, item, 'yes'],
+    [{ jq: '.state.x' }, item, 'error'],
+    [{ jq: '.ok' }, html('<p>Log in</p>'), 'error'],
+  ]);
+});
+
+test('an endless body, a bomb and an endless filter each cost their own deadline only', async () => {
+  const endless = (response) => void response.writeHead(200).write('more to come');
+  await expectAnswers([
+    [{}, endless, 'yes'],
+    [{ text: 'x', check_timeout: '2s' }, endless, 'error'],
+    [
+      { text: 'x' },
+      { headers: { 'content-encoding': 'gzip' }, body: gzipSync(Buffer.alloc(50_000_000, 'y')) },
+      'error',
+    ],
+    [{ jq: 'until(false; .)', check_timeout: '3s' }, json(1), 'error'],
+    [{ jq: '.' }, json(1), 'yes'],
+    [{ match: '(a+)+$' }, { body: `${'a'.repeat(1_000_000)}!` }, 'not yet'],
+  ]);
+});
+
+test('changed: page A, a 429, page A is one error and no trigger; reordered keys are no change; a real change is shown', async () => {
+  const site = await webServer(() => json({ item: { a: 1, b: 2 } }));
+  const t = new TestHome();
+  const id = await t.add('http', site.url, '--jq', '.item', '--changed');
+  site.reply = () => ({ status: 429, headers: { 'retry-after': '600' } });
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
+  site.reply = () => json({ item: { b: 2, a: 1 } });
+  expect((await t.json('sweep', '--force')).checked).toBe(0);
+  t.travel(11 * MINUTE);
+  expect(await t.json('sweep', '--force')).toMatchObject({ checked: 1, messages: [] });
+  site.reply = () => json({ item: { b: 3, a: 1 } });
+  expect((await t.sweep())[0].watchers[0].seen).toMatch(/- {"a":1,"b":2}\n\+ {"a":1,"b":3}$/);
+});
+
+test('with no network, twenty watchers over ten sweeps give one notice with one cause, and nothing is down', async () => {
+  const site = await webServer();
+  const t = new TestHome();
+  t.env.TEST_OFFLINE = String(site.port);
+  t.registry = [
+    ...Array.from({ length: 20 }, (_, index) =>
+      t.handWritten(`w-${index}`, 'http', { url: `${site.url}/${index}`, text: 'x' }),
+    ),
+    t.handWritten('down', 'http', { url: site.url, down: true }),
+    t.handWritten('port', 'port_open', { address: `127.0.0.1:${site.port}`, down: true }),
+  ];
+  const messages = [];
+  for (let sweeps = 0; sweeps < 10; sweeps++) messages.push(...(await t.sweep()));
+  expect(summary(messages)).toEqual([`could_not_check ${t.registry.map(({ id }) => id).join(' ')}`]);
+  expect(messages[0].text.match(/no network|Fix:/g)).toEqual(['no network', 'Fix:']);
+  expect(new Set(t.registry.map(({ status }) => status))).toEqual(new Set(['active']));
+});
+
+test('a proxy that is down does not make the site look down', async () => {
+  await expectAnswers([[{ down: true }, {}, 'error']], {
+    env: { http_proxy: `http://127.0.0.1:${await closedPort()}` },
+  });
+});
+
+test("the config's headers go to their own origin only, and secrets in a URL are not shown", async () => {
+  const stranger = await webServer(() => ({ body: 'hello' }));
+  const api = await webServer(({ url }) =>
+    url === '/away' ? { status: 302, headers: { location: stranger.url } } : { status: 403 },
+  );
+  const t = new TestHome(`[http."${api.url}"]\nheaders = { X-Api-Key = { env = "KEY" } }`);
+  t.env.KEY = 'header-secret';
+  await t.add('http', `${api.url}/away`, '--text', 'hello');
+  const { stdout, stderr } = await t.ok(
+    'add',
+    'http',
+    `${api.url.replace('//', '//ada:url-password@')}/x?token=url-token`,
+    '--escalate',
+    'x',
+  );
+  const shown =
+    stdout +
+    stderr +
+    JSON.stringify(await t.sweep()) +
+    (await t.ok('list')).stdout +
+    (await t.ok('show', t.registry[1].id)).stdout;
+  expect(shown).not.toMatch(/url-password|url-token|header-secret/);
+  expect(api.requests[1].headers).toMatchObject({
+    'x-api-key': 'header-secret',
+    authorization: `Basic ${btoa('ada:url-password')}`,
+  });
+  expect(stranger.requests.map(({ headers }) => headers['x-api-key'])).toEqual([undefined, undefined]);
+});
+
+test('identical requests are made once, and at most six at a time go to one origin', async () => {
+  let [open, most] = [0, 0];
+  const site = await webServer(async () => {
+    most = Math.max(most, ++open);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    open--;
+    return { body: 'hello' };
+  });
+  const t = new TestHome();
+  t.registry = Array.from({ length: 40 }, (_, index) =>
+    t.handWritten(`w-${index}`, 'http', {
+      url: `${site.url}/${index % 20}`,
+      ...(index >= 20 && { text: 'hello' }),
+    }),
+  );
+  expect((await t.json('sweep')).triggered).toHaveLength(40);
+  expect(site.requests).toHaveLength(20);
+  expect(most).toBeGreaterThan(1);
+  expect(most).toBeLessThanOrEqual(6);
+});
+
+test.each([
+  [['http', 'example.com/?key=abc'], 'http://'],
+  [['http', 'http://127.0.0.1/', '--selector', 'p:nope(', '--changed'], 'CSS selector'],
+  [['http', 'http://127.0.0.1/', '--jq', '.a |'], 'not a valid filter'],
+  [['http', 'http://127.0.0.1/', '--match', '(?<=a)b'], 'no lookaround'],
+  [['http', 'http://127.0.0.1/', '--absent'], 'needs text or match'],
+  [['http', 'http://127.0.0.1/', '--down', '--text', 'x'], 'down cannot be used'],
+  [['port_open', 'localhost'], 'host:port'],
+  [['port_open', 'localhost:70000'], 'host:port'],
+  [['log_line', 'x', '--match', '('], 'not a regular expression'],
+  [['github_pr', 'acme/shop'], 'owner/repo#12'],
+  [['github_run', 'acme/shop'], 'run_id is missing'],
+])('add %j is refused with the reason', async (args, reason) => {
+  await new TestHome().refuses(['add', ...args, '--escalate', 'x', '--no-check'], reason);
+});
+
+test.for(['127.0.0.1', '::1'])(
+  'localhost is open when only %s listens, and down only when both refuse',
+  async (host, { skip }) => {
+    const server = net.createServer();
+    const port = await listen(server, host).catch(() => skip('this machine has no such loopback address'));
+    const t = new TestHome();
+    const [open, down] = [
+      await t.add(`port-open:localhost:${port}`),
+      await t.add('port_open', `localhost:${port}`, '--down'),
+    ];
+    expect(await t.told()).toEqual([`triggered ${open}`]);
+    server.close();
+    expect(await t.told()).toEqual([`triggered ${down}`]);
+  },
+);
+
+test.for(['127.0.0.1', '::1'])('http://localhost is up when only %s listens', async (host, { skip }) => {
+  const server = net.createServer((socket) => socket.end('HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n'));
+  const port = await listen(server, host).catch(() => skip('this machine has no such loopback address'));
+  const t = new TestHome();
+  expect(await t.answer(await t.add('http', `http://localhost:${port}/`))).toBe('yes');
+});
