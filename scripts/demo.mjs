@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 
 function watchers(...args) {
   console.log(`\n$ watchers ${args.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`);
-  const { status } = spawnSync(process.execPath, ['dist/main.js', '--home', '.', ...args], {
+  const { status } = spawnSync(process.execPath, ['dist/main.cjs', '--home', '.', ...args], {
     stdio: 'inherit',
   });
   if (status !== 0) process.exit(status ?? 1);
@@ -39,11 +39,11 @@ if (!registry.some(({ status }) => status === 'active')) {
 watchers(
   'add',
   'file_exists',
-  'dist/main.js',
+  'dist/main.cjs',
   '--title',
   'The build is done',
   '--escalate',
-  'Try: node dist/main.js --help',
+  'Try: node dist/main.cjs --help',
 );
 watchers('sweep');
 watchers('list');

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { run } from './cli/run.js';
 import { endRunningChildren } from './system/child.js';
 import { realWorld } from './system/world.js';
@@ -14,14 +13,16 @@ for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
   );
 }
 
-const code = await run(process.argv.slice(2), {
-  world,
-  interruptions() {
-    // Handled between two turns of the event loop, so Ctrl-Z never stops a process that holds the state lock.
-    process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'));
-    return (interruption ??= new AbortController()).signal;
-  },
+function interruptions(): AbortSignal {
+  // Handled between two turns of the event loop, so Ctrl-Z never stops a process that holds the state lock.
+  process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'));
+  return (interruption ??= new AbortController()).signal;
+}
+
+// Should the event loop ever run dry before the command has ended, that must not pass for success.
+process.exitCode = 2;
+void run(process.argv.slice(2), { world, interruptions }).then(async (code) => {
+  // All output has been awaited. A check that was given up on must not keep the process alive.
+  await world.remarksWritten();
+  process.exit(code);
 });
-// All output has been awaited. A check that was given up on must not keep the process alive.
-await world.remarksWritten();
-process.exit(code);

@@ -1,4 +1,4 @@
-import { DateTime, IANAZone, Settings } from 'luxon';
+import { DateTime, IANAZone } from 'luxon';
 import { DAY } from './duration.js';
 import { UserError } from './errors.js';
 import { quoted } from './text.js';
@@ -6,16 +6,16 @@ import { quoted } from './text.js';
 /** The name that luxon gives the machine's own zone. */
 export const SYSTEM_ZONE = 'system';
 
-// Saves luxon from asking ICU for the system's locale, which is half of its first call.
-Settings.defaultLocale = 'en-US';
-
 export function checkZone(zone: string): string {
-  if (zone === 'UTC' || IANAZone.isValidZone(zone)) return zone;
+  // The list lacks aliases, but unlike luxon's test it does not load ICU's formatters, which is half of an idle sweep.
+  if (zone === 'UTC' || Intl.supportedValuesOf('timeZone').includes(zone) || IANAZone.isValidZone(zone))
+    return zone;
   throw new UserError(`${quoted(zone)} is not a time zone. Use a name such as Europe/Berlin or UTC.`);
 }
 
 function inZone(instant: number, zone: string): DateTime {
-  return DateTime.fromMillis(instant, { zone });
+  // Naming a locale saves luxon from asking ICU for the system's, which is half of its first call.
+  return DateTime.fromMillis(instant, { zone, locale: 'en-US' });
 }
 
 export function zoneName(zone: string): string {

@@ -1,8 +1,7 @@
-import { fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { explain } from '../core/errors.js';
 import type { Home } from '../store/home.js';
 import { formatJson } from '../store/json.js';
+import { fromJsonSchema, McpServer, serveStdio } from './sdk.js';
 import { tools } from './tools.js';
 
 const INSTRUCTIONS =

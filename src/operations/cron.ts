@@ -39,7 +39,7 @@ function stableNode({ world }: Home): string {
 }
 
 export function cronLine(home: Home): string {
-  const main = packageFile('dist/main.js');
+  const main = packageFile('dist/main.cjs');
   const invoked = process.argv[1] ?? main;
   const script =
     fs.existsSync(invoked) && fs.realpathSync(invoked) === main && !invoked.includes('fnm_multishells')

@@ -190,7 +190,7 @@ export async function doctor(home: Home): Promise<Finding[]> {
   };
   const words = [
     process.execPath,
-    packageFile('dist/main.js'),
+    packageFile('dist/main.cjs'),
     'doctor',
     '--this-environment',
     '--json',

@@ -1,4 +1,4 @@
-// A program of its own: `supervisor.js DIRECTORY PROGRAM ARGUMENT...`. It outlives `add`, keeps the command's
+// A program of its own: `supervisor.cjs DIRECTORY PROGRAM ARGUMENT...`. It outlives `add`, keeps the command's
 // output within bounds, and records how the command ended.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
@@ -21,7 +21,6 @@ const mishap: Partial<JobEnd> = {};
 let printed = 0;
 let kept = 0;
 
-job.keeper = await identify(process.pid);
 realDisk.jot(output, '');
 const child = spawn(program, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
 const endGroup = () => child.pid !== undefined && signalGroup(child.pid, 'SIGKILL');
@@ -56,8 +55,13 @@ const ended = new Promise<JobEnd>((resolve) =>
 );
 process.on('SIGTERM', () => child.pid !== undefined && signalGroup(child.pid, 'SIGTERM'));
 
-if (child.pid !== undefined) job.command = await identify(child.pid);
-writeJob(directory, job);
-process.stdout.on('error', () => {}).write('started\n');
-const end = await ended;
-writeJob(directory, { ...job, end: { ...end, ...mishap } });
+async function supervise(): Promise<void> {
+  job.keeper = await identify(process.pid);
+  if (child.pid !== undefined) job.command = await identify(child.pid);
+  writeJob(directory, job);
+  process.stdout.on('error', () => {}).write('started\n');
+  const end = await ended;
+  writeJob(directory, { ...job, end: { ...end, ...mishap } });
+}
+
+void supervise();

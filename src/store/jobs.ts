@@ -40,7 +40,7 @@ export async function prepareJob(home: Home, mode: Job['mode']): Promise<string>
 export async function launchJob(home: Home, token: string, { words, cwd, env }: Launch): Promise<void> {
   const { spawn } = await import('node:child_process');
   const directory = jobDirectory(home, token);
-  const supervisor = spawn(process.execPath, [packageFile('dist/supervisor.js'), directory, ...words], {
+  const supervisor = spawn(process.execPath, [packageFile('dist/supervisor.cjs'), directory, ...words], {
     cwd,
     env,
     detached: true,

@@ -15,7 +15,7 @@ let stallTimer: NodeJS.Timeout | undefined;
 
 function hire(): Worker {
   alive++;
-  const worker = new Worker(packageFile('dist/worker.js'), {
+  const worker = new Worker(packageFile('dist/worker.cjs'), {
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   });

@@ -24,5 +24,5 @@ export function absoluteGlob(pattern: string, base: string, env: Environment): s
 
 /** A file of the installed package. All built code lies directly in `dist/`. */
 export function packageFile(relative: string): string {
-  return decodeURIComponent(new URL(`../${relative}`, import.meta.url).pathname);
+  return path.join(import.meta.dirname, '..', relative);
 }

@@ -3,8 +3,9 @@ export const tasks = {
   async pattern({ pattern, texts }: { pattern: string; texts: string[] }) {
     return (await import('./pattern.js')).firstMatches(pattern, texts);
   },
-  async page(input: { html: string; selector?: string }) {
-    return (await import('./page-text.js')).visibleText(input.html, input.selector);
+  async page({ html, selector }: { html: string; selector?: string }) {
+    const part = selector === undefined ? html : (await import('./page-part.js')).partOf(html, selector);
+    return part === null ? null : (await import('./page-text.js')).visibleText(part);
   },
   async jq({ json, filter }: { json: string; filter: string }) {
     const { raw } = await import('jq-wasm');

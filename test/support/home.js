@@ -5,7 +5,7 @@ import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
-export const MAIN = path.join(ROOT, 'dist/main.js');
+export const MAIN = path.join(ROOT, 'dist/main.cjs');
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 export const isRoot = process.getuid() === 0;
 export const NOBODY = 65_534;
@@ -166,13 +166,19 @@ export class TestHome {
     );
     for (const name of ['dist', 'package.json', ...needed])
       fs.cpSync(path.join(ROOT, name), this.path(`package/${name}`), { recursive: true });
-    this.main = this.path('package/dist/main.js');
+    this.main = this.path('package/dist/main.cjs');
     this.env.TEST_UID = String(NOBODY);
     execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, this.directory]);
   }
 
   get commandLine() {
     return [process.execPath, '--require', path.join(import.meta.dirname, 'preload.cjs'), this.main];
+  }
+
+  /** Puts the command on the PATH as `watchers`, for shells to find. */
+  installCommand() {
+    this.script('bin/watchers', `exec ${this.commandLine.map((word) => `'${word}'`).join(' ')} "$@"`);
+    this.env.PATH = `${this.path('bin')}:${this.env.PATH}`;
   }
 
   start(args, { env, wrapper = [], ...options } = {}) {

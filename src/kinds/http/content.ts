@@ -2,6 +2,7 @@ import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { Problem } from '../../core/errors.js';
 import { cut, folded, oneLine, plain, quoted } from '../../core/text.js';
 import { offload } from '../../system/offload.js';
+import { readPage } from '../../system/read-page.js';
 import type { Config } from './fields.js';
 
 export interface Content {
@@ -53,8 +54,7 @@ export async function contentOf(
   const isHtml =
     jq === undefined &&
     (selector !== undefined || /html/i.test(contentType) || (contentType === '' && /^\s*</.test(body)));
-  const whole = async () =>
-    isHtml ? ((await offload('page', { html: body }, signal)) ?? '') : plain(body).trim();
+  const whole = async () => (isHtml ? readPage(body, signal) : plain(body).trim());
 
   const page = proof !== undefined || (jq ?? selector) === undefined ? await whole() : undefined;
   if (page === '') throw new Problem('wrong_page', `${where} has no visible text`, WRONG_PAGE);

@@ -3,7 +3,7 @@ import PostalMime, { decodeWords } from 'postal-mime';
 import { digest } from '../../core/ids.js';
 import { folded } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import { offload } from '../../system/offload.js';
+import { readPage } from '../../system/read-page.js';
 import { normalAddress } from './query.js';
 
 export const HEADERS = [
@@ -106,7 +106,7 @@ export interface Body {
 
 export async function parseBody(source: Buffer, signal: AbortSignal): Promise<Body> {
   const { text = '', html, attachments } = await PostalMime.parse(source);
-  const shown = html ? await offload('page', { html }, signal) : '';
+  const shown = html ? await readPage(html, signal) : '';
   return {
     text: folded(`${text}\n${shown}`),
     // A logo in a signature is related to the text, and no attachment to a reader.

@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ENV, MAIN, makeHome, median } from './measure.js';
+
+const IDLE_SECONDS = 20;
+const TICKS_PER_SECOND = 100;
+
+async function startWaiter(...what) {
+  const home = makeHome('live', []);
+  const file = path.join(home, 'awaited');
+  const child = spawn(
+    process.execPath,
+    [MAIN, 'add', what[0], file, ...what.slice(1), '--wait', '--home', home],
+    { env: ENV, stdio: ['ignore', 'pipe', 'ignore'] },
+  );
+  await sleep(700 + Math.random() * 100);
+  return { child, file };
+}
+
+async function latency(...what) {
+  const times = [];
+  for (let round = 0; round < 15; round++) {
+    const { child, file } = await startWaiter(...what);
+    const start = performance.now();
+    fs.appendFileSync(file, 'ready\n');
+    const [output] = await once(child.stdout, 'data');
+    times.push(performance.now() - start);
+    assert.match(String(output), /^TRIGGERED\n/);
+    await once(child, 'exit');
+  }
+  return median(times).toFixed(0);
+}
+
+function processorSeconds(pid) {
+  const columns = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(columns[11]) + Number(columns[12])) / TICKS_PER_SECOND;
+}
+
+export async function waiting() {
+  console.log(`| New file to \`wait\`'s output | ${await latency('file_exists')} ms | | | | 100 ms |`);
+  console.log(
+    `| New log line to \`wait\`'s output | ${await latency('log_line', '--match', 'ready')} ms | | | | 100 ms |`,
+  );
+  const { child } = await startWaiter('file_exists');
+  const before = processorSeconds(child.pid);
+  await sleep(IDLE_SECONDS * 1000);
+  const share = (processorSeconds(child.pid) - before) / IDLE_SECONDS;
+  assert.equal(child.exitCode, null);
+  child.kill();
+  await once(child, 'exit');
+  console.log(
+    `| An idle waiter, over ${IDLE_SECONDS} s | ${(share * 100).toFixed(2)}% of a core | | | | 1% |`,
+  );
+}

@@ -1,0 +1,96 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import {
+  entries,
+  interleave,
+  makeHome,
+  node,
+  readRegistry,
+  registryOf,
+  report,
+  run,
+  SCRATCH,
+  sweep,
+} from './measure.js';
+
+const missing = (index) => ({ path: path.join(SCRATCH, `missing-${index}`) });
+const CONFIG = 'timezone = "Europe/Berlin"\n[channels.log]\ntype = "stdout"\n';
+
+/** Real records of one delivered event, copied under other ids. */
+async function homeWithHistory(registry, events) {
+  const home = makeHome(
+    'history',
+    [...registry, ...entries(1, 'file_exists', () => ({ path: '/' }), { id: 'fired' })],
+    CONFIG,
+  );
+  await run(sweep(home));
+  const journal = path.join(home, 'state/journal.jsonl');
+  const records = fs.readFileSync(journal, 'utf8');
+  const [id] = /e-\w{10}/.exec(records);
+  for (let start = 1; start < events; start += 1000) {
+    const copies = Array.from({ length: Math.min(1000, events - start) }, (_, index) =>
+      records
+        .replaceAll(id, `e-${start + index}`)
+        .replaceAll(/(?<="(?:id|key|watcher)":")fired/g, `old-${start + index}`),
+    );
+    fs.appendFileSync(journal, copies.join(''));
+  }
+  fs.writeFileSync(registryOf(home), JSON.stringify(readRegistry(home).slice(0, -1), null, 2));
+  assert.equal(fs.readFileSync(journal, 'utf8').match(/"type":"receipt"/g).length, events);
+  return home;
+}
+
+export async function idle() {
+  const registry = entries(100, 'file_exists', missing, { cadence_minutes: 600 });
+  const idleSweep = async (home) => {
+    await run(sweep(home));
+    const written = () =>
+      ['watchers.json', 'last-sweep.json'].map((name) => fs.statSync(path.join(home, 'state', name)).mtimeMs);
+    let last = written();
+    const check = ({ stdout }) => {
+      const now = written();
+      assert.deepEqual([stdout, now[0] === last[0], now[1] > last[1]], ['', true, true]);
+      last = now;
+    };
+    return { words: sweep(home), check };
+  };
+  const contenders = [
+    await idleSweep(makeHome('idle', registry, CONFIG)),
+    await idleSweep(await homeWithHistory(registry, 100_000)),
+  ];
+  const [fresh, old, bare] = await interleave(41, ...contenders, { words: node('-e', '0') });
+  report('Idle sweep, 100 watchers, against `node -e 0`', fresh, bare, '2');
+  report('The same after 100,000 delivered events, against no history', old, fresh, '1.2');
+}
+
+export async function files() {
+  for (const [count, rounds] of [
+    [10_000, 15],
+    [100_000, 5],
+  ]) {
+    const registry = JSON.stringify(entries(count, 'file_exists', missing), null, 2);
+    const home = makeHome('files', registry);
+    const common = {
+      before: () => makeHome('files', registry),
+      check: () =>
+        assert.equal(
+          readRegistry(home).filter(
+            (entry) => entry.next_check_at && entry.last_checked_at && !entry.last_error,
+          ).length,
+          count,
+        ),
+    };
+    const [ours, bare] = await interleave(
+      rounds,
+      { ...common, words: sweep(home) },
+      { ...common, words: node(path.join(import.meta.dirname, 'baselines/files.cjs'), registryOf(home)) },
+    );
+    report(
+      `${count.toLocaleString('en')} due \`file_exists\`, against a bare loop`,
+      ours,
+      bare,
+      '2; memory 1.5',
+    );
+  }
+}

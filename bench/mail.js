@@ -1,0 +1,131 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  entries,
+  interleave,
+  listen,
+  makeHome,
+  node,
+  readRegistry,
+  report,
+  run,
+  SCRATCH,
+  sweep,
+} from './measure.js';
+
+const [WATCHERS, NEW, AWAITED] = [200, 100, 5];
+const ROUND_TRIP = 20;
+
+function deliver(maildir, from, count, senderOf, date) {
+  for (let index = from; index < from + count; index++) {
+    const file = path.join(maildir, `cur/${index}.bench:2,`);
+    fs.writeFileSync(
+      file,
+      `From: ${senderOf(index - from)}\nTo: me@example.com\nSubject: Mail ${index}\nMessage-ID: <${index}@bench.example>\n\nHello.\n`,
+    );
+    fs.utimesSync(file, date, date);
+  }
+}
+
+/** Dovecot behind a delay, and a home whose watchers have read all but the newest of its messages. */
+async function mailbox(messages) {
+  const directory = path.join(SCRATCH, `dovecot-${messages}`);
+  const maildir = path.join(directory, 'mail/me@example.com/Maildir');
+  for (const part of ['cur', 'new', 'tmp']) fs.mkdirSync(path.join(maildir, part), { recursive: true });
+  fs.chmodSync(SCRATCH, 0o755);
+  deliver(
+    maildir,
+    0,
+    messages - NEW,
+    (index) => `someone${index}@else.example`,
+    new Date(Date.now() - 10 * 86_400_000),
+  );
+
+  const probe = net.createServer();
+  const direct = await listen(probe);
+  probe.close();
+  const server = spawn(
+    'sh',
+    [path.join(import.meta.dirname, '../test/support/dovecot-up.sh'), directory, String(direct)],
+    { stdio: 'inherit' },
+  );
+  process.on('exit', () => server.kill());
+  while (!fs.existsSync(path.join(directory, 'run/master.pid'))) await sleep(100);
+
+  const box = { logins: 0, server };
+  const proxy = net.createServer({ noDelay: true }, (client) => {
+    box.logins++;
+    const upstream = net.connect({ port: direct, host: '127.0.0.1', noDelay: true });
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client],
+    ]) {
+      from.on('error', () => {});
+      from
+        .on('data', (chunk) => setTimeout(() => to.write(chunk), ROUND_TRIP / 2))
+        .on('close', () => setTimeout(() => to.end(), ROUND_TRIP / 2));
+    }
+  });
+  box.port = await listen(proxy);
+
+  const name = `mail-${messages}`;
+  const config = `[mail.a]\nhost = "127.0.0.1"\nport = ${box.port}\nsecurity = "none"\nuser = "me@example.com"\npassword = "secret"`;
+  const home = makeHome(
+    name,
+    entries(WATCHERS, 'mail_search', (index) => ({
+      query: `from:v${index}@vendor.example`,
+      check_timeout: '5m',
+    })),
+    config,
+  );
+  await run(sweep(home));
+  const due = readRegistry(home).map((entry) => ({ ...entry, next_check_at: undefined }));
+  deliver(
+    maildir,
+    messages,
+    NEW,
+    (index) => (index < AWAITED ? `v${index}@vendor.example` : 'news@else.example'),
+    new Date(),
+  );
+  if (process.getuid() === 0)
+    execFileSync('find', [maildir, '-user', 'root', '-exec', 'chown', 'nobody', '{}', '+']);
+
+  box.sweep = {
+    words: sweep(home),
+    before() {
+      makeHome(name, due, config);
+      box.logins = 0;
+    },
+    check: () =>
+      assert.deepEqual(
+        [box.logins, readRegistry(home).filter(({ status }) => status === 'triggered').length],
+        [1, AWAITED],
+      ),
+  };
+  return box;
+}
+
+export async function mail() {
+  const [small, large] = [await mailbox(20_000), await mailbox(200_000)];
+  const searches = {
+    words: node(path.join(import.meta.dirname, 'baselines/mail.js'), String(small.port), String(WATCHERS)),
+    check: ({ stdout }) => assert.equal(Number(stdout), AWAITED),
+  };
+  const [ours, baseline, oursLarge] = await interleave(5, small.sweep, searches, large.sweep);
+  report(
+    '200 mail watchers, 20,000 messages, 100 new, against a connection and SEARCH each',
+    ours,
+    baseline,
+    '0.2',
+  );
+  report('The same with 200,000 messages, against 20,000', oursLarge, ours, '1.2');
+  for (const { server } of [small, large]) {
+    server.kill();
+    await once(server, 'exit');
+  }
+}

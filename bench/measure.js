@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+export const MAIN = path.resolve(import.meta.dirname, '../dist/main.cjs');
+export const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), 'watchers-bench-'));
+export const ENV = { PATH: '/usr/bin:/bin', HOME: SCRATCH };
+process.on('exit', () => fs.rmSync(SCRATCH, { recursive: true, force: true }));
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const iso = (moment) => `${new Date(moment).toISOString().slice(0, 19)}Z`;
+export const node = (...args) => [process.execPath, ...args];
+export const sweep = (home) => node(MAIN, 'sweep', '--home', home);
+
+/** One whole process in cron's bare environment. GNU time reports its peak memory. */
+export async function run(words) {
+  const report = path.join(SCRATCH, 'time');
+  const start = performance.now();
+  const child = spawn('/usr/bin/time', ['-f', '%M', '-o', report, ...words], {
+    env: ENV,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const [output, [code]] = await Promise.all([child.stdout.toArray(), once(child, 'exit')]);
+  const ms = performance.now() - start;
+  if (code !== 0) throw new Error(`${words.join(' ')} exited ${code}`);
+  return {
+    ms,
+    mib: Number(fs.readFileSync(report, 'utf8')) / 1024,
+    stdout: Buffer.concat(output).toString(),
+  };
+}
+
+/** Runs each in turn, round after round, so that all meet the same noise. The first round only warms caches. */
+export async function interleave(rounds, ...contenders) {
+  const results = contenders.map(() => []);
+  for (let round = 0; round <= rounds; round++) {
+    for (const [index, { before, words, check }] of contenders.entries()) {
+      await before?.();
+      const result = await run(words);
+      check?.(result);
+      if (round > 0) results[index].push(result);
+    }
+  }
+  return results.map((runs) => ({
+    ms: median(runs.map(({ ms }) => ms)),
+    mib: median(runs.map(({ mib }) => mib)),
+  }));
+}
+
+export function report(work, ours, baseline, target) {
+  const shown = ({ ms, mib }) => `${ms.toFixed(0)} ms, ${mib.toFixed(0)} MiB`;
+  const ratios = `${(ours.ms / baseline.ms).toFixed(2)} | ${(ours.mib / baseline.mib).toFixed(2)}`;
+  console.log(`| ${work} | ${shown(ours)} | ${shown(baseline)} | ${ratios} | ${target} |`);
+}
+
+export function entries(count, kind, configOf, more = {}) {
+  const times = { created_at: iso(Date.now()), expires_at: iso(Date.now() + 30 * 86_400_000) };
+  return Array.from({ length: count }, (_, index) => ({
+    id: `w-${index}`,
+    title: `Watcher ${index}`,
+    kind,
+    config: configOf(index),
+    cadence_minutes: 15,
+    escalate: 'Do the next thing.',
+    ...times,
+    status: 'active',
+    ...more,
+  }));
+}
+
+export const registryOf = (home) => path.join(home, 'state/watchers.json');
+export const readRegistry = (home) => JSON.parse(fs.readFileSync(registryOf(home), 'utf8'));
+
+/** Makes the home afresh. */
+export function makeHome(name, registry, config = '') {
+  const home = path.join(SCRATCH, name);
+  fs.rmSync(home, { recursive: true, force: true });
+  fs.mkdirSync(path.join(home, 'state'), { recursive: true });
+  fs.writeFileSync(path.join(home, 'config.toml'), config);
+  fs.writeFileSync(
+    registryOf(home),
+    typeof registry === 'string' ? registry : JSON.stringify(registry, null, 2),
+  );
+  return home;
+}
+
+export async function listen(server) {
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return server.address().port;
+}

@@ -1,0 +1,15 @@
+// npm run bench [-- NAME...]. Needs Linux, and Debian's time, urlwatch and dovecot-imapd.
+import os from 'node:os';
+import { waiting } from './live.js';
+import { files, idle } from './local.js';
+import { mail } from './mail.js';
+import { pages, triggers } from './web.js';
+
+const benchmarks = { idle, files, pages, mail, triggers, waiting };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+if (!chosen.every((name) => name in benchmarks))
+  throw new Error(`The benchmarks are: ${Object.keys(benchmarks).join(', ')}`);
+
+console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
+console.log('| Work | watchers | Baseline | Time ratio | Memory ratio | Target |\n|---|---|---|---|---|---|');
+for (const name of chosen) await benchmarks[name]();

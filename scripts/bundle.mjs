@@ -1,0 +1,174 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import v8 from 'node:v8';
+import { build } from 'esbuild';
+
+/** Imported by modules that are themselves loaded only when needed. Each is a bundle of its own. */
+const HEAVY = [
+  'commander',
+  'imapflow',
+  'undici',
+  'postal-mime',
+  're2js',
+  'tinyglobby',
+  'string-width',
+  'chrono-node/en',
+  'css-select',
+  'htmlparser2',
+  '@exodus/bytes/encoding.js',
+  'nodemailer/lib/mail-composer',
+  'nodemailer/lib/smtp-connection',
+  'nodemailer/lib/xoauth2',
+  './sdk.js',
+];
+/** Imported by every sweep and used by few. Each is read when one of these exports is first touched. */
+const SELDOM_USED = {
+  luxon: ['DateTime', 'IANAZone'],
+  'jsonc-parser': ['visit', 'printParseErrorCode'],
+  'write-file-atomic': ['sync'],
+};
+
+const ENTRY_OF = { './sdk.js': 'src/mcp/sdk.ts', undici: 'scripts/undici-subset.cjs' };
+
+const bundleOf = (library) => `lib-${library.replace(/\W+/g, '-').replace(/^-/, '')}`;
+
+/** The module that takes the place of an import, if any does. */
+function standInFor(name, importer) {
+  if (importer.includes('node_modules')) {
+    // The lock's own search for its addon takes half as long as starting Node.
+    const isLockAddon = importer.includes('fs-native-extensions') && name === './binding';
+    return (
+      isLockAddon &&
+      'module.exports = require(`fs-native-extensions/prebuilds/${process.platform}-${process.arch}/fs-native-extensions.node`)'
+    );
+  }
+  // Otherwise each file that imports one would get its own copy of the exports.
+  if (['node:fs', 'node:path', 'node:os'].includes(name)) return `export default require('${name}')`;
+  const library = `require('./${bundleOf(name)}.cjs')`;
+  if (name in SELDOM_USED)
+    return `module.exports = { ${SELDOM_USED[name].map((key) => `get ${key}() { return ${library}.${key} }`).join()} }`;
+  // To an ES module, a CommonJS one's default export is the whole of it. So a default class carries the other exports.
+  return (
+    HEAVY.includes(name) &&
+    `const all = ${library}; module.exports = typeof all.default === 'function' ? Object.assign(all.default, all) : all`
+  );
+}
+
+const standIns = {
+  name: 'stand-ins',
+  setup(plugin) {
+    plugin.onResolve({ filter: /./ }, ({ path: name, importer, namespace }) => {
+      if (namespace === 'stand-in') return { external: true };
+      const contents = standInFor(name, importer);
+      return contents ? { path: name, namespace: 'stand-in', pluginData: contents } : undefined;
+    });
+    plugin.onLoad({ filter: /./, namespace: 'stand-in' }, ({ pluginData }) => ({ contents: pluginData }));
+  },
+};
+
+const COMMON = {
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  // Its WebAssembly file must stay beside its loader.
+  external: ['jq-wasm'],
+  // So that `import()` goes through the launcher too.
+  supported: { 'dynamic-import': false },
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+};
+const COMMON_JS = {
+  ...COMMON,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: {
+    'import.meta.dirname': '__dirname',
+    'import.meta.filename': '__filename',
+    // Libraries give it to `createRequire`, which takes a path as well.
+    'import.meta.url': '__filename',
+  },
+  logOverride: { 'empty-import-meta': 'error' },
+};
+
+/** The licences of all that was bundled go with it. */
+function writeLicences(results) {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const packages = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const sections = [...packages]
+    .toSorted((a, b) => a.localeCompare(b))
+    .map((directory) => {
+      const { name, version, license } = JSON.parse(
+        fs.readFileSync(path.join(directory, 'package.json'), 'utf8'),
+      );
+      const texts = fs
+        .readdirSync(directory)
+        .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+        .map((file) => fs.readFileSync(path.join(directory, file), 'utf8'));
+      return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+    });
+  fs.writeFileSync('dist/LICENSES.txt', sections.join(`\n\n${'-'.repeat(80)}\n\n`));
+}
+
+/** esbuild leaves such characters in regular expressions, and one of them makes V8 keep the whole source in two bytes a character. */
+function escapeNonAscii(file) {
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escape));
+}
+
+function writeCaches(bundles) {
+  const { cacheFileOf, compile } = createRequire(import.meta.url)('../dist/launcher.cjs');
+  for (const bundle of bundles) {
+    // V8 would otherwise leave each function to be compiled when it is first called.
+    v8.setFlagsFromString('--no-lazy');
+    const script = compile(bundle);
+    v8.setFlagsFromString('--lazy');
+    fs.writeFileSync(cacheFileOf(bundle), script.createCachedData());
+  }
+}
+
+export async function bundle() {
+  fs.rmSync('dist', { recursive: true, force: true });
+  const programs = {
+    main: 'src/main.ts',
+    worker: 'src/system/worker.ts',
+    supervisor: 'src/store/job-supervisor.ts',
+  };
+  const ours = Object.fromEntries(Object.entries(programs).map(([name, file]) => [`${name}-bundle`, file]));
+  const libraries = Object.fromEntries(
+    [...HEAVY, ...Object.keys(SELDOM_USED)].map((library) => [
+      bundleOf(library),
+      ENTRY_OF[library] ?? library,
+    ]),
+  );
+  const results = await Promise.all([
+    build({ ...COMMON_JS, entryPoints: { ...ours, launcher: 'src/launcher.ts' }, plugins: [standIns] }),
+    // Most were written as ES modules, which are strict without saying so.
+    build({ ...COMMON_JS, entryPoints: libraries, banner: { js: '"use strict";' } }),
+    build({
+      ...COMMON,
+      entryPoints: ['src/index.ts'],
+      format: 'esm',
+      plugins: [standIns],
+      banner: {
+        js: 'const __filename=import.meta.filename,require=process.getBuiltinModule("module").createRequire(__filename);',
+      },
+    }),
+  ]);
+  for (const name of Object.keys(programs)) {
+    fs.writeFileSync(
+      `dist/${name}.cjs`,
+      `#!/usr/bin/env node\nrequire('./launcher.cjs').load('./${name}-bundle.cjs');\n`,
+      { mode: 0o755 },
+    );
+  }
+  for (const name of Object.keys({ ...ours, ...libraries })) escapeNonAscii(`dist/${name}.cjs`);
+  writeCaches(Object.keys(libraries).map((name) => `dist/${name}.cjs`));
+  execFileSync(process.execPath, ['scripts/warm-cache.cjs'], { stdio: 'inherit' });
+  writeLicences(results);
+}
