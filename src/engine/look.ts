@@ -115,6 +115,7 @@ class Round {
     kind: Kind,
     signal: AbortSignal,
     timeout: number,
+    leaveLane = () => {},
   ): Answer | Promise<Answer> {
     const { home } = this.draft;
     return kind.check(entry.config, entry._state?.memory, {
@@ -125,6 +126,7 @@ class Round {
       timeout,
       signal,
       shared: this.#share,
+      leaveLane,
       findWatcher: this.#findWatcher,
       peers: () =>
         this.watchers
@@ -151,10 +153,10 @@ class Round {
     if (width === Infinity) return this.#timed(watcher, kind);
     const lane = this.#lanes.get(name) ?? limiter(width);
     this.#lanes.set(name, lane);
-    return lane(() => this.#overall(() => this.#timed(watcher, kind)));
+    return lane((leave) => this.#overall(() => this.#timed(watcher, kind, leave)));
   }
 
-  async #timed(watcher: Watcher, kind: Kind): Promise<Look | undefined> {
+  async #timed(watcher: Watcher, kind: Kind, leaveLane?: () => void): Promise<Look | undefined> {
     const over = this.#over.signal;
     if (over.aborted) return undefined;
     const { config, _state: { rev } = {} } = watcher.entry;
@@ -163,7 +165,7 @@ class Round {
     const startedAt = this.#elapsed();
     const ask = async (signal: AbortSignal) => {
       try {
-        return await this.#ask(watcher, kind, signal, Math.min(timeout, this.#budget - startedAt));
+        return await this.#ask(watcher, kind, signal, Math.min(timeout, this.#budget - startedAt), leaveLane);
       } catch (error) {
         return signal.aborted && !(error instanceof Problem)
           ? timedOut(timeout)

@@ -42,6 +42,8 @@ export interface Context<Config = JsonObject, Memory = unknown> {
   peers(): Question<Config, Memory>[];
   /** One value for the whole round, such as a connection. Its signal aborts when the round is over. */
   shared<T>(key: string, make: (roundOver: AbortSignal) => T): T;
+  /** Lets the next check in its lane start: what is left to do here is our own work. */
+  leaveLane(): void;
   findWatcher(id: string): Partial<StoredEntry> | undefined;
 }
 

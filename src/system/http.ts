@@ -1,6 +1,8 @@
 import { SECOND } from '../core/duration.js';
 import type { Instant } from '../core/time.js';
 
+export const MOST_PER_ORIGIN = 6;
+
 export interface HttpRequest {
   url: URL;
   method?: 'GET' | 'POST';

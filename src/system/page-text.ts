@@ -34,7 +34,7 @@ export function visibleText(html: string): string {
   parser.end(html);
   const lines = text.replace(/[\u00ad\u200b]/g, '').split('\n');
   return lines
-    .map((line) => line.replace(/\s+/g, ' ').trim())
+    .map((line) => line.replace(/\s{2,}|[^\S ]/g, ' ').trim())
     .filter(Boolean)
     .join('\n');
 }

@@ -47,19 +47,25 @@ export async function withDeadline<T>(
   }
 }
 
-/** Runs at most `width` tasks at a time, in the order given. */
-export function limiter(width: number): <T>(task: () => Promise<T>) => Promise<T> {
+/** Runs at most `width` tasks at a time, in the order given. A task may give up its place before it ends. */
+export function limiter(width: number): <T>(task: (leave: () => void) => Promise<T>) => Promise<T> {
   const waiting: (() => void)[] = [];
   let next = 0;
   let running = 0;
   return async (task) => {
     if (running < width) running++;
     else await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      return await task();
-    } finally {
+    let hasLeft = false;
+    const leave = () => {
+      if (hasLeft) return;
+      hasLeft = true;
       if (next < waiting.length) waiting[next++]?.();
       else running--;
+    };
+    try {
+      return await task(leave);
+    } finally {
+      leave();
     }
   };
 }

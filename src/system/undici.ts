@@ -5,7 +5,7 @@ import { messageOf, Problem } from '../core/errors.js';
 import { MAX_RESPONSE_BYTES, MIB } from '../core/limits.js';
 import { own } from '../core/values.js';
 import { DIALLING } from './dialling.js';
-import type { Requester } from './http.js';
+import { MOST_PER_ORIGIN, type Requester } from './http.js';
 import { NetworkFailure, networkFailure, rootCause } from './network-failure.js';
 import type { Environment } from './world.js';
 
@@ -51,6 +51,8 @@ function openAgent(env: Environment): EnvHttpProxyAgent {
       httpsProxy: proxy('https_proxy'),
       proxyTunnel: false,
       connect: DIALLING,
+      // With no cap, a request that follows another at once opens a new connection: the old one is free a moment later.
+      connections: MOST_PER_ORIGIN,
       headersTimeout: 0,
       bodyTimeout: 0,
     });

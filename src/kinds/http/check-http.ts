@@ -96,9 +96,11 @@ export async function checkHttp(
   if (!body || !isSuccess(response.status)) throw refusal(response, url, context.now);
   if (response.status !== (config.status ?? response.status))
     return judgeStatus(config, response, url, context.now);
+  const bytes = await body;
+  context.leaveLane();
   const content = await contentOf(
     config,
-    await body,
+    bytes,
     response.header('content-type') ?? '',
     shownUrl(url),
     context.signal,

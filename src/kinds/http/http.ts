@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../../core/errors.js';
 import { cut, oneLine, quoted } from '../../core/text.js';
-import { parseWebUrl, shownUrl } from '../../system/http.js';
+import { MOST_PER_ORIGIN, parseWebUrl, shownUrl } from '../../system/http.js';
 import type { Snapshot } from '../changes.js';
 import { atMostOne, defineKind } from '../kind.js';
 import { admitPattern } from '../matching.js';
@@ -58,7 +58,7 @@ export const http = defineKind<typeof fields, Snapshot>({
   fault,
   admit,
   liveCadence: 5000,
-  lane: ({ url }) => ({ name: new URL(url).origin, width: 6 }),
+  lane: ({ url }) => ({ name: new URL(url).origin, width: MOST_PER_ORIGIN }),
   check: async (config, memory, context) =>
     (await import('./check-http.js')).checkHttp(config, memory, context),
 });
