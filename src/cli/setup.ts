@@ -133,10 +133,10 @@ export function defineSetup(cli: Cli): void {
     'allow <prefix...>',
     'let shell watchers run commands that start with these words',
   );
-  allowCommand.addHelpText(
-    'after',
-    examples('allow "dig +short"', 'allow ~/bin/backup-ok', 'allow -- grep -q'),
-  );
+  // An option that is not ours is a word of the prefix, as in `allow grep -q`.
+  allowCommand
+    .allowUnknownOption()
+    .addHelpText('after', examples('allow dig +short', 'allow ~/bin/backup-ok', 'allow -- df -h'));
   cli.handle(
     allowCommand,
     async (terminal, words) => {

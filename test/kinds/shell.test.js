@@ -54,6 +54,13 @@ test('allow warns of a prefix that admits anything, and adds no line twice', asy
   expect(t.read('.watchers/allowlist')).toBe('sh -c\ngrep -q\n');
 });
 
+test("allow takes the prefix's own options as its words, and ours as ours", async () => {
+  const t = new TestHome();
+  await t.ok('allow', 'test', '-d', 'backups', '--home', 'other');
+  await t.ok('allow', '--home', 'other', '--', 'df', '-h');
+  expect(t.read('other/allowlist')).toBe('test -d backups\ndf -h\n');
+});
+
 test.each([
   ['exit 0', [], 'yes'],
   ['exit 1', [], 'not_yet'],
