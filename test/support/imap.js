@@ -46,8 +46,11 @@ async function startInProcess() {
     ['Sent', 'Junk', 'Archive', 'Drafts', 'Trash'].map((name) => [name, { 'special-use': `\\${name}` }]),
   );
   const server = hoodiecrow({
-    plugins: ['ID', 'NAMESPACE', 'SPECIAL-USE', 'UIDPLUS', 'MOVE', 'LITERALPLUS'],
-    users: { [ME]: { password: 'secret' }, 'other@example.com': { password: 'secret' } },
+    plugins: ['ID', 'NAMESPACE', 'SPECIAL-USE', 'UIDPLUS', 'MOVE', 'LITERALPLUS', 'SASL-IR', 'XOAUTH2'],
+    users: {
+      [ME]: { password: 'secret', xoauth2: { accessToken: 'secret' } },
+      'other@example.com': { password: 'secret' },
+    },
     storage: { INBOX: {}, '': { separator: '/', folders } },
   });
   return { port: await listen(server.server) };

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import net from 'node:net';
+import { expect } from 'vitest';
+import { checkRun, workflowRun } from '../support/github.js';
+import { DAY, eventually, HOUR, MINUTE } from '../support/home.js';
+import { listen } from '../support/servers.js';
+
+async function mailArrives(stage, from, subject) {
+  stage.t.travel(HOUR);
+  await stage.box.receive({ from, subject, at: stage.t.now });
+  return stage.later(MINUTE);
+}
+
+/** What happens at each `#` line of a console block. Each returns the messages that were sent. */
+export const SCENES = {
+  'When they answer, the next sweep sends you this, once:': async (stage) =>
+    (await mailArrives(stage, 'claims@insurer.example', 'Your claim is approved')) +
+    (await stage.later(HOUR)),
+  'The roofer answers:': (stage) => mailArrives(stage, 'ann@roofer.example', 'Our quote'),
+  async 'Friday ends with no answer. You get two messages:'(stage) {
+    stage.t.travelTo('2027-01-08T22:50:00Z');
+    return (await stage.later(0)) + (await stage.later(15 * MINUTE));
+  },
+  'For 24 days you hear nothing.': (stage) => stage.later(24 * DAY),
+  'A day later:': (stage) => stage.later(DAY + MINUTE),
+  'On Friday you hear nothing.': (stage) => stage.later(4 * DAY),
+  async 'While a dump appears each night, you hear nothing.'(stage) {
+    let sent = '';
+    for (let night = 0; night < 3; night++) {
+      sent += await stage.later(DAY);
+      stage.touch('backups/db.dump');
+    }
+    return sent;
+  },
+  'Then a night is missed:': async (stage) => (await stage.later(27 * HOUR)) + (await stage.later(HOUR)),
+};
+
+/** For each kind's section, what makes all of its examples come true. */
+export const HAPPENINGS = {
+  file_exists(stage) {
+    for (const name of ['Downloads/contract.pdf', 'scans/1.pdf']) stage.touch(name);
+    fs.rmSync(stage.t.path('import.lock'));
+    stage.t.travel(3 * MINUTE);
+  },
+  file_mtime(stage) {
+    stage.t.travel(27 * HOUR);
+    stage.touch('budget.ods');
+  },
+  date_reached: ({ t }) => t.travelTo('2027-01-26T01:01:00Z'),
+  mail_search: ({ box, t }) =>
+    box.receive(
+      { from: 'claims@insurer.example', subject: 'Your claim', at: t.now },
+      { from: 'ann@mail.roofer.example', subject: 'Hello', body: 'Here is our quote.', at: t.now - DAY },
+    ),
+  shell: (stage) => stage.touch('dns', '203.0.113.7'),
+  http(stage) {
+    stage.shop = {
+      '/kettle': '<p class="stock">In stock</p>',
+      '/api/kettle': '{"price": 39}',
+      '/terms': '<h1>Terms of sale</h1><p>14 days</p>',
+    };
+  },
+  port_open: (stage) => listen(net.createServer(), '127.0.0.1', stage.databasePort),
+  log_line: (stage) => stage.touch('import.log', 'imported 12 rows\n'),
+  github_pr({ repo }) {
+    repo.checks = [checkRun('test', 'success')];
+    Object.assign(repo.pull, { state: 'closed', merged: true });
+  },
+  github_run: ({ repo }) => repo.runs.push(workflowRun(1, 'ci', repo.tip, 'success')),
+  async tmux({ tmux }) {
+    tmux('send-keys', 'BUILD OK', 'Enter');
+    await eventually(() => expect(tmux('capture-pane', '-p')).toContain('BUILD OK'));
+  },
+  async job(stage) {
+    stage.touch('built');
+    await eventually(async () => expect(await stage.t.answer(stage.t.registry[0].id)).toBe('yes'));
+  },
+  watcher_status: (stage) => stage.touch('Downloads/contract.pdf'),
+  loop_status: (stage) => stage.shell('watchers ledger update l-4hq2m --status completed'),
+};
