@@ -14,6 +14,9 @@ import { schemaFaults } from '../store/schema-faults.js';
 
 type TimeField = 'created_at' | 'expires_at' | 'armed_at' | 'starts_at' | 'next_check_at' | 'last_checked_at';
 
+/** Made once: looking a validator up by a freshly joined name costs more than running it. */
+const SCHEMA_OF = new Map(Object.entries(kinds).map(([name, kind]) => [kind, `kinds/${name}`]));
+
 export function kindNamed(name: string): Kind {
   const kind = own(kinds, name);
   if (!kind) throw new UserError(`kind ${quoted(name)} is not known. ${suggest(name, Object.keys(kinds))}`);
@@ -23,7 +26,7 @@ export function kindNamed(name: string): Kind {
 export function validateConfig(name: string, config: JsonObject, settings: Settings): Kind {
   const kind = kindNamed(name);
   const fault =
-    schemaFaults(`kinds/${name}`, config, 'config.')[0]?.text ??
+    schemaFaults(SCHEMA_OF.get(kind) as string, config, 'config.')[0]?.text ??
     meaningFault(kind.fields, config, 'config.') ??
     kind.fault?.(config, settings);
   if (fault) throw new UserError(fault);

@@ -7,6 +7,8 @@ import { placeOf } from '../core/text.js';
 const EXACT = '\u0000number:';
 const EXACT_IN_JSON = /"\\u0000number:(-?\d[\d.eE+-]*)"/g;
 const NUMBER = /-?\d[\d.eE+-]*/y;
+/** What needs no look: punctuation, strings without escapes, short numbers. The count bounds the matcher's stack. */
+const HARMLESS = /(?:[^"[\]{}\d-]+|"[^"\\]*"|\d{1,4}(?![\d.eE])){0,100}/y;
 const [QUOTE, BACKSLASH, MINUS, ZERO, NINE] = [34, 92, 45, 48, 57];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
 
@@ -30,8 +32,10 @@ function guard(text: string, name: string): string {
   let copied = 0;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
+    HARMLESS.lastIndex = at;
+    HARMLESS.test(text);
+    at = HARMLESS.lastIndex;
     const unit = text.charCodeAt(at);
-    if (unit < QUOTE) continue;
     if (unit === QUOTE) at = endOfString(text, at);
     else if (unit === CLOSE_LIST || unit === CLOSE_OBJECT) depth--;
     else if (unit === OPEN_LIST || unit === OPEN_OBJECT) {
