@@ -62,7 +62,7 @@ export const ledgerSchema = {
   type: 'object',
   required: ['version', 'loops'],
   properties: {
-    version: { enum: [LEDGER_VERSION] },
+    version: { type: 'integer', enum: [LEDGER_VERSION] },
     loops: {
       type: 'array',
       items: {
