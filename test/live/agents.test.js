@@ -117,5 +117,6 @@ test('the library does what the commands do, and lets its process end', async ()
   expect(await start(process.execPath, [t.write('use.mjs', script)], { env: t.env }).done).toMatchObject({
     code: 0,
     stdout: 'triggered true 1\n',
+    stderr: '',
   });
 });
