@@ -116,14 +116,16 @@ export async function mail() {
     words: node(path.join(import.meta.dirname, 'baselines/mail.js'), String(small.port), String(WATCHERS)),
     check: ({ stdout }) => assert.equal(Number(stdout), AWAITED),
   };
-  const [ours, baseline, oursLarge] = await interleave(5, small.sweep, searches, large.sweep);
+  const [ours, baseline] = await interleave(5, small.sweep, searches);
   report(
     '200 mail watchers, 20,000 messages, 100 new, against a connection and SEARCH each',
     ours,
     baseline,
     '0.2',
   );
-  report('The same with 200,000 messages, against 20,000', oursLarge, ours, '1.2');
+  // These two are close, so five rounds cannot tell them from noise.
+  const [inLarge, inSmall] = await interleave(21, large.sweep, small.sweep);
+  report('The same with 200,000 messages, against 20,000', inLarge, inSmall, '1.2');
   for (const { server } of [small, large]) {
     server.kill();
     await once(server, 'exit');
