@@ -73,7 +73,9 @@ const ROLES = {
   },
   async mcp({ t }, { body }) {
     const client = new Client({ name: 'docs', version: '1' });
-    await client.connect(new StdioClientTransport({ ...JSON.parse(body).mcpServers.watchers, env: t.env }));
+    await client.connect(
+      new StdioClientTransport({ ...JSON.parse(body).mcpServers.watchers, env: t.env, cwd: t.directory }),
+    );
     onTestFinished(() => client.close());
     const [, listed] = /The tools are ([^.]*)/.exec(readPage('docs/agents.md'));
     expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(listed.match(/(?<=`)\w+/g));

@@ -42,9 +42,12 @@ export function scratchDirectory() {
   return directory;
 }
 
-/** Starts a process, which is ended with the test. `done` resolves to how it ended and what it printed. */
-export function start(program, args, { input, ...options }) {
-  const child = spawn(program, args, options);
+/**
+ * Starts a process, which is ended with the test. `done` resolves to how it ended and what it printed.
+ * It runs outside the checkout, where `npm start` leaves a registry that the command would notice.
+ */
+export function start(program, args, { input, cwd = scratchDirectory(), ...options }) {
+  const child = spawn(program, args, { cwd, ...options });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'])
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
