@@ -200,7 +200,7 @@ test('the home is --home, else WATCHERS_HOME, else ~/.watchers; a registry in th
   expect(
     ['from-flag', 'from-env', '.watchers'].map((home) => t.exists(`${home}/state/watchers.json`)),
   ).toEqual([true, true, false]);
-  await t.refuses(['sweep', { cwd: t.path('from-env') }], '--home .');
+  await t.refuses(['sweep', { cwd: t.path('from-env') }], '--home .', 'from another directory');
 });
 
 test.runIf(isRoot)("root is refused a user's home, so that no file there becomes root's", async () => {

@@ -52,7 +52,7 @@ function locate(world: World, chosen: string | undefined): string {
   const directory = defaultHomeDirectory(world.env);
   if (!fs.existsSync(filesOf(directory).registry) && fs.existsSync(filesOf('.').registry)) {
     throw new UserError(
-      `${directory} has no registry, but ./state/watchers.json exists. To use that one, add: --home .`,
+      `${directory} has no registry, but ./state/watchers.json exists. To start a new one, run this from another directory. To use that one, add: --home .`,
     );
   }
   return directory;
