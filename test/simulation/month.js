@@ -66,13 +66,12 @@ class Month {
 
   editByHand(id, changes) {
     const entries = JSON.parse(fs.readFileSync(this.home.files.registry, 'utf8'));
-    // By way of a new file, so that two saves within one tick of the file system's clock still differ.
     this.save(JSON.stringify(entries.map((entry) => (entry.id === id ? { ...entry, ...changes } : entry))));
   }
 
   save(text) {
-    fs.writeFileSync(`${this.home.files.registry}~`, text);
-    fs.renameSync(`${this.home.files.registry}~`, this.home.files.registry);
+    fs.writeFileSync(this.home.files.registry, text);
+    this.world.dateAsJustWritten(this.home.files.registry);
   }
 
   async add(days = 3, answer = 'yes', loopIndex = 2) {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { realDisk } from '../../src/system/disk.js';
 import { NetworkFailure } from '../../src/system/network-failure.js';
 
@@ -26,6 +27,7 @@ export class SimulatedWorld {
   /** Runs during the next check. */
   meanwhile;
   #effectsLeft = Infinity;
+  #writes = 0;
 
   now = () => this.time;
   cwd = () => '/';
@@ -47,18 +49,26 @@ export class SimulatedWorld {
     throw new Crash();
   }
 
+  /** Real file times would make a run depend on how fast it went, and a seed would not replay it. */
+  dateAsJustWritten(file) {
+    const at = new Date(this.time + 2 * ++this.#writes);
+    fs.utimesSync(file, at, at);
+  }
+
   disk = {
-    replace: (...args) => {
+    replace: (file, ...args) => {
       this.#effect();
-      realDisk.replace(...args);
+      realDisk.replace(file, ...args);
+      this.dateAsJustWritten(file);
     },
     append: (file, text) => {
       this.#effect(() => realDisk.append(file, text.slice(0, text.length * 0.7)));
       realDisk.append(file, text);
     },
-    jot: (...args) => {
+    jot: (file, content) => {
       this.#effect();
-      realDisk.jot(...args);
+      realDisk.jot(file, content);
+      this.dateAsJustWritten(file);
     },
   };
 
