@@ -77,6 +77,9 @@ test('status is unhealthy with no sweep, no channel, a failing check or sweeps t
   await t.add('file_mtime', 'late', '--unchanged-for', '9d');
   await t.sweep();
   expect(await problems()).toEqual(['1 watcher cannot']);
+  await t.add('file_mtime', 'late', '--unchanged-for', '8d');
+  await t.sweep();
+  expect((await t.json('status')).problems).toEqual(['2 watchers cannot be checked or have a fault.']);
   t.write('late');
   await t.sweep();
   expect((await t.ok('status')).stdout).toMatch(/^Working\./);

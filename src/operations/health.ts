@@ -82,9 +82,10 @@ export function status(home: Home): StatusReport {
     problems.push(
       `Messages are stuck for ${[...stuck].join(', ')}. Try: watchers notify-test. To give up on one: watchers ack ID`,
     );
-  if (failing.length > 0)
+  const troubled = new Set(failing.map(({ id }) => id)).size;
+  if (troubled > 0)
     problems.push(
-      `${count(new Set(failing.map(({ id }) => id)).size, 'watcher')} cannot be checked or has a fault.`,
+      `${count(troubled, 'watcher')} cannot be checked or ${troubled === 1 ? 'has' : 'have'} a fault.`,
     );
   if (last?.unreached)
     problems.push(
