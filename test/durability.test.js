@@ -67,3 +67,18 @@ test('a waiter that is alive but has not renewed its hold no longer holds its wa
   expect((await t.json('sweep', '--force')).checked).toBe(1);
   expect([child.exitCode, child.signalCode]).toEqual([null, null]);
 });
+
+test('a registry that is a link stays one, keeps its mode, and what a killed save left beside it goes', async () => {
+  const { hook, t } = await aboutToFire('w-1');
+  const real = t.write('dotfiles/watchers.json', fs.readFileSync(t.registryFile));
+  t.write('dotfiles/watchers.json.writing', `[${'{"half": '.repeat(1000)}`);
+  fs.chmodSync(real, 0o640);
+  fs.rmSync(t.registryFile);
+  fs.symlinkSync(real, t.registryFile);
+  await t.ok('sweep');
+  expect(fs.readlinkSync(t.registryFile)).toBe(real);
+  expect(fs.statSync(real).mode & 0o777).toBe(0o640);
+  expect(fs.readdirSync(t.path('dotfiles'))).toEqual(['watchers.json']);
+  expect(t.registry.map(({ status }) => status)).toEqual(['triggered']);
+  expect(hook.told()).toEqual(['triggered w-1']);
+});

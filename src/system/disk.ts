@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 
 export type Content = string | Iterable<string>;
 
@@ -15,7 +14,6 @@ export interface Disk {
 }
 
 export const PRIVATE_FILE = 0o600;
-const LONGEST_NAME = 255;
 
 export function makePrivateDirectory(directory: string): void {
   fs.mkdirSync(directory, { recursive: true, mode: 0o700 });
@@ -76,50 +74,37 @@ function flushDirectoryOf(file: string): void {
   }
 }
 
-/**
- * A kill leaves the temporary file behind. Its name, the file's plus a number, is also how people name
- * backups, so only one that the marker names, or that is empty, is removed.
- */
-function removeLeftovers(file: string, marker: string): void {
-  if (!fs.existsSync(marker)) return;
-  const named = withFile(marker, 'r', (descriptor) => readAt(descriptor, 0, LONGEST_NAME)).toString();
-  for (const name of fs.readdirSync(path.dirname(file))) {
-    const leftover = path.join(path.dirname(file), name);
-    if (leftover.replace(/\.\d+$/, '') !== file || leftover === file) continue;
-    if (name === named || fs.statSync(leftover).size === 0) fs.rmSync(leftover);
+function keepAccess(descriptor: number, { mode, uid, gid }: fs.Stats): void {
+  try {
+    fs.fchmodSync(descriptor, mode);
+    fs.fchownSync(descriptor, uid, gid);
+  } catch {
+    // Some file systems have neither, and only root may give a file away. It then stays private.
   }
 }
 
-function ignoreSignal(): void {}
-
 export const realDisk: Disk = {
   replace(file, content, beforeSwap) {
-    const marker = `${file}.writing`;
-    // Past `ulimit -f` the write must fail with an error, but the library's exit hook would act on the signal.
-    if (!process.listeners('SIGXFSZ').includes(ignoreSignal)) process.on('SIGXFSZ', ignoreSignal);
-    clearUnlessRegular(marker);
-    removeLeftovers(file, marker);
+    const old = fs.statSync(file, { throwIfNoEntry: false });
+    // A link stays a link, such as one into a folder of dotfiles.
+    const target = old ? fs.realpathSync.native(file) : file;
+    // Writers take turns, so one name will do, and what a kill leaves there goes at the next save.
+    const temporary = `${target}.writing`;
+    clearUnlessRegular(temporary);
     try {
-      withFile(marker, 'w', (markerDescriptor) => {
-        // The library ignores a short write, and would swap in a cut-off file on a full disk. So it gets no data.
-        writeFileAtomic.sync(file, '', {
-          mode: fs.existsSync(file) ? undefined : PRIVATE_FILE,
-          tmpfileCreated(temporary) {
-            fs.writeFileSync(markerDescriptor, path.basename(temporary));
-            withFile(temporary, 'w', (descriptor) => {
-              for (const piece of typeof content === 'string' ? [content] : content)
-                fs.writeFileSync(descriptor, piece);
-              // Flushed now, so that little time passes between the last look at the old file and the swap.
-              fs.fsyncSync(descriptor);
-            });
-            beforeSwap?.();
-          },
-        });
+      withFile(temporary, 'w', (descriptor) => {
+        for (const piece of typeof content === 'string' ? [content] : content)
+          fs.writeFileSync(descriptor, piece);
+        if (old) keepAccess(descriptor, old);
+        fs.fsyncSync(descriptor);
       });
-    } finally {
-      fs.rmSync(marker, { force: true });
+      beforeSwap?.();
+      fs.renameSync(temporary, target);
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
     }
-    flushDirectoryOf(file);
+    flushDirectoryOf(target);
   },
 
   append(file, text) {
