@@ -4,5 +4,5 @@ import { compileValidators, definedSchemas, writeConfigTypes, writeSchemas } fro
 const schemas = await definedSchemas();
 writeSchemas(schemas);
 writeConfigTypes(schemas);
-compileValidators();
+compileValidators(schemas);
 await bundle();

@@ -1,12 +1,11 @@
 // Each trick here says what it buys. docs/performance.md says how that was measured.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import v8 from 'node:v8';
 import { build } from 'esbuild';
 import { writeLicences } from './licences.mjs';
 import { buildSplit } from './split.mjs';
-import { schemaNames, validatorOf, VALIDATORS } from './schemas.mjs';
+import { warmCache } from './warm-cache.mjs';
 
 /**
  * Imported by modules that are themselves loaded only when needed.
@@ -43,30 +42,24 @@ const HEAVY = [
 const SELDOM_USED = {
   luxon: ['DateTime', 'IANAZone'],
   'jsonc-parser': ['parse', 'visit', 'printParseErrorCode'],
-  'write-file-atomic': ['sync'],
+  './validators.js': ['validators'],
 };
 
-const ENTRY_OF = { './sdk.js': 'src/mcp/sdk.ts' };
+const PLATFORMS = ['linux-x64', 'linux-arm64', 'darwin-x64', 'darwin-arm64'];
+
+const ENTRY_OF = { './sdk.js': 'src/mcp/sdk.ts', './validators.js': 'src/store/validators.js' };
 
 const bundleOf = (library) => `lib-${library.replace(/\W+/g, '-').replace(/^-/, '')}`;
 
 /** The module that takes the place of an import, if any does. */
 function standInFor(name, importer) {
   if (importer.includes('node_modules')) {
-    // Naming the lock's addon saves the 12 ms that the package takes to search for it.
+    // Opening our own copy of the lock's addon saves the 13 ms that the package and Node take to search for it.
     const isLockAddon = importer.includes('fs-native-extensions') && name === './binding';
     return (
       isLockAddon &&
-      'module.exports = require(`fs-native-extensions/prebuilds/${process.platform}-${process.arch}/fs-native-extensions.node`)'
+      'process.dlopen(module, `${require("node:path").dirname(__filename)}/lock-${process.platform}-${process.arch}.node`)'
     );
-  }
-  // The validators are a third of the code, and a sweep needs few of them.
-  if (name === './validators.js') {
-    const getters = schemaNames().map(
-      (schema, index) =>
-        `get '${schema}'() { return read[${index}] ??= require('./${validatorOf(schema)}.cjs').v${index} }`,
-    );
-    return `const read = []; export const validators = { ${getters.join()} }`;
   }
   // Saves 4 ms: otherwise each file that imports one of these gets its own copy of the exports.
   if (['node:fs', 'node:path'].includes(name)) return `export default require('${name}')`;
@@ -170,7 +163,6 @@ export async function bundle() {
       ENTRY_OF[library] ?? library,
     ]),
   );
-  for (const name of schemaNames().map(validatorOf)) libraries[name] = `${VALIDATORS}/${name}.js`;
   const results = await Promise.all([
     buildSplit({ ...COMMON_JS, loader: { '.css': 'text' }, plugins: [standIns] }),
     build({ ...COMMON_JS, entryPoints: { ...ours, launcher: 'src/launcher.ts' }, plugins: [standIns] }),
@@ -202,7 +194,12 @@ export async function bundle() {
   }
   for (const name of ['main-bundle', 'rest-bundle', ...Object.keys({ ...ours, ...libraries })])
     escapeNonAscii(`dist/${name}.cjs`);
+  for (const platform of PLATFORMS)
+    fs.copyFileSync(
+      `node_modules/fs-native-extensions/prebuilds/${platform}/fs-native-extensions.node`,
+      `dist/lock-${platform}.node`,
+    );
   writeCaches(['rest-bundle', ...Object.keys(libraries)].map((name) => `dist/${name}.cjs`));
-  execFileSync(process.execPath, ['scripts/warm-cache.cjs'], { stdio: 'inherit' });
+  warmCache();
   writeLicences(results.flat());
 }

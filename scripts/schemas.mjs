@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
@@ -19,9 +19,12 @@ export async function definedSchemas() {
       {
         name: 'no-validators',
         setup(plugin) {
-          plugin.onResolve({ filter: /\/validators\.js$/ }, () => ({ path: 'none', namespace: 'none' }));
+          plugin.onResolve({ filter: /\/(validators|schema-tests)\.js$/ }, () => ({
+            path: 'none',
+            namespace: 'none',
+          }));
           plugin.onLoad({ filter: /./, namespace: 'none' }, () => ({
-            contents: 'export const validators = {}',
+            contents: 'export const validators = {}, schemaTests = {}',
           }));
         },
       },
@@ -73,33 +76,35 @@ export function writeConfigTypes(schemas) {
   );
 }
 
-export const VALIDATORS = 'src/store/validators';
-const OF_EVERY_SWEEP = ['watcher', 'config/top', 'config/sweep'];
-/** The name of the file that has a schema's validator. */
-export const validatorOf = (name) =>
-  `schema-${OF_EVERY_SWEEP.includes(name) ? 'common' : name.replace('/', '-')}`;
+const AJV_LENGTH = 'require("ajv/dist/runtime/ucs2length").default';
+/** Gives the same as Ajv's, whose loop over each character would be the hottest code of a sweep. */
+const LENGTH = String.raw`(text) => (/[\ud800-\udbff]/.test(text) ? [...text].length : text.length)`;
+/** Ajv has no option to leave out the one error that it builds before it gives up. */
+const FIRST_ERROR = /validate\d+\.errors = \[\{.*?\}\];(?=return false;)/g;
 
-export const schemaNames = () =>
-  readdirSync('schemas', { recursive: true }).flatMap((file) => /(.*)\.schema\.json$/.exec(file)?.[1] ?? []);
+/** A module that exports `table`: a validator for each schema, by name. */
+function validatorsCode(schemas, table, options) {
+  const ajv = new Ajv({ ...options, allowUnionTypes: true, code: { source: true, esm: true } });
+  const names = Object.keys(schemas);
+  for (const name of names) ajv.addSchema(schemas[name], name);
+  const code = standaloneCode(ajv, Object.fromEntries(names.map((name, index) => [`v${index}`, name])));
+  const members = names.map((name, index) => `${JSON.stringify(name)}: v${index}`);
+  return `${code.replace(AJV_LENGTH, () => LENGTH).replaceAll('export const', 'const')}\nexport const ${table} = { ${members.join()} };\n`;
+}
 
-export function compileValidators() {
-  const names = schemaNames();
-  const ajv = new Ajv({
-    allErrors: true,
-    verbose: true,
-    allowUnionTypes: true,
-    code: { source: true, esm: true },
-  });
-  for (const name of names) ajv.addSchema(JSON.parse(readFileSync(fileOf(name), 'utf8')), name);
-  rmSync(VALIDATORS, { recursive: true, force: true });
-  mkdirSync(VALIDATORS);
-  const imports = [...new Set(names.map(validatorOf))].map((file) => {
-    const exported = Object.fromEntries(
-      names.flatMap((name, index) => (validatorOf(name) === file ? [[`v${index}`, name]] : [])),
-    );
-    writeFileSync(`${VALIDATORS}/${file}.js`, standaloneCode(ajv, exported));
-    return `import { ${Object.keys(exported).join()} } from './validators/${file}.js';\n`;
-  });
-  const table = names.map((name, index) => `${JSON.stringify(name)}: v${index}`).join(', ');
-  writeFileSync(`${VALIDATORS}.js`, `${imports.join('')}export const validators = { ${table} };\n`);
+/** Each schema is compiled twice. Saying only yes or no takes a tenth of the code, which saves an idle sweep 2 ms. */
+export function compileValidators(schemas) {
+  const withoutDescriptions = JSON.parse(
+    JSON.stringify(schemas, (key, value) =>
+      key === 'description' && typeof value === 'string' ? undefined : value,
+    ),
+  );
+  writeFileSync(
+    'src/store/schema-tests.js',
+    validatorsCode(withoutDescriptions, 'schemaTests', { messages: false }).replace(FIRST_ERROR, ''),
+  );
+  writeFileSync(
+    'src/store/validators.js',
+    validatorsCode(schemas, 'validators', { allErrors: true, verbose: true }),
+  );
 }

@@ -15,12 +15,14 @@ export function unusedId(prefix: string, isTaken: (id: string) => boolean): stri
 
 /** A 53-bit fingerprint that tells whether text changed. Not for security; loading `node:crypto` would slow every sweep. */
 export function digest(text: string): string {
+  const { imul } = Math;
+  const { length } = text;
   let low = 0x811c9dc5;
   let high = 0x9e3779b9;
-  for (let index = 0; index < text.length; index++) {
+  for (let index = 0; index < length; index++) {
     const unit = text.charCodeAt(index);
-    low = Math.imul(low ^ unit, 0x01000193);
-    high = Math.imul(high ^ unit, 0x85ebca6b);
+    low = imul(low ^ unit, 0x01000193);
+    high = imul(high ^ unit, 0x85ebca6b);
     high ^= high >>> 15;
   }
   return (low >>> 2).toString(36) + (high >>> 9).toString(36);

@@ -1,5 +1,6 @@
 import { type Instant, timeIfValid } from './time.js';
 
+export const LEDGER_VERSION = 1;
 export const LOOP_STATUSES = ['open', 'completed', 'cancelled'] as const;
 export type LoopStatus = (typeof LOOP_STATUSES)[number];
 

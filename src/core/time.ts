@@ -42,11 +42,14 @@ function yearFirst(text: string): string {
 }
 
 /** A full date with an optional time; undefined if the text has another form. Throws if no such moment exists. */
-export function tryTime(
+export function tryTime(text: string, reading?: TimeReading): Instant | undefined {
+  return PLAIN_STAMP.test(text) ? Date.parse(text) : tryOtherForms(text, reading);
+}
+
+function tryOtherForms(
   text: string,
   { zone = 'UTC', endOfDay = false }: TimeReading = {},
 ): Instant | undefined {
-  if (PLAIN_STAMP.test(text)) return Date.parse(text);
   const match = STAMP.exec(text) ?? (text.length < 80 ? STAMP.exec(yearFirst(text.trim())) : null);
   if (!match) return undefined;
   const [

@@ -11,7 +11,7 @@ import { SYSTEM_ZONE } from '../core/zone.js';
 import { parseWebUrl } from '../system/http.js';
 import { readText } from '../system/read-text.js';
 import { schemaProblems, schemaNames } from './schema-problems.js';
-import { channelFields, sectionFields } from './schemas.js';
+import { channelFields, sectionFields } from './config-fields.js';
 
 type Section<Name extends keyof typeof sectionFields> = Values<(typeof sectionFields)[Name]>;
 export type MailAccount = Section<'mail'>;

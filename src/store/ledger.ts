@@ -1,6 +1,6 @@
 import { codeOf, DamagedState, UserError, withLabel } from '../core/errors.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
-import type { Loop } from '../core/loop.js';
+import { LEDGER_VERSION, type Loop } from '../core/loop.js';
 import { parseRepeat } from '../core/occurrences.js';
 import { quoted } from '../core/text.js';
 import { parseTime } from '../core/time.js';
@@ -11,7 +11,6 @@ import { type Home, newerFormat, saving } from './home.js';
 import { formatJson, parseJson } from './json.js';
 import { withStateLock } from './lock.js';
 import { schemaProblems } from './schema-problems.js';
-import { LEDGER_VERSION } from './schemas.js';
 
 export interface Ledger {
   version: number;

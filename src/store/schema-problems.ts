@@ -2,6 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { suggest } from '../core/nearest.js';
 import { quoted } from '../core/text.js';
 import { isObject } from '../core/values.js';
+import { schemaTests } from './schema-tests.js';
 import { validators } from './validators.js';
 
 export interface SchemaProblem {
@@ -70,21 +71,22 @@ export function schemaProblems(
   schema: string,
   value: unknown,
   prefix: string,
-  { showValues = true } = {},
+  options?: { showValues: boolean },
 ): SchemaProblem[] {
+  if (schemaTests[schema]?.(value)) return NONE;
   const validate = validators[schema];
   if (!validate) throw new Error(`The build has no schema named ${schema}`);
-  if (validate(value)) return NONE;
+  validate(value);
   const isTypo = (error: ErrorObject) => Number(error.keyword === 'additionalProperties');
   return (validate.errors ?? [])
     .toSorted((a, b) => isTypo(b) - isTypo(a))
     .slice(0, 50)
-    .map((error) => describe(error, prefix, showValues));
+    .map((error) => describe(error, prefix, options?.showValues ?? true));
 }
 
 /** The names of the schemas in one folder of `schemas/`. */
 export function schemaNames(folder: string): string[] {
-  return Object.keys(validators).flatMap((name) =>
+  return Object.keys(schemaTests).flatMap((name) =>
     name.startsWith(`${folder}/`) ? [name.slice(folder.length + 1)] : [],
   );
 }

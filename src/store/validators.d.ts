@@ -1,4 +1,4 @@
-// The build compiles `schemas/` into validators.js, because compiling at run time would triple an idle sweep.
+// The build makes validators.js from the same schemas as schema-tests.js. It is read only when a value does not fit.
 import type { ErrorObject } from 'ajv';
 
 export interface Validator {
@@ -6,5 +6,5 @@ export interface Validator {
   errors?: ErrorObject[] | null;
 }
 
-/** By schema name: "watcher", "ledger", "kinds/shell", "channels/email", "config/sweep". */
+/** By schema name. Each leaves all that is wrong in its `errors`. */
 export const validators: Record<string, Validator>;

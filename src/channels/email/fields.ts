@@ -1,5 +1,5 @@
 import { type Field, field, required, type Values } from '../../core/fields.js';
-import { serverFields } from '../../store/schemas.js';
+import { serverFields } from '../../store/config-fields.js';
 
 // One address, with or without a name. A line break in one would redirect the mail.
 const ADDRESS = '^(?:[^<>\\r\\n]*<[^\\s<>@,;]+@[^\\s<>@,;]+>|[^\\s<>@,;]+@[^\\s<>@,;]+)$';

@@ -39,6 +39,7 @@ export async function checkAndCommit(
   due: readonly Watcher[],
   pace: Pace,
 ): Promise<Check[]> {
+  if (due.length === 0) return [];
   const finished: Check[] = [];
   const committed = new Set<Check>();
   const uncommitted = (checks: readonly Check[]) => checks.filter((check) => !committed.has(check));

@@ -1,5 +1,5 @@
 import { DAY, parseDuration } from '../../core/duration.js';
-import { labelled, UserError, withLabel } from '../../core/errors.js';
+import { UserError, withLabel } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
@@ -34,23 +34,29 @@ export function validateConfig(name: string, config: JsonObject, settings: Setti
   return kind;
 }
 
-function timeOf(entry: StoredEntry, key: TimeField): Instant | undefined {
-  const text = entry[key];
-  try {
-    return text || key === 'created_at' || key === 'expires_at' ? parseTime(text ?? '') : undefined;
-  } catch (error) {
-    throw labelled(key, error);
+/** One sweep, or one `add --from`, gives many entries the same times. */
+const timesRead = new Map<string, Instant>();
+const MOST_TIMES_KEPT = 1000;
+
+function timeOf(key: TimeField, text: string): Instant {
+  let time = timesRead.get(text);
+  if (time === undefined) {
+    time = withLabel(key, () => parseTime(text));
+    if (timesRead.size < MOST_TIMES_KEPT) timesRead.set(text, time);
   }
+  return time;
 }
+
+const timeIfGiven = (key: TimeField, text?: string | null) => (text ? timeOf(key, text) : undefined);
 
 /** Reads an entry once, into a form that cannot be wrong. Throws what is wrong with it. */
 export function toWatcher(value: unknown, settings: Settings, now: Instant): Watcher {
-  const [problem] = schemaProblems('watcher', value, '');
+  const problem = schemaProblems('watcher', value, '')[0];
   if (problem) throw new UserError(problem.text);
   const entry = value as StoredEntry;
   const kind = validateConfig(entry.kind, entry.config, settings);
-  const createdAt = timeOf(entry, 'created_at') as Instant;
-  const expiresAt = timeOf(entry, 'expires_at') as Instant;
+  const createdAt = timeOf('created_at', entry.created_at);
+  const expiresAt = timeOf('expires_at', entry.expires_at);
   if (expiresAt - now > MAX_LIFE_DAYS * DAY) {
     throw new UserError(
       `expires_at ${quoted(entry.expires_at)} is past the ${MAX_LIFE_DAYS}-day cap. Use ${MAX_LIFE_DAYS}d or less, and renew it later.`,
@@ -67,11 +73,11 @@ export function toWatcher(value: unknown, settings: Settings, now: Instant): Wat
     entry,
     holdsFor: holdsFor ? withLabel('holds_for', () => parseDuration(holdsFor)) : undefined,
     expiresAt,
-    armedAt: timeOf(entry, 'armed_at') ?? createdAt,
-    startsAt: timeOf(entry, 'starts_at'),
-    lateAt: timeOf(entry, 'late_at'),
-    nextCheckAt: timeOf(entry, 'next_check_at'),
-    lastCheckedAt: timeOf(entry, 'last_checked_at'),
+    armedAt: timeIfGiven('armed_at', entry.armed_at) ?? createdAt,
+    startsAt: timeIfGiven('starts_at', entry.starts_at),
+    lateAt: timeIfGiven('late_at', entry.late_at),
+    nextCheckAt: timeIfGiven('next_check_at', entry.next_check_at),
+    lastCheckedAt: timeIfGiven('last_checked_at', entry.last_checked_at),
     moment: kind.moment?.(entry.config),
   };
 }

@@ -1,7 +1,8 @@
 import { channels } from '../../channels/table.js';
 import { objectSchema } from '../../core/fields.js';
 import { kinds } from '../../kinds/table.js';
-import { channelFields, ledgerSchema, sectionSchemas, watcherSchema } from '../../store/schemas.js';
+import { channelFields } from '../../store/config-fields.js';
+import { ledgerSchema, sectionSchemas, watcherSchema } from '../../store/schemas.js';
 
 const inFolder = <T>(folder: string, table: Record<string, T>, toSchema: (item: T) => object) =>
   Object.fromEntries(Object.entries(table).map(([name, item]) => [`${folder}/${name}`, toSchema(item)]));

@@ -3,7 +3,7 @@ import type { Values } from '../../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../../core/limits.js';
 import { readText } from '../../system/read-text.js';
 import type { Home } from '../../store/home.js';
-import type { serverFields } from '../../store/schemas.js';
+import type { serverFields } from '../../store/config-fields.js';
 
 type Server = Values<typeof serverFields>;
 type Security = NonNullable<Server['security']>;

@@ -1,0 +1,59 @@
+import { field, type Fields, required } from '../core/fields.js';
+
+export const serverFields = {
+  host: required(field.text('The server')),
+  port: field.integer('Default: the usual one for `security`', { minimum: 1, maximum: 65_535 }),
+  security: field.choice('Never downgraded', ['tls', 'starttls', 'none']),
+  password: field.secret('The password, or an app password'),
+  oauth_token: field.secret('An access token for XOAUTH2, instead of a password'),
+  ca_file: field.path('The certificate of a private authority to trust'),
+};
+
+export const sectionFields = {
+  top: {
+    timezone: field.zone("The zone of typed times and quiet hours; default: the system's"),
+    path: field.names('The directories where programs are looked for'),
+  },
+  sweep: {
+    every: field.duration('How often cron runs a sweep'),
+    notify: field.names('The default channels; default: all', { minItems: 1 }),
+    errors: field.names('Who gets could-not-check notices; default: notify'),
+    expired: field.names('Who gets expiry notices; default: notify'),
+    errors_after: field.integer('Failed checks in a row before a notice', { minimum: 1 }),
+    remind_every: field.duration('How often a lasting problem is reported again'),
+    deadline: field.duration('How long one sweep may spend on checks'),
+    heartbeat_url: field.secret('Fetched after each sweep, with /fail appended if something is stuck'),
+  },
+  mail: {
+    ...serverFields,
+    user: required(field.text('The login name')),
+    aliases: field.names("The account's other addresses"),
+    authserv_id: field.text("The name that the account's server puts in Authentication-Results"),
+    follow_up: field.text('A folder: each mail of your own in it becomes a watcher for its answer'),
+    follow_up_after: field.duration('When such an answer is late; default 3d'),
+  },
+  digest: {
+    at: field.text('The time of day; default "08:00"', { pattern: '^([01]?\\d|2[0-3]):[0-5]\\d$' }),
+    days: field.names('Such as ["mon", "fri"]; default: all', { minItems: 1 }),
+    notify: field.names('Who gets it; default: the default channels', { minItems: 1 }),
+  },
+  github: {
+    token: field.secret('Default: GH_TOKEN or GITHUB_TOKEN'),
+    api_url: field.text('For GitHub Enterprise', { pattern: '^https?://[^\\s/]+\\S*$' }),
+  },
+  browser: { program: field.path('The Chromium that renders pages') },
+  rdap: {
+    bootstrap_url: field.text("The list of RDAP servers; default: IANA's", {
+      pattern: '^https?://[^\\s/]+\\S*$',
+    }),
+  },
+  ledger: { command: field.script('Gets the notes instead of state/ledger.json') },
+} satisfies Record<string, Fields>;
+
+/** The keys that every channel has beside its own. */
+export const channelFields = {
+  type: required(field.text('The type of channel')),
+  quiet_hours: field.hours('Messages are held during these hours, such as "22:00-07:00"'),
+  excerpts: field.flag("Add the first 300 characters of a mail's new text"),
+  timeout: field.duration('How long one send may take; default 20s'),
+};
