@@ -47,7 +47,7 @@ async function comparePages(bodies, selector, target) {
   };
 
   const [ours, urlwatch] = await interleave(
-    3,
+    7,
     (build) => ({
       before: () => makeHome('pages', registry),
       words: sweep(build, home),

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import v8 from 'node:v8';
 import { build } from 'esbuild';
 import { writeLicences } from './licences.mjs';
-import { buildSplit } from './split.mjs';
+import { buildSplit, LATER_BUNDLES } from './split.mjs';
 import { warmCache } from './warm-cache.mjs';
 
 /**
@@ -192,14 +192,16 @@ export async function bundle() {
       { mode: 0o755 },
     );
   }
-  for (const name of ['main-bundle', 'rest-bundle', ...Object.keys({ ...ours, ...libraries })])
+  for (const name of ['main-bundle', ...LATER_BUNDLES, ...Object.keys({ ...ours, ...libraries })])
     escapeNonAscii(`dist/${name}.cjs`);
   for (const platform of PLATFORMS)
     fs.copyFileSync(
       `node_modules/fs-native-extensions/prebuilds/${platform}/fs-native-extensions.node`,
       `dist/lock-${platform}.node`,
     );
-  writeCaches(['rest-bundle', ...Object.keys(libraries)].map((name) => `dist/${name}.cjs`));
+  writeCaches(
+    [...LATER_BUNDLES, 'worker-bundle', ...Object.keys(libraries)].map((name) => `dist/${name}.cjs`),
+  );
   warmCache();
   writeLicences(results.flat());
 }

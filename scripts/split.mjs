@@ -1,9 +1,11 @@
-// Splits the command in two: what every sweep loads, and all that is behind an `import()`. That saves an idle sweep 5 ms.
-// Each module is in just one of the two, so a class or a cache is the same for both.
+// Splits the command in three: what every sweep loads, what some checks and channels need, and the rest.
+// That saves an idle sweep 5 ms, and a sweep over pages 20 ms.
+// Each module is in just one bundle, so a class or a cache is the same for all.
 import path from 'node:path';
 import { build } from 'esbuild';
 
 const MAIN = 'src/main.ts';
+const OF_CHECKS = /^src\/(kinds|channels|services|content|system)\//;
 const isOurs = (file) => /^src\/.*\.tsx?$/.test(file);
 const sourceOf = ({ resolveDir, path: name }) =>
   path.relative('.', path.join(resolveDir, name)).replace(/\.js$/, '.ts');
@@ -12,6 +14,9 @@ const entry = (name, lines) => ({
   outdir: undefined,
   outfile: `dist/${name}.cjs`,
 });
+
+/** The bundles that are loaded when something in them is first imported. */
+export const LATER_BUNDLES = ['checks-bundle', 'rest-bundle'];
 
 /** Puts `contentsOf(file)`, where that is anything, in the place of one of our modules. */
 const replacing = (contentsOf) => ({
@@ -33,44 +38,59 @@ async function exportsOf(files) {
   return new Map(Object.values(outputs).map(({ entryPoint, exports }) => [entryPoint, exports]));
 }
 
-export async function buildSplit(options) {
-  const { inputs } = (await build({ ...options, entryPoints: [MAIN], write: false })).metafile;
-  const importsOf = (files, isWanted) =>
-    files.flatMap((file) =>
-      inputs[file].imports.flatMap((each) => (isOurs(each.path) && isWanted(each) ? each.path : [])),
-    );
-  const first = new Set([MAIN]);
-  for (const file of first)
-    for (const next of importsOf([file], ({ kind }) => kind !== 'dynamic-import')) first.add(next);
-  const rest = Object.keys(inputs).filter((file) => isOurs(file) && !first.has(file));
-  const later = [...new Set(importsOf([...first], (each) => !first.has(each.path)))];
-  const shared = await exportsOf([...new Set(importsOf(rest, (each) => first.has(each.path)))]);
+/** By module: its bundle, and whether a module of another bundle imports it. */
+function placesOf(inputs) {
+  const importsOf = (file) => inputs[file].imports.filter((each) => isOurs(each.path));
+  const places = new Map();
+  const claim = (file, bundle) => {
+    if (places.has(file)) return;
+    places.set(file, { bundle, isShared: false });
+    for (const each of importsOf(file)) if (each.kind !== 'dynamic-import') claim(each.path, bundle);
+  };
+  const ours = Object.keys(inputs).filter(isOurs);
+  claim(MAIN, 'main-bundle');
+  for (const file of ours) if (OF_CHECKS.test(file)) claim(file, 'checks-bundle');
+  for (const file of ours) claim(file, 'rest-bundle');
+  for (const [file, { bundle }] of places)
+    for (const place of importsOf(file).map((each) => places.get(each.path)))
+      place.isShared ||= place.bundle !== bundle;
+  return places;
+}
 
-  const sharing = Array.from(shared, ([file, names], index) => ({
+export async function buildSplit(options) {
+  const places = placesOf((await build({ ...options, entryPoints: [MAIN], write: false })).metafile.inputs);
+  const sharedBy = (bundle) =>
+    [...places].flatMap(([file, place]) => (place.isShared && place.bundle === bundle ? file : []));
+  const ofMain = await exportsOf(sharedBy('main-bundle'));
+
+  const standInWithin = (own) => (file) => {
+    const { bundle = own } = places.get(file) ?? {};
+    if (bundle === own) return undefined;
+    return bundle === 'main-bundle'
+      ? `export const { ${ofMain.get(file).join()} } = require('./main-bundle.cjs').shared()['${file}']`
+      : `module.exports = require('./${bundle}.cjs').modules['${file}']()`;
+  };
+  const buildOne = (bundle, lines) =>
+    build({
+      ...options,
+      ...entry(bundle, lines),
+      plugins: [replacing(standInWithin(bundle)), ...options.plugins],
+    });
+
+  // The modules of the first bundle have all run by then, so it gives their values, and spares each a wrapper.
+  const sharing = Array.from(ofMain, ([file, names], index) => ({
     imports: `import { ${names.map((name) => `${name} as m${index}_${name}`).join()} } from './${file}';`,
     values: `'${file}': { ${names.map((name) => `${name}: m${index}_${name}`).join()} }`,
   }));
-  const fromRest = (file) =>
-    later.includes(file) && `module.exports = require('./rest-bundle.cjs').modules['${file}']()`;
-  const fromFirst = (file) =>
-    shared.has(file) &&
-    `export const { ${shared.get(file).join()} } = require('./main-bundle.cjs').shared()['${file}']`;
   return Promise.all([
-    build({
-      ...options,
-      ...entry('main-bundle', [
-        `import './${MAIN}';`,
-        ...sharing.map(({ imports }) => imports),
-        `let all; export const shared = () => (all ??= { ${sharing.map(({ values }) => values).join()} });`,
-      ]),
-      plugins: [replacing(fromRest), ...options.plugins],
-    }),
-    build({
-      ...options,
-      ...entry('rest-bundle', [
-        `export const modules = { ${later.map((file) => `'${file}': () => require('./${file}')`).join()} };`,
-      ]),
-      plugins: [replacing(fromFirst), ...options.plugins],
+    buildOne('main-bundle', [
+      `import './${MAIN}';`,
+      ...sharing.map(({ imports }) => imports),
+      `let all; export const shared = () => (all ??= { ${sharing.map(({ values }) => values).join()} });`,
+    ]),
+    ...LATER_BUNDLES.map((bundle) => {
+      const loaders = sharedBy(bundle).map((file) => `'${file}': () => require('./${file}')`);
+      return buildOne(bundle, [`export const modules = { ${loaders.join()} };`]);
     }),
   ]);
 }

@@ -1,7 +1,7 @@
 import { Parser } from 'htmlparser2';
 import { expect, test } from 'vitest';
 import { partOf } from '../src/content/html/page-part.js';
-import { parserOptions } from '../src/content/html/page-text.js';
+import { parserOptions, visibleText, writerFor } from '../src/content/html/page-text.js';
 
 const PIECES = [
   ...'< > & " \' = / -- ]]> ?> é word &amp; &amp &#x41; &no <!-- --> <![CDATA[ <?x <!doctype'.split(' '),
@@ -18,6 +18,10 @@ const PIECES = [
   '<div class="a b">',
   '<div hidden>',
   '<b style="visibility:hidden">',
+  '<b data-style="display:none" hiddenness>',
+  '<b id=a&amp;b STYLE="display&#58;none">',
+  '<input typed=a type=submit Value="Buy &amp; pay" value=no>',
+  '<dialog open>',
 ];
 
 /** Every run gets the same jumbles of markup. */
@@ -40,6 +44,15 @@ test.each(['html', 'xhtml', 'xml'])("skipping ahead in %s gives the library's ow
   const options = parserOptions(format);
   const differs = (markup) =>
     eventsOf(markup, options) !== eventsOf(markup, { ...options, Tokenizer: undefined });
+  expect([...jumbles(3000)].filter(differs)).toEqual([]);
+});
+
+test.each(['html', 'xhtml'])('passing over attributes leaves the text of %s as it is', (format) => {
+  const differs = (markup) => {
+    const writer = writerFor(format);
+    new Parser(writer, parserOptions(format)).end(markup);
+    return writer.finish() !== visibleText(markup, format);
+  };
   expect([...jumbles(3000)].filter(differs)).toEqual([]);
 });
 

@@ -1,6 +1,7 @@
-import { Parser, type ParserOptions } from 'htmlparser2';
+import type { ParserOptions } from 'htmlparser2';
 import type { Format } from '../decode.js';
 import { SkippingTokenizer } from './skipping-tokenizer.js';
+import { parseForText } from './text-parser.js';
 import { type Attributes, displayOf, isHidden, isUndrawn, isVisible, setOf } from './visibility.js';
 
 const ON_ITS_OWN_LINE = setOf(
@@ -114,6 +115,6 @@ export function writerFor(format: Format): TextWriter {
 
 export function visibleText(markup: string, format: Format = 'html'): string {
   const writer = writerFor(format);
-  new Parser(writer, parserOptions(format)).end(markup);
+  parseForText(markup, writer, parserOptions(format));
   return writer.finish();
 }

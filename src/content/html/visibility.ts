@@ -1,4 +1,14 @@
-export type Attributes = Record<string, string | undefined>;
+/** All that bear on a page's text. */
+export const READ_ATTRIBUTES = [
+  'style',
+  'hidden',
+  'open',
+  'popover',
+  'shadowrootmode',
+  'type',
+  'value',
+] as const;
+export type Attributes = Partial<Record<(typeof READ_ATTRIBUTES)[number], string>>;
 
 export const setOf = (names: string) => new Set(names.split(' '));
 

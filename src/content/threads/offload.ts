@@ -38,10 +38,10 @@ function hire(): Worker {
   return worker.on('error', () => {}).once('exit', () => idle === worker && (idle = undefined));
 }
 
-/** Starts a thread ahead of work that is sure to come, so that it loads its libraries while the network is awaited. */
+/** Starts a thread ahead of work that is sure to come, so that it gets ready while the network is awaited. */
 export function warmUp(): void {
   if (idle || running.size > 0) return;
-  offload('trySelector', 'p', new AbortController().signal).catch(() => {});
+  offload('rehearse', undefined, new AbortController().signal).catch(() => {});
 }
 
 /** Whether a thread is there, and none is thought to be stuck. */

@@ -23,6 +23,9 @@ export const tasks = {
   async oldReading({ body, picking }: { body: Body; picking: Picking }) {
     return (await import('../old-reading.js')).oldReading(body, picking);
   },
+  async rehearse() {
+    await (await import('./rehearsal.js')).rehearse();
+  },
   /** Rejects if it is no selector. */
   async trySelector(selector: string) {
     (await import('../html/page-part.js')).partOf('', 'html', selector);
