@@ -17,6 +17,7 @@ const PIECES = [
   '<p class=a>',
   '<div class="a b">',
   '<div hidden>',
+  '<p ID=a href=b>',
   '<b style="visibility:hidden">',
   '<b data-style="display:none" hiddenness>',
   '<b id=a&amp;b STYLE="display&#58;none">',
@@ -56,7 +57,7 @@ test.each(['html', 'xhtml'])('passing over attributes leaves the text of %s as i
   expect([...jumbles(3000)].filter(differs)).toEqual([]);
 });
 
-test.each(['p', '.a', 'div b', 'div > p', 'script, title', 'template', '[class~="b"]', '*'])(
+test.each(['p', '.a', '#a', '[href]', 'div b', 'div > p', 'script, title', 'template', '[class~="b"]', '*'])(
   '%s picks the same text with and without a tree',
   (selector) => {
     const differs = (markup) =>

@@ -1,7 +1,8 @@
 import { compile, selectAll } from 'css-select';
-import { DomUtils, parseDocument, Parser } from 'htmlparser2';
+import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Format } from '../decode.js';
 import { parserOptions, type TextWriter, tidyLines, writerFor } from './page-text.js';
+import { parseForText } from './text-parser.js';
 import { isHidden, isVisible } from './visibility.js';
 
 type Document = ReturnType<typeof parseDocument>;
@@ -52,7 +53,12 @@ function needsNoTree(selector: string): boolean {
 }
 
 /** `textOf` from the parser's events, which takes far less time and memory than a tree. */
-function streamedText(markup: string, format: Format, fits: (element: Element) => boolean): string {
+function streamedText(
+  markup: string,
+  format: Format,
+  selector: string,
+  fits: (element: Element) => boolean,
+): string {
   const writer = writerFor(format);
   let parent: Element | null = null;
   /** How many elements are open, from the picked one inwards. */
@@ -89,7 +95,7 @@ function streamedText(markup: string, format: Format, fits: (element: Element) =
       if (depth > 0 && box) writer.ontext(piece);
     },
   };
-  new Parser(events, parserOptions(format)).end(markup);
+  parseForText(markup, events, parserOptions(format), selector);
   return writer.finish();
 }
 
@@ -113,7 +119,8 @@ function textOf(elements: Element[], format: Format): Part {
 export function partOf(markup: string, format: Format, selector: string, attribute?: string): Part {
   const query = compile<Node, Element>(selector);
   // Only the tree can say why there is no text.
-  const text = attribute === undefined && needsNoTree(selector) && streamedText(markup, format, query);
+  const text =
+    attribute === undefined && needsNoTree(selector) && streamedText(markup, format, selector, query);
   if (text) return { text };
   const elements = selectAll<Node, Element>(query, parseDocument(markup, parserOptions(format)).children);
   if (elements.length === 0) return { text: '', lack: 'no_element' };

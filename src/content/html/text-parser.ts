@@ -1,14 +1,23 @@
 import { type Handler, Parser, type ParserOptions, type QuoteType } from 'htmlparser2';
 import { READ_ATTRIBUTES } from './visibility.js';
 
-const READ_NAME = new RegExp(READ_ATTRIBUTES.join('|'), 'iy');
+const anyOf = (names: readonly string[]) => new RegExp(names.join('|'), 'iy');
+const FOR_TEXT = anyOf(READ_ATTRIBUTES);
+const FOR_PLAIN_SELECTOR = anyOf([...READ_ATTRIBUTES, 'class', 'id']);
 
-/** Passes over the attributes that do not bear on the text. Collecting them is a quarter of the parser's work. */
+/** The names of the attributes that are needed. Undefined stands for all. */
+function neededBy(selector: string | undefined): RegExp | undefined {
+  if (selector === undefined) return FOR_TEXT;
+  return selector.includes('[') ? undefined : FOR_PLAIN_SELECTOR;
+}
+
+/** Passes over the attributes that are not needed. Collecting them is a quarter of the parser's work. */
 class TextParser extends Parser {
   #isRead = false;
 
   constructor(
     private readonly markup: string,
+    private readonly needed: RegExp | undefined,
     handler: Partial<Handler>,
     options: ParserOptions,
   ) {
@@ -16,8 +25,9 @@ class TextParser extends Parser {
   }
 
   override onattribname(start: number, end: number): void {
-    READ_NAME.lastIndex = start;
-    this.#isRead = READ_NAME.test(this.markup) && READ_NAME.lastIndex === end;
+    const { needed } = this;
+    if (needed) needed.lastIndex = start;
+    this.#isRead = !needed || (needed.test(this.markup) && needed.lastIndex === end);
     if (this.#isRead) super.onattribname(start, end);
   }
 
@@ -34,6 +44,12 @@ class TextParser extends Parser {
   }
 }
 
-export function parseForText(markup: string, handler: Partial<Handler>, options: ParserOptions): void {
-  new TextParser(markup, handler, options).end(markup);
+/** `selector` has no pseudo-class. */
+export function parseForText(
+  markup: string,
+  handler: Partial<Handler>,
+  options: ParserOptions,
+  selector?: string,
+): void {
+  new TextParser(markup, neededBy(selector), handler, options).end(markup);
 }
