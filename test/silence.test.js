@@ -250,3 +250,86 @@ test('what would silently not be what was meant gets a warning, and a made-up ti
   const { title } = await t.json('renew', t.registry[0].id, '--date', '100d');
   expect(title).toContain(iso(t.now + 100 * DAY).slice(0, 10));
 });
+
+test('damage that was mended and comes back the same day is told again, but a site that comes and goes is not', async () => {
+  const { hook, config, t } = await setUp();
+  let isUp;
+  const site = await webServer(() => ({ status: isUp ? 200 : 403, body: 'Sold out' }));
+  t.registry = [t.handWritten('w-1', 'http', { url: site.url, text: 'In stock' })];
+  const damages = [
+    () => t.config(`${config}\n[oops`),
+    () => t.write('.watchers/state/ledger.json', '{'),
+    () => t.write(t.registryFile, '['),
+  ];
+  const causes = () => hook.taken().map(({ text }) => /TOML|ledger\.json|watchers\.json|403/.exec(text)?.[0]);
+  for (let round = 0; round < 2; round++) {
+    isUp = true;
+    await t.sweep();
+    const registry = t.read(t.registryFile);
+    for (const damage of damages) {
+      damage();
+      await t.sweep();
+      t.config(config);
+      t.write(t.registryFile, registry);
+      t.write('.watchers/state/ledger.json', '{"version": 1, "loops": []}');
+    }
+    isUp = false;
+    await t.sweep();
+  }
+  const all = ['TOML', 'ledger.json', 'watchers.json'];
+  expect(causes()).toEqual([...all, '403', ...all]);
+});
+
+test('sweeps that cannot save are named by status at once, and told of again after one that could', async () => {
+  const { hook, t } = await setUp();
+  t.registry = Array.from({ length: 20 }, (_, index) =>
+    t.handWritten(`w-${index}`, 'file_exists', { path: 'x' }),
+  );
+  const wrapper = ['sh', '-c', 'ulimit -f 2; exec "$@"', 'sh'];
+  for (let round = 0; round < 2; round++) {
+    await t.sweep();
+    await t.ok('status');
+    await t.sweep({ wrapper });
+    await expectUnhealthy(t, 'watchers.json cannot be saved');
+    t.travel(MINUTE);
+  }
+  expect(hook.told()).toEqual(['could_not_check', 'could_not_check']);
+});
+
+test('loops that leave the ledger are told of and kept, each time, even if it is saved before the next sweep', async () => {
+  const { hook, t } = await setUp();
+  const state = (name) => `.watchers/state/${name}.json`;
+  const titlesIn = (name) => JSON.parse(t.read(state(name))).loops.map(({ title }) => title);
+  await t.ok('ledger', 'add', 'Rent');
+  const stale = t.read(state('ledger'));
+  await t.ok('ledger', 'add', 'Quote');
+  t.write(state('ledger'), stale);
+  await t.ok('ledger', 'add', 'Passport');
+  await expectUnhealthy(t, 'has lost 1 open loop: "Quote"');
+  await t.sweep();
+  fs.rmSync(t.path(state('ledger')));
+  await t.sweep();
+  await t.sweep();
+  expect(hook.taken().map(({ text }) => /open loops?: (.*)\./.exec(text)?.[1])).toEqual([
+    '"Quote"',
+    '"Rent", "Passport"',
+  ]);
+  expect(['ledger.lost', 'ledger.lost-2'].map(titlesIn)).toEqual([
+    ['Rent', 'Quote'],
+    ['Rent', 'Passport'],
+  ]);
+});
+
+test('a deleted journal or registry is one notice, which doubts no message that arrived', async () => {
+  const { hook, t } = await setUp();
+  const fired = await t.add('file_exists', t.write('here'));
+  const waiting = await t.add('file_exists', 'x');
+  await t.sweep();
+  for (const file of [t.journalFile, t.registryFile]) {
+    fs.rmSync(file);
+    await t.sweep();
+    await t.sweep();
+  }
+  expect(hook.told()).toEqual([`triggered ${fired}`, 'could_not_check', `could_not_check ${waiting}`]);
+  expect(hook.taken()[2].text).toContain('watchers.lost.json');
+});

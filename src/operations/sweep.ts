@@ -20,7 +20,7 @@ import type { Registry } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
 import { heldWatchers } from '../store/holds.js';
 import type { Home } from '../store/home.js';
-import { type LastSweep, readLastSweep, writeLastSweep } from '../store/last-sweep.js';
+import { type LastSweep, noteUnsaved, readLastSweep, writeLastSweep } from '../store/last-sweep.js';
 import { stuckSweep, type SweepLock, takeSweepLock } from '../store/sweep-lock.js';
 import { steadyNow } from '../system/timers.js';
 import { NEWS_WAITS, REMINDERS_WAIT, type Replies, startCollecting } from './sweep-replies.js';
@@ -180,6 +180,7 @@ async function reportUnwritable(run: Run, error: UnwritableState): Promise<void>
   const detail = `No trigger is being sent, because state cannot be saved. ${error.message}`;
   const fix = 'Free some space, or mend the file or its permissions; the next sweep then carries on.';
   await sendUnjournalled(run.home, stateProblem('unsaved', detail, fix));
+  noteUnsaved(run.home, detail);
   await pingHeartbeat(run);
 }
 

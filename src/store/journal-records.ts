@@ -63,6 +63,8 @@ export type RecordBody = { used?: string } & (
   /** A problem to report once, and that it has been. */
   | { type: 'remark'; trouble: OpenProblem }
   | { type: 'reported'; troubles: string[] }
+  /** Problems that were told of, and are gone. If one comes back, it is news again. */
+  | { type: 'mended'; troubles: string[] }
   /** A notice that could not be sent is no longer true. */
   | ({ type: 'withdrawn' } & Destination)
   /** It carries its event, which may have left the summary long ago. */

@@ -2,7 +2,7 @@ import { digest } from '../core/ids.js';
 import { count } from '../core/text.js';
 import { stamp } from '../core/time.js';
 import type { Checkpoint } from './checkpoint.js';
-import { type JournalRecord, type RecordBody, reportOnce } from './journal-records.js';
+import { type JournalRecord, type RecordBody, reportOnce, type Revision } from './journal-records.js';
 import { mayHaveArrived, type OpenEvent } from './journal-summary.js';
 
 function recordsOf({ event, progress, released }: OpenEvent): RecordBody[] {
@@ -35,6 +35,7 @@ function recordsOfChoices({
 /** For a journal that no longer has what the checkpoint was made from: the records that put back what was still open. */
 export class Recovery {
   readonly #missing: Map<string, OpenEvent>;
+  readonly #revisions: Map<string, Revision>;
   readonly #key: string;
   #isDone = false;
 
@@ -43,12 +44,17 @@ export class Recovery {
     private readonly file: string,
   ) {
     this.#missing = new Map(checkpoint.summary.openEvents);
+    this.#revisions = new Map(checkpoint.summary.revisions);
     this.#key = `journal-lost:${digest(JSON.stringify(checkpoint.position))}`;
   }
 
   /** Is given each record that the journal does have. Another process may have made the repair already. */
   hear(record: JournalRecord): void {
     if (record.type === 'event') this.#missing.delete(record.event.id);
+    const mark = 'mark' in record ? record.mark : undefined;
+    const known = mark && this.#revisions.get(mark.key);
+    if (known && (mark.born > known.born || (mark.state.rev ?? 0) >= (known.state.rev ?? 0)))
+      this.#revisions.delete(mark.key);
     if (record.type === 'remark' && record.trouble.key === this.#key) this.#isDone = true;
   }
 
@@ -60,6 +66,7 @@ export class Recovery {
         ? ` ${count(size, 'message')} that ${size === 1 ? 'was' : 'were'} still owed will be sent.`
         : '';
     return [
+      ...Array.from(this.#revisions, ([watcher, mark]): RecordBody => ({ type: 'noted', watcher, mark })),
       ...[...this.#missing.values()].flatMap(recordsOf),
       ...recordsOfChoices(this.checkpoint),
       ...Array.from(this.checkpoint.summary.unreported.values(), reportOnce),

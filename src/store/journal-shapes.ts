@@ -50,6 +50,7 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
     hasTexts(trouble, 'key', 'category', 'detail', 'fix') &&
     (!trouble.watcher || hasTexts(trouble.watcher, 'id', 'title')),
   reported: (record) => isTexts(record.troubles),
+  mended: (record) => isTexts(record.troubles),
   snoozed: (record) => isEvent(record.event) && isTime(record.until),
   paused: (record) => isTime(record.until),
   digested: (record) => isText(record.day),

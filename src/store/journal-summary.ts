@@ -137,6 +137,10 @@ export class JournalSummary {
       case 'reported':
         for (const key of record.troubles) this.unreported.delete(key);
         break;
+      case 'mended':
+        for (const key of this.told.keys())
+          if (record.troubles.includes(problemKeyOf(key))) this.told.delete(key);
+        break;
       case 'withdrawn':
         this.notices.delete(destinationName(record));
         break;
@@ -269,6 +273,10 @@ export function mayHaveArrived(progress: Progress | undefined): boolean {
 
 export function toldKey(destination: Destination, problemKey: string): string {
   return `${destinationName(destination)}\n${problemKey}`;
+}
+
+export function problemKeyOf(told: string): string {
+  return told.slice(told.indexOf('\n') + 1);
 }
 
 /** A time ahead of now means that the clock went back, and must not silence anything. */

@@ -1,3 +1,4 @@
+import { UnwritableState } from '../core/errors.js';
 import { type Instant, stamp, timeIfValid } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { textOr } from '../core/watcher.js';
@@ -17,6 +18,8 @@ export interface LastSweep {
   unreadReplies: string[];
   /** It found no channel in a config that once had one. */
   lostChannels: boolean;
+  /** Why a later sweep could not save. */
+  unsaved?: string;
   /** Why the heartbeat was not taken, and whether that will last until the user changes something. */
   heartbeat: { error: string; lasting: boolean } | undefined;
 }
@@ -38,6 +41,7 @@ export function readLastSweep({ files }: Home): LastSweep | undefined {
     unsent: tableOf(saved.unsent, 'string'),
     noticeHeldSince: tableOf(saved.notice_held_since, 'number'),
     unreadReplies: Object.values(tableOf<string>({ ...(saved.unread_replies as object) }, 'string')),
+    unsaved: textOr(saved.unsaved, undefined),
     lostChannels: saved.lost_channels === true,
     heartbeat: error === undefined ? undefined : { error, lasting: saved.heartbeat_error_lasts === true },
   };
@@ -52,9 +56,20 @@ export function writeLastSweep({ files, world }: Home, last: LastSweep): void {
     unsent: last.unsent,
     notice_held_since: last.noticeHeldSince,
     unread_replies: last.unreadReplies,
+    unsaved: last.unsaved,
     lost_channels: last.lostChannels,
     heartbeat_error: last.heartbeat?.error,
     heartbeat_error_lasts: last.heartbeat?.lasting,
   });
   saving(files.lastSweep, () => world.disk.replaceUnflushed(files.lastSweep, `${text}\n`));
+}
+
+/** For `status`, if this one small file can still be written. */
+export function noteUnsaved(home: Home, unsaved: string): void {
+  const last = readLastSweep(home);
+  try {
+    if (last && last.unsaved !== unsaved) writeLastSweep(home, { ...last, unsaved });
+  } catch (error) {
+    if (!(error instanceof UnwritableState)) throw error;
+  }
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { codeOf, DamagedState, UserError, withLabel } from '../core/errors.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { LEDGER_VERSION, type Loop } from '../core/loop.js';
@@ -7,6 +8,7 @@ import { parseTime } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { checkZone } from '../core/zone.js';
 import { readText } from '../system/read-text.js';
+import { readCacheValue } from './cache-file.js';
 import { type Home, newerFormat, saving } from './home.js';
 import { formatJson, parseJson } from './json.js';
 import { withStateLock } from './lock.js';
@@ -78,16 +80,54 @@ export function changeLedger<T>(home: Home, change: (ledger: Ledger) => T): Prom
     const after = formatJson(ledger);
     const { files, world } = home;
     if (after === before) return result;
+    // A copy with loops that have vanished stays until that has been reported.
+    const keepsCopy = vanishedLoops(home).length > 0;
     saving(files.ledger, () => world.disk.replace(files.ledger, `${after}\n`));
-    keepLastGoodLedger(home, ledger);
+    if (!keepsCopy) copyAsLastGood(home, after);
     return result;
   });
 }
 
-/** Needs the state lock. */
-function keepLastGoodLedger({ files, world }: Home, ledger: Ledger): void {
+const copiedLoops = ({ files }: Home): unknown[] => {
+  const copy = readCacheValue(files.lastGoodLedger, MAX_REGISTRY_BYTES);
+  return isObject(copy) && Array.isArray(copy.loops) ? copy.loops : [];
+};
+
+/** The titles of the open loops that the last good copy has, and `ids` lack. */
+function missingFrom(home: Home, ids: { has(id: string): boolean }): string[] {
+  return copiedLoops(home).flatMap((loop) =>
+    isObject(loop) && loop.status === 'open' && !ids.has(String(loop.id)) ? String(loop.title) : [],
+  );
+}
+
+/** We copy the ledger after we write it. The time of a change, unlike that of the content, also moves when an old file is put back. */
+function isCopied({ files }: Home): boolean {
+  const changedAt = (file: string) => (fs.existsSync(file) ? fs.statSync(file).ctimeMs : undefined);
+  const [ledger, copy] = [changedAt(files.ledger), changedAt(files.lastGoodLedger)];
+  return ledger === undefined ? copy === undefined : ledger < (copy ?? 0);
+}
+
+/** The titles of the open loops that left the ledger without being closed, as when a stale copy was saved over it. */
+export function vanishedLoops(home: Home): string[] {
+  const loops = isCopied(home) ? undefined : loopsOrDamage(home);
+  return loops instanceof Map ? missingFrom(home, loops) : [];
+}
+
+/** For a ledger that somebody else wrote, or whose copy is gone. Needs the state lock. */
+export function refreshLastGoodLedger(home: Home): void {
+  if (isCopied(home) || !fs.existsSync(home.files.ledger)) return;
   try {
-    world.disk.replaceUnflushed(files.lastGoodLedger, `${formatJson(ledger)}\n`);
+    const ledger = readLedger(home);
+    if (missingFrom(home, new Set(ledger.loops.map(({ id }) => id))).length === 0)
+      copyAsLastGood(home, formatJson(ledger));
+  } catch (error) {
+    if (!(error instanceof DamagedState)) throw error;
+  }
+}
+
+function copyAsLastGood({ files, world }: Home, text: string): void {
+  try {
+    world.disk.replaceUnflushed(files.lastGoodLedger, `${text}\n`);
   } catch (error) {
     // The ledger itself is safe, and the older copy is still whole.
     if (!codeOf(error)) throw error;

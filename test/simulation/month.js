@@ -121,7 +121,6 @@ class Month {
   /** Between sweeps a copy or a cache can go and nothing is lost. The journal's loss is told. */
   async lose([name, how]) {
     await this.sweep(15 * MINUTE);
-    // A lost copy of the ledger comes back only when the ledger is next saved.
     if (!fs.existsSync(this.home.files[name])) return;
     const heard = this.world.arrived.steady.length;
     damage(this.home.files[name], how);

@@ -10,6 +10,7 @@ import { readLastSweep } from '../../store/last-sweep.js';
 import { unknownLoopProblem } from '../checking/problems.js';
 import { type EventDelivery, isWaiting } from './delivery.js';
 import { planReminders } from './plan-follow-ups.js';
+import { mendedProblems } from './plan-notices.js';
 import { doneBecause } from './plan.js';
 import { readPlan } from './read-plan.js';
 import { destinationsFor, routable } from './routes.js';
@@ -105,6 +106,8 @@ export class Outbox {
   /** The could-not-check notice, given all that is wrong now. It comes last, since it names the channels that just failed. */
   async sendNotice(problems: readonly OpenProblem[], time: number): Promise<void> {
     const { home, journal } = this;
+    const mended = mendedProblems(journal.summary, problems);
+    if (mended.length > 0) await journal.write(() => [{ type: 'mended', troubles: mended }]);
     const { notices: planned } = await readPlan(home, journal.summary, problems);
     const before = planned.length > 0 ? readLastSweep(home)?.noticeHeldSince : undefined;
     for (const {

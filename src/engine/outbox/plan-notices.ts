@@ -4,7 +4,7 @@ import type { Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import type { Settings } from '../../store/config.js';
 import { type Destination, destinationName } from '../../store/journal-records.js';
-import { isRecent, toldKey } from '../../store/journal-summary.js';
+import { isRecent, JournalSummary, problemKeyOf, toldKey } from '../../store/journal-summary.js';
 import { channelProblems } from './channel-problems.js';
 import { type EventDelivery, isWaiting, type NoticeDelivery, type Outstanding, SEND } from './delivery.js';
 import { holdRule } from './holds.js';
@@ -25,6 +25,17 @@ function forOwnWatchers(
         problems: problems.filter(({ notify }) => notify?.includes(name)),
       })),
     );
+}
+
+/** Problems that do not come and go by themselves, as a site's outage does. */
+const MENDED_BY_HAND = /^(config:|state:(?!stuck|heartbeat)|watcher:.*:(invalid|not_allowed|unsafe)$)/;
+
+/** The keys of such problems that were told of, and are not among those of now. */
+export function mendedProblems({ told }: JournalSummary, problems: readonly OpenProblem[]): string[] {
+  const present = new Set(problems.map(({ key }) => key));
+  return [...new Set(Array.from(told.keys(), problemKeyOf))].filter(
+    (key) => MENDED_BY_HAND.test(key) && !present.has(key),
+  );
 }
 
 /** A destination that has not heard of one of its problems lately gets a notice that names them all. */

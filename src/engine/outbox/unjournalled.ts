@@ -9,18 +9,19 @@ import { renderCouldNotCheck } from '../../messages/could-not-check.js';
 import type { Home } from '../../store/home.js';
 import { destinationName } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
+import { readLastSweep } from '../../store/last-sweep.js';
 import { withFile } from '../../system/disk.js';
 import { OpenChannel, withWorkingChannels } from './open-channel.js';
 import { readPlan } from './read-plan.js';
 
 /**
- * The notice of a problem that keeps us from writing to the journal. Its id follows from the day, and an empty
- * file outside the home, if one can be made, keeps it from being sent in every sweep.
+ * The notice of a problem that keeps us from writing to the journal. Its id follows from the day and the last sweep
+ * that could write. An empty file outside the home, if one can be made, keeps it from being sent in every sweep.
  */
 export async function sendUnjournalled(home: Home, problem: OpenProblem): Promise<void> {
   const { world } = home;
   const at = stamp(world.now());
-  const id = `e-${digest([os.hostname(), home.directory, at.slice(0, 10)].join('\n'))}`;
+  const id = `e-${digest([os.hostname(), home.directory, at.slice(0, 10), readLastSweep(home)?.at].join('\n'))}`;
   const rendered = renderCouldNotCheck({ id, at, possible_repeat: false }, [problem]);
   const { notices } = await readPlan(home, new JournalSummary(), [problem]);
   const destinations = notices.flatMap(({ state, destination }) =>

@@ -2,15 +2,18 @@
 import fs from 'node:fs';
 import { digest } from '../../core/ids.js';
 import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
-import { count } from '../../core/text.js';
-import { isObject, type JsonObject } from '../../core/values.js';
+import { count, quoted } from '../../core/text.js';
+import { isObject } from '../../core/values.js';
 import { hasEnded } from '../../core/watcher.js';
 import { type Revision, reportOnce } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { readCacheValue } from '../../store/cache-file.js';
+import { vanishedLoops } from '../../store/ledger.js';
 import { signatureOf } from '../../system/disk.js';
 import { stateOf } from './entry.js';
 import { identityOf, type Registry, type Slot } from './registry.js';
+
+const MOST_NAMED = 10;
 
 export function noteVanished(registry: Registry, { revisions }: JournalSummary): void {
   for (const revision of revisions.values()) {
@@ -46,33 +49,41 @@ export function noteLostEvent(slot: Slot, revision: Revision | undefined, regist
   );
 }
 
-const countOf = (list: unknown, isOpen: (item: JsonObject) => boolean) =>
-  Array.isArray(list) ? list.filter((item) => isObject(item) && isOpen(item)).length : 0;
-
-/**
- * A missing registry or ledger counts as empty. If its last good copy shows that it held something, that is reported,
- * and the copy is set aside, where the next save cannot replace it.
- */
-export function noteMissingFiles(registry: Registry, { revisions }: JournalSummary): void {
-  const { files } = registry.home;
-  const isUnaccounted = (entry: JsonObject) => !hasEnded(entry) && !revisions.get(String(entry.id))?.watched;
-  const watchersIn = (saved: unknown) => countOf(saved, isUnaccounted);
-  const loopsIn = (saved: unknown) =>
-    countOf(isObject(saved) && saved.loops, ({ status }) => status === 'open');
-  for (const [file, copy, noun, openIn] of [
-    [files.registry, files.lastGoodRegistry, 'active watcher', watchersIn],
-    [files.ledger, files.lastGoodLedger, 'open loop', loopsIn],
-  ] as const) {
-    if (!fs.existsSync(copy) || fs.lstatSync(file, { throwIfNoEntry: false })) continue;
-    const lost = openIn(readCacheValue(copy, MAX_REGISTRY_BYTES));
-    if (lost === 0) continue;
-    const aside = file.replace(/\.json$/, '.lost.json');
-    const problem = {
-      key: `missing:${digest(signatureOf(copy))}`,
-      category: 'vanished',
-      detail: `${file} is gone, and with it ${count(lost, noun)}.`,
-      fix: `Unless you meant that, put its last good copy in its place: ${aside}`,
-    };
-    registry.setAside(copy, aside, problem);
+/** An earlier loss may not have been made good yet, so its copy stays. */
+function unusedName(file: string): string {
+  for (let number = 1; ; number++) {
+    const name = file.replace(/\.json$/, number === 1 ? '.lost.json' : `.lost-${number}.json`);
+    if (!fs.lstatSync(name, { throwIfNoEntry: false })) return name;
   }
+}
+
+/** Reports a loss, and sets the copy that shows it aside, where the next save cannot replace it. */
+function noteLoss(registry: Registry, file: string, copy: string, detail: string): void {
+  const aside = unusedName(file);
+  registry.setAside(copy, aside, {
+    key: `missing:${digest(signatureOf(copy))}`,
+    category: 'vanished',
+    detail,
+    fix: `Unless you meant that, take what is missing from its last good copy: ${aside}`,
+  });
+}
+
+/** A missing registry counts as empty, but its last good copy may show that it held something. */
+export function noteMissingRegistry(registry: Registry): void {
+  const { registry: file, lastGoodRegistry: copy } = registry.home.files;
+  if (fs.lstatSync(file, { throwIfNoEntry: false })) return;
+  const saved = readCacheValue(copy, MAX_REGISTRY_BYTES);
+  const lost = Array.isArray(saved) ? saved.filter((entry) => isObject(entry) && !hasEnded(entry)).length : 0;
+  if (lost > 0)
+    noteLoss(registry, file, copy, `${file} is gone, and with it ${count(lost, 'active watcher')}.`);
+}
+
+export function noteVanishedLoops(registry: Registry): void {
+  const { ledger: file, lastGoodLedger: copy } = registry.home.files;
+  const titles = vanishedLoops(registry.home);
+  if (titles.length === 0) return;
+  const named =
+    titles.slice(0, MOST_NAMED).map(quoted).join(', ') + (titles.length > MOST_NAMED ? ', …' : '');
+  const how = fs.existsSync(file) ? 'has lost' : 'is gone, and with it';
+  noteLoss(registry, file, copy, `${file} ${how} ${count(titles.length, 'open loop')}: ${named}.`);
 }

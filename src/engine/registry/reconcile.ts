@@ -5,7 +5,7 @@ import type { Journal } from '../../store/journal.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { armAnew, createdAtOf, freshen, type LooseEntry, stateOf } from './entry.js';
 import { asksTheSame, fingerprint, hasTuning } from './fingerprint.js';
-import { noteLostEvent, noteMissingFiles, noteVanished } from './losses.js';
+import { noteLostEvent, noteMissingRegistry, noteVanished, noteVanishedLoops } from './losses.js';
 import { type Registry, revisionOf, type Slot } from './registry.js';
 import { derivedId, tidied } from './tidy.js';
 
@@ -106,7 +106,8 @@ export function reconcile(registry: Registry, journal: Journal): void {
     if (revision && ahead < 0) registry.validate(slot);
     noteEditsByHand(slot, registry);
   }
-  noteMissingFiles(registry, journal.summary);
+  noteMissingRegistry(registry);
+  noteVanishedLoops(registry);
   noteVanished(registry, journal.summary);
 }
 

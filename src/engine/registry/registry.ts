@@ -17,6 +17,7 @@ import { kindOf } from '../../kinds/table.js';
 import { type Home, newerFormat, saving } from '../../store/home.js';
 import { type Change, type RecordBody, reportOnce, type Revision } from '../../store/journal-records.js';
 import { Journal } from '../../store/journal.js';
+import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { projectOf } from '../../store/project.js';
 import { refreshLastGood, type RegistryFile, writeRegistry } from '../../store/registry-file.js';
 import { createdAtOf, ensureState, type LooseEntry, looksBack, stateOf } from './entry.js';
@@ -230,6 +231,7 @@ export class Registry {
     for (const [file, to] of this.#toSetAside.splice(0)) saving(to, () => fs.renameSync(file, to));
     (this.#changed ? writeRegistry : refreshLastGood)(this.home, this.#file);
     this.#changed = false;
+    refreshLastGoodLedger(this.home);
   }
 
   #revise(slot: Slot, change: EntryChange): Revision {

@@ -1,5 +1,7 @@
 // What has waited for longer than the settings explain.
-import { DAY, formatDuration, formatRelative, MINUTE } from '../../core/duration.js';
+import fs from 'node:fs';
+import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
+import { codeOf } from '../../core/errors.js';
 import type { OpenProblem } from '../../core/message.js';
 import { quietUntil } from '../../core/quiet-hours.js';
 import { heldUntil, JITTER } from '../../core/schedule.js';
@@ -12,13 +14,14 @@ import { firstSweepAt } from '../../store/cron-note.js';
 import type { Home } from '../../store/home.js';
 import { destinationName } from '../../store/journal-records.js';
 import { type LastSweep, readLastSweep } from '../../store/last-sweep.js';
+import { isDanglingLink } from '../../system/disk.js';
 
 /** Channels in whose quiet hours every sweep falls. Our own cron line counts from the system's midnight. */
 export function alwaysQuiet(home: Home): string[] {
   const { sweep, channels, timezone } = home.settings;
   return [...channels].flatMap(([name, channel]) => {
     const hours = channel?.quiet_hours;
-    if (!hours || sweep.every < 30 * MINUTE) return [];
+    if (!hours) return [];
     const last = firstSweepAt(home) === undefined ? readLastSweep(home)?.at : undefined;
     const first = last ?? nextMinuteOfDay(0, home.world.now(), SYSTEM_ZONE);
     const times = Array.from(
@@ -32,6 +35,18 @@ export function alwaysQuiet(home: Home): string[] {
 
 export const ALWAYS_QUIET_FIX =
   'Shorten [sweep] every and run `watchers cron install`, or change quiet_hours.';
+
+/** Why sweeps cannot save. A sweep can leave no word of it where nothing can be written. */
+export function unwritable({ files }: Home, last: LastSweep | undefined): string | undefined {
+  const why = (fault: string) => `No trigger can be sent, because ${files.state} ${fault}.`;
+  if (isDanglingLink(files.state)) return why('is a link that leads nowhere');
+  try {
+    if (fs.existsSync(files.state)) fs.accessSync(files.state, fs.constants.W_OK);
+  } catch (error) {
+    return why(`cannot be written to (${codeOf(error)})`);
+  }
+  return last?.unsaved;
+}
 
 /** Watchers that sweeps keep passing over. */
 export function unchecked(

@@ -20,7 +20,7 @@ import { heldWatchers } from '../../store/holds.js';
 import { type Home, NewerFormat } from '../../store/home.js';
 import { readLastSweep } from '../../store/last-sweep.js';
 import { dyingSweeps } from '../../store/sweep-lock.js';
-import { ALWAYS_QUIET_FIX, alwaysQuiet, leftBehind, unchecked } from './health.js';
+import { ALWAYS_QUIET_FIX, alwaysQuiet, leftBehind, unchecked, unwritable } from './health.js';
 
 /** When the first sweep of a cron line that was just installed comes, while it is still to be expected. */
 function awaitedFirstSweep(home: Home): Instant | undefined {
@@ -57,6 +57,7 @@ export async function status(home: Home): Promise<StatusReport> {
   const state = new State(home);
   const last = readLastSweep(home);
   const problems = [
+    unwritable(home, last),
     sweepsStopped(home),
     dyingSweeps(home),
     ...(last?.unreadReplies ?? []),
