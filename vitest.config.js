@@ -16,7 +16,9 @@ export default defineConfig({
     include: ['test/**/*.test.js'],
     testTimeout: 120_000,
     hookTimeout: 60_000,
-    maxWorkers: 4,
+    // Most tests wait for a process or a server, and share nothing with others in their worker.
+    maxWorkers: 5,
+    isolate: false,
     sequence: { sequencer: SlowestFirst },
   },
 });

@@ -1,5 +1,5 @@
-// Splits the command in three: what every sweep loads, what some checks and channels need, and the rest.
-// That saves an idle sweep 5 ms, and a sweep over pages 20 ms.
+// Splits the command in four: what every sweep loads, what some checks and channels need, the command line, and the rest.
+// That saves an idle sweep 5 ms, and other sweeps and commands 10 to 20 ms.
 // Each module is in just one bundle, so a class or a cache is the same for all.
 import path from 'node:path';
 import { build } from 'esbuild';
@@ -16,7 +16,7 @@ const entry = (name, lines) => ({
 });
 
 /** The bundles that are loaded when something in them is first imported. */
-export const LATER_BUNDLES = ['checks-bundle', 'rest-bundle'];
+export const LATER_BUNDLES = ['checks-bundle', 'cli-bundle', 'rest-bundle'];
 
 /** Puts `contentsOf(file)`, where that is anything, in the place of one of our modules. */
 const replacing = (contentsOf) => ({
@@ -49,7 +49,9 @@ function placesOf(inputs) {
   };
   const ours = Object.keys(inputs).filter(isOurs);
   claim(MAIN, 'main-bundle');
-  for (const file of ours) if (OF_CHECKS.test(file)) claim(file, 'checks-bundle');
+  for (const { path: file, kind } of ours.flatMap(importsOf))
+    if (kind === 'dynamic-import' && OF_CHECKS.test(file)) claim(file, 'checks-bundle');
+  for (const file of ours) if (file.startsWith('src/cli/')) claim(file, 'cli-bundle');
   for (const file of ours) claim(file, 'rest-bundle');
   for (const [file, { bundle }] of places)
     for (const place of importsOf(file).map((each) => places.get(each.path)))

@@ -3,7 +3,7 @@ import { plain } from '../core/text.js';
 import { ATTEND_JOB } from '../services/jobs/job-files.js';
 import { openHome } from '../store/home.js';
 import { flagOf } from './flag-name.js';
-import { cronArguments, runSweep } from './sweep.js';
+import { plainSweepFlags, runSweep } from './sweep.js';
 import type { Surroundings } from './terminal.js';
 
 const EXIT_BROKEN_PIPE = 141;
@@ -12,7 +12,7 @@ const EXIT_BROKEN_PIPE = 141;
 export async function run(args: string[], surroundings: Surroundings): Promise<number> {
   try {
     // Cron runs this 96 times a day, and has no use for the rest of the command line's code.
-    const sweepFlags = cronArguments(args);
+    const sweepFlags = plainSweepFlags(args);
     if (sweepFlags) return await runSweep(surroundings.world, sweepFlags);
     const [first, home, id = ''] = args;
     if (first === ATTEND_JOB) {

@@ -38,7 +38,7 @@ export function scratchDirectory() {
   // The process beside a job may still be writing.
   onTestFinished(() =>
     eventually(() => {
-      execFileSync('chmod', ['-R', 'u+rwX', directory]);
+      if (!isRoot) execFileSync('chmod', ['-R', 'u+rwX', directory]);
       fs.rmSync(directory, { recursive: true, force: true });
     }),
   );

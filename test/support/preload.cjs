@@ -1,6 +1,5 @@
 // Loaded into the built command with --require, so that the product needs no test switch.
 const fs = require('node:fs');
-const os = require('node:os');
 const { TEST_CLOCK_SHIFT, TEST_UID, TEST_HOSTNAME, TEST_OFFLINE, TEST_FAULT, TEST_TRACE, TEST_EDITOR } =
   process.env;
 
@@ -9,7 +8,7 @@ if (TEST_CLOCK_SHIFT) {
   Date.now = () => realNow() + Number(TEST_CLOCK_SHIFT);
 }
 
-if (TEST_HOSTNAME) os.hostname = () => TEST_HOSTNAME;
+if (TEST_HOSTNAME) require('node:os').hostname = () => TEST_HOSTNAME;
 
 // Connections to this port fail as they do on a machine with no network.
 if (TEST_OFFLINE) {
@@ -81,8 +80,6 @@ if (TEST_EDITOR) {
     if (file === `${registry}.writing` && fs.existsSync(draft)) fs.renameSync(draft, registry);
   });
 }
-
-require('node:module').syncBuiltinESMExports();
 
 if (TEST_UID) {
   process.setgroups([]);
