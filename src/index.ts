@@ -1,5 +1,3 @@
-import { parseDuration } from './core/duration.js';
-import { withField } from './core/errors.js';
 import type { Message } from './core/message.js';
 import type {
   CheckReport,
@@ -41,6 +39,7 @@ import { list, show } from './operations/watchers/list.js';
 import { edit } from './operations/watchers/edit.js';
 import { renew } from './operations/watchers/renew.js';
 import { sweep } from './operations/sweep.js';
+import { waitDuration } from './operations/wait/durations.js';
 import { wait } from './operations/wait/wait.js';
 import { openHome } from './store/home.js';
 import { forProject } from './store/project.js';
@@ -110,9 +109,6 @@ export interface Watchers {
   };
 }
 
-const durationOf = (key: string, typed: string | undefined) =>
-  typed === undefined ? undefined : withField(key, () => parseDuration(typed));
-
 /** `home` and `project` default as `--home` and `--project` do. Files are read afresh on each call. */
 export function openWatchers({
   home: directory,
@@ -136,8 +132,8 @@ export function openWatchers({
     wait: async (ids, { timeout, every, ...options } = {}) =>
       wait(home(), ids, {
         ...options,
-        timeout: durationOf('timeout', timeout),
-        every: durationOf('every', every),
+        timeout: waitDuration('timeout', timeout),
+        every: waitDuration('every', every),
       }),
     status: async () => status(home()),
     inbox: async () => inbox(home()),

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { formatDuration, parseDuration, SECOND } from '../core/duration.js';
-import { withLabel } from '../core/errors.js';
+import { formatDuration, SECOND } from '../core/duration.js';
 import type { Message } from '../core/message.js';
 import type { WaitResult } from '../core/reports.js';
 import { cut, oneLine, plain } from '../core/text.js';
 import { timeIfValid } from '../core/time.js';
 import type { JsonObject } from '../core/values.js';
 import { sweepsStopped } from '../operations/setup/status.js';
+import { waitDuration } from '../operations/wait/durations.js';
 import { show } from '../operations/watchers/list.js';
 import { wait } from '../operations/wait/wait.js';
 import { commandFor } from '../store/home.js';
@@ -30,10 +30,6 @@ export function withWaitFlags(command: Command): Command {
     .option('--all', 'wait until each has fired or ended')
     .option('--keep', 'leave the event in the inbox until ack')
     .option('--exit-status', 'exit 1 if it fired with an outcome, such as a failed job');
-}
-
-export function timeoutFrom({ timeout }: WaitFlags): number | undefined {
-  return timeout === undefined ? undefined : withLabel('--timeout', () => parseDuration(timeout));
 }
 
 /** A tag line, then a TAG_KEY=value line for each fact. No value can hold a line break, and so pass for another line. */
@@ -100,9 +96,8 @@ export async function runWait(
 ): Promise<number> {
   const { home, json } = terminal;
   const { world } = home;
-  const timeout = timeoutFrom(flags);
-  const every =
-    flags.every === undefined ? undefined : withLabel('--every', () => parseDuration(flags.every ?? ''));
+  const timeout = waitDuration('timeout', flags.timeout);
+  const every = waitDuration('every', flags.every);
   const signal = terminal.interruptions();
   const expiries = process.stderr.isTTY
     ? ids.map((id) => timeIfValid(show(home, id).entry.expires_at) ?? 0)

@@ -1,7 +1,8 @@
-import { HOUR, parseDuration, SECOND } from '../core/duration.js';
-import { UserError, withField } from '../core/errors.js';
+import { HOUR, SECOND } from '../core/duration.js';
+import { UserError } from '../core/errors.js';
 import { field, type Values } from '../core/fields.js';
 import type { WaitResult } from '../core/reports.js';
+import { waitDuration } from '../operations/wait/durations.js';
 import { wait } from '../operations/wait/wait.js';
 import type { Home } from '../store/home.js';
 import { fittedEvent } from './fitting.js';
@@ -19,7 +20,7 @@ export const waitFields = {
 };
 
 export function timeoutOf(typed: string | undefined): number {
-  const timeout = typed === undefined ? DEFAULT_WAIT : withField('timeout', () => parseDuration(typed));
+  const timeout = waitDuration('timeout', typed) ?? DEFAULT_WAIT;
   if (timeout <= LONGEST_WAIT) return timeout;
   throw new UserError(
     'timeout is longer than the limit of 1h. Call wait again, or leave the watcher to cron.',
@@ -40,7 +41,7 @@ export async function waitFor(
     all,
     keep,
     timeout: timeoutOf(input.timeout),
-    every: every === undefined ? undefined : withField('every', () => parseDuration(every)),
+    every: waitDuration('every', every),
     signal: call.signal,
     onLook: ({ seen }) => call.saw(seen),
   });

@@ -2,8 +2,9 @@ import { UserError } from '../../core/errors.js';
 import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
 import type { Stored } from '../../core/reports.js';
 import { own, withoutUndefined } from '../../core/values.js';
-import { replyFields } from '../../kinds/mail/account.js';
+import { REPLY } from '../../kinds/mail/account.js';
 import { kinds } from '../../kinds/table.js';
+import { waitDuration } from '../../operations/wait/durations.js';
 import { addEntries } from '../../operations/watchers/add-entries.js';
 import { addJob } from '../../operations/watchers/add-job.js';
 import { add } from '../../operations/watchers/add.js';
@@ -14,7 +15,7 @@ import { type Cli, examples } from '../define.js';
 import { remarksOnStored, storedLines } from '../describe.js';
 import { KindFlags, kindHelp } from '../kind-flags.js';
 import { requireDashes } from '../missing-dashes.js';
-import { runWait, timeoutFrom, type WaitFlags, withWaitFlags } from '../waiting.js';
+import { runWait, type WaitFlags, withWaitFlags } from '../waiting.js';
 import { kindMeantBy, kindOfTarget, readOperands, SHORT_FORMS } from '../short-forms.js';
 import type { Terminal } from '../terminal.js';
 import { changesFrom, type WatcherFlags, withWatcherFlags } from '../watcher-flags.js';
@@ -34,12 +35,6 @@ const FLAGS_WITH_FROM = [
   'exitStatus',
   'all',
 ];
-
-const REPLY = {
-  summary: 'a mail that you sent is answered',
-  fields: replyFields,
-  example: 'invoice 17 --by friday --otherwise "Ring them."',
-};
 
 function overview(): string {
   const lines = Object.entries(kinds).map(([name, { summary }]) => `  ${name.padEnd(15)} ${summary}`);
@@ -128,7 +123,8 @@ export function defineAdd(cli: Cli): void {
       throw new UserError("--follow and --timeout go with --wait. For a watcher's life, use --expires.");
     if (!flags.wait && (flags.keep || flags.exitStatus || flags.all))
       throw new UserError('--keep, --exit-status and --all go with --wait. Add that.');
-    timeoutFrom(flags);
+    // A mistyped one is refused before anything is added.
+    waitDuration('timeout', flags.timeout);
     const [first = ''] = operands;
     if (operands.length === 1 && flags.from === undefined && kindOfTarget(first) === 'http') {
       const kind = kindAskedBy(flags);

@@ -32,6 +32,12 @@ export const replyFields = {
   auto_replies: fields.auto_replies,
   require_auth: fields.require_auth,
 };
+/** How `add` offers it beside the kinds. */
+export const REPLY = {
+  summary: 'a mail that you sent is answered',
+  fields: replyFields,
+  example: 'invoice 17 --by friday --otherwise "Ring them."',
+};
 export const REPLY_TITLE = 'Reply from ';
 
 export function accountName(config: Partial<Config>, { mail }: Settings): string | undefined {

@@ -49,7 +49,7 @@ export function Button(props: {
 
 const CODE: FieldForm[] = ['path', 'glob', 'pattern', 'command'];
 
-function Entry({ input: { field }, value, shared }: { input: Input; value: string; shared: object }) {
+function Box({ input: { field }, value, shared }: { input: Input; value: string; shared: object }) {
   const choices = field.schema.enum as string[] | undefined;
   if (field.form === 'flag') return <input type="checkbox" checked={value !== ''} {...shared} />;
   if (choices)
@@ -94,7 +94,7 @@ export function Control({ input, filled, wide }: { input: Input; filled: Filled;
       class={['field', field.form === 'flag' && 'flag', (wide || error) && 'wide'].filter(Boolean).join(' ')}
     >
       <label for={id}>{label}</label>
-      <Entry input={input} value={typedIn(filled.values, name)} shared={shared} />
+      <Box input={input} value={typedIn(filled.values, name)} shared={shared} />
       {error && (
         <p class="error lines" id={`${id}-error`}>
           {error}

@@ -3,7 +3,7 @@ import { UserError } from '../../core/errors.js';
 import { field, type Fields, required } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
 import { own } from '../../core/values.js';
-import { replyFields } from '../../kinds/mail/account.js';
+import { REPLY } from '../../kinds/mail/account.js';
 import { kindOf, kinds } from '../../kinds/table.js';
 import { add } from '../../operations/watchers/add.js';
 import { type Preview, preview } from '../../operations/watchers/preview.js';
@@ -17,7 +17,7 @@ import { Heading, Section } from '../parts/layout.js';
 import { capitalised, inWords, When } from '../parts/values.js';
 
 const OFFERED: Record<string, { summary: string; fields: Fields }> = {
-  reply: { summary: 'a mail that you sent is answered', fields: replyFields },
+  reply: REPLY,
   ...Object.fromEntries(Object.entries(kinds).filter(([, kind]) => !kind.isInternal)),
 };
 

@@ -31,7 +31,7 @@ const MOST_OUTPUT = 200;
 
 const EXPIRES = OPTION_INPUTS.filter(({ name }) => name === 'expires').map((input) => ({
   ...input,
-  hint: `Such as 2w from now, or a date. Left empty, it gets 30 days more`,
+  hint: 'Such as 2w from now, or a date. Left empty, it gets 30 days more',
 }));
 const NEW_DATE = inputsFor({ date: field.time('A new date to wait for') }, '');
 const renewalInputs = ({ entry }: Listed): Input[] =>

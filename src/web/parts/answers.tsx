@@ -19,12 +19,12 @@ export function Warnings({ lines = [] }: { lines?: (string | false | undefined)[
 
 /** What a check read. The lines of a difference are coloured. */
 export function Seen({ text }: { text: string }) {
-  const kindOf = (line: string) =>
+  const classOf = (line: string) =>
     line.startsWith('+ ') ? 'added' : line.startsWith('- ') ? 'removed' : undefined;
   return (
     <div class="seen">
       {text.split('\n').map((line) => (
-        <div class={kindOf(line)}>{line}</div>
+        <div class={classOf(line)}>{line}</div>
       ))}
     </div>
   );
