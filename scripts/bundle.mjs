@@ -37,7 +37,7 @@ const HEAVY = [
 ];
 /**
  * Imported by every sweep and used by few.
- * Each is read when one of these exports is first touched, which saves an idle sweep 10 ms.
+ * Each is read when one of these exports is first touched, which saves an idle sweep up to 10 ms.
  */
 const SELDOM_USED = {
   luxon: ['DateTime', 'IANAZone'],

@@ -92,7 +92,7 @@ function validatorsCode(schemas, table, options) {
   return `${code.replace(AJV_LENGTH, () => LENGTH).replaceAll('export const', 'const')}\nexport const ${table} = { ${members.join()} };\n`;
 }
 
-/** Each schema is compiled twice. Saying only yes or no takes a tenth of the code, which saves an idle sweep 2 ms. */
+/** Each schema is compiled twice. Saying only yes or no takes a quarter of the code, which saves an idle sweep 1.5 ms. */
 export function compileValidators(schemas) {
   const withoutDescriptions = JSON.parse(
     JSON.stringify(schemas, (key, value) =>

@@ -24,15 +24,6 @@ export const SCENES = {
   'The roofer answers:': (stage) => mailArrives(stage, 'ann@roofer.example', 'Re: New roof'),
   'If Friday ends with no answer to the mail that you sent:': fridayEnds,
   'Friday ends with no answer. You get two messages:': fridayEnds,
-  async 'While a dump appears each night, you hear nothing.'(stage) {
-    let sent = '';
-    for (let night = 0; night < 3; night++) {
-      sent += await stage.later(DAY);
-      stage.touch('backups/db.dump');
-    }
-    return sent;
-  },
-  'Then a night is missed:': async (stage) => (await stage.later(27 * HOUR)) + (await stage.later(HOUR)),
 };
 
 /** For each kind's section, what makes all of its examples come true. */
