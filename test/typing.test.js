@@ -46,6 +46,16 @@ test.each([
   ['friday midnight', '2027-01-30T00:00+01:00'],
   ['midnight on monday', '2027-02-02T00:00+01:00'],
   ['Sun 31 Jan 2027', '2027-01-31T00:00+01:00'],
+  ['this friday', '2027-01-29T23:59:59+01:00', true],
+  ['this sat at 5pm', '2027-01-30T17:00+01:00'],
+  ['last friday', '2027-01-22T00:00+01:00'],
+  ['last Monday 9:00', '2027-01-25T09:00+01:00'],
+  ['the 15th', '2027-02-15T00:00+01:00'],
+  ['30th at 9am', '2027-01-30T09:00+01:00'],
+  ['15th March', '2027-03-15T00:00+01:00'],
+  ['end of the year', '2027-12-31T23:59:59+01:00', true],
+  ['20270205', '2027-02-05T00:00+01:00'],
+  ['Feb  5 09:00:00 2027 GMT', '2027-02-05T09:00Z'],
   ['29 Jan', '2027-01-29T23:59:59+01:00', true],
   ['28 Jan', '2028-01-28T23:59:59+01:00', true],
 ])('%s is %s', async (typed, meant, endOfDay = false) =>
@@ -58,6 +68,9 @@ test.each([
   ['01.02.2027', 'ambiguous'],
   ['tomorrow 9:00 Europe/Lundon', 'not a time zone'],
   ['1M', 'not a duration'],
+  ['never', 'every watcher ends'],
+  ['the 32nd', 'not a time'],
+  ['daily', 'not a time'],
 ])('%s is refused', (typed, why) => expect(parseTypedTime(typed, reading)).rejects.toThrow(why));
 
 test('1y is within the cap on expiries, even across a leap day and a change of the clocks', async () => {
@@ -92,6 +105,18 @@ test('entries that can mean only one thing are swept, once, also when a script w
   t.travel(HOUR / 2);
   t.registry = entries;
   expect(await t.told()).toEqual([]);
+});
+
+test('a timer takes a duration of several words, and a cadence may be a word', async () => {
+  const t = new TestHome();
+  await t.ok('add', 'timer', '1h', '30m', 'bread');
+  await t.ok('add', 'timer', '10', 'minutes', '2', 'eggs');
+  await t.add('file_exists', 'x', '--every', 'daily');
+  expect(t.registry.slice(0, 2).map(({ title, escalate }) => [title, escalate])).toEqual([
+    ['Timer (1h 30m)', 'bread'],
+    ['Timer (10 minutes)', '2 eggs'],
+  ]);
+  expect(t.registry[2].cadence_minutes).toBe(1440);
 });
 
 test('a slip is answered with what was meant, or with nothing', async () => {

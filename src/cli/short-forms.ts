@@ -1,5 +1,5 @@
 import { commandText } from '../core/command-line.js';
-import { parseDuration } from '../core/duration.js';
+import { parseDuration, tryDuration } from '../core/duration.js';
 import { UserError, withLabel } from '../core/errors.js';
 import { suggest } from '../core/nearest.js';
 import type { NewJob, NewWatcher } from '../core/requests.js';
@@ -80,17 +80,21 @@ export const ADDABLE = [
 
 function fromWordForm(name: keyof typeof WORD_FORMS, words: string[]): Asked {
   const { form, kind } = WORD_FORMS[name];
-  const [first, ...rest] = words;
+  const [first] = words;
   if (name === 'reply') return { kind: name, config: { words: words.join(' ') } };
   if (first === undefined) throw new UserError(`${name} needs more. The form is: watchers add ${form}`);
   if (name === 'until') return { kind, config: { command: words, not_yet_codes: 'any' } };
   if (name !== 'timer') return { kind, config: {}, job: { mode: name, command: words } };
-  withLabel('timer', () => parseDuration(first));
+  // Without quotes, "1h 30m" and "10 minutes" come as several words.
+  const length =
+    words.findLastIndex((_, last) => tryDuration(words.slice(0, last + 1).join(' ')) !== undefined) + 1;
+  const date = words.slice(0, length).join(' ') || first;
+  withLabel('timer', () => parseDuration(date));
   return {
     kind,
-    config: { date: first },
-    title: `Timer (${first})`,
-    escalate: rest.join(' ') || 'Time is up.',
+    config: { date },
+    title: `Timer (${date})`,
+    escalate: words.slice(length).join(' ') || 'Time is up.',
   };
 }
 

@@ -24,6 +24,7 @@ const LONGEST = 1000 * 365 * DAY;
 export function tryDuration(text: string): number | undefined {
   const trimmed = text
     .trim()
+    .replace(/^(hour|dai|week)ly$/i, (word) => `1${word.charAt(0)}`)
     .replace(/^half an? /i, '0.5 ')
     .replace(/^(a )?quarter of an hour$/i, '15m')
     .replace(/^an? (\w+) and a half$/i, '1.5 $1')
@@ -42,7 +43,7 @@ export function tryDuration(text: string): number | undefined {
 
 export function parseDuration(text: string, { zero = false } = {}): number {
   const duration = tryDuration(text);
-  if (duration === undefined && /\d ?(mos?|months?)$/i.test(text))
+  if (duration === undefined && /\d ?(mos?|months?)$|^monthly$/i.test(text))
     throw new UserError(
       `${quoted(text)} is not a duration, since months differ in length. Give days, such as 30d.`,
     );

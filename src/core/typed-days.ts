@@ -11,6 +11,14 @@ const BUSINESS_DAYS = new RegExp(
   'i',
 );
 const DAY_AFTER_TOMORROW = /\b(?:the )?day after tomorrow\b/i;
+const WEEKDAY =
+  /\b(this|last|past) (mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day|s|rs?)?\b(?! \d+(?:st|nd|rd|th)? [a-z]{3})/i;
+const DAY_OF_MONTH = /^(?:on )?(?:the )?(\d\d?)(?:st|nd|rd|th)\b(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))/i;
+const END_OF_YEAR = /^(?:the )?end of (?:the |this )?year\b/i;
+/** As openssl prints the end of a certificate. */
+const YEAR_AFTER_CLOCK = /^([a-z]{3} \d\d?) (\d\d:\d\d:\d\d) (\d{4})\b/i;
+const WITHOUT_DASHES = /^(20\d\d)(\d\d)(\d\d)$/;
+const WEEKDAYS = 'mon tue wed thu fri sat sun'.split(' ');
 const SATURDAY = 6;
 const MOST_YEARS = 1000;
 
@@ -40,10 +48,30 @@ function plusBusinessDays(now: Instant, days: number, zone: string): Instant {
   return plusCalendar(now, { days: ahead }, zone);
 }
 
+/** "This Friday" may be today; "last Friday" may not. */
+function weekdayMeant(which: string, name: string, now: Instant, zone: string): Instant {
+  const ahead = (WEEKDAYS.indexOf(name.toLowerCase()) + 8 - calendarDay(now, zone).weekday) % 7;
+  return plusCalendar(now, { days: /this/i.test(which) ? ahead : ahead - 7 }, zone);
+}
+
+/** The first day with this number, from today on. */
+function nextNumbered(number: number, now: Instant, zone: string): Instant | undefined {
+  const days = Array.from({ length: 62 }, (_, index) => plusCalendar(now, { days: index }, zone));
+  return days.find((day) => parseInt(calendarDay(day, zone).text) === number);
+}
+
 /** The text with such a day written as a date. */
 export function withDaySpelledOut(text: string, now: Instant, zone: string): string {
   const spelled = (day: Instant) => calendarDay(day, zone).text;
   return text
     .replace(BUSINESS_DAYS, (_all, amount?: string) => spelled(plusBusinessDays(now, amountOf(amount), zone)))
+    .replace(WEEKDAY, (_all, which: string, name: string) => spelled(weekdayMeant(which, name, now, zone)))
+    .replace(DAY_OF_MONTH, (all, number: string) => {
+      const day = nextNumbered(Number(number), now, zone);
+      return day === undefined ? all : spelled(day);
+    })
+    .replace(END_OF_YEAR, () => `${spelled(now).slice(-4)}-12-31`)
+    .replace(YEAR_AFTER_CLOCK, '$1 $3 $2')
+    .replace(WITHOUT_DASHES, '$1-$2-$3')
     .replace(DAY_AFTER_TOMORROW, () => spelled(plusCalendar(now, { days: 2 }, zone)));
 }

@@ -23,13 +23,19 @@ export async function parseTypedTime(typed: string, given: TypedReading): Promis
       .replace(/\s+/g, ' ')
       .replace(/\ba fortnight\b/i, '2 weeks'),
   );
+  if (/^(hour|dai|week)ly$/i.test(words)) throw new UserError(`${quoted(words)} is not a time. ${FORMS}`);
+  if (/^(never|forever|none)$/i.test(words))
+    throw new UserError(`${quoted(words)} is not a time, and every watcher ends. The longest life is 1y.`);
   const reading = { ...given, zone };
   const { now, endOfDay } = reading;
   const byCalendar = tryMonths(words, now, zone) ?? tryYears(words, now);
   if (byCalendar !== undefined) return wholeSeconds(byCalendar);
   const distance = words.replace(/^(in |\+)/i, '');
   // A number with a short unknown unit would otherwise be guessed at: "1M" as a minute.
-  if (tryDuration(distance) !== undefined || /^\d*\.?\d+ ?(?![ap]m$)[a-z]{0,2}$/i.test(distance)) {
+  if (
+    tryDuration(distance) !== undefined ||
+    /^(?!20\d{6}$)\d*\.?\d+ ?(?!([ap]m|st|nd|rd|th)$)[a-z]{0,2}$/i.test(distance)
+  ) {
     const duration = parseDuration(distance);
     // Rounded up when short, so that a timer never ends early; down when long, so that 366d is within the cap.
     return wholeSeconds(now + duration + (duration < DAY ? SECOND - 1 : 0));
