@@ -16,7 +16,7 @@ const NUMERALS: Record<Notation, RegExp> = {
 };
 const SCALES: [RegExp, number][] = [
   [/^(?:[kK]| ?(?:thousand|Tsd|тыс|tys))(?!\p{L})/u, 1e3],
-  [/^ ?[万萬]/, 1e4],
+  [/^ ?[万萬만]/, 1e4],
   [/^ ?lakhs?\b/i, 1e5],
   [/^(?:M| ?(?:[mM]illion(?:s|en)?|Mio|mln|млн))(?!\p{L})/u, 1e6],
   [/^ ?crores?\b/i, 1e7],
@@ -26,6 +26,9 @@ const BILLIONS: [RegExp, number] = [/^B(?!\p{L})/u, 1e9];
 /** The zeros of Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0xff10];
 const BESIDE = 24;
+/** Fuel, and the currencies that have a thousand small coins, are priced to three places. */
+const DINARS = /(?<!\p{L})(KWD|KD|BHD|BD|OMR|JOD|JD|TND|LYD)(?!\p{L})/u;
+const PER_LITRE = /^ ?\p{L}{0,3}\p{Sc}? ?(?:\/|per |pro |je ) ?(?:l|lit(?:re|er)|gal(?:lon)?|kWh)\b/iu;
 
 function withPlainDigits(text: string): string {
   return text
@@ -37,11 +40,22 @@ function withPlainDigits(text: string): string {
     .replace(/[٫．]/g, '.')
     .replace(/[٬，]/g, ',')
     .replace(/[\u200b-\u200f\u202a-\u202e\u2060]/g, '')
-    .replace(/[^\S\n]+/g, ' ');
+    .replace(/[^\S\n]+/g, ' ')
+    .replace(
+      /(?<![\d.,])(\d{1,8})[万萬만](\d,\d{3}|\d{1,4})(?![\d.,千천])/g,
+      (_all, high: string, low: string) => String(Number(high) * 1e4 + Number(low.replace(',', ''))),
+    );
+}
+
+function hasThreePlaces(written: string, before: string, after: string): boolean {
+  if (/^\d[.,]\d{3}$/.test(written) && PER_LITRE.test(after)) return true;
+  return /^[\d,]+\.\d{3}$/.test(written) && DINARS.test(`${before.slice(-5)} ${after.slice(0, 5)}`);
 }
 
 /** The last separator is decimal, unless it can be one between thousands. */
-function valueInAnyCountry(written: string): number {
+function valueInAnyCountry(written: string, before: string, after: string): number {
+  if (hasThreePlaces(written, before, after))
+    return Number(written.replace(/,(?=.*\.)/g, '').replace(',', '.'));
   if (/[ '’]/.test(written)) return Number(written.replace(/[ '’]/g, '').replace(',', '.'));
   const isWhole = (digits: string) =>
     /^\d*$|^[1-9]\d{0,2}([.,])(?:\d{3}\1)*\d{3}$|^[1-9]\d?(?:,\d\d)+,\d{3}$/.test(digits);
@@ -61,7 +75,7 @@ export function numeralsIn(source: string, notation: Notation): Numeral[] {
     // A whole number of B may be bytes.
     const scales = /[.,]\d\d?$/.test(written) ? [...SCALES, BILLIONS] : SCALES;
     const [word, scale = 1] = (notation === 'any' && scales.find(([each]) => each.test(rest))) || [];
-    const size = notation === 'any' ? valueInAnyCountry(written) : valueWithPoint(written);
+    const size = notation === 'any' ? valueInAnyCountry(written, before, rest) : valueWithPoint(written);
     const sign = /(?:(?<![\p{L}\d%])[-–]|− ?)\p{Sc}?$/u.test(before) ? -1 : 1;
     const value = sign * (scale === 1 ? size : Number((size * scale).toPrecision(15)));
     const after = word ? rest.replace(word, '') : rest;

@@ -20,6 +20,13 @@ test.each([
   ['− 5,2', 'any', [-5.2]],
   ['5 km', 'any', [5]],
   ['۱۲٫۵', 'any', [12.5]],
+  ['1万2800円', 'any', [12_800]],
+  ['3万500', 'any', [30_500]],
+  ['KWD 12.500', 'any', [12.5]],
+  ['1,250.500 BD', 'any', [1250.5]],
+  ['KWD 12,500', 'any', [12_500]],
+  ['$3.459/gal', 'any', [3.459]],
+  ['1,799 €/l', 'any', [1.799]],
   ['3-5', 'any', [3, 5]],
   ['12\n345', 'any', [12, 345]],
   ['v1.2.3', 'any', [NaN]],
@@ -65,7 +72,10 @@ test('a bound needs one number, on a page, in JSON, in JSON on a page, and from 
 
   site.reply = () => page('4 left', '{"n": "2.001"}');
   t.script('level', 'echo -0.5');
-  expect(await t.told()).toEqual([onPage, inJson, printed].map((id) => `triggered ${id}`));
+  // On a busy machine the command's answer is sent while the page is still being read.
+  expect((await t.told()).toSorted()).toEqual(
+    [onPage, inJson, printed].map((id) => `triggered ${id}`).toSorted(),
+  );
   await t.refuses(
     ['add', 'http', site.url, '--below', '0', '--text', 'a', '--then', 'x'],
     'cannot be used together',

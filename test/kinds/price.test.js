@@ -37,12 +37,43 @@ test.each([
   ['4 payments of $12.50', 'none'],
   ['Sale price $50.00 Regular price $80.00', 50, '$'],
   ['50,00 € (5,00 € / 100 g)', 50, 'EUR'],
-  ['2,50 € / kg', 2.5, 'EUR'],
+  ['$599 or $25/mo', 599, '$'],
+  ['85p', 0.85, 'GBP'],
+  ['<b>39</b><b>99</b> €', 39.99, 'EUR'],
+  ['Back in 3 business days', 'none'],
   ['<b style="text-decoration: line-through">$80</b> $50', 50, '$'],
   ['$<b>49</b><b class="price-cents">99</b>', 49.99, '$'],
   ['99¢', 0.99, '$'],
 ])('the price in %j is %j', (text, amount, currency) => {
   expect(read(`<p>${text}</p>`, 'p').picked.price).toEqual(currency ? { amount, currency } : amount);
+});
+
+test.each([
+  ['2,50 € / kg', 2.5, 'EUR'],
+  ['From $25/mo', 25, '$'],
+])('the price in %j is a rate', (text, amount, currency) => {
+  expect(read(`<p>${text}</p>`, 'p').picked.price).toEqual({ amount, currency, isRate: true });
+});
+
+test.each([
+  ['1.299', '1.299 €', 1299],
+  ['1.299', 'kr. 1.299,00', 1299],
+  [1.2, '1.200,- €', 1200],
+  ['1.799', '1,799 €/l', 1.799],
+  ['1.799', '€1.799 per litre', 1.799],
+  ['1.299', '$1.299', 1.299],
+  ['12.500', '12,50 €, or 12.500 € for a thousand', 12.5],
+])('%j in the data of a page that shows %j is %j', (price, shown, amount) => {
+  expect(read(`<p>${shown}</p>${productPage({ price })}`).offer.amount).toBe(amount);
+});
+
+test('an instalment in the place of the price is a problem, unless it was one from the start', async () => {
+  const site = await webServer(({ url }) => html(`<p>${url === '/plan' ? '$450/mo' : '$599'}`));
+  const t = new TestHome();
+  const add = (path) => t.add('price', site.url + path, '--selector', 'p', '--below', '400');
+  const [phone, plan] = [await add('/phone'), await add('/plan')];
+  site.reply = () => html('<p>From $25/mo');
+  expect(await t.told()).toEqual([`triggered ${plan}`, `could_not_check ${phone}`]);
 });
 
 const product = (name, offers, more) => ({ '@type': 'Product', name, offers, ...more });

@@ -3,9 +3,17 @@ const STYLED_STRUCK = /<(\w+)\s[^<>]{0,300}line-through[^<>]{0,300}>[^]{0,600}?<
 const CENTS =
   /(?<=\d)[.,]?((?:\s*<\/\w+>){0,3}\s*<(?:sup|\w+\s[^<>]{0,200}(?:(?<![a-z])cents?\b|decimal|fraction))[^<>]{0,200}>)\s*[.,]?(\d\d)(?!\d)/gi;
 
-/** A price that is struck out is the old one, and digits that are raised or marked so are the cents. */
+const TWO_DIGITS_APART = /(?<=\d)(<\/\w+><\w+[^<>]{0,200}>)(\d\d)(?=<\/)/g;
+
+/** Digits that are raised, or marked so, are the cents. */
+export function withCentsMarked(markup: string): string {
+  return markup.replace(CENTS, '$1.$2');
+}
+
+/** A price that is struck out is the old one. Its last two digits, in an element of their own, are the cents. */
 export function asMeant(markup: string): string {
-  return markup.replace(STRUCK, ' ').replace(STYLED_STRUCK, ' ').replace(CENTS, '$1.$2');
+  const current = markup.replace(STRUCK, ' ').replace(STYLED_STRUCK, ' ');
+  return withCentsMarked(current).replace(TWO_DIGITS_APART, '$1.$2');
 }
 
 export function isStruck({ name, attribs }: { name: string; attribs: Record<string, string> }): boolean {

@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '../../core/values.js';
 import { visibleText } from '../html/page-text.js';
 import { currencyNamed } from './currency.js';
 import type { PageData } from './page-data.js';
+import { amountAsShown } from './thousands.js';
 import { preferring, type Price, writtenPrice } from './written-price.js';
 
 export interface Offer extends Partial<Price> {
@@ -185,6 +186,12 @@ export function offerIn(
   let isAmbiguous = false;
   const sources = [data.jsonLd, data.microdata].map((roots) => ownProducts(productsIn(roots), data, page));
   const all = sources.flat().flatMap((each) => each.offers);
+  const ofMeta = offerOf(
+    meta('sale_price:amount') ?? meta('price:amount'),
+    meta('price:currency'),
+    meta('availability'),
+  );
+  for (const offer of [...all, ofMeta]) offer.amount &&= amountAsShown(offer.amount, data.text);
   const named = new Set(ofVariant(all, page));
   if (all.length > 0 && named.size === 0) return { lacksVariant: true };
   const offers = sources.flatMap((products) => {
@@ -199,9 +206,7 @@ export function offerIn(
     isAmbiguous = true;
     return [];
   });
-  offers.push(
-    offerOf(meta('sale_price:amount') ?? meta('price:amount'), meta('price:currency'), meta('availability')),
-  );
+  offers.push(ofMeta);
   const priced = offers.find(({ amount }) => amount !== undefined);
   const inStock = offers.find((offer) => offer.inStock !== undefined)?.inStock;
   return { amount: priced?.amount, currency: priced?.currency, inStock, isAmbiguous };

@@ -2,6 +2,7 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { parse } from 'jsonc-parser';
 import type { JsonObject } from '../../core/values.js';
+import { visibleText } from '../html/page-text.js';
 import { asMeant, isStruck } from './as-meant.js';
 
 type Node = ReturnType<typeof parseDocument>['children'][number];
@@ -18,6 +19,8 @@ export interface PageData {
   canonical?: string;
   /** The addresses of the feeds that it announces. */
   feeds: string[];
+  /** What a reader sees. */
+  text: () => string;
 }
 
 /** Shops leave comments, trailing commas and raw line breaks in theirs. */
@@ -60,6 +63,7 @@ export function pageData(markup: string): PageData {
   const links = named('link').map(({ attribs }) => attribs);
   const microdata: JsonObject[] = [];
   collectItems(children, undefined, microdata);
+  let text: string | undefined;
   const textOfFirst = (name: string) => DomUtils.textContent(named(name).slice(0, 1));
   return {
     jsonLd: named('script')
@@ -67,6 +71,7 @@ export function pageData(markup: string): PageData {
       .map((script) => sloppyJson(DomUtils.textContent(script))),
     microdata,
     meta,
+    text: () => (text ??= visibleText(markup)),
     headings: [textOfFirst('h1'), meta.get('og:title') ?? '', textOfFirst('title')],
     canonical: links.find(({ rel }) => rel === 'canonical')?.href,
     feeds: links.flatMap(({ rel = '', type = '', href }) =>

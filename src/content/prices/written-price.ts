@@ -1,16 +1,19 @@
-import { distinctValues, numeralsIn } from '../numbers.js';
+import { distinctValues, type Numeral, numeralsIn } from '../numbers.js';
 import { currencyBeside } from './currency.js';
 
 export interface Price {
   amount: number;
   currency?: string;
+  /** It is for a month, a kilo or the like. */
+  isRate?: true;
 }
 
 const labelled = (words: string) =>
   new RegExp(String.raw`\b(?:${words})\b[^\p{L}\d]*\p{L}{0,3}\p{Sc}? ?$`, 'iu');
 
 const SOLD_OUT = /sold out|out of stock|unavailable|not available|ausverkauft|épuisé|agotado|esaurito/i;
-const NOT_MONEY = /^ ?(%|(?:items?|pcs|left|in stock|reviews?|days?|weeks?|months?)\b)/i;
+const NOT_MONEY = /^ ?(%|(?:items?|pcs|left|in stock|reviews?)\b)/i;
+const A_WAIT = /^ ?(?:(?:business|working) )?(?:days?|weeks?|months?|Tagen?|Wochen?|jours?|semaines?)\b/i;
 /** What stands before or after an amount that is not what one pays. */
 const ASIDE_BEFORE = labelled('was|rrp|msrp|uvp|statt');
 /** An amount that is no price even when it stands alone. */
@@ -18,7 +21,8 @@ const NO_PRICE_BEFORE = labelled(
   'save|savings?|sparen|(?:shipping|delivery|orders) (?:over|above|from)|(?:payments|instal+ments) of',
 );
 const SALE_BEFORE = labelled('sale price|current price(?: is)?');
-const PER_UNIT = /^ ?\p{L}{0,3}\p{Sc}? ?(?:\/|per |pro |je ) ?(?:\d+ ?)?(?:k?g|m?l|lb|oz|count)\b/iu;
+const PER_UNIT =
+  /^ ?\p{L}{0,3}\p{Sc}? ?(?:\/|per |pro |je ) ?(?:\d+ ?)?(?:k?g|m?l|lb|oz|count|mo|mth|month|Monat)\b/iu;
 const ASIDE_AFTER =
   /^[^\p{L}\d]*(\p{L}{3} )?\(?(off|exc?l?\.? ?(vat|tax|gst)|shipping|delivery)\b(?!:| ?\p{Sc})/iu;
 const TO = /^ ?(?:\p{L}{0,3}\p{Sc}?\.? ?)(?:[-–—~]|to|bis|à) ?\p{L}{0,3}\p{Sc}? ?\d/u;
@@ -27,6 +31,10 @@ const TO = /^ ?(?:\p{L}{0,3}\p{Sc}?\.? ?)(?:[-–—~]|to|bis|à) ?\p{L}{0,3}\p{
 function withCentsJoined(text: string): string {
   return text
     .replace(/(?<![\d.,])(\d\d?) ?¢/g, (_all, cents: string) => `$0.${cents.padStart(2, '0')}`)
+    .replace(
+      /(?<![\p{L}\p{Sc}\d.,])(\d\d?)p(?![\p{L}\d.])/gu,
+      (_all, pence: string) => `£0.${pence.padStart(2, '0')}`,
+    )
     .replace(/(?<![\d.,])(\d+(?:[.,]\d{3})*)(?:\s?([.,])\s|\s([.,]))(\d\d)(?![\d%]|[.,]\d)/g, '$1$2$3$4')
     .replace(/^([^\d€]*\d{1,3}(?:[ .]?\d{3})*)\s?€\s?(\d\d)(?=[^\d€%]*$)/, '$1,$2 €')
     .replace(/^(\P{Nd}*\p{Sc}\s?\d+(?:,\d{3})*)\s(\d\d)$/u, '$1.$2')
@@ -39,10 +47,16 @@ export function preferring<T>(candidates: T[], passes: (each: T) => boolean): T[
   return passed.length > 0 ? passed : candidates;
 }
 
+/** "Sold out. Back in 3 weeks" and "Sold out $0.00" stand where a number was, and are not that number. */
+export function isStandIn(numeral: Numeral, text: string): boolean {
+  const isNoPrice = numeral.value === 0 && currencyBeside(numeral) !== undefined;
+  return (isNoPrice || A_WAIT.test(numeral.after)) && SOLD_OUT.test(text);
+}
+
 /** The price that a text gives. Of a range it is the lower end. Between two amounts that differ, nothing is guessed. */
 export function writtenPrice(text: string): Price | 'none' | 'several' {
   const all = numeralsIn(withCentsJoined(text), 'any')
-    .filter(({ after }) => !NOT_MONEY.test(after))
+    .filter(({ after }) => !NOT_MONEY.test(after) && !A_WAIT.test(after))
     .map((each) => ({ ...each, currency: currencyBeside(each) }));
   const money = preferring(all, ({ currency }) => currency !== undefined);
   const prices = money.filter(({ before }) => !NO_PRICE_BEFORE.test(before));
@@ -58,5 +72,9 @@ export function writtenPrice(text: string): Price | 'none' | 'several' {
   if (!(first.value >= 0) || (SOLD_OUT.test(text) && (first.value === 0 || !first.currency))) return 'none';
   // Beside another amount, 0 is a template that was never filled in.
   if (first.value === 0 && distinctValues(money).length > 1) return 'several';
-  return { amount: first.value, currency: first.currency };
+  return {
+    amount: first.value,
+    currency: first.currency,
+    ...(PER_UNIT.test(first.after) && { isRate: true }),
+  };
 }

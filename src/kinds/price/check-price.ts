@@ -16,6 +16,8 @@ export interface Memory {
   currency?: string;
   /** The price when it was armed or last told. */
   base?: number;
+  /** Its selector has given a whole price, not one for a month or a kilo. */
+  isWhole?: boolean;
   /** Digests of where the address last led, and of that page's heading. */
   page?: { path: string; heading: string };
   /** A price is always read afresh. */
@@ -120,6 +122,12 @@ async function judgePage(
   const offer = { ...reading.offer, ...(reading.offer.amount === undefined && written) };
   // Shops show 0 in the place of a price that they no longer have.
   if (offer.amount === 0 && !(offer.inStock ?? !memory?.base)) offer.amount = undefined;
+  if (offer.isRate && memory?.isWhole)
+    throw new Problem(
+      'no_price',
+      `${selector} at ${where} now gives an instalment or a unit price; it reads: ${glimpse(reading.picked?.text ?? '', context.home.secrets)}`,
+      'The whole price may come back. To watch this one, cancel the watcher and add it again.',
+    );
   if (config.in_stock && offer.lacksVariant)
     throw whyNoPrice({ ...reading, picked: undefined }, config, where, context);
   if (config.in_stock && offer.inStock === undefined)
@@ -131,7 +139,10 @@ async function judgePage(
   const needsPrice = (config.below !== undefined || config.drops) && !(config.in_stock && !offer.inStock);
   if (needsPrice && offer.amount === undefined) throw whyNoPrice(reading, config, where, context);
   const judged = judge(offer, config, memory, where);
-  const answer = { ...judged, memory: { ...judged.memory, page } };
+  const answer = {
+    ...judged,
+    memory: { ...judged.memory, page, isWhole: memory?.isWhole ?? (written && !written.isRate) },
+  };
   if (!written || offer.amount === undefined || written.amount === offer.amount) return answer;
   const warning = `${selector} reads ${formatPrice(written.amount, written.currency)}, but the page's product data counts. To go by the selector alone, use an http watcher with below.`;
   return { ...answer, warning, nearMiss: warning };
