@@ -5,6 +5,7 @@ import type { Part } from './html/page-part.js';
 import { visibleText } from './html/page-text.js';
 import { withoutEscapes } from './json/escapes.js';
 import { holds } from './matching/words.js';
+import { withCentsMarked } from './prices/as-meant.js';
 
 /** Which part of a body is wanted. With none of these, it is all the text. */
 export interface Picking {
@@ -14,6 +15,8 @@ export interface Picking {
   jq?: string;
   /** Words that the whole must have, or it is the wrong page. */
   proof?: string;
+  /** A number is wanted of it. */
+  isNumber?: boolean;
 }
 
 export interface Picked {
@@ -46,7 +49,7 @@ function wholeOf(source: string, format: Format): Picked {
 
 async function pickFrom(
   { source, format }: Decoded,
-  { selector, attribute, jq, proof }: Picking,
+  { selector, attribute, jq, proof, isNumber }: Picking,
 ): Promise<Picked> {
   if (!/\S/.test(source)) return { text: '', lack: 'no_body' };
   if (format === 'binary') return { text: '', lack: 'binary' };
@@ -62,7 +65,12 @@ async function pickFrom(
   }
   let picked: Picked = { text: source };
   if (selector !== undefined)
-    picked = (await import('./html/page-part.js')).partOf(source, format, selector, attribute);
+    picked = (await import('./html/page-part.js')).partOf(
+      isNumber && jq === undefined ? withCentsMarked(source) : source,
+      format,
+      selector,
+      attribute,
+    );
   if (jq !== undefined && !picked.lack) {
     const { runJq, missingSubjectOf } = await import('./json/jq.js');
     const { text, truthy, error } = await runJq(picked.text, jq);

@@ -48,7 +48,12 @@ export function problemWith(
         isGarbled ? NAME_THE_CHARSET : WRONG_PAGE,
       );
     case 'no_element':
-      return wrongPage(`nothing at ${where} fits the selector ${quoted(selector)}`);
+      return wrongPage(
+        `nothing at ${where} fits the selector ${quoted(selector)}`,
+        /\btbody\b/i.test(selector ?? '')
+          ? `A browser adds a tbody that the page may lack: try without it. ${WRONG_PAGE}`
+          : WRONG_PAGE,
+      );
     case 'no_attribute':
       return wrongPage(
         `${picks} has no attribute ${quoted(attribute)}`,

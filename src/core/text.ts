@@ -41,17 +41,16 @@ export function asTyped(text: string): string {
 /** Soft hyphens, joiners, direction marks and variation selectors, which nobody sees or types. */
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]|\ufe0e|\ufe0f/g;
 
+/** Letters that do not come back from capitals as they were. The Turkish İ and ı are the others. */
+const SAME_IN_CAPITALS: Record<string, string> = { ς: 'σ', ß: 'ss' };
+
 /** For comparing words as a reader would: without regard to case, spacing, typography or how an accent is encoded. */
 export function folded(text: string): string {
-  return (
-    asTyped(text.replace(INVISIBLE, ''))
-      .normalize('NFKC')
-      .toLowerCase()
-      // Lower case leaves a dot behind a Turkish İ, and gives a Greek sigma another shape at the end of a word.
-      .replaceAll('i\u0307', 'i')
-      .replaceAll('\u03c2', '\u03c3')
-      .replace(/\s{2,}|[^\S ]/g, ' ')
-  );
+  return asTyped(text.replace(INVISIBLE, ''))
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/i\u0307|[ıςß]/g, (letter) => SAME_IN_CAPITALS[letter] ?? 'i')
+    .replace(/\s{2,}|[^\S ]/g, ' ');
 }
 
 /** The line and column of an offset, for an error. */

@@ -1,5 +1,6 @@
 import { glimpse } from '../content/changes.js';
 import { distinctValues, hasTwoReadings, type Notation, numeralsIn } from '../content/numbers.js';
+import { isStandIn } from '../content/prices/written-price.js';
 import { Problem } from '../core/errors.js';
 import type { Secrets } from '../store/secrets.js';
 import { type Bounds, boundsText } from './bounds.js';
@@ -30,7 +31,10 @@ export function answerToBounds(bounds: Bounds, measured: Measured, secrets: Secr
     throw refuse('has a number that can be read in two ways');
   const [value, ...others] = distinctValues(numerals);
   if (others.length > 0) throw refuse('has several numbers');
+  if (Number.isNaN(value) && notation === 'point') throw refuse('has no number with a decimal point');
   if (value === undefined || Number.isNaN(value)) throw refuse('has no number');
+  if (notation === 'any' && numerals.every((each) => isStandIn(each, text)))
+    throw refuse('says that it is not to be had');
   const yes = value < (bounds.below ?? -Infinity) || value > (bounds.above ?? Infinity);
   const isSecret =
     secrets.redact(text) !== text &&

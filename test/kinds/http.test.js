@@ -2,7 +2,7 @@ import net from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { digest } from '../../src/core/ids.js';
-import { MINUTE, summary, TestHome } from '../support/home.js';
+import { HOUR, MINUTE, summary, TestHome } from '../support/home.js';
 import { closedPort, listen, webServer } from '../support/servers.js';
 
 const html = (body, status = 200) => ({ status, headers: { 'content-type': 'text/html' }, body });
@@ -270,6 +270,17 @@ test('words, hidden elements, encodings and JSON are read as a person would', as
     [{ text: 'Available' }, html('Currently unavailable'), 'not yet'],
     [{ text: '0 left' }, html('10 left'), 'not yet'],
     [{ text: '2.0' }, html('v2.0.'), 'yes'],
+    [{ text: 'größe m' }, html('GRÖSSE M'), 'yes'],
+    [{ text: 'biletler satışta' }, html('BİLETLER SATIŞTA'), 'yes'],
+    [{ match: '\\bété\\b' }, html('Cet été, ouvert'), 'yes'],
+    [{ match: '\\bété\\b' }, html('Les sociétés'), 'not yet'],
+    [{ text: '"state": "ok"' }, json({ state: 'ok' }), 'yes'],
+    [{ text: 'In stock' }, html('Shops<div hidden=until-found>In stock</div>'), 'yes'],
+    [{ selector: 'p', below: 40 }, html('<p>$39<sup>99</sup>'), 'yes'],
+    [{ selector: 'p', below: 40 }, html('<p>Ships in 3 weeks'), 'yes'],
+    [{ selector: 'p', below: 40 }, html('<p>Sold out. Back in 3 weeks'), 'error'],
+    [{ selector: 'p', below: 40 }, html('<p>Sold out $0.00'), 'error'],
+    [{ selector: 'p', below: 1 }, html('<p>Sold out: 0 left'), 'yes'],
     [{ text: '在庫' }, html('現在在庫あり'), 'yes'],
     [{ text: "We're out" }, html('We’re out'), 'yes'],
     [{ match: "We're out" }, html('We’re out'), 'yes'],
@@ -357,6 +368,62 @@ test('a page that is unchanged by its date is read again after an edit', async (
   expect(site.requests.at(-1).status).toBe(304);
   await t.run('edit', id, '--text', 'Closed');
   expect(await t.told()).toEqual([`triggered ${id}`]);
+});
+
+test('a date that never moves hides a change for a day at most', async () => {
+  const modified = 'Mon, 01 Jan 2024 00:00:00 GMT';
+  let body = 'Closed';
+  const site = await webServer(({ headers }) =>
+    headers['if-modified-since'] ? { status: 304 } : { headers: { 'last-modified': modified }, body },
+  );
+  const t = new TestHome();
+  const id = await t.add('http', site.url, '--text', 'Open');
+  body = 'Open';
+  t.travel(25 * HOUR);
+  expect(await t.told()).toEqual([`triggered ${id}`]);
+});
+
+test('an address that begins to lead to the front page or a login is a problem; one that moves is followed', async () => {
+  let targets = { '/always': '/' };
+  const site = await webServer(({ url }) =>
+    targets[url]
+      ? { status: 302, headers: { location: targets[url] } }
+      : html(targets['/gone'] ? 'Welcome' : 'Sold out'),
+  );
+  const t = new TestHome();
+  t.registry = ['always', 'moved', 'gone', 'private'].map((id) =>
+    t.handWritten(id, 'http', { url: `${site.url}/${id}`, text: 'Sold out', absent: true }),
+  );
+  expect(await t.told()).toEqual([]);
+  targets = { ...targets, '/moved': '/new', '/gone': '/en/', '/private': '/users/sign_in?next=private' };
+  expect(await t.told()).toEqual(['triggered always', 'triggered moved', 'could_not_check gone private']);
+});
+
+test('a value that goes missing is a near miss, and after a day is reported once; words in a script are a near miss', async () => {
+  let answer = { stock: 0 };
+  const site = await webServer(({ url, headers }) => {
+    if (url === '/page') return html('<p>Loading<script>show("In stock")</script>');
+    const etag = Object.keys(answer)[0];
+    return headers['if-none-match'] === etag ? { status: 304 } : { ...json(answer), headers: { etag } };
+  });
+  const t = new TestHome();
+  t.registry = [
+    t.handWritten('had', 'http', { url: site.url, jq: '.stock > 0' }),
+    t.handWritten('never', 'http', { url: site.url, jq: '.result' }),
+    t.handWritten('script', 'http', { url: `${site.url}/page`, text: 'In stock' }),
+  ];
+  await t.sweep();
+  answer = { error: 'The key has expired' };
+  expect(await t.told()).toEqual([]);
+  expect(t.registry.map((entry) => entry.last_near_miss)).toEqual([
+    '.stock > 0 had a value before',
+    undefined,
+    expect.stringContaining('it needs render'),
+  ]);
+  t.travel(25 * HOUR);
+  expect(await t.told()).toEqual(['could_not_check had']);
+  t.travel(25 * HOUR);
+  expect(await t.told()).toEqual([]);
 });
 
 test('a baseline of version 0.1.0 fires for a real change only', async () => {

@@ -40,7 +40,8 @@ export function isHidden(name: string, attributes: Attributes): boolean {
   if (contentVisibilityOf(attributes) === 'hidden') return true;
   const display = displayOf(attributes);
   if (display !== undefined) return display === 'none';
-  if (attributes.hidden !== undefined) return true;
+  // As with a closed `details`, a reader can open what is hidden until found.
+  if (attributes.hidden !== undefined) return attributes.hidden !== 'until-found';
   return name === 'dialog' ? attributes.open === undefined : attributes.popover !== undefined;
 }
 

@@ -24,6 +24,14 @@ function typedPattern(pattern: string): string {
   );
 }
 
+/** RE2 knows only ASCII letters as a word's, so `\bété\b` would miss that word, and match in "sociétés". */
+function withAccentedEdges(pattern: string): string {
+  const beyond = String.raw`[^\pL\pN_\n]`;
+  return pattern
+    .replace(/(?<=^|[|(]|\(\?[a-z]*[:)])\\b(?=\p{L})(?![a-zA-Z])/gu, () => `(?:^|${beyond})`)
+    .replace(/(?<=\p{L})(?<![a-zA-Z])\\b(?=$|[|)])/gu, () => `(?:$|${beyond})`);
+}
+
 function firstMatch(regex: RE2JS, text: string): number {
   if (!regex.test(text)) return -1;
   const matcher = regex.matcher(text);
@@ -32,7 +40,10 @@ function firstMatch(regex: RE2JS, text: string): number {
 
 /** For each text, where its first match starts, or -1. Typographic quotes and dashes also match the typed ones. */
 export function firstMatches(pattern: string, texts: readonly string[]): number[] {
-  const [regex, typedRegex] = [compilePattern(pattern), compilePattern(typedPattern(pattern))];
+  const [regex, typedRegex] = [
+    compilePattern(withAccentedEdges(pattern)),
+    compilePattern(withAccentedEdges(typedPattern(pattern))),
+  ];
   return texts.map((text) => {
     const at = firstMatch(regex, text);
     if (at !== -1) return at;

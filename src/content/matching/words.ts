@@ -20,9 +20,15 @@ function formsOf({ text, spelledOut }: Searchable, words: string): string[] {
   return /[\\<>&="]/.test(words) ? [spelledOut, text] : [spelledOut];
 }
 
+/** A browser shows JSON with spaces that the server did not send. */
+function foldingFor(words: string): (text: string) => string {
+  return /" ?:/.test(words) ? (text) => folded(text).replace(/" ?: ?/g, '":') : folded;
+}
+
 /** Whether the words occur at all, even inside a longer one. */
 export function holds(searchable: Searchable, words: string): boolean {
-  return formsOf(searchable, words).some((form) => folded(form).includes(folded(words).trim()));
+  const fold = foldingFor(words);
+  return formsOf(searchable, words).some((form) => fold(form).includes(fold(words).trim()));
 }
 
 function standsAlone(text: string, start: number, end: number): boolean {
@@ -44,9 +50,10 @@ function widened(text: string, start: number, end: number): string {
 
 /** Found where a word begins, and a number ends. If not, the longer words that they are part of. */
 export function findWords(searchable: Searchable, words: string): { found: boolean; nearMisses: string[] } {
-  const wanted = folded(words).trim();
+  const fold = foldingFor(words);
+  const wanted = fold(words).trim();
   const nearMisses = new Set<string>();
-  for (const text of formsOf(searchable, words).map(folded)) {
+  for (const text of formsOf(searchable, words).map(fold)) {
     for (let at = text.indexOf(wanted); at !== -1; at = text.indexOf(wanted, at + 1)) {
       if (standsAlone(text, at, at + wanted.length)) return { found: true, nearMisses: [] };
       if (nearMisses.size < MOST_NEAR_MISSES) nearMisses.add(widened(text, at, at + wanted.length));

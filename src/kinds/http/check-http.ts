@@ -1,3 +1,4 @@
+import type { Body } from '../../content/decode.js';
 import { warmUp } from '../../content/threads/offload.js';
 import type { Download, Wish } from '../../services/web/downloads.js';
 import { Downloads } from '../../services/web/downloads.js';
@@ -6,8 +7,9 @@ import { type HttpResponse, isSuccess, shownUrl } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
 import { answerToSilence } from '../reachability.js';
 import { type Config, readsContent } from './fields.js';
-import { renderedPage } from './get-page.js';
+import { renderedPage, type Served } from './get-page.js';
 import { judgeBody } from './judge.js';
+import { requireOwnPage } from './lost-page.js';
 import { keptAnswer, type Memory, withKeptAnswer } from './memory.js';
 
 type HttpContext = Context<Config, Memory>;
@@ -43,10 +45,26 @@ function wishOf({
   };
 }
 
+async function judgeServed(
+  config: Config,
+  memory: Memory | undefined,
+  { body, url, version }: Served & { body: Body },
+  context: HttpContext,
+): Promise<Answer<Memory>> {
+  const hadOwnPage = requireOwnPage(config, memory, url);
+  const judged = await judgeBody(config, body, memory, context);
+  return withKeptAnswer(
+    { ...judged, memory: { ...judged.memory, hadOwnPage } },
+    config,
+    version,
+    context.home.secrets,
+  );
+}
+
 async function judge(
   config: Config,
   memory: Memory | undefined,
-  { response, body, version, isUnchanged }: Download,
+  { response, body, url: reached, version, isUnchanged }: Download,
   context: HttpContext,
 ): Promise<Answer<Memory>> {
   const url = new URL(config.url);
@@ -59,12 +77,7 @@ async function judge(
   if (!body) throw refusal(response, url, context.now);
   const served = await body;
   context.leaveLane();
-  return withKeptAnswer(
-    await judgeBody(config, served, memory, context),
-    config,
-    version,
-    context.home.secrets,
-  );
+  return judgeServed(config, memory, { body: served, url: reached, version }, context);
 }
 
 async function judgeRendered(
@@ -73,15 +86,10 @@ async function judgeRendered(
   context: HttpContext,
 ): Promise<Answer<Memory>> {
   const { url, selector, attribute, require_text: words } = config;
-  const { body, status } = await renderedPage(url, { selector, attribute, words }, context);
+  const { status, ...served } = await renderedPage(url, { selector, attribute, words }, context);
   if (status !== (config.status ?? status))
     return { yes: false, seen: `${shownUrl(new URL(url))} answered ${status}` };
-  return withKeptAnswer(
-    await judgeBody(config, body, memory, context),
-    config,
-    undefined,
-    context.home.secrets,
-  );
+  return judgeServed(config, memory, served, context);
 }
 
 export async function checkHttp(

@@ -14,6 +14,7 @@ import { hasBounds } from '../bounds.js';
 import { answerToBounds } from '../threshold.js';
 import type { Context } from '../kind.js';
 import type { Config } from './fields.js';
+import { answerToNull, refuseForwarding } from './lost-page.js';
 import type { Judged, Memory } from './memory.js';
 
 /** What was picked from a body, and what to call it. */
@@ -66,7 +67,15 @@ function verdict({ config, picked, what, context }: Reading, found: boolean, lin
   };
 }
 
-function judgeWords(reading: Reading, words: string): Judged {
+/** A script may show what the markup hides, or write what it holds. */
+function whyUnseen({ config, picked }: Reading, { bytes }: Body, words: string): string | undefined {
+  if (!picked.isMarkup || config.render || config.selector !== undefined) return undefined;
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(words)
+    ? `Its source has ${quoted(words)}, but not its visible text. If a browser shows that, it needs render.`
+    : undefined;
+}
+
+function judgeWords(reading: Reading, body: Body, words: string): Judged {
   const { config, picked, what, memory, context } = reading;
   if (config.absent) return verdict(reading, holds(picked, words));
   const { found, nearMisses } = findWords(picked, words);
@@ -79,7 +88,8 @@ function judgeWords(reading: Reading, words: string): Judged {
     ...verdict(reading, found),
     memory: { nearMisses: [...new Set([...known, ...fresh.map(keyOf)])] },
   };
-  if (nearMisses.length === 0) return answer;
+  if (nearMisses.length === 0)
+    return found ? answer : { ...answer, nearMiss: whyUnseen(reading, body, words) };
 
   // A secret in lower case could no longer be hidden, so only words that outlast the hiding are named.
   const { redact } = context.home.secrets;
@@ -125,7 +135,7 @@ function judgeText(reading: Reading, body: Body): Judged | Promise<Judged> {
   const { config, picked, what, context } = reading;
   if (config.changed) return judgeChange(reading, body);
   if (hasBounds(config)) return judgeNumber(reading);
-  if (config.text !== undefined) return judgeWords(reading, config.text);
+  if (config.text !== undefined) return judgeWords(reading, body, config.text);
   if (config.match !== undefined) return judgePattern(reading, config.match);
   return { yes: !picked.isFalse, seen: `${what} is ${glimpse(picked.text, context.home.secrets)}` };
 }
@@ -134,18 +144,6 @@ function judgeText(reading: Reading, body: Body): Judged | Promise<Judged> {
 async function fingerprintOf({ bytes }: Body): Promise<string> {
   const hash = (await import('node:crypto')).createHash('sha256').update(bytes).digest('hex');
   return `a file of ${bytes.length} bytes, whose SHA-256 begins ${hash.slice(0, 16)}`;
-}
-
-/** A note that sends a browser elsewhere is not the page: what it lacks is not absent, and will never come. */
-function refuseForwarding({ forwardsTo }: Picked, url: URL): void {
-  if (forwardsTo === undefined || !URL.canParse(forwardsTo, url.href)) return;
-  const target = new URL(forwardsTo, url);
-  if (target.origin === url.origin && target.pathname === url.pathname) return;
-  throw new Problem(
-    'wrong_page',
-    `${shownUrl(url)} only sends a browser on to ${cut(shownUrl(target), 300)}`,
-    'Watch that address instead, unless it is a login. To read the note itself, give a selector such as body.',
-  );
 }
 
 /** Reads a body and answers the watcher's question about it. */
@@ -159,9 +157,9 @@ export async function judgeBody(
   const { redact } = context.home.secrets;
   const where = shownUrl(new URL(config.url));
   const picking = pickingOf(config);
-  const picked = await read(body, picking, context.signal);
+  const picked = await read(body, { ...picking, isNumber: hasBounds(config) }, context.signal);
   const what = (jq ?? selector) === undefined ? where : `${jq ?? selector} at ${where}`;
-  if (picked.lack === 'null') return { yes: false, seen: `${jq} is null or missing at ${where}`, memory };
+  if (picked.lack === 'null') return answerToNull(config, memory, context.now);
 
   const problem = problemWith(picked, picking, where, redact);
   const isFile = picked.lack === 'binary' && changed && (jq ?? selector ?? picking.proof) === undefined;
@@ -172,6 +170,7 @@ export async function judgeBody(
 
   const answer = await judgeText({ config, picked, what, memory, context }, body);
   if (!answer.yes || absent || changed) refuseForwarding(picked, new URL(config.url));
+  if (jq !== undefined) answer.memory = { ...answer.memory, hadValue: true, missingSince: undefined };
   const data = {
     ...answer.data,
     url: where,

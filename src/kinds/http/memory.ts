@@ -1,5 +1,6 @@
 import { type Baseline, READING } from '../../content/changes.js';
 import { digest } from '../../core/ids.js';
+import type { Instant } from '../../core/time.js';
 import { canonicalJson, mapStrings } from '../../core/values.js';
 import type { Version } from '../../services/web/fetch.js';
 import type { Secrets } from '../../store/secrets.js';
@@ -16,6 +17,12 @@ interface Kept {
 export interface Memory extends Partial<Baseline> {
   /** Digests of the near misses that were there at the first look, or have been reported. */
   nearMisses?: string[];
+  /** The address has led to a page that is no front page or login. */
+  hadOwnPage?: true;
+  /** The filter has given a value. */
+  hadValue?: true;
+  /** Since when it has given none, until that has been reported. */
+  missingSince?: Instant | 'told';
   kept?: Kept;
 }
 
@@ -35,8 +42,9 @@ export function withKeptAnswer(
   secrets: Secrets,
 ): Answer<Memory> {
   const { kept: _outdated, ...memory } = judged.memory ?? {};
-  // A filter that reads the clock can change its answer while the page stays the same.
-  if (!version || /(?<![.\w$])now\b/.test(config.jq ?? '')) return { ...judged, memory };
+  // Time alone can change these answers, while the page stays the same.
+  const goesByClock = /(?<![.\w$])now\b/.test(config.jq ?? '') || typeof memory.missingSince === 'number';
+  if (!version || goesByClock) return { ...judged, memory };
   const { yes, seen, data, nearMiss, warning, number } = { ...judged, ...again };
   const answer = mapStrings(
     JSON.parse(JSON.stringify({ yes, seen, data, nearMiss, warning })) as Kept['answer'],

@@ -1,8 +1,9 @@
 import type { CookieJar } from 'tough-cookie';
-import { SECOND } from '../../core/duration.js';
+import { DAY, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { isSecretHeader, isSecretName } from '../../core/secret-names.js';
+import type { Instant } from '../../core/time.js';
 import type { Home } from '../../store/home.js';
 import { type HttpResponse, redirectOf } from '../../system/http.js';
 
@@ -12,6 +13,8 @@ export interface Version {
   source: string;
   etag?: string;
   modified?: string;
+  /** Until when a date alone is believed. Some servers give that of their template, whatever they fill it with. */
+  trustedUntil?: Instant;
 }
 
 export interface PageRequest {
@@ -60,7 +63,7 @@ export async function headersFor(
   return headers;
 }
 
-function versionOf(response: HttpResponse, source: string, { secrets }: Home): Version | undefined {
+function versionOf(response: HttpResponse, source: string, { secrets, world }: Home): Version | undefined {
   if (response.status !== 200 || /no-store/i.test(response.header('cache-control') ?? '')) return undefined;
   const [etag, date] = ['etag', 'last-modified'].map((name) => {
     const value = response.header(name);
@@ -69,7 +72,8 @@ function versionOf(response: HttpResponse, source: string, { secrets }: Home): V
   // A page that was written in the second of its serving could be written again under the same date.
   const isSettled = Date.parse(response.header('date') ?? '') - Date.parse(date ?? '') >= SECOND;
   const modified = isSettled ? date : undefined;
-  return (etag ?? modified) ? { source, ...(etag && { etag }), ...(modified && { modified }) } : undefined;
+  if (etag) return { source, etag, ...(modified && { modified }) };
+  return modified ? { source, modified, trustedUntil: world.now() + DAY } : undefined;
 }
 
 function conditionOf({ etag, modified }: Version): Record<string, string> {
@@ -95,9 +99,10 @@ export async function fetchPage(home: Home, request: PageRequest, signal: AbortS
   let url = first;
   let headers = await headersFor(home, first);
   let jar: CookieJar | undefined;
+  const isTrusted = home.world.now() < (request.known?.trustedUntil ?? Infinity);
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
     const source = digest(JSON.stringify([url.origin, url.pathname, url.search, headers]));
-    const known = request.known?.source === source ? request.known : undefined;
+    const known = isTrusted && request.known?.source === source ? request.known : undefined;
     const cookie = [headers.cookie, jar?.getCookieStringSync(url.href)].filter(Boolean).join('; ');
     const response = await home.world.request({
       url,
