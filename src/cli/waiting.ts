@@ -105,6 +105,7 @@ export async function runWait(
   const status = statusLine(Math.min(Math.max(...expiries), world.now() + (timeout ?? Infinity)), () =>
     world.now(),
   );
+  const warned = new Set<string>();
   let result: WaitResult;
   try {
     result = await wait(home, ids, {
@@ -114,7 +115,15 @@ export async function runWait(
       keep: flags.keep,
       every,
       signal,
-      onLook: ({ seen }) => status.saw(seen),
+      onLook(report) {
+        // The wait goes on past a limit, and the next look would wipe it from the status line.
+        if (report.answer === 'could_not_check' && report.cause === 'too_large' && !warned.has(report.id)) {
+          warned.add(report.id);
+          status.clear();
+          terminal.warn([`${report.id}: ${report.seen}`]);
+        }
+        status.saw(report.seen);
+      },
       onEvent(message) {
         status.clear();
         return world.print(json ? `${JSON.stringify(message)}\n` : eventText(message));

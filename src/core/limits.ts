@@ -12,6 +12,8 @@ export const MAX_EVENTS = 1000;
 /** In one directory at any depth, or matching one pattern. */
 export const MAX_DIRECTORY_ENTRIES = 100_000;
 export const MAX_LOGS = 1000;
+/** Of one log's rotated files, how many are still read. */
+export const MAX_ROTATED_LOGS = 5;
 export const MAX_LINE_BYTES = 8 * MIB;
 /** One line of the journal. */
 export const MAX_RECORD_BYTES = 64 * MIB;

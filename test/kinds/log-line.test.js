@@ -136,6 +136,18 @@ test('a match far into a line is found, a line past the limit is reported, and a
   ]);
 });
 
+test('each line past the limit is a problem, for a sweep, check and wait', async () => {
+  const { t, id, append } = await setUp('needle');
+  const long = `${'x'.repeat(9_000_000)}\n`;
+  append(long);
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
+  append(long);
+  expect(await t.json('check', id)).toMatchObject({ answer: 'could_not_check', cause: 'too_large' });
+  const { stdout, stderr } = await t.run('wait', id, '--timeout', '1s');
+  expect([stdout, stderr]).toEqual(Array(2).fill(expect.stringContaining('limit of 8 MiB')));
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
+});
+
 test('the match is shown when a long secret comes before it', async () => {
   const token = 'k3y'.repeat(150);
   const t = new TestHome(`[github]\ntoken = "${token}"`);

@@ -1,56 +1,30 @@
 import fs from 'node:fs';
-import { MINUTE, SECOND } from '../../core/duration.js';
+import { MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
-import { canonicalJson } from '../../core/values.js';
-import { type FoundFile, patternWarning, refusePatternAsPath, statIfPresent } from '../files/find-files.js';
-import type { Answer, Context } from '../kind.js';
-import { type Cursor, cursorAtEnd } from './cursor.js';
-import { LogSearch } from './log-search.js';
-import { isOwnSecret, refuseOwnSecrets } from './own-secrets.js';
-import { unreadStretches } from './rotation.js';
+import { patternWarning, refusePatternAsPath, statIfPresent } from '../files/find-files.js';
+import type { Answer } from '../kind.js';
+import { isGzipped, SEALED } from './bytes.js';
+import { type Cursor, holdsPlace } from './cursor.js';
+import type { Doubts } from './doubts.js';
+import { type LogContext, LogSearch } from './log-search.js';
+import { refuseOwnSecrets } from './own-secrets.js';
+import { firstCursor, readOn } from './read-on.js';
 
-export type LogContext = Pick<
-  Context,
-  'home' | 'now' | 'signal' | 'shared' | 'timeout' | 'arming' | 'armedAt'
->;
+export type LogMemory = Cursor & { doubts?: Doubts };
 
 /** Between renaming a log and making the new one there is a moment with none. */
 const ROTATION_GAP = MINUTE;
 
-const COMPRESSED = /\.(gz|bz2|xz|zst|zip)$/i;
-
-/** A level that is pasted from the log, such as "[ERROR]", would match nearly every line. */
-function bracketWarning(match: string): string | undefined {
-  const word = /(?<!\\)\[([A-Za-z]{4,})\](?![*+{])/.exec(match)?.[1];
-  return (
-    word &&
-    `In a pattern, [${word}] stands for any one of these letters. For the word in brackets, write \\[${word}\\].`
-  );
-}
-
-/** Lines carry no time that we can trust, so with no cursor only a log that is itself newer than the watcher counts. */
-export async function firstCursor(
-  current: FoundFile | undefined,
-  { arming, armedAt, now }: LogContext,
-): Promise<Cursor> {
-  const start = { inode: current?.stats.ino ?? null, offset: 0, mark: '', at: now };
-  const isNewer =
-    current !== undefined &&
-    !arming &&
-    Math.min(current.stats.birthtimeMs, current.stats.mtimeMs) >= armedAt + SECOND;
-  return !current || isNewer ? start : cursorAtEnd(current, now);
-}
-
 export async function checkLog(
   path: string,
   match: string,
-  before: Cursor | undefined,
+  before: LogMemory | undefined,
   context: LogContext,
-): Promise<Answer<Cursor>> {
+): Promise<Answer<LogMemory>> {
   const { home, now } = context;
   const file = home.resolve(path);
   refuseOwnSecrets(file, home);
-  if (COMPRESSED.test(file))
+  if (isGzipped(file.toLowerCase()) || SEALED.test(file))
     throw new Problem(
       'file',
       `${file} is compressed, so it has no lines to read`,
@@ -65,36 +39,26 @@ export async function checkLog(
       'Give the path of a log file, or a glob for several.',
     );
   const current = stats && { file, stats };
-  const { missingSince = now, ...from } = before ?? (await firstCursor(current, context));
-  if (!current && from.inode === null)
-    return {
-      yes: false,
-      seen: `${file} does not exist yet`,
-      memory: from,
-      warning: patternWarning({ path }) ?? bracketWarning(match),
-    };
+  const search = new LogSearch(match, context);
+  const { missingSince = now, doubts, ...from }: LogMemory = before ?? (await firstCursor(current, search));
+  if (!current && from.inode === null) {
+    const answer = search.answer(from, doubts, `${file} does not exist yet`);
+    return { ...answer, warning: patternWarning({ path }) ?? answer.warning };
+  }
   const real = current && fs.realpathSync(file);
   const target = current ? (real === file ? undefined : real) : from.target;
-  if (context.arming)
-    return {
-      yes: false,
-      seen: `reading ${file} from here on`,
-      memory: { ...from, target },
-      warning: bracketWarning(match),
-    };
+  if (context.arming) return search.answer({ ...from, target }, doubts, `reading ${file} from here on`);
 
-  const search = new LogSearch(match, context);
-  let cursor: Cursor = from;
-  for (const stretch of await unreadStretches(file, current, from)) {
-    if (search.more || isOwnSecret(stretch.file, home)) continue;
-    const next = await search.read(stretch, from.at);
-    // A waiter saves a memory that has changed, so one that has not must stay as it was.
-    const hasMoved = canonicalJson({ ...next, at: from.at, target: from.target }) !== canonicalJson(from);
-    cursor = hasMoved ? next : from;
-  }
-  const memory = { ...cursor, target: search.more ? from.target : target, ...(!current && { missingSince }) };
+  const whereabouts = {
+    log: file,
+    current,
+    isInPlace: current !== undefined && (await holdsPlace(current, from)),
+    watched: new Set(stats ? [stats.ino] : []),
+  };
+  const cursor = (await readOn(search, whereabouts, from, { mayEnd: false })) ?? from;
   const answer = search.answer(
-    memory,
+    { ...cursor, target: search.more ? from.target : target, ...(!current && { missingSince }) },
+    doubts,
     current ? `no new line in ${file} matches` : `${file} is gone, perhaps being rotated`,
     file,
   );

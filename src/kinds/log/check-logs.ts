@@ -1,26 +1,29 @@
+import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { MAX_LOGS } from '../../core/limits.js';
 import { count } from '../../core/text.js';
 import { type FoundFile, globMatches, patternOf } from '../files/find-files.js';
 import type { Answer } from '../kind.js';
-import { firstCursor, type LogContext } from './check-log.js';
-import { type Cursor, holdsCursor, isUntouched } from './cursor.js';
-import { LogSearch } from './log-search.js';
+import { SEALED } from './bytes.js';
+import { type Cursor, holdsPlace } from './cursor.js';
+import type { Doubts } from './doubts.js';
+import { type LogContext, LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
-import { unreadStretches } from './rotation.js';
+import { cursorAtStart, firstCursor, readOn } from './read-on.js';
 
 /** A cursor for each file that fits the pattern. */
 export interface Cursors {
   files: (Cursor & { file: string })[];
+  doubts?: Doubts;
 }
 
 /** Gives each file the cursor that was its own under any name, or that of the log which it is a copy of. */
 async function inherit(logs: readonly FoundFile[], earlier: Cursors['files']) {
   const unclaimed = new Set(earlier);
-  const cursors = new Map<FoundFile, Cursor>();
+  const cursors = new Map<FoundFile, Cursors['files'][number]>();
   const claim = async (log: FoundFile, candidates: Cursors['files']) => {
     for (const cursor of candidates) {
-      if (!unclaimed.has(cursor) || !(isUntouched(log, cursor) || (await holdsCursor(log, cursor)))) continue;
+      if (!unclaimed.has(cursor) || !(await holdsPlace(log, cursor))) continue;
       unclaimed.delete(cursor);
       cursors.set(log, cursor);
       return;
@@ -34,7 +37,9 @@ async function inherit(logs: readonly FoundFile[], earlier: Cursors['files']) {
   for (const log of logs.filter((each) => !cursors.has(each)))
     await claim(
       log,
-      [...unclaimed].filter(({ file, offset }) => offset > 0 && file !== log.file),
+      [...unclaimed].filter(
+        ({ file, offset, missingSince }) => offset > 0 && file !== log.file && !missingSince,
+      ),
     );
   return { cursors, unclaimed };
 }
@@ -56,35 +61,37 @@ export async function checkLogs(
     );
   // A link and its target are one log.
   const logs = [...new Map(found.map((each) => [`${each.stats.dev}:${each.stats.ino}`, each])).values()]
-    .filter(({ file, stats }) => stats.isFile() && !isOwnSecret(file, home))
+    .filter(({ file, stats }) => stats.isFile() && !SEALED.test(file) && !isOwnSecret(file, home))
     .sort((a, b) => a.stats.mtimeMs - b.stats.mtimeMs);
   const { cursors, unclaimed } = await inherit(logs, before?.files ?? []);
   const search = new LogSearch(match, context);
-  const memory: Cursors = { files: [] };
+  const watched = new Set(logs.map(({ stats }) => stats.ino));
+  const files: Cursors['files'] = [];
 
-  // A log that was rotated to a name outside the pattern may have had lines that were not read yet.
-  for (const cursor of unclaimed) {
-    const [rest] = await unreadStretches(cursor.file, undefined, cursor);
-    if (!rest || logs.some(({ stats }) => stats.ino === rest.stats.ino) || isOwnSecret(rest.file, home))
-      continue;
-    const next = search.more ? cursor : await search.read(rest, cursor.at);
-    if (search.more) memory.files.push({ ...next, file: cursor.file });
+  // A log that was rotated to a name outside the pattern may have lines that were not read yet, and get more.
+  const successors = new Map(logs.filter((log) => !cursors.has(log)).map((log) => [log.file, log]));
+  for (const { file: log, ...from } of unclaimed) {
+    const current = successors.get(log);
+    successors.delete(log);
+    const next = await readOn(search, { log, current, isInPlace: false, watched }, from, { mayEnd: true });
+    const missingSince = current ? undefined : (from.missingSince ?? now);
+    if (next && (current || search.more || now - next.at < DAY))
+      files.push({ ...next, missingSince, file: log });
   }
-  for (const log of logs) {
-    const from =
-      cursors.get(log) ??
-      (before ? { inode: log.stats.ino, offset: 0, mark: '', at: now } : await firstCursor(log, context));
-    const next =
-      search.more || isUntouched(log, from)
-        ? from
-        : await search.read({ ...log, offset: from.offset }, from.at);
-    memory.files.push({ ...next, file: log.file.toWellFormed() });
+  for (const current of logs.filter((log) => cursors.has(log) || successors.has(log.file))) {
+    const { file: _file, ...from } = cursors.get(current) ?? {
+      ...(before ? cursorAtStart(current, now) : await firstCursor(current, search)),
+      file: current.file,
+    };
+    const whereabouts = { log: current.file, current, isInPlace: true, watched };
+    const next = (await readOn(search, whereabouts, from, { mayEnd: true })) ?? from;
+    files.push({ ...next, missingSince: undefined, file: current.file.toWellFormed() });
   }
   const otherwise =
     logs.length > 0
       ? `no new line matches in ${count(logs.length, 'file')} of ${pattern}`
       : `nothing fits ${pattern} yet`;
-  const answer = search.answer(memory, otherwise);
+  const answer = search.answer({ files }, before?.doubts, otherwise);
   if (unread && !answer.yes) throw unread;
   return answer;
 }

@@ -3,9 +3,10 @@ import { codeOf } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import { nameOf, unreadable, watchedPaths } from '../files/find-files.js';
 import { defineKind, exactlyOne } from '../kind.js';
+import type { LogMemory } from './check-log.js';
 import type { Cursors } from './check-logs.js';
-import type { Cursor } from './cursor.js';
 import { refuseOwnSecrets } from './own-secrets.js';
+import { unreadAtExpiry } from './unread-at-expiry.js';
 
 const fields = {
   path: field.path('The log file'),
@@ -13,7 +14,7 @@ const fields = {
   match: required(field.pattern('A regular expression that a line must match')),
 };
 
-export const logLine = defineKind<typeof fields, Cursor | Cursors>({
+export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
   summary: 'a new line in a log matches',
   example: '/var/log/import.log --match "imported \\d+ rows" --escalate "Check the totals."',
   fields,
@@ -23,6 +24,7 @@ export const logLine = defineKind<typeof fields, Cursor | Cursors>({
   needsBaseline: true,
   lane: () => ({ name: 'log_line', width: 4 }),
   paths: watchedPaths,
+  atExpiry: ({ path }, memory, home) => memory && unreadAtExpiry(path, memory, home),
   async admit({ path, match }, { home }) {
     if (path !== undefined) refuseOwnSecrets(home.resolve(path), home);
     await admitPattern(match);
@@ -30,7 +32,9 @@ export const logLine = defineKind<typeof fields, Cursor | Cursors>({
   async check({ path = '', glob, match }, memory, context) {
     try {
       return glob === undefined
-        ? await (await import('./check-log.js')).checkLog(path, match, memory as Cursor | undefined, context)
+        ? await (
+            await import('./check-log.js')
+          ).checkLog(path, match, memory as LogMemory | undefined, context)
         : await (
             await import('./check-logs.js')
           ).checkLogs(glob, match, memory as Cursors | undefined, context);

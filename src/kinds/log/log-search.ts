@@ -1,107 +1,169 @@
 import { searchEach, shownLine } from '../../content/matching/lines.js';
-import { Problem } from '../../core/errors.js';
-import { MAX_LINE_BYTES, MIB } from '../../core/limits.js';
+import { MINUTE } from '../../core/duration.js';
+import type { Problem } from '../../core/errors.js';
+import { digest } from '../../core/ids.js';
 import { plain } from '../../core/text.js';
 import { steadyNow } from '../../system/timers.js';
+import type { FoundFile } from '../files/find-files.js';
 import type { Answer, Context } from '../kind.js';
-import { bytesFrom, type Cursor, cursorAt, type Stretch } from './cursor.js';
+import { CHUNK_BYTES, isGzipped } from './bytes.js';
+import { isUntouched, type Place, placeAt, type Stretch } from './cursor.js';
+import { asProblem, type Doubt, type Doubts, otherEncoding, tooLong } from './doubts.js';
+import { type Lines, linesOf } from './lines.js';
 
-const NEWLINE = 10;
+export type LogContext = Pick<
+  Context,
+  'home' | 'now' | 'signal' | 'shared' | 'timeout' | 'arming' | 'armedAt' | 'lastCheckedAt'
+>;
+
 /** With this many found a check stops reading, and the next carries on. */
 const ENOUGH_LINES = 1000;
+/** A last line that has stood so long with no newline is taken to be whole. */
+const QUIET = MINUTE;
 
-interface Lines {
-  text: string;
-  /** The offset after them; undefined for a last line that has no end yet. */
-  end: number | undefined;
-  /** The first is past the limit, and only its start is here. */
-  isCut: boolean;
-}
+const LETTER_OUTSIDE_ASCII = /(?!\p{ASCII})\p{L}/u;
 
-/** Whole lines, a chunk at a time, and then any unfinished one. */
-async function* linesOf({ file, offset }: Stretch): AsyncGenerator<Lines> {
-  let unfinished: Buffer[] = [];
-  let length = 0;
-  let position = offset;
-  const lines = (rest: Buffer[], end?: number) => ({
-    text: Buffer.concat([...unfinished, ...rest]).toString(),
-    end,
-    isCut: length > MAX_LINE_BYTES,
-  });
-  for await (const chunk of bytesFrom(file, offset)) {
-    const end = chunk.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) {
-      yield lines([chunk.subarray(0, end - 1)], position + end);
-      [unfinished, length] = [[], 0];
-    }
-    if (length <= MAX_LINE_BYTES) unfinished.push(chunk.subarray(end));
-    length += chunk.length - end;
-    position += chunk.length;
-  }
-  if (length > 0) yield lines([]);
+/** A level that is pasted from the log, such as "[ERROR]", would match nearly every line. */
+function bracketWarning(match: string): string | undefined {
+  const word = /(?<!\\)\[([A-Za-z]{4,})\](?![*+{])/.exec(match)?.[1];
+  return (
+    word &&
+    `In a pattern, [${word}] stands for any one of these letters. For the word in brackets, write \\[${word}\\].`
+  );
 }
 
 /** One check's reading of one or more files, and what it has found in them. */
 export class LogSearch {
   /** It stopped before the end of what there is. */
   more = false;
+  readonly doubts: Doubt[] = [];
+  /** The logs that were written anew. */
+  readonly rewritten = new Set<string>();
   readonly #found: { file: string; line: string }[] = [];
-  readonly #reportOnce: NonNullable<Answer['reportOnce']> = [];
-  #nearMiss: string | undefined;
+  #unended: string | undefined;
+  #problem: Problem | undefined;
+  #garbled: Doubt | undefined;
   readonly #stopAt: number;
 
   constructor(
     private readonly pattern: string,
-    private readonly context: Pick<Context, 'home' | 'now' | 'signal' | 'timeout'>,
+    readonly context: LogContext,
   ) {
     // A backlog that is too long for one check must still get shorter with each.
     this.#stopAt = steadyNow() + context.timeout / 2;
   }
 
-  /** Reads to the end, or until the check has had enough. `since` is the time that the log had been read up to. */
-  async read(stretch: Stretch, since: number): Promise<Cursor> {
-    const { file } = stretch;
-    let { offset } = stretch;
-    for await (const { text, end, isCut } of linesOf(stretch)) {
-      const matching = await this.#matching(text);
-      if (end === undefined) {
-        if (isCut && matching.length === 0) throw new Problem('too_large', tooLong(file), TOO_LONG_FIX);
-        if (matching[0])
-          this.#nearMiss = `the last line of ${file} matches, but has not been ended: ${matching[0]}`;
-        break;
+  /** Reads to the end, or until the check has had enough. `isRotated` says that the log has gone on in another file. */
+  async read(stretch: Stretch, { isRotated }: { isRotated: boolean }): Promise<Place> {
+    const { file, from } = stretch;
+    if (from && from.unendedSince === undefined && isUntouched(stretch, from)) return from;
+    let offset = from?.offset ?? 0;
+    let counted = from?.counted;
+    let unendedSince: number | undefined;
+    for await (const lines of linesOf(file, offset)) {
+      const { text, end, isEnded, isCut } = lines;
+      if (counted && digest(text.slice(0, counted.length)) !== counted.digest) counted = undefined;
+      const matching = await this.#matching(text, counted ? 1 : 0);
+      if (isCut && !isEnded && !isRotated && matching.length === 0) {
+        this.#problem = asProblem(tooLong(stretch, offset));
+        return { ...(await placeAt(stretch, offset, { isEnd: false })), counted };
       }
-      if (isCut) this.#reportOnce.push({ category: 'too_large', detail: tooLong(file), fix: TOO_LONG_FIX });
+      if (isCut && (isEnded || isRotated)) this.doubts.push(tooLong(stretch, offset));
+      if (!isEnded) {
+        if (matching.length === 0 || !this.#isNew(stretch, end)) break;
+        unendedSince = this.#waitsSince(stretch);
+        if (unendedSince !== undefined) {
+          this.#unended = `the last line of ${file} matches, but has not been ended: ${matching[0]}`;
+          break;
+        }
+      }
+      this.#noteEncoding(file, lines);
       for (const line of matching) this.#found.push({ file, line });
+      counted = isEnded ? undefined : { length: text.length, digest: digest(text) };
+      if (!isEnded) break;
       offset = end;
       this.more = this.#found.length >= ENOUGH_LINES || steadyNow() > this.#stopAt;
       if (this.more) break;
     }
-    return cursorAt(stretch, offset, this.more ? since : this.context.now, {
-      isEnd: !this.more && !this.#nearMiss,
-    });
+    return { ...(await placeAt(stretch, offset, { isEnd: !this.more })), unendedSince, counted };
+  }
+
+  /** Looks at the end of what a log had before the watcher was armed, only to warn of its encoding. */
+  async sample({ file, stats }: FoundFile): Promise<void> {
+    if (!LETTER_OUTSIDE_ASCII.test(this.pattern) || isGzipped(file)) return;
+    // The first piece only finds the start of a line, as it may begin in the middle of a letter.
+    const start = Math.max(0, stats.size - 2 * CHUNK_BYTES);
+    let isWhole = start === 0;
+    for await (const lines of linesOf(file, start)) {
+      if (isWhole) this.#noteEncoding(file, lines);
+      if (lines.end >= stats.size) break;
+      isWhole = true;
+    }
   }
 
   /** `path` names the log; left out, it is the file of the first match. */
-  answer<Memory>(memory: Memory, otherwise: string, path?: string): Answer<Memory> {
-    const common = { memory, more: this.more, reportOnce: this.#reportOnce };
+  answer<Memory>(
+    cursors: Memory,
+    { last: earlier, told = [] }: Doubts = {},
+    otherwise: string,
+    path?: string,
+  ): Answer<Memory & { doubts?: Doubts }> {
     const [first] = this.#found;
-    if (!first) return { yes: false, seen: otherwise, nearMiss: this.#nearMiss, ...common };
+    if (this.#problem && !first) throw this.#problem;
+    const garbled = this.#garbled;
+    const doubts = [...(garbled && !first && !this.context.arming ? [garbled] : []), ...this.doubts];
+    const reportOnce = doubts.filter(({ isHabit, category }) => !isHabit || !told.includes(category));
+    const habits = new Set([
+      ...told,
+      ...doubts.flatMap(({ isHabit, category }) => (isHabit ? category : [])),
+    ]);
+    const last = doubts.at(-1)?.detail ?? (first ? undefined : earlier);
+    const common = {
+      memory: { ...cursors, ...((last || habits.size > 0) && { doubts: { last, told: [...habits] } }) },
+      more: this.more,
+      reportOnce,
+      warning: garbled ? `${garbled.detail}. ${garbled.fix}` : bracketWarning(this.pattern),
+    };
+    if (!first) {
+      const seen = last ? `${otherwise}, but ${last}` : otherwise;
+      return { yes: false, seen, nearMiss: this.#unended ?? last, ...common };
+    }
     const lines = this.#found.map(({ line }) => line);
     const data = { path: path ?? first.file, line: first.line, lines };
-    return { yes: true, fresh: true, seen: lines.join('\n'), data, ...common };
+    const notes = [...this.rewritten]
+      .filter((log) => this.#found.some(({ file }) => file === log))
+      .map((log) => `(${log} was written anew, so it was read from its start)`);
+    return { yes: true, fresh: true, seen: [...lines, ...notes].join('\n'), data, ...common };
   }
 
-  async #matching(text: string): Promise<string[]> {
+  /** A last line with no newline may have been there, as it is, when the watcher was armed. */
+  #isNew({ stats, from }: Stretch, end: number): boolean {
+    if (!from || from.unendedSince !== undefined) return true;
+    return from.size === undefined ? stats.mtimeMs >= this.context.armedAt : from.size !== end;
+  }
+
+  /** Since when a last line with no newline has stood as it is; undefined once that is long enough. */
+  #waitsSince(stretch: Stretch): number | undefined {
+    const { file, stats, from } = stretch;
+    const { now } = this.context;
+    if (isGzipped(file)) return undefined;
+    if (from?.unendedSince === undefined || !isUntouched(stretch, from)) return now;
+    return now - Math.min(stats.mtimeMs, from.unendedSince) < QUIET ? from.unendedSince : undefined;
+  }
+
+  #noteEncoding(file: string, { isGarbled }: Lines): void {
+    if (isGarbled && LETTER_OUTSIDE_ASCII.test(this.pattern)) this.#garbled ??= otherEncoding(file);
+  }
+
+  async #matching(text: string, linesToSkip: number): Promise<string[]> {
     const { home, signal } = this.context;
     // A carriage return ends no line: a progress bar is one line until its newline.
     const lines = plain(text.replace(/\r(?=\n|$)/g, '').replaceAll('\r', ' ')).split('\n');
     const places = await searchEach(this.pattern, lines, signal);
     return places.flatMap((at, index) =>
-      at === -1 ? [] : [shownLine(lines[index] ?? '', at, (line) => home.secrets.redact(line))],
+      at === -1 || index < linesToSkip
+        ? []
+        : [shownLine(lines[index] ?? '', at, (line) => home.secrets.redact(line))],
     );
   }
 }
-
-const tooLong = (file: string) =>
-  `a line of ${file} is longer than the limit of ${MAX_LINE_BYTES / MIB} MiB, and the rest of it was not searched`;
-const TOO_LONG_FIX = 'Search that line by hand, and have the program write shorter ones.';

@@ -12,6 +12,12 @@ export function checkReport({ watcher, result: own }: Check, home: Home): CheckR
   const { id } = watcher.entry;
   if (own instanceof Problem)
     return { id, answer: 'could_not_check', seen: own.message, cause: own.category, fix: own.fix };
+  // The check has read on past it, but what it awaits may have been in the part that was too large.
+  const limit = own.yes ? undefined : own.reportOnce?.find(({ category }) => category === 'too_large');
+  if (limit) {
+    const { category: cause, detail, fix } = limit;
+    return { id, answer: 'could_not_check', seen: safeLine(detail, home), cause, fix: safeLine(fix, home) };
+  }
   const result = onceHeld(watcher, own, home.world.now());
   const { yes, nearMiss, warning } = result;
   return {

@@ -1,0 +1,61 @@
+import { isUtf8 } from 'node:buffer';
+import { MAX_LINE_BYTES } from '../../core/limits.js';
+import { bytesBefore, bytesFrom } from './bytes.js';
+
+export interface Lines {
+  text: string;
+  /** The offset after them. */
+  end: number;
+  /** False for a last line that has no newline yet. */
+  isEnded: boolean;
+  /** The first is past the limit, and only its start is here. */
+  isCut: boolean;
+  /** Some of their bytes are not text in the log's encoding. */
+  isGarbled: boolean;
+}
+
+const UTF_8 = { name: 'utf-8', newline: Buffer.from([10]) };
+const BY_BYTE_ORDER_MARK: Record<string, typeof UTF_8> = {
+  fffe: { name: 'utf-16le', newline: Buffer.from([10, 0]) },
+  feff: { name: 'utf-16be', newline: Buffer.from([0, 10]) },
+};
+
+export const encodingOf = async (file: string) =>
+  BY_BYTE_ORDER_MARK[(await bytesBefore(file, 2, 2)).toString('hex')] ?? UTF_8;
+
+/** How many of these bytes, which start at `position` in their file, are up to and with their last newline. */
+export function endOfLines(bytes: Buffer, position: number, newline: Buffer): number {
+  let at = bytes.lastIndexOf(newline);
+  // In UTF-16 the halves of two other characters can look like one.
+  while (at >= 0 && (position + at) % newline.length > 0)
+    at = at === 0 ? -1 : bytes.lastIndexOf(newline, at - 1);
+  return at < 0 ? 0 : at + newline.length;
+}
+
+/** Whole lines, a chunk at a time, and then any unfinished one. */
+export async function* linesOf(file: string, offset: number): AsyncGenerator<Lines> {
+  const encoding = await encodingOf(file);
+  const { name, newline } = encoding;
+  const decoder = new TextDecoder(name);
+  let unfinished: Buffer[] = [];
+  let length = 0;
+  // A stored offset may be in the middle of a UTF-16 newline.
+  let position = offset + (offset % newline.length);
+  const lines = (rest: Buffer[], end: number): Lines => {
+    const bytes = Buffer.concat([...unfinished, ...rest]);
+    const [isEnded, isCut] = [rest.length > 0, length > MAX_LINE_BYTES];
+    const isGarbled = encoding === UTF_8 && isEnded && !isCut && !isUtf8(bytes);
+    return { text: decoder.decode(bytes), end, isEnded, isCut, isGarbled };
+  };
+  for await (const chunk of bytesFrom(file, position)) {
+    const end = endOfLines(chunk, position, newline);
+    if (end > 0) {
+      yield lines([chunk.subarray(0, end - newline.length)], position + end);
+      [unfinished, length] = [[], 0];
+    }
+    if (length <= MAX_LINE_BYTES) unfinished.push(chunk.subarray(end));
+    length += chunk.length - end;
+    position += chunk.length;
+  }
+  if (length > 0) yield lines([], position);
+}

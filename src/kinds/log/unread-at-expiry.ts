@@ -1,0 +1,35 @@
+import { Problem } from '../../core/errors.js';
+import type { Home } from '../../store/home.js';
+import { isWithin, remoteMounts, resolveOutside } from '../../system/mounts.js';
+import { statIfPresent } from '../files/find-files.js';
+import type { Answer } from '../kind.js';
+import type { LogMemory } from './check-log.js';
+import type { Cursors } from './check-logs.js';
+import type { Place } from './cursor.js';
+
+function hasUnread({ file, inode, offset, size = offset, modified }: Place & { file: string }): boolean {
+  try {
+    const stats = statIfPresent(file);
+    if (!stats || (inode === null && stats.size === 0)) return false;
+    return stats.ino !== inode || stats.size !== size || stats.mtimeMs !== (modified ?? stats.mtimeMs);
+  } catch (error) {
+    if (error instanceof Problem) return true;
+    throw error;
+  }
+}
+
+/** What to say instead of "not seen", if a log was written after its last check. */
+export function unreadAtExpiry(
+  path: string | undefined,
+  memory: LogMemory | Cursors,
+  home: Home,
+): Answer<never> | undefined {
+  const logs = 'files' in memory ? memory.files : [{ ...memory, file: home.resolve(path ?? '') }];
+  const mounts = remoteMounts();
+  // The registry is locked now, and a look at a dead mount would never return.
+  const isLocal = (file: string) => !mounts.some((mount) => isWithin(resolveOutside(file, mounts), mount));
+  const unread = logs
+    .flatMap((log) => [log, ...(log.rotated ?? [])])
+    .find((place) => isLocal(place.file) && hasUnread(place));
+  return unread && { yes: false, seen: `not all had been read of ${unread.file}: it may have happened` };
+}
