@@ -53,6 +53,8 @@ export interface Context<Config = JsonObject, Memory = unknown> {
   lastCheckedAt: Instant | undefined;
   /** The first look, taken as the watcher is armed. */
   arming: boolean;
+  /** Somebody will read this answer: it was asked for, or a late or expiry notice is near. A hint is worth a longer look. */
+  isThorough: boolean;
   /** Milliseconds until `signal` aborts. */
   timeout: number;
   signal: AbortSignal;

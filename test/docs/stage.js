@@ -76,6 +76,7 @@ export class Stage {
   }
 
   #furnish() {
+    fs.mkdirSync(this.t.path('Downloads'));
     const { t } = this;
     t.travelTo(MONDAY_MORNING);
     t.env.TZ = 'Europe/Berlin';

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY, HOUR, iso, MINUTE, TestHome } from '../support/home.js';
 
@@ -58,8 +59,8 @@ test('a hand-written file_mtime counts changes from when it was created; relativ
   const t = new TestHome();
   backdate(t.write('.watchers/before'), 2 * HOUR);
   t.write('.watchers/after');
-  t.registry = ['before', 'after'].map((path) =>
-    t.handWritten(path, 'file_mtime', { path }, { created_at: iso(t.now - HOUR) }),
+  t.registry = ['before', 'after'].map((name) =>
+    t.handWritten(name, 'file_mtime', { path: name }, { created_at: iso(t.now - HOUR) }),
   );
   expect(await t.told()).toEqual(['triggered after']);
 });
@@ -144,3 +145,109 @@ test.each([['file_exists'], ['file_exists', '--absent'], ['file_mtime'], ['log_l
     expect(await t.told()).toEqual([`could_not_check ${JSON.parse(stdout).id}`]);
   },
 );
+
+test('staleness is ended by a write or an arrival, and not by a deletion, a chmod or a left-over file', async () => {
+  const t = new TestHome();
+  const doings = {
+    deleted: (at) => fs.rmSync(at('1.dump')),
+    renamed: (at) => fs.renameSync(at('1.dump'), at('0.dump')),
+    chmod: (at) => [fs.chmodSync(at('2.dump'), 0o600), fs.rmSync(at('1.dump'))],
+    litter: (at) =>
+      ['3.dump.part', '.DS_Store', '3.tmp', 'new/.DS_Store'].map((name) => t.write(at(name), 'x')),
+    written: (at) => t.write(at('3.dump'), 'data'),
+    moved: (at) => fs.renameSync(t.path('older'), at('old.dump')),
+    swapped: (at) => [fs.renameSync(t.path('newer'), at('3.dump')), fs.rmSync(at('1.dump'))],
+  };
+  const stale = (id, where, more) =>
+    t.handWritten(id, 'file_mtime', { ...where, unchanged_for: '26h' }, more);
+  backdate(t.write('older', 'data'), 9 * DAY);
+  backdate(t.write('newer', 'data'), 24 * HOUR);
+  for (const name of Object.keys(doings)) {
+    for (const file of ['1.dump', '2.dump']) backdate(t.write(`${name}/${file}`, 'data'), 25 * HOUR);
+    backdate(t.path(name), 25 * HOUR);
+  }
+  t.registry = [
+    ...Object.keys(doings).map((name) => stale(name, { path: `~/${name}` })),
+    stale('glob', { glob: '~/litter/*' }),
+  ];
+  expect(await t.told()).toEqual([]);
+  for (const [name, doing] of Object.entries(doings)) doing((file) => t.path(`${name}/${file}`));
+  // One that was checked before it had a memory goes on from what it saw then.
+  t.registry = [...t.registry, stale('upgraded', { path: '~/deleted' }, { last_checked_at: iso(t.now) })];
+  t.travel(3 * HOUR);
+  expect((await t.told()).toSorted()).toEqual(
+    ['chmod', 'deleted', 'glob', 'litter', 'renamed'].map((id) => `triggered ${id}`),
+  );
+});
+
+test('an empty newest backup is told of once, and a file that is only ever touched is not', async () => {
+  const t = new TestHome();
+  backdate(t.write('backups/1.dump', 'data'), HOUR);
+  const places = {
+    file: t.write('db.dump', 'data'),
+    directory: t.path('backups'),
+    touched: t.write('alive'),
+  };
+  t.registry = Object.entries(places).map(([id, place]) =>
+    t.handWritten(id, 'file_mtime', { path: place, unchanged_for: '9d' }),
+  );
+  expect(await t.told()).toEqual([]);
+  for (const name of ['backups/2.dump', 'db.dump', 'alive']) t.write(name);
+  t.travel(15 * MINUTE);
+  expect(await t.told()).toEqual(['could_not_check file directory']);
+  t.write('backups/3.dump');
+  t.travel(2 * DAY);
+  expect(await t.told()).toEqual([]);
+  expect(t.entry('directory').last_near_miss).toMatch(/3\.dump.* is empty/);
+});
+
+test('a download under way, a lock file and a copy that has only just come do not count', async () => {
+  const t = new TestHome();
+  const cases = [
+    ['file_exists', { path: '~/0/a.iso' }, 'a.iso', 'a.iso.aria2'],
+    ['file_exists', { glob: '~/1/*.iso' }, 'a.iso', 'a.iso.aria2'],
+    ['file_exists', { glob: '~/2/**/*.pdf' }, 'a.pdf.download/a.pdf'],
+    ['file_exists', { glob: '~/3/*' }, 'a.mkv.!qB'],
+    ['file_exists', { glob: '~/4/*.docx' }, '~$a.docx'],
+    ['file_exists', { glob: '~/5/.*ods*' }, '.~lock.a.ods#'],
+    ['file_mtime', { glob: '~/6/*.docx' }, '~$a.docx'],
+    ['file_exists', { path: '~/7/a.iso', unchanged_for: '10m' }, 'a.iso'],
+    ['file_exists', { glob: '~/8/.~lock.*' }, '.~lock.a.ods#'],
+    ['file_exists', { glob: '~/9/*.part' }, 'a.part'],
+  ];
+  t.registry = cases.map(([kind, config], index) => t.handWritten(`w-${index}`, kind, config));
+  expect(await t.told()).toEqual([]);
+  for (const [index, [, , ...names]] of cases.entries())
+    for (const name of names) backdate(t.write(path.join(String(index), name), 'data'), DAY);
+  expect((await t.told()).toSorted()).toEqual(['triggered w-8', 'triggered w-9']);
+  for (const index of [0, 1]) fs.rmSync(t.path(`${index}/a.iso.aria2`));
+  t.travel(11 * MINUTE);
+  expect((await t.told()).toSorted()).toEqual(['triggered w-0', 'triggered w-1', 'triggered w-7']);
+});
+
+test('a name in another case is a near miss for check, a late notice and an expiry notice', async () => {
+  const t = new TestHome();
+  t.write('in/Contract.PDF');
+  // Where the disk ignores case, the path exists.
+  const where = t.exists('in/contract.pdf') ? { glob: '~/in/c*.pdf' } : { path: '~/in/contract.pdf' };
+  t.registry = [
+    t.handWritten('path', 'file_exists', where, { expires_at: iso(t.now + 10 * MINUTE) }),
+    t.handWritten('glob', 'file_exists', { glob: '~/in/*.pdf' }),
+  ];
+  expect((await t.json('check', 'glob')).near_miss).toContain('Contract.PDF');
+  await t.ok('edit', 'glob', '--by', '5m');
+  expect(await t.told()).toEqual([]);
+  t.travel(11 * MINUTE);
+  const messages = await t.sweep();
+  expect(messages.map(({ type }) => type).toSorted()).toEqual(['expired', 'late']);
+  for (const { text } of messages) expect(text).toMatch(/Near miss: .*Contract\.PDF/);
+});
+
+test.each([
+  [['file_exists', 'Donwloads/a.pdf'], 'Donwloads does not exist'],
+  [['file_mtime', '--glob', 'scnas/*.pdf'], 'scnas does not exist'],
+  [['log_line', 'lgos/app.log', '--match', 'x'], 'lgos does not exist'],
+  [['file_exists', 'db-%Y-%m-%d.dump'], '"%Y" is not filled in'],
+])('add warns of %j', async (args, warning) => {
+  expect((await new TestHome().ok('add', ...args, '--then', 'x')).stderr).toContain(warning);
+});

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { formatDuration, parseDuration, SECOND } from '../../core/duration.js';
 import { messageOf, Problem } from '../../core/errors.js';
+import { cadenceOf, pendingLateAt } from '../../core/schedule.js';
 import { cut, oneLine, plain } from '../../core/text.js';
 import { mapStrings } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
@@ -24,6 +25,8 @@ export interface CheckOptions {
   /** Calls the round off, as running out of budget does. */
   signal?: AbortSignal;
   arming?: boolean;
+  /** Somebody has asked for these answers. */
+  isAsked?: boolean;
   /** Hears of each check as soon as it has ended. */
   onCheck?: (check: Check) => void;
 }
@@ -140,20 +143,25 @@ class Round {
   readonly #findWatcher: Context['findWatcher'] = (id) => this.registry.find(id)?.entry;
 
   #ask(
-    { entry, armedAt, expiresAt, lastCheckedAt }: Watcher,
+    watcher: Watcher,
     kind: Kind,
     signal: AbortSignal,
     timeout: number,
     leaveLane = () => {},
   ): Answer | Promise<Answer> {
+    const { entry, armedAt, expiresAt, lastCheckedAt } = watcher;
     const { home } = this.registry;
+    const { arming = false, isAsked = arming } = this.options;
+    const now = home.world.now();
+    const mayBeLast = expiresAt <= now + cadenceOf(watcher) + home.settings.sweep.every;
     return kind.check(entry.config, entry._state?.memory, {
       home,
-      now: home.world.now(),
+      now,
       armedAt,
       expiresAt,
       lastCheckedAt: entry._state?.failure ? entry._state.failure.lastGood : lastCheckedAt,
-      arming: this.options.arming ?? false,
+      arming,
+      isThorough: isAsked || mayBeLast || (pendingLateAt(watcher) ?? Infinity) <= now,
       timeout,
       signal,
       shared: this.#share,

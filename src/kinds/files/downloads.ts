@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { systemPath } from '../../system/file-names.js';
 import type { Context } from '../kind.js';
 import type { FoundFile } from './find-files.js';
 
-/** What browsers and other downloaders put after the name of a file that they are still writing. */
-export const PARTIAL = /\.(part|partial|filepart|crdownload|opdownload|download|aria2)$/i;
+/** What browsers and other downloaders put after the name of a file that they are still writing. Safari's is a directory. */
+export const PARTIAL =
+  /\.(part|partial|filepart|crdownload|opdownload|download|aria2|!qb|!ut)$|\.download\//i;
 
 function partialsIn(directory: string): string[] {
   try {
@@ -15,11 +17,13 @@ function partialsIn(directory: string): string[] {
   }
 }
 
-/** For an empty file that only keeps a download's name free: the file in which that download is growing. */
+/** For a file that is not whole yet: what aria2 keeps beside it, or the file in which an empty one's download is growing. */
 export function growingBeside(
   { file, stats }: FoundFile,
   context: Pick<Context, 'shared'>,
 ): string | undefined {
+  const control = `${path.resolve(file)}.aria2`;
+  if (fs.existsSync(systemPath(control))) return control;
   if (stats.size > 0 || !stats.isFile()) return undefined;
   const { dir, base, ext } = path.parse(file);
   const partial = context

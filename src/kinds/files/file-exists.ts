@@ -1,9 +1,11 @@
 import { formatDuration, parseDuration } from '../../core/duration.js';
 import { field, type Values } from '../../core/fields.js';
 import { type Answer, atMostOne, type Context, defineKind, exactlyOne } from '../kind.js';
-import { growingBeside, PARTIAL } from './downloads.js';
-import { type Found, locationFields, nameOf, patternWarning, watchedPaths, withFound } from './find-files.js';
-import { newestOf, timeSinceWrite, withContents } from './last-write.js';
+import { growingBeside } from './downloads.js';
+import { type Found, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
+import { isMisdated, lastWrite, newestOf, withContents } from './last-write.js';
+import { leftOversOf } from './left-overs.js';
+import { missingWarning, notThere } from './missing.js';
 
 const fields = {
   ...locationFields,
@@ -18,21 +20,17 @@ function judge(
   context: Context<Config, never>,
 ): Answer<never> | Promise<Answer<never>> {
   const [first] = found;
-  if (!first) {
-    const warning = context.arming ? patternWarning(config) : undefined;
+  if (!first)
     return config.absent
-      ? { yes: true, seen: `${name} is gone`, data: { path: name }, warning }
-      : { yes: false, seen: `${name} does not exist`, warning };
-  }
+      ? { yes: true, seen: `${name} is gone`, data: { path: name }, warning: missingWarning(config, context) }
+      : notThere(config, name, context);
   if (config.absent) return { yes: false, seen: `${newestOf(found, context.now)?.file} still exists` };
 
-  const awaitsPartial = PARTIAL.test(name);
-  const finished = found.filter(
-    (each) => awaitsPartial || !(PARTIAL.test(each.file) || growingBeside(each, context)),
-  );
+  const isLeftOver = leftOversOf(name);
+  const finished = found.filter((each) => !isLeftOver(each.file) && !growingBeside(each, context));
   const newest = newestOf(finished, context.now);
   if (!newest) {
-    const seen = `${first.file} is still being downloaded`;
+    const seen = `${first.file} is a temporary file, or still being downloaded`;
     return { yes: false, seen, nearMiss: seen };
   }
   const { file, stats } = newest;
@@ -40,7 +38,13 @@ function judge(
   const { unchanged_for: quietFor } = config;
   if (!quietFor) return exists;
   return withContents(found, context, (contents) => {
-    const still = timeSinceWrite([...found, ...contents], context);
+    const all = [...found, ...contents];
+    // `cp -p` and rsync give a file an old mtime, but cannot set its ctime.
+    const changedAt = all
+      .map(({ stats: { ctimeMs } }) => ctimeMs)
+      .filter((time) => !isMisdated(time, context.now))
+      .reduce((a, b) => Math.max(a, b), lastWrite(all, context));
+    const still = context.now - changedAt;
     return still < parseDuration(quietFor)
       ? { yes: false, seen: `${file} was written ${formatDuration(still)} ago` }
       : exists;

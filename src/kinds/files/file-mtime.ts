@@ -1,19 +1,14 @@
-import { formatDuration, parseDuration, SECOND } from '../../core/duration.js';
+import { SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { field, type Values } from '../../core/fields.js';
 import { type Instant, stamp } from '../../core/time.js';
 import { type Answer, type Context, defineKind, exactlyOne } from '../kind.js';
 import { growingBeside } from './downloads.js';
-import {
-  type Found,
-  type FoundFile,
-  locationFields,
-  nameOf,
-  patternWarning,
-  watchedPaths,
-  withFound,
-} from './find-files.js';
-import { digestOf, isMisdated, newestOf, timeSinceWrite, withContents } from './last-write.js';
+import { type Found, type FoundFile, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
+import { digestOf, factsOf, isMisdated, newestOf, withContents } from './last-write.js';
+import { leftOversOf } from './left-overs.js';
+import { missingWarning } from './missing.js';
+import { type Freshness, staleness } from './staleness.js';
 
 const fields = {
   ...locationFields,
@@ -33,29 +28,7 @@ interface Baseline {
 }
 /** Null while there is no file. */
 type Memory = Baseline | null;
-type FileContext = Context<Config, Memory>;
-
-const factsOf = ({ file, stats }: FoundFile) => ({
-  path: file,
-  modified_at: stamp(stats.mtimeMs),
-  size: stats.size,
-});
-
-function staleness(
-  { found, name, unread }: Found,
-  contents: FoundFile[],
-  limit: string,
-  context: FileContext,
-): Answer<Memory> {
-  const newest = newestOf(found, context.now);
-  if (!newest)
-    throw new Problem('missing', `${name} does not exist`, 'Check the path, and that its disk is mounted.');
-  const still = timeSinceWrite([...found, ...contents], context);
-  const yes = still >= parseDuration(limit);
-  // The fresh file may be in the directory that could not be read.
-  if (yes && unread) throw unread;
-  return { yes, seen: `${newest.file} last changed ${formatDuration(still)} ago`, data: factsOf(newest) };
-}
+type FileContext = Context<Config, Memory | Freshness>;
 
 /** A time in whole seconds may have been rounded down from after the write. */
 function writtenSince(files: readonly FoundFile[], since: Instant, now: Instant): boolean {
@@ -82,17 +55,22 @@ function change(
   context: FileContext,
 ): Answer<Memory> {
   const { now, arming, armedAt, lastCheckedAt = armedAt } = context;
-  const found = all.filter((each) => !growingBeside(each, context));
+  const isLeftOver = leftOversOf(name);
+  const found = all.filter((each) => !isLeftOver(each.file) && !growingBeside(each, context));
   const newest = newestOf(found, now);
   if (!newest) {
     if (all.length > 0)
-      return { yes: false, seen: `${name} is still being downloaded`, memory: before ?? null };
+      return {
+        yes: false,
+        seen: `${all[0]?.file} is a temporary file, or still being downloaded`,
+        memory: before ?? null,
+      };
     if (!before || config.glob)
       return {
         yes: false,
         seen: `${name} does not exist`,
         memory: before ?? null,
-        warning: patternWarning(config),
+        warning: missingWarning(config, context),
       };
     throw new Problem(
       'missing',
@@ -123,7 +101,7 @@ function change(
   return { yes: changed, fresh: true, seen, data: factsOf(newest), memory };
 }
 
-export const fileMtime = defineKind<typeof fields, Memory>({
+export const fileMtime = defineKind<typeof fields, Memory | Freshness>({
   summary: 'a file changed, or has not changed for too long',
   example: '/backups/db.dump --unchanged-for 26h --escalate "Find out why the backup stopped."',
   fields,
@@ -136,10 +114,16 @@ export const fileMtime = defineKind<typeof fields, Memory>({
   needsBaseline: true,
   check: (config, before, context) =>
     withFound(config, context, (result) =>
-      withContents(result.found, context, (contents) =>
+      withContents(result.found, context, (contents): Answer<Memory | Freshness> =>
         config.unchanged_for
-          ? staleness(result, contents, config.unchanged_for, context)
-          : change(config, result, contents, before, context),
+          ? staleness(
+              result,
+              contents,
+              config.unchanged_for,
+              before && 'changedAt' in before ? before : undefined,
+              context,
+            )
+          : change(config, result, contents, before && 'changedAt' in before ? undefined : before, context),
       ),
     ),
 });

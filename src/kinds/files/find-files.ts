@@ -74,6 +74,7 @@ async function entriesToSearch(directory: string, context: Searching): Promise<f
 export async function globMatches(
   pattern: string,
   context: Searching,
+  { ignoreCase = false } = {},
 ): Promise<{ found: FoundFile[]; unread?: Problem }> {
   const { signal } = context;
   const { glob } = await import('tinyglobby');
@@ -92,7 +93,11 @@ export async function globMatches(
       },
     );
   const options = { cwd: '/', absolute: true, onlyFiles: false, expandDirectories: false, signal };
-  const matches = await glob(pattern, { ...options, fs: { readdir: readdir as typeof fs.readdir } });
+  const matches = await glob(pattern, {
+    ...options,
+    caseSensitiveMatch: !ignoreCase,
+    fs: { readdir: readdir as typeof fs.readdir },
+  });
   signal.throwIfAborted();
   if (matches.length > MAX_DIRECTORY_ENTRIES) throw tooManyEntries(pattern);
   const found = matches.flatMap((file) => {
@@ -114,7 +119,11 @@ export function refusePatternAsPath(file: string): void {
 }
 
 /** Brackets, question marks and dollar signs are also found in real names, so they only earn a warning. */
-export function patternWarning({ path: file }: Location): string | undefined {
+export function patternWarning({ path: file, glob }: Location): string | undefined {
+  // %d0 and %F0 are how an address spells a byte, which a download's name may keep.
+  const date = /%(?:[YymHM]|[dF](?![\da-fA-F]))/.exec(file ?? glob ?? '')?.[0];
+  if (date)
+    return `"${date}" is not filled in with a date. Put a * in its place: watchers edit ID --glob PATTERN`;
   const unexpanded = /(?:^|\/)(\$\{?[A-Z_]+\}?|(?:file|https?|s3|sftp|smb):)\//.exec(file ?? '')?.[1];
   if (unexpanded)
     return `A path is taken literally, "${unexpanded}" too. Give the file's path on this machine: watchers edit ID --path PATH`;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { DAY } from '../../core/duration.js';
 import { digest } from '../../core/ids.js';
 import { MAX_DIRECTORY_ENTRIES } from '../../core/limits.js';
-import type { Instant } from '../../core/time.js';
+import { type Instant, stamp } from '../../core/time.js';
 import { readDirectory } from '../../system/file-names.js';
 import type { Context } from '../kind.js';
 import { growingBeside } from './downloads.js';
@@ -55,18 +55,24 @@ export function newestOf(files: readonly FoundFile[], now: Instant): FoundFile |
   );
 }
 
-/** Milliseconds since any of these, or a download that is to replace one, was written. */
-export function timeSinceWrite(found: readonly FoundFile[], context: Surroundings): number {
+/** When any of these, or a download that is to replace one, was last written. */
+export function lastWrite(found: readonly FoundFile[], context: Surroundings): Instant {
   const partials = found.flatMap((each) => {
-    const file = growingBeside(each, context);
+    const file = each.stats.size === 0 ? growingBeside(each, context) : undefined;
     const stats = file === undefined ? undefined : statIfPresent(file);
     return file && stats ? [{ file, stats }] : [];
   });
   const { now } = context;
   const { stats } = newestOf([...found, ...partials], now) as FoundFile;
   // No program can set the time at which a file's inode last changed.
-  return now - (isMisdated(stats.mtimeMs, now) ? stats.ctimeMs : stats.mtimeMs);
+  return isMisdated(stats.mtimeMs, now) ? stats.ctimeMs : stats.mtimeMs;
 }
+
+export const factsOf = ({ file, stats }: FoundFile) => ({
+  path: file,
+  modified_at: stamp(stats.mtimeMs),
+  size: stats.size,
+});
 
 /** Changes when any of the files comes, goes or is written. */
 export function digestOf(files: readonly FoundFile[]): string {

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
-import { patternWarning, refusePatternAsPath, statIfPresent } from '../files/find-files.js';
+import { refusePatternAsPath, statIfPresent } from '../files/find-files.js';
+import { missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
 import { isGzipped, SEALED } from './bytes.js';
 import { type Cursor, holdsPlace } from './cursor.js';
@@ -43,7 +44,7 @@ export async function checkLog(
   const { missingSince = now, doubts, ...from }: LogMemory = before ?? (await firstCursor(current, search));
   if (!current && from.inode === null) {
     const answer = search.answer(from, doubts, `${file} does not exist yet`);
-    return { ...answer, warning: patternWarning({ path }) ?? answer.warning };
+    return { ...answer, warning: missingWarning({ path }, context) ?? answer.warning };
   }
   const real = current && fs.realpathSync(file);
   const target = current ? (real === file ? undefined : real) : from.target;

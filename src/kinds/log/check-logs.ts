@@ -3,6 +3,7 @@ import { Problem } from '../../core/errors.js';
 import { MAX_LOGS } from '../../core/limits.js';
 import { count } from '../../core/text.js';
 import { type FoundFile, globMatches, patternOf } from '../files/find-files.js';
+import { missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
 import { SEALED } from './bytes.js';
 import { type Cursor, holdsPlace } from './cursor.js';
@@ -93,5 +94,7 @@ export async function checkLogs(
       : `nothing fits ${pattern} yet`;
   const answer = search.answer({ files }, before?.doubts, otherwise);
   if (unread && !answer.yes) throw unread;
-  return answer;
+  return logs.length > 0
+    ? answer
+    : { ...answer, warning: missingWarning({ glob }, context) ?? answer.warning };
 }

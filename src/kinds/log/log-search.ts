@@ -13,7 +13,7 @@ import { type Lines, linesOf } from './lines.js';
 
 export type LogContext = Pick<
   Context,
-  'home' | 'now' | 'signal' | 'shared' | 'timeout' | 'arming' | 'armedAt' | 'lastCheckedAt'
+  'home' | 'now' | 'signal' | 'shared' | 'timeout' | 'arming' | 'isThorough' | 'armedAt' | 'lastCheckedAt'
 >;
 
 /** With this many found a check stops reading, and the next carries on. */

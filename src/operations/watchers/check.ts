@@ -41,6 +41,8 @@ function checkable({ id, entry, watcher, problem }: Slot, { now }: Registry): Wa
 export async function check(home: Home, id: string): Promise<CheckReport> {
   requireValidConfig(home);
   const registry = new State(home).read();
-  const [only] = await runChecks(registry, [checkable(requireSlot(registry, id), registry)]);
+  const [only] = await runChecks(registry, [checkable(requireSlot(registry, id), registry)], {
+    isAsked: true,
+  });
   return checkReport(only as Check, home);
 }
