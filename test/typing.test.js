@@ -71,6 +71,7 @@ test.each([
   ['never', 'every watcher ends'],
   ['the 32nd', 'not a time'],
   ['daily', 'not a time'],
+  ['last friday of january', '"last friday of january" is not'],
 ])('%s is refused', (typed, why) => expect(parseTypedTime(typed, reading)).rejects.toThrow(why));
 
 test('1y is within the cap on expiries, even across a leap day and a change of the clocks', async () => {
@@ -111,12 +112,14 @@ test('a timer takes a duration of several words, and a cadence may be a word', a
   const t = new TestHome();
   await t.ok('add', 'timer', '1h', '30m', 'bread');
   await t.ok('add', 'timer', '10', 'minutes', '2', 'eggs');
+  await t.ok('add', 'timer', '5m', '3d', 'print');
   await t.add('file_exists', 'x', '--every', 'daily');
-  expect(t.registry.slice(0, 2).map(({ title, escalate }) => [title, escalate])).toEqual([
+  expect(t.registry.slice(0, 3).map(({ title, escalate }) => [title, escalate])).toEqual([
     ['Timer (1h 30m)', 'bread'],
     ['Timer (10 minutes)', '2 eggs'],
+    ['Timer (5m)', '3d print'],
   ]);
-  expect(t.registry[2].cadence_minutes).toBe(1440);
+  expect(t.registry[3].cadence_minutes).toBe(1440);
 });
 
 test('a slip is answered with what was meant, or with nothing', async () => {

@@ -78,6 +78,13 @@ export const ADDABLE = [
   ...Object.keys(WORD_FORMS),
 ];
 
+/** Without quotes, "1h 30m" and "10 minutes" come as several words. A later part is the smaller: "5m 3d print" is 5 minutes. */
+function wordsOfDuration(words: string[]): number {
+  const durations = words.map((_, last) => tryDuration(words.slice(0, last + 1).join(' ')));
+  const shortest = durations.find((each) => each !== undefined) ?? 0;
+  return durations.findLastIndex((each) => each !== undefined && each < 2 * shortest) + 1;
+}
+
 function fromWordForm(name: keyof typeof WORD_FORMS, words: string[]): Asked {
   const { form, kind } = WORD_FORMS[name];
   const [first] = words;
@@ -85,9 +92,7 @@ function fromWordForm(name: keyof typeof WORD_FORMS, words: string[]): Asked {
   if (first === undefined) throw new UserError(`${name} needs more. The form is: watchers add ${form}`);
   if (name === 'until') return { kind, config: { command: words, not_yet_codes: 'any' } };
   if (name !== 'timer') return { kind, config: {}, job: { mode: name, command: words } };
-  // Without quotes, "1h 30m" and "10 minutes" come as several words.
-  const length =
-    words.findLastIndex((_, last) => tryDuration(words.slice(0, last + 1).join(' ')) !== undefined) + 1;
+  const length = wordsOfDuration(words);
   const date = words.slice(0, length).join(' ') || first;
   withLabel('timer', () => parseDuration(date));
   return {

@@ -27,7 +27,7 @@ export function tryDuration(text: string): number | undefined {
     .replace(/^(hour|dai|week)ly$/i, (word) => `1${word.charAt(0)}`)
     .replace(/^half an? /i, '0.5 ')
     .replace(/^(a )?quarter of an hour$/i, '15m')
-    .replace(/^an? (\w+) and a half$/i, '1.5 $1')
+    .replace(/^(?:an?|one|1) (\w+) and a half$/i, '1.5 $1')
     .replace(/^(an?|one) /i, '1 ')
     .replace(/(?<=[a-z])(,| and) (?=\d)/gi, ' ');
   let total = 0;

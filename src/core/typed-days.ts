@@ -12,7 +12,7 @@ const BUSINESS_DAYS = new RegExp(
 );
 const DAY_AFTER_TOMORROW = /\b(?:the )?day after tomorrow\b/i;
 const WEEKDAY =
-  /\b(this|last|past) (mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day|s|rs?)?\b(?! \d+(?:st|nd|rd|th)? [a-z]{3})/i;
+  /\b(this|last|past) (mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day|s|rs?)?\b(?! of| in| \d+(?:st|nd|rd|th)? [a-z]{3})/i;
 const DAY_OF_MONTH = /^(?:on )?(?:the )?(\d\d?)(?:st|nd|rd|th)\b(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))/i;
 const END_OF_YEAR = /^(?:the )?end of (?:the |this )?year\b/i;
 /** As openssl prints the end of a certificate. */
