@@ -27,8 +27,29 @@ const BILLIONS: [RegExp, number] = [/^B(?!\p{L})/u, 1e9];
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0xff10];
 const BESIDE = 24;
 /** Fuel, and the currencies that have a thousand small coins, are priced to three places. */
-const DINARS = /(?<!\p{L})(KWD|KD|BHD|BD|OMR|JOD|JD|TND|LYD)(?!\p{L})/u;
+const DINARS = /(?<!\p{L})(KWD|KD|BHD|BD|OMR|JOD|JD|TND|LYD|د\.[كبتأا]|ر\.ع)(?!\p{L})/u;
 const PER_LITRE = /^ ?\p{L}{0,3}\p{Sc}? ?(?:\/|per |pro |je ) ?(?:l|lit(?:re|er)|gal(?:lon)?|kWh)\b/iu;
+
+/** East Asian numbers name the place of each part: "1万2800", "12만 9000", "1億2000万". */
+const PLACES: Record<string, number> = {
+  千: 1e3,
+  천: 1e3,
+  万: 1e4,
+  萬: 1e4,
+  만: 1e4,
+  億: 1e8,
+  亿: 1e8,
+  억: 1e8,
+};
+const IN_PARTS =
+  /(?<![\d.,])(?:\d{1,4}(?:[億亿万萬]|[억만] ?)){1,2}(?:\d,\d{3}|\d{1,4})[万萬만千천]?(?![\d.,万萬만])/g;
+
+function sumOfParts(written: string): string {
+  const parts = Array.from(written.replace(/[ ,]/g, '').matchAll(/(\d+)(\D?)/g));
+  return String(
+    parts.reduce((sum, [, digits, place = '']) => sum + Number(digits) * (PLACES[place] ?? 1), 0),
+  );
+}
 
 function withPlainDigits(text: string): string {
   return text
@@ -41,13 +62,11 @@ function withPlainDigits(text: string): string {
     .replace(/[٬，]/g, ',')
     .replace(/[\u200b-\u200f\u202a-\u202e\u2060]/g, '')
     .replace(/[^\S\n]+/g, ' ')
-    .replace(
-      /(?<![\d.,])(\d{1,8})[万萬만](\d,\d{3}|\d{1,4})(?![\d.,千천])/g,
-      (_all, high: string, low: string) => String(Number(high) * 1e4 + Number(low.replace(',', ''))),
-    );
+    .replace(IN_PARTS, sumOfParts);
 }
 
 function hasThreePlaces(written: string, before: string, after: string): boolean {
+  if (/^\d+,\d{3}$/.test(written) && /^ ?(DT|TND)\b/.test(after)) return true;
   if (/^\d[.,]\d{3}$/.test(written) && PER_LITRE.test(after)) return true;
   return /^[\d,]+\.\d{3}$/.test(written) && DINARS.test(`${before.slice(-5)} ${after.slice(0, 5)}`);
 }

@@ -28,6 +28,8 @@ export interface Picked {
   error?: string;
   /** jq gave no value but null and false. */
   isFalse?: boolean;
+  /** The path that a false filter starts from, if that has no value. */
+  missing?: string;
   /** It is from a page, and not from JSON. */
   isMarkup?: boolean;
   /** It has bytes that did not decode. */
@@ -74,10 +76,10 @@ async function pickFrom(
   if (jq !== undefined && !picked.lack) {
     const { runJq, missingSubjectOf } = await import('./json/jq.js');
     const { text, truthy, error } = await runJq(picked.text, jq);
-    const missing = text === 'true' && (await missingSubjectOf(picked.text, jq));
-    if (missing) return { text: '', lack: 'jq_missing', error: missing };
+    const missing = text === 'true' || text === 'false' ? await missingSubjectOf(picked.text, jq) : undefined;
+    if (missing && truthy) return { text: '', lack: 'jq_missing', error: missing };
     if (error !== undefined) return { text: '', lack: 'jq_failed', error };
-    picked = text === undefined ? { text: '', lack: 'null' } : { text, isFalse: !truthy };
+    picked = text === undefined ? { text: '', lack: 'null' } : { text, isFalse: !truthy, missing };
   }
   const text = plain(picked.text);
   return { ...picked, text, spelledOut: withoutEscapes(text) };

@@ -274,6 +274,9 @@ test('words, hidden elements, encodings and JSON are read as a person would', as
     [{ text: 'biletler satışta' }, html('BİLETLER SATIŞTA'), 'yes'],
     [{ match: '\\bété\\b' }, html('Cet été, ouvert'), 'yes'],
     [{ match: '\\bété\\b' }, html('Les sociétés'), 'not yet'],
+    [{ match: '(?i)\\b(épuisée?|à vendre)\\b', absent: true }, html('Article épuisé.'), 'not yet'],
+    [{ match: '\\bв\\b наличии\\b|\\bда\\b' }, html('Товар в наличии.'), 'yes'],
+    [{ selector: 'p', below: 40 }, html('<p>Out of stock until 5 January'), 'error'],
     [{ text: '"state": "ok"' }, json({ state: 'ok' }), 'yes'],
     [{ text: 'In stock' }, html('Shops<div hidden=until-found>In stock</div>'), 'yes'],
     [{ selector: 'p', below: 40 }, html('<p>$39<sup>99</sup>'), 'yes'],
@@ -391,12 +394,24 @@ test('an address that begins to lead to the front page or a login is a problem; 
       : html(targets['/gone'] ? 'Welcome' : 'Sold out'),
   );
   const t = new TestHome();
-  t.registry = ['always', 'moved', 'gone', 'private'].map((id) =>
+  t.registry = ['always', 'moved', 'coming-soon', 'gone', 'private'].map((id) =>
     t.handWritten(id, 'http', { url: `${site.url}/${id}`, text: 'Sold out', absent: true }),
   );
   expect(await t.told()).toEqual([]);
-  targets = { ...targets, '/moved': '/new', '/gone': '/en/', '/private': '/users/sign_in?next=private' };
-  expect(await t.told()).toEqual(['triggered always', 'triggered moved', 'could_not_check gone private']);
+  expect(t.entry('always').last_near_miss).toContain('leads to the front page');
+  targets = {
+    ...targets,
+    '/moved': '/tv',
+    '/coming-soon': '/',
+    '/gone': '/en/',
+    '/private': '/users/sign_in?next=private',
+  };
+  expect(await t.told()).toEqual([
+    'triggered always',
+    'triggered moved',
+    'triggered coming-soon',
+    'could_not_check gone private',
+  ]);
 });
 
 test('a value that goes missing is a near miss, and after a day is reported once; words in a script are a near miss', async () => {
@@ -409,6 +424,7 @@ test('a value that goes missing is a near miss, and after a day is reported once
   const t = new TestHome();
   t.registry = [
     t.handWritten('had', 'http', { url: site.url, jq: '.stock > 0' }),
+    t.handWritten('false', 'http', { url: site.url, jq: '.stock == 1' }),
     t.handWritten('never', 'http', { url: site.url, jq: '.result' }),
     t.handWritten('script', 'http', { url: `${site.url}/page`, text: 'In stock' }),
   ];
@@ -417,11 +433,12 @@ test('a value that goes missing is a near miss, and after a day is reported once
   expect(await t.told()).toEqual([]);
   expect(t.registry.map((entry) => entry.last_near_miss)).toEqual([
     '.stock > 0 had a value before',
+    '.stock had a value before',
     undefined,
     expect.stringContaining('it needs render'),
   ]);
   t.travel(25 * HOUR);
-  expect(await t.told()).toEqual(['could_not_check had']);
+  expect(await t.told()).toEqual(['could_not_check had false']);
   t.travel(25 * HOUR);
   expect(await t.told()).toEqual([]);
 });

@@ -4,11 +4,12 @@ import { summary, TestHome } from '../support/home.js';
 import { html, jsonLd, productPage, rss } from '../support/pages.js';
 import { closedPort, webServer } from '../support/servers.js';
 
-const read = (markup, selector) =>
+const read = (markup, selector, before) =>
   readPrice({
     body: { bytes: Buffer.from(markup), contentType: 'text/html' },
     url: 'https://shop.example/kettle?v=2',
     selector,
+    before,
   });
 
 test.each([
@@ -38,6 +39,10 @@ test.each([
   ['Sale price $50.00 Regular price $80.00', 50, '$'],
   ['50,00 € (5,00 € / 100 g)', 50, 'EUR'],
   ['$599 or $25/mo', 599, '$'],
+  ['1,79<sup>9</sup> €', 1.799, 'EUR'],
+  ['$39<small>99</small>', 39.99, '$'],
+  ['$39<sup>1</sup>', 39, '$'],
+  ['R$ 499 ou 12x R$ 41,58', 499, 'BRL'],
   ['85p', 0.85, 'GBP'],
   ['<b>39</b><b>99</b> €', 39.99, 'EUR'],
   ['Back in 3 business days', 'none'],
@@ -51,6 +56,11 @@ test.each([
 test.each([
   ['2,50 € / kg', 2.5, 'EUR'],
   ['From $25/mo', 25, '$'],
+  ['3 x 166,33 €', 166.33, 'EUR'],
+  ['ab 20 € mtl.', 20, 'EUR'],
+  ['$41.58 a month', 41.58, '$'],
+  ['20 €/mois', 20, 'EUR'],
+  ['£20 p/m', 20, 'GBP'],
 ])('the price in %j is a rate', (text, amount, currency) => {
   expect(read(`<p>${text}</p>`, 'p').picked.price).toEqual({ amount, currency, isRate: true });
 });
@@ -59,12 +69,19 @@ test.each([
   ['1.299', '1.299 €', 1299],
   ['1.299', 'kr. 1.299,00', 1299],
   [1.2, '1.200,- €', 1200],
+  ['1.049', '1&nbsp;049 €', 1049],
+  ['1.049', '1.049<sup>00</sup> €', 1049],
+  ['1.799', '1,799 €', 1.799],
+  ['1.299', 'See the basket', 1.299],
+  ['1.299', 'See the basket', 1299, 999],
   ['1.799', '1,799 €/l', 1.799],
   ['1.799', '€1.799 per litre', 1.799],
   ['1.299', '$1.299', 1.299],
   ['12.500', '12,50 €, or 12.500 € for a thousand', 12.5],
-])('%j in the data of a page that shows %j is %j', (price, shown, amount) => {
-  expect(read(`<p>${shown}</p>${productPage({ price })}`).offer.amount).toBe(amount);
+])('%j in the data of a page that shows %j is %j', (price, shown, amount, before = 0) => {
+  expect(read(`<p>${shown}</p>${productPage({ price })}`, undefined, { amount: before }).offer.amount).toBe(
+    amount,
+  );
 });
 
 test('an instalment in the place of the price is a problem, unless it was one from the start', async () => {
@@ -74,6 +91,15 @@ test('an instalment in the place of the price is a problem, unless it was one fr
   const [phone, plan] = [await add('/phone'), await add('/plan')];
   site.reply = () => html('<p>From $25/mo');
   expect(await t.told()).toEqual([`triggered ${plan}`, `could_not_check ${phone}`]);
+});
+
+test("the front page's price is not the product's, even under the same heading", async () => {
+  const site = await webServer(() => html('<h1>Shop</h1><p>$50'));
+  const t = new TestHome();
+  const id = await t.add('price', `${site.url}/kettle`, '--selector', 'p', '--below', '40');
+  site.reply = ({ url }) =>
+    url === '/' ? html('<h1>Shop</h1><p>$5') : { status: 302, headers: { location: '/' } };
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
 });
 
 const product = (name, offers, more) => ({ '@type': 'Product', name, offers, ...more });

@@ -46,13 +46,16 @@ export async function runJq(json: string, filter: string, asWritten = false): Pr
 }
 
 /**
- * `.status != "pending"`, `.sold | not` and `.items | length == 0` are all true of an error message. This gives the path
- * that a filter starts from, if it has no value, and the filter neither provides for that nor has another way to be true.
+ * `.status != "pending"`, `.sold | not` and `.items | length == 0` are all true of an error message, and their opposites
+ * false. This gives the path that a filter starts from, if it has no value, and the filter neither provides for that
+ * nor has another way to be true.
  */
 export async function missingSubjectOf(json: string, filter: string): Promise<string | undefined> {
   if (/\/\/|(?<![.\w$])(null|or|if|as|has|type)\b/.test(filter.replace(/"(?:\\.|[^"\\])*"/g, '""')))
     return undefined;
-  const subject = /^[\s(]*((?:\.[a-z_]\w*|\.?\[(?:-?\d+|"[^"\\]*")\]|\."[^"\\]*")+)/i.exec(filter)?.[1];
+  const subject = /^[\s(]*(?:(?:any|all)\()?((?:\.[a-z_]\w*|\.?\[(?:-?\d+|"[^"\\]*")\]|\."[^"\\]*")+)/i.exec(
+    filter,
+  )?.[1];
   if (!subject?.startsWith('.')) return undefined;
   return (await runJq(json, `${subject} == null`, true)).text === 'true' ? subject : undefined;
 }

@@ -24,12 +24,17 @@ function typedPattern(pattern: string): string {
   );
 }
 
+const NOT_OF_A_WORD = String.raw`[^\pL\pN_\n]`;
+const LEADING_EDGE = /(?<=^(?:\(\?[a-z]+\))?(?:\((?:\?:)?)*|\||\.\*)\\b(?=[\p{L}([])/gu;
+const TRAILING_EDGE = /(?<=[\p{L})\]?+*])\\b(?=\)*$|\||\.\*)/gu;
+
 /** RE2 knows only ASCII letters as a word's, so `\bété\b` would miss that word, and match in "sociétés". */
 function withAccentedEdges(pattern: string): string {
-  const beyond = String.raw`[^\pL\pN_\n]`;
+  if (!/(?![a-z])\p{L}/iu.test(pattern)) return pattern;
   return pattern
-    .replace(/(?<=^|[|(]|\(\?[a-z]*[:)])\\b(?=\p{L})(?![a-zA-Z])/gu, () => `(?:^|${beyond})`)
-    .replace(/(?<=\p{L})(?<![a-zA-Z])\\b(?=$|[|)])/gu, () => `(?:$|${beyond})`);
+    .replace(/(?<=\p{L})\\b(?= )|(?<= )\\b(?=\p{L})/gu, '')
+    .replace(LEADING_EDGE, () => `(?:^|${NOT_OF_A_WORD})`)
+    .replace(TRAILING_EDGE, () => `(?:$|${NOT_OF_A_WORD})`);
 }
 
 function firstMatch(regex: RE2JS, text: string): number {

@@ -1,13 +1,16 @@
 const STRUCK = /<(del|s|strike)(?:\s[^<>]*)?>[^]{0,600}?<\/\1>/gi;
 const STYLED_STRUCK = /<(\w+)\s[^<>]{0,300}line-through[^<>]{0,300}>[^]{0,600}?<\/\1>/gi;
 const CENTS =
-  /(?<=\d)[.,]?((?:\s*<\/\w+>){0,3}\s*<(?:sup|\w+\s[^<>]{0,200}(?:(?<![a-z])cents?\b|decimal|fraction))[^<>]{0,200}>)\s*[.,]?(\d\d)(?!\d)/gi;
+  /(?<=\d)[.,]?((?:\s*<\/\w+>){0,3}\s*<(?:sup|small|\w+\s[^<>]{0,200}(?:(?<![a-z])cents?\b|decimal|fraction))[^<>]{0,200}>)\s*[.,]?(\d\d)(?!\d)/gi;
 
 const TWO_DIGITS_APART = /(?<=\d)(<\/\w+><\w+[^<>]{0,200}>)(\d\d)(?=<\/)/g;
 
-/** Digits that are raised, or marked so, are the cents. */
+const TENTH_OF_A_CENT = /(?<=\d[.,]\d\d<sup[^<>]{0,200}>9)(?=<\/sup>)/gi;
+const FOOTNOTE = /(?<=\d)<sup[^<>]{0,200}>\d\)?<\/sup>/gi;
+
+/** Two digits that are raised, or marked so, are the cents. One is a footnote, but for the 9 that ends a price of fuel. */
 export function withCentsMarked(markup: string): string {
-  return markup.replace(CENTS, '$1.$2');
+  return markup.replace(CENTS, '$1.$2').replace(TENTH_OF_A_CENT, '0').replace(FOOTNOTE, ' ');
 }
 
 /** A price that is struck out is the old one. Its last two digits, in an element of their own, are the cents. */

@@ -176,11 +176,11 @@ function bestOffer(offers: Offer[], currency: string | undefined): Offer | undef
     .toSorted((a, b) => (a.amount ?? Number.MAX_VALUE) - (b.amount ?? Number.MAX_VALUE))[0];
 }
 
-/** What the page's data says of its own product. Of offers in several currencies, those in `currency` count. */
+/** What the page's data says of its own product. Of offers in several currencies, those in the one that it had before count. */
 export function offerIn(
   data: PageData,
   page: URL,
-  currency?: string,
+  { currency, amount: before }: Partial<Price> = {},
 ): Offer & { isAmbiguous?: boolean; lacksVariant?: boolean } {
   const meta = (name: string) => data.meta.get(`product:${name}`) ?? data.meta.get(`og:${name}`);
   let isAmbiguous = false;
@@ -191,7 +191,7 @@ export function offerIn(
     meta('price:currency'),
     meta('availability'),
   );
-  for (const offer of [...all, ofMeta]) offer.amount &&= amountAsShown(offer.amount, data.text);
+  for (const offer of [...all, ofMeta]) offer.amount &&= amountAsShown(offer.amount, data.numerals, before);
   const named = new Set(ofVariant(all, page));
   if (all.length > 0 && named.size === 0) return { lacksVariant: true };
   const offers = sources.flatMap((products) => {

@@ -3,7 +3,8 @@ import { DomUtils, parseDocument } from 'htmlparser2';
 import { parse } from 'jsonc-parser';
 import type { JsonObject } from '../../core/values.js';
 import { visibleText } from '../html/page-text.js';
-import { asMeant, isStruck } from './as-meant.js';
+import { type Numeral, numeralsIn } from '../numbers.js';
+import { asMeant, isStruck, withCentsMarked } from './as-meant.js';
 
 type Node = ReturnType<typeof parseDocument>['children'][number];
 type Element = Extract<Node, { attribs: unknown }>;
@@ -19,8 +20,8 @@ export interface PageData {
   canonical?: string;
   /** The addresses of the feeds that it announces. */
   feeds: string[];
-  /** What a reader sees. */
-  text: () => string;
+  /** Those that a reader sees. */
+  numerals: () => Numeral[];
 }
 
 /** Shops leave comments, trailing commas and raw line breaks in theirs. */
@@ -63,7 +64,7 @@ export function pageData(markup: string): PageData {
   const links = named('link').map(({ attribs }) => attribs);
   const microdata: JsonObject[] = [];
   collectItems(children, undefined, microdata);
-  let text: string | undefined;
+  let numerals: Numeral[] | undefined;
   const textOfFirst = (name: string) => DomUtils.textContent(named(name).slice(0, 1));
   return {
     jsonLd: named('script')
@@ -71,7 +72,7 @@ export function pageData(markup: string): PageData {
       .map((script) => sloppyJson(DomUtils.textContent(script))),
     microdata,
     meta,
-    text: () => (text ??= visibleText(markup)),
+    numerals: () => (numerals ??= numeralsIn(visibleText(withCentsMarked(markup)), 'any')),
     headings: [textOfFirst('h1'), meta.get('og:title') ?? '', textOfFirst('title')],
     canonical: links.find(({ rel }) => rel === 'canonical')?.href,
     feeds: links.flatMap(({ rel = '', type = '', href }) =>

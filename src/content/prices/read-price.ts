@@ -3,13 +3,14 @@ import { type Part, partOf } from '../html/page-part.js';
 import { asMeant } from './as-meant.js';
 import { offerIn } from './offers.js';
 import { pageData } from './page-data.js';
-import { writtenPrice } from './written-price.js';
+import { type Price, writtenPrice } from './written-price.js';
 
 export interface PriceRequest {
   body: Body;
   url: string;
   selector?: string;
-  currency?: string;
+  /** What it cost when the watcher was armed or last fired. */
+  before?: Partial<Price>;
 }
 
 function pickedPrice(markup: string, selector: string) {
@@ -19,11 +20,11 @@ function pickedPrice(markup: string, selector: string) {
 }
 
 /** What a page's data says, what its selector picks, and the feeds that it announces. */
-export function readPrice({ body, url, selector, currency }: PriceRequest) {
+export function readPrice({ body, url, selector, before }: PriceRequest) {
   const { source } = decode(body);
   const data = pageData(source);
   return {
-    offer: offerIn(data, new URL(url), currency),
+    offer: offerIn(data, new URL(url), before),
     picked: selector === undefined ? undefined : pickedPrice(source, selector),
     feeds: data.feeds,
     heading: data.headings.find((each) => each.trim())?.trim(),

@@ -14,6 +14,8 @@ const labelled = (words: string) =>
 const SOLD_OUT = /sold out|out of stock|unavailable|not available|ausverkauft|épuisé|agotado|esaurito/i;
 const NOT_MONEY = /^ ?(%|(?:items?|pcs|left|in stock|reviews?)\b)/i;
 const A_WAIT = /^ ?(?:(?:business|working) )?(?:days?|weeks?|months?|Tagen?|Wochen?|jours?|semaines?)\b/i;
+const REVIEWS_OR_MONTH =
+  /^(?:st|nd|rd|th)? ?(?:reviews?|ratings?|(?:jan|feb)(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)\b/i;
 /** What stands before or after an amount that is not what one pays. */
 const ASIDE_BEFORE = labelled('was|rrp|msrp|uvp|statt');
 /** An amount that is no price even when it stands alone. */
@@ -21,8 +23,10 @@ const NO_PRICE_BEFORE = labelled(
   'save|savings?|sparen|(?:shipping|delivery|orders) (?:over|above|from)|(?:payments|instal+ments) of',
 );
 const SALE_BEFORE = labelled('sale price|current price(?: is)?');
-const PER_UNIT =
-  /^ ?\p{L}{0,3}\p{Sc}? ?(?:\/|per |pro |je ) ?(?:\d+ ?)?(?:k?g|m?l|lb|oz|count|mo|mth|month|Monat)\b/iu;
+const PER_UNIT = /^ ?\p{L}{0,3}\p{Sc}? ?(?:\/|per |pro |je ) ?(?:\d+ ?)?(?:k?g|m?l|lb|oz|count)\b/iu;
+const PER_MONTH =
+  /^ ?\p{L}{0,3}\p{Sc}? ?(?:(?:\/|per |pro |par |al |im |a ) ?(?:mo|mth|month|Monat|mois|m[eê]s|mese|maand)|mtl|monthly|monatlich|p\/m|pcm)(?!\p{L})/iu;
+const SO_MANY_TIMES = /(?<![\p{L}\d])(?:[2-9]|\d\d) ?[x×] ?(?:de )?\p{L}{0,3}\p{Sc}? ?$/u;
 const ASIDE_AFTER =
   /^[^\p{L}\d]*(\p{L}{3} )?\(?(off|exc?l?\.? ?(vat|tax|gst)|shipping|delivery)\b(?!:| ?\p{Sc})/iu;
 const TO = /^ ?(?:\p{L}{0,3}\p{Sc}?\.? ?)(?:[-–—~]|to|bis|à) ?\p{L}{0,3}\p{Sc}? ?\d/u;
@@ -41,6 +45,9 @@ function withCentsJoined(text: string): string {
     .replace(/(?<=\d)[.,]?([⁰¹²³⁴-⁹]{2})/g, (_all, cents: string) => `.${cents.normalize('NFKC')}`);
 }
 
+const isRate = ({ before, after }: Numeral) =>
+  PER_UNIT.test(after) || PER_MONTH.test(after) || SO_MANY_TIMES.test(before);
+
 /** Those that pass, if any does. */
 export function preferring<T>(candidates: T[], passes: (each: T) => boolean): T[] {
   const passed = candidates.filter(passes);
@@ -50,7 +57,8 @@ export function preferring<T>(candidates: T[], passes: (each: T) => boolean): T[
 /** "Sold out. Back in 3 weeks" and "Sold out $0.00" stand where a number was, and are not that number. */
 export function isStandIn(numeral: Numeral, text: string): boolean {
   const isNoPrice = numeral.value === 0 && currencyBeside(numeral) !== undefined;
-  return (isNoPrice || A_WAIT.test(numeral.after)) && SOLD_OUT.test(text);
+  const isAside = A_WAIT.test(numeral.after) || REVIEWS_OR_MONTH.test(numeral.after);
+  return (isNoPrice || isAside) && (SOLD_OUT.test(text) || /\bback (in|on)\b/i.test(text));
 }
 
 /** The price that a text gives. Of a range it is the lower end. Between two amounts that differ, nothing is guessed. */
@@ -62,7 +70,7 @@ export function writtenPrice(text: string): Price | 'none' | 'several' {
   const prices = money.filter(({ before }) => !NO_PRICE_BEFORE.test(before));
   const current = preferring(
     prices,
-    ({ before, after }) => !ASIDE_BEFORE.test(before) && !ASIDE_AFTER.test(after) && !PER_UNIT.test(after),
+    (each) => !ASIDE_BEFORE.test(each.before) && !ASIDE_AFTER.test(each.after) && !isRate(each),
   );
   const asked = preferring(current, ({ before }) => SALE_BEFORE.test(before));
   const [first, second] = asked;
@@ -75,6 +83,6 @@ export function writtenPrice(text: string): Price | 'none' | 'several' {
   return {
     amount: first.value,
     currency: first.currency,
-    ...(PER_UNIT.test(first.after) && { isRate: true }),
+    ...(isRate(first) && { isRate: true }),
   };
 }

@@ -9,7 +9,7 @@ import { answerToSilence } from '../reachability.js';
 import { type Config, readsContent } from './fields.js';
 import { renderedPage, type Served } from './get-page.js';
 import { judgeBody } from './judge.js';
-import { requireOwnPage } from './lost-page.js';
+import { judgeAsOwnPage } from './lost-page.js';
 import { keptAnswer, type Memory, withKeptAnswer } from './memory.js';
 
 type HttpContext = Context<Config, Memory>;
@@ -51,14 +51,8 @@ async function judgeServed(
   { body, url, version }: Served & { body: Body },
   context: HttpContext,
 ): Promise<Answer<Memory>> {
-  const hadOwnPage = requireOwnPage(config, memory, url);
-  const judged = await judgeBody(config, body, memory, context);
-  return withKeptAnswer(
-    { ...judged, memory: { ...judged.memory, hadOwnPage } },
-    config,
-    version,
-    context.home.secrets,
-  );
+  const judged = await judgeAsOwnPage(config, memory, url, () => judgeBody(config, body, memory, context));
+  return withKeptAnswer(judged, config, version, context.home.secrets);
 }
 
 async function judge(

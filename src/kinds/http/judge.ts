@@ -70,7 +70,8 @@ function verdict({ config, picked, what, context }: Reading, found: boolean, lin
 /** A script may show what the markup hides, or write what it holds. */
 function whyUnseen({ config, picked }: Reading, { bytes }: Body, words: string): string | undefined {
   if (!picked.isMarkup || config.render || config.selector !== undefined) return undefined;
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(words)
+  const source = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  return source.includes(`>${words}`) || source.includes(`"${words}`)
     ? `Its source has ${quoted(words)}, but not its visible text. If a browser shows that, it needs render.`
     : undefined;
 }
@@ -159,7 +160,7 @@ export async function judgeBody(
   const picking = pickingOf(config);
   const picked = await read(body, { ...picking, isNumber: hasBounds(config) }, context.signal);
   const what = (jq ?? selector) === undefined ? where : `${jq ?? selector} at ${where}`;
-  if (picked.lack === 'null') return answerToNull(config, memory, context.now);
+  if (picked.lack === 'null') return answerToNull(`${jq}`, where, memory, context.now);
 
   const problem = problemWith(picked, picking, where, redact);
   const isFile = picked.lack === 'binary' && changed && (jq ?? selector ?? picking.proof) === undefined;
@@ -170,7 +171,10 @@ export async function judgeBody(
 
   const answer = await judgeText({ config, picked, what, memory, context }, body);
   if (!answer.yes || absent || changed) refuseForwarding(picked, new URL(config.url));
-  if (jq !== undefined) answer.memory = { ...answer.memory, hadValue: true, missingSince: undefined };
+  if (picked.missing && !answer.yes && !changed && memory?.hadValue)
+    return answerToNull(picked.missing, where, memory, context.now);
+  if (jq !== undefined && !picked.missing)
+    answer.memory = { ...answer.memory, hadValue: true, missingSince: undefined };
   const data = {
     ...answer.data,
     url: where,

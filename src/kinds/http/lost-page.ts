@@ -8,8 +8,25 @@ import { shownUrl } from '../../system/http.js';
 import type { Config } from './fields.js';
 import type { Judged, Memory } from './memory.js';
 
-const FRONT_PAGE = /^\/([a-z]{2}([-_][a-z]{2})?\/?)?(index\.\w+|home\/?)?$/i;
-const LOGIN = /(^|[/_.-])(log[-_]?[io]n|sign[-_]?in|sso|authorize)([/.]|$)/i;
+const LANGUAGE = '(ar|cs|da|de|el|en|es|fi|fr|hu|it|ja|ko|nl|no|pl|pt|ro|ru|sv|tr|uk|zh)';
+const FRONT_PAGE = new RegExp(
+  String.raw`^/(([a-z]{2}/)?${LANGUAGE}([-_][a-z]{2})?/?)?((index|default)\.\w+|home/?)?$`,
+  'i',
+);
+const LOGIN =
+  /(^|[/_.-])(log[-_]?[io]n|sign[-_]?in|sso|auth|authorize|password|sessions?\/new|anmelden|connexion)([/.]|$)/i;
+/** Such a page gives way to the front page when what was awaited has come. */
+const WAITING_ROOM = /soon|password|maintenance|queue|wait/i;
+
+/** Sites send a page that is gone to their front page, and a session that has run out to their login. */
+export function leadsAway(asked: URL, reached: URL): 'a login' | 'the front page' | undefined {
+  const leadsTo = (place: RegExp) => place.test(reached.pathname) && !place.test(asked.pathname);
+  if (leadsTo(LOGIN)) return 'a login';
+  const namesPage = reached.hash !== '' || /\b(p|id|page_id|product\w*)=/.test(reached.search);
+  return leadsTo(FRONT_PAGE) && !namesPage && !WAITING_ROOM.test(asked.pathname)
+    ? 'the front page'
+    : undefined;
+}
 
 /** A note that sends a browser elsewhere is not the page: what it lacks is not absent, and will never come. */
 export function refuseForwarding({ forwardsTo }: Picked, url: URL): void {
@@ -23,28 +40,34 @@ export function refuseForwarding({ forwardsTo }: Picked, url: URL): void {
   );
 }
 
-/**
- * Sites send a page that is gone to their front page, and a session that has run out to their login. An address that
- * led there from the start was meant to. Gives whether it has ever led to a page of its own.
- */
-export function requireOwnPage(config: Config, memory: Memory | undefined, reached: URL): true | undefined {
+/** An address that has led away from the start may be meant to, so only one that begins to is a problem. */
+export async function judgeAsOwnPage(
+  config: Config,
+  memory: Memory | undefined,
+  reached: URL,
+  judge: () => Promise<Judged>,
+): Promise<Judged> {
   const asked = new URL(config.url);
-  const leadsTo = (place: RegExp) => place.test(reached.pathname) && !place.test(asked.pathname);
-  if (config.require_text !== undefined || !(leadsTo(FRONT_PAGE) || leadsTo(LOGIN))) return true;
-  if (!memory?.hadOwnPage) return undefined;
-  throw new Problem(
-    'wrong_page',
-    `${shownUrl(asked)} now leads to ${cut(shownUrl(reached), 300)}`,
-    'The page may be gone, or need a new login. If that is the right page, give some of its words as require_text.',
-  );
+  const place = config.require_text === undefined ? leadsAway(asked, reached) : undefined;
+  const detail = `${shownUrl(asked)} leads to ${place}, ${cut(shownUrl(reached), 300)}`;
+  if (place && memory?.hadOwnPage)
+    throw new Problem(
+      'wrong_page',
+      detail,
+      'The page may be gone, or need a new login. If that is the right page, give some of its words as require_text.',
+    );
+  const judged = await judge();
+  return place
+    ? { ...judged, nearMiss: judged.nearMiss ?? detail, warning: `${detail}, and that is what is read.` }
+    : { ...judged, memory: { ...judged.memory, hadOwnPage: true } };
 }
 
 /** No value is not yet. But one that was there and stays away may have been renamed, or given way to an error message. */
-export function answerToNull({ url, jq }: Config, memory: Memory | undefined, now: Instant): Judged {
-  const seen = `${jq} is null or missing at ${shownUrl(new URL(url))}`;
+export function answerToNull(path: string, where: string, memory: Memory | undefined, now: Instant): Judged {
+  const seen = `${path} is null or missing at ${where}`;
   if (!memory?.hadValue) return { yes: false, seen, memory };
   const { missingSince = now } = memory;
-  const answer = { yes: false, seen, nearMiss: `${jq} had a value before` };
+  const answer = { yes: false, seen, nearMiss: `${path} had a value before` };
   if (missingSince === 'told' || now - missingSince < DAY)
     return { ...answer, memory: { ...memory, missingSince } };
   const report = {

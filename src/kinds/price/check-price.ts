@@ -9,6 +9,7 @@ import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { shownUrl } from '../../system/http.js';
 import { renderedPage, withPage } from '../http/get-page.js';
+import { leadsAway } from '../http/lost-page.js';
 import type { Answer, Context } from '../kind.js';
 import type { Config } from './price.js';
 
@@ -108,11 +109,17 @@ async function judgePage(
 ) {
   const { selector } = config;
   const where = shownUrl(new URL(config.url));
-  const request = { body, url: url.href, selector, currency: memory?.currency };
+  const request = {
+    body,
+    url: url.href,
+    selector,
+    before: { currency: memory?.currency, amount: memory?.base },
+  };
   const reading = await offload('price', request, context.signal, body.bytes.length);
   const page = { path: digest(url.pathname), heading: digest(reading.heading ?? '') };
   // Shops send the address of a product that is gone to another one. A product that is only moved or renamed is the same.
-  if (memory?.page && memory.page.path !== page.path && memory.page.heading !== page.heading)
+  const isOther = memory?.page?.heading !== page.heading || leadsAway(new URL(config.url), url);
+  if (memory?.page && memory.page.path !== page.path && isOther)
     throw new Problem(
       'wrong_page',
       `${where} now leads to another page, ${shownUrl(url)}`,
