@@ -201,7 +201,7 @@ test('an empty newest backup is told of once, and a file that is only ever touch
   expect(t.entry('directory').last_near_miss).toMatch(/3\.dump.* is empty/);
 });
 
-test('a download under way, a lock file and a copy that has only just come do not count', async () => {
+test('a download under way and a lock file do not count; a copy that has been given its old date is finished', async () => {
   const t = new TestHome();
   const cases = [
     ['file_exists', { path: '~/0/a.iso' }, 'a.iso', 'a.iso.aria2'],
@@ -219,10 +219,9 @@ test('a download under way, a lock file and a copy that has only just come do no
   expect(await t.told()).toEqual([]);
   for (const [index, [, , ...names]] of cases.entries())
     for (const name of names) backdate(t.write(path.join(String(index), name), 'data'), DAY);
-  expect((await t.told()).toSorted()).toEqual(['triggered w-8', 'triggered w-9']);
+  expect((await t.told()).toSorted()).toEqual(['triggered w-7', 'triggered w-8', 'triggered w-9']);
   for (const index of [0, 1]) fs.rmSync(t.path(`${index}/a.iso.aria2`));
-  t.travel(11 * MINUTE);
-  expect((await t.told()).toSorted()).toEqual(['triggered w-0', 'triggered w-1', 'triggered w-7']);
+  expect((await t.told()).toSorted()).toEqual(['triggered w-0', 'triggered w-1']);
 });
 
 test('a name in another case is a near miss for check, a late notice and an expiry notice', async () => {

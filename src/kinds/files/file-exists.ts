@@ -3,7 +3,7 @@ import { field, type Values } from '../../core/fields.js';
 import { type Answer, atMostOne, type Context, defineKind, exactlyOne } from '../kind.js';
 import { growingBeside } from './downloads.js';
 import { type Found, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
-import { isMisdated, lastWrite, newestOf, withContents } from './last-write.js';
+import { lastWrite, newestOf, withContents } from './last-write.js';
 import { leftOversOf } from './left-overs.js';
 import { missingWarning, notThere } from './missing.js';
 
@@ -38,13 +38,7 @@ function judge(
   const { unchanged_for: quietFor } = config;
   if (!quietFor) return exists;
   return withContents(found, context, (contents) => {
-    const all = [...found, ...contents];
-    // `cp -p` and rsync give a file an old mtime, but cannot set its ctime.
-    const changedAt = all
-      .map(({ stats: { ctimeMs } }) => ctimeMs)
-      .filter((time) => !isMisdated(time, context.now))
-      .reduce((a, b) => Math.max(a, b), lastWrite(all, context));
-    const still = context.now - changedAt;
+    const still = context.now - lastWrite([...found, ...contents], context);
     return still < parseDuration(quietFor)
       ? { yes: false, seen: `${file} was written ${formatDuration(still)} ago` }
       : exists;

@@ -70,7 +70,8 @@ export function staleness(
 
   // To set the newest file's date back is to say that it is that old.
   const was = remembered?.newest;
-  const isBackdated = was && was.file === newestNow?.file && newestNow.modified < was.modified;
+  const isBackdated =
+    was && files.some(({ file, stats }) => file.toWellFormed() === was.file && stats.mtimeMs < was.modified);
   const before = isBackdated ? undefined : remembered;
   // A file that is moved or copied in may keep an old mtime, and then its ctime says when it came.
   let arrivals: FoundFile[];

@@ -111,7 +111,10 @@ export class LogSearch {
     const [first] = this.#found;
     if (this.#problem && !first) throw this.#problem;
     const garbled = this.#garbled;
-    const doubts = [...(garbled && !first && !this.context.arming ? [garbled] : []), ...this.doubts];
+    // Beside a trigger, a word on how the log is always kept would only be noise.
+    const doubts = [...(garbled && !this.context.arming ? [garbled] : []), ...this.doubts].filter(
+      ({ isHabit }) => !(isHabit && first),
+    );
     const reportOnce = doubts.filter(({ isHabit, category }) => !isHabit || !told.includes(category));
     const habits = new Set([
       ...told,
