@@ -214,6 +214,7 @@ test('a download under way and a lock file do not count; a copy that has been gi
     ['file_exists', { path: '~/7/a.iso', unchanged_for: '10m' }, 'a.iso'],
     ['file_exists', { glob: '~/8/.~lock.*' }, '.~lock.a.ods#'],
     ['file_exists', { glob: '~/9/*.part' }, 'a.part'],
+    ['file_exists', { path: '~/10/up', unchanged_for: '1ms' }, 'up/a.pdf', 'up/b.pdf.part'],
   ];
   t.registry = cases.map(([kind, config], index) => t.handWritten(`w-${index}`, kind, config));
   expect(await t.told()).toEqual([]);
@@ -222,6 +223,19 @@ test('a download under way and a lock file do not count; a copy that has been gi
   expect((await t.told()).toSorted()).toEqual(['triggered w-7', 'triggered w-8', 'triggered w-9']);
   for (const index of [0, 1]) fs.rmSync(t.path(`${index}/a.iso.aria2`));
   expect((await t.told()).toSorted()).toEqual(['triggered w-0', 'triggered w-1']);
+});
+
+test('parentheses in a pattern are part of the name, and a date some hours ahead holds nothing back', async () => {
+  const t = new TestHome();
+  t.write('Scan (1)/a (2).pdf');
+  backdate(t.write('ahead.pdf', 'data'), -9 * HOUR);
+  t.registry = [
+    t.handWritten('plain', 'file_exists', { glob: '~/Scan (1)/* (2).pdf' }),
+    t.handWritten('choice', 'file_exists', { glob: '~/Scan (1)/*.@(png|pdf)' }),
+    t.handWritten('ahead', 'file_exists', { path: '~/ahead.pdf', unchanged_for: '2m' }),
+  ];
+  t.travel(3 * MINUTE);
+  expect((await t.told()).toSorted()).toEqual(['triggered ahead', 'triggered choice', 'triggered plain']);
 });
 
 test('a name in another case is a near miss for check, a late notice and an expiry notice', async () => {

@@ -1,7 +1,7 @@
 import { formatDuration, parseDuration } from '../../core/duration.js';
 import { field, type Values } from '../../core/fields.js';
 import { type Answer, atMostOne, type Context, defineKind, exactlyOne } from '../kind.js';
-import { growingBeside } from './downloads.js';
+import { growingBeside, PARTIAL } from './downloads.js';
 import { type Found, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
 import { lastWrite, newestOf, withContents } from './last-write.js';
 import { leftOversOf } from './left-overs.js';
@@ -13,6 +13,11 @@ const fields = {
   unchanged_for: field.duration('And has not been written for this long'),
 };
 type Config = Values<typeof fields>;
+
+function unfinished(file: string): Answer<never> {
+  const seen = `${file} is a temporary file, or still being downloaded`;
+  return { yes: false, seen, nearMiss: seen };
+}
 
 function judge(
   config: Config,
@@ -29,15 +34,14 @@ function judge(
   const isLeftOver = leftOversOf(name);
   const finished = found.filter((each) => !isLeftOver(each.file) && !growingBeside(each, context));
   const newest = newestOf(finished, context.now);
-  if (!newest) {
-    const seen = `${first.file} is a temporary file, or still being downloaded`;
-    return { yes: false, seen, nearMiss: seen };
-  }
+  if (!newest) return unfinished(first.file);
   const { file, stats } = newest;
   const exists = { yes: true, seen: `${file} exists`, data: { path: file, size: stats.size } };
   const { unchanged_for: quietFor } = config;
   if (!quietFor) return exists;
   return withContents(found, context, (contents) => {
+    const partial = contents.find((each) => PARTIAL.test(each.file) && isLeftOver(each.file));
+    if (partial) return unfinished(partial.file);
     const still = context.now - lastWrite([...found, ...contents], context);
     return still < parseDuration(quietFor)
       ? { yes: false, seen: `${file} was written ${formatDuration(still)} ago` }

@@ -55,6 +55,9 @@ export function statIfPresent(file: string, { followLink = true } = {}): fs.Stat
   }
 }
 
+/** The library would take the "(1)" of a second download for a group. */
+const PLAIN_PARENTHESES = /(?<![\\?*+@!])\(([^()|\\]*)\)/g;
+
 type Searching = Pick<Context, 'home' | 'signal' | 'shared'>;
 
 /**
@@ -93,7 +96,7 @@ export async function globMatches(
       },
     );
   const options = { cwd: '/', absolute: true, onlyFiles: false, expandDirectories: false, signal };
-  const matches = await glob(pattern, {
+  const matches = await glob(pattern.replace(PLAIN_PARENTHESES, '\\($1\\)'), {
     ...options,
     caseSensitiveMatch: !ignoreCase,
     fs: { readdir: readdir as typeof fs.readdir },

@@ -65,7 +65,7 @@ export function lastWrite(found: readonly FoundFile[], context: Surroundings): I
   const { now } = context;
   const { stats } = newestOf([...found, ...partials], now) as FoundFile;
   // No program can set the time at which a file's inode last changed.
-  return isMisdated(stats.mtimeMs, now) ? stats.ctimeMs : stats.mtimeMs;
+  return stats.mtimeMs > now ? Math.min(stats.ctimeMs, stats.mtimeMs) : stats.mtimeMs;
 }
 
 export const factsOf = ({ file, stats }: FoundFile) => ({
