@@ -71,6 +71,14 @@ test('a program that still holds the rotated file is heard, once, through later 
   expect(await news()).toEqual({ renamed: ['done 3'] });
 });
 
+test('a program that held the rotated file before the watcher came is heard too', async () => {
+  const t = new TestHome();
+  const old = t.write('app.log.1', 'old done\n');
+  await t.add('log_line', t.write('app.log'), '--match', 'done');
+  fs.appendFileSync(old, 'done\n');
+  expect((await t.sweep()).map(({ watchers }) => watchers[0].data.lines)).toEqual([['done']]);
+});
+
 test('a rotation that cannot be followed is told once, unless nothing can have been missed', async () => {
   const names = ['xz', 'quiet', 'moved', 'deleted', 'anew', 'delayed'];
   const { t, log, news, append } = await watching(

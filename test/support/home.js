@@ -17,7 +17,9 @@ export const eventually = (assertion) => vi.waitFor(assertion, { timeout: 30_000
 export function has(program) {
   return (
     Boolean(process.env.WATCHERS_TEST_ALL) ||
-    ['/usr/local/bin', '/usr/bin', '/bin'].some((directory) => fs.existsSync(path.join(directory, program)))
+    ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin'].some((directory) =>
+      fs.existsSync(path.join(directory, program)),
+    )
   );
 }
 

@@ -6,7 +6,7 @@ import { type FoundFile, globMatches, patternOf } from '../files/find-files.js';
 import { missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
 import { SEALED } from './bytes.js';
-import { type Cursor, holdsPlace } from './cursor.js';
+import { type Cursor, holdsPlace, isUntouched } from './cursor.js';
 import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
@@ -30,18 +30,18 @@ async function inherit(logs: readonly FoundFile[], earlier: Cursors['files']) {
       return;
     }
   };
-  for (const log of logs)
-    await claim(
-      log,
-      earlier.filter(({ inode }) => inode === log.stats.ino),
-    );
-  for (const log of logs.filter((each) => !cursors.has(each)))
-    await claim(
-      log,
-      [...unclaimed].filter(
-        ({ file, offset, missingSince }) => offset > 0 && file !== log.file && !missingSince,
-      ),
-    );
+  // An empty file is known only by its inode, which a copy of another may have been given, so that sign comes last.
+  const signs: ((log: FoundFile, cursor: Cursors['files'][number]) => boolean)[] = [
+    (log, cursor) => cursor.inode === log.stats.ino && (cursor.offset > 0 || isUntouched(log, cursor)),
+    (log, { file, offset, missingSince }) => offset > 0 && file !== log.file && !missingSince,
+    (log, { inode }) => inode === log.stats.ino,
+  ];
+  for (const fits of signs)
+    for (const log of logs.filter((each) => !cursors.has(each)))
+      await claim(
+        log,
+        [...unclaimed].filter((cursor) => fits(log, cursor)),
+      );
   return { cursors, unclaimed };
 }
 

@@ -7,7 +7,7 @@ import { type Cursor, type Place, placeAtEnd } from './cursor.js';
 import { goneLog, sealedCopy } from './doubts.js';
 import type { LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
-import { trailOf, type Whereabouts } from './rotation.js';
+import { IS_A_COPY, lastRotated, trailOf, type Whereabouts } from './rotation.js';
 
 export const cursorAtStart = (current: FoundFile | undefined, at: number): Cursor => ({
   inode: current?.stats.ino ?? null,
@@ -18,11 +18,16 @@ export const cursorAtStart = (current: FoundFile | undefined, at: number): Curso
 
 /** Lines carry no time that we can trust, so with no cursor only a log that is itself newer than the watcher counts. */
 export async function firstCursor(current: FoundFile | undefined, search: LogSearch): Promise<Cursor> {
-  const { arming, armedAt, now } = search.context;
+  const { home, arming, armedAt, now } = search.context;
   if (!current || (!arming && Math.min(current.stats.birthtimeMs, current.stats.mtimeMs) >= armedAt + SECOND))
     return cursorAtStart(current, now);
   await search.sample(current);
-  return { ...(await placeAtEnd(current)), at: now };
+  const before = lastRotated(current.file);
+  const rotated =
+    before && !isOwnSecret(before.file, home)
+      ? [{ ...(await placeAtEnd(before)), file: before.file }]
+      : undefined;
+  return { ...(await placeAtEnd(current)), rotated, at: now };
 }
 
 /**
@@ -56,10 +61,10 @@ export async function readOn(
 
   if (isReached && (last || mayEnd)) {
     // To clear away logs that nothing writes any more loses no line.
-    const wasInUse = !isGzipped(log) && (cursor.modified ?? cursor.at) > lastCheckedAt - DAY;
+    const wasInUse = (cursor.modified ?? cursor.at) > lastCheckedAt - DAY;
+    const isArchive = isGzipped(log) || (mayEnd && IS_A_COPY.test(log));
     if (trail.sealed) search.doubts.push(sealedCopy(trail.sealed));
-    if (trail.fate === 'gone' && (current ? !isGzipped(log) : wasInUse))
-      search.doubts.push(goneLog(log, now));
+    if (trail.fate === 'gone' && !isArchive && (current || wasInUse)) search.doubts.push(goneLog(log, now));
     if (trail.fate) search.rewritten.add(log);
   }
   if (isReached && !last) return undefined;

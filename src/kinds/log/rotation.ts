@@ -7,6 +7,8 @@ import { isGzipped, SEALED } from './bytes.js';
 import { type Cursor, holdsPlace, isUntouched, type Place, type Stretch } from './cursor.js';
 
 const ROTATED_SUFFIX = /^[-._](old|\d[\d_.T-]*)(\.log)?(\.gz)?$/;
+/** A name that rotation gives, and takes away again when the file is old. */
+export const IS_A_COPY = /[-._]\d[\d_.T-]*$/;
 /** Of the copies that were last written before our last look. All later ones are read. */
 const MOST_OLDER = 20;
 
@@ -30,6 +32,13 @@ function copiesBeside(log: string, places: Place[], { isTarget }: { isTarget: bo
       ? [{ file: path.join(dir, name), stats }]
       : [];
   });
+}
+
+/** The file that the log was last, which a program may still hold open. */
+export function lastRotated(log: string): FoundFile | undefined {
+  return copiesBeside(log, [], { isTarget: false })
+    .filter(({ file }) => file.startsWith(log) && IS_A_COPY.test(file))
+    .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)[0];
 }
 
 /** The files that the log may have been since the cursor, newest first. */
@@ -120,8 +129,9 @@ export async function trailOf(
     if (found) rotated.push(found);
   }
   const goesOn = isInPlace && !left;
-  const isLater = ({ stats }: FoundFile) =>
-    stats.mtimeMs > (left?.stats.mtimeMs ?? at) && stats.birthtimeMs > at;
+  // An empty file is known only by its inode, which a later one may have been given.
+  const leftAt = left && place.offset > 0 ? left.stats.mtimeMs : at;
+  const isLater = ({ stats }: FoundFile) => stats.mtimeMs > leftAt && stats.birthtimeMs > at;
   const between = goesOn && place.offset > 0 ? [] : [...copies].filter(isLater).reverse();
 
   const readUpTo = Math.max(at, ...[place, ...earlier].map(({ modified = 0 }) => modified + 1));
@@ -133,7 +143,8 @@ export async function trailOf(
     place.inode === null ||
     isInPlace ||
     Boolean(left ?? sealed) ||
-    (place.offset === 0 && between.length > 0) ||
+    (place.offset === 0 &&
+      copiesBeside(log, [], { isTarget: false }).some(({ stats }) => stats.birthtimeMs > at)) ||
     all.some((copy) => (SEALED.test(copy.file) || isGzipped(copy.file)) && hasTimeOf(copy, place));
   // A new file is often given the inode of one that was just deleted.
   const fate = isSameFile && current.stats.birthtimeMs <= at ? 'rewritten' : 'gone';
