@@ -333,3 +333,15 @@ test('a deleted journal or registry is one notice, which doubts no message that 
   expect(hook.told()).toEqual([`triggered ${fired}`, 'could_not_check', `could_not_check ${waiting}`]);
   expect(hook.taken()[2].text).toContain('watchers.lost.json');
 });
+
+test('a channel that was failing when the journal went is still named while quiet hours hold its message', async () => {
+  const { hook, t } = await setUp('', 'quiet_hours = "22:00-07:00"');
+  t.travelTo('2027-01-05T21:40:00Z');
+  t.registry = [here(t, 'w-1')];
+  hook.reply = () => ({ status: 403 });
+  await t.run('sweep');
+  fs.rmSync(t.journalFile);
+  t.travel(30 * MINUTE);
+  await t.run('sweep');
+  await expectUnhealthy(t, 'Messages are stuck for hook');
+});

@@ -8,9 +8,14 @@ import { mayHaveArrived, type OpenEvent } from './journal-summary.js';
 function recordsOf({ event, progress, released }: OpenEvent): RecordBody[] {
   const events = [event.id];
   const sends = progress.flatMap((each): RecordBody[] => {
-    const { channel, recipient, message, taken } = each;
-    if (!taken && !mayHaveArrived(each)) return [];
-    return [{ type: taken ? 'receipt' : 'attempt', channel, recipient, message, events }];
+    const { channel, recipient, message, taken, lastFailure } = each;
+    const send = { channel, recipient, message, events };
+    if (taken) return [{ type: 'receipt', ...send }];
+    const attempt: RecordBody = { type: 'attempt', ...send };
+    // Without its failure, a channel that is down would look well for as long as quiet hours keep it from being tried.
+    if (lastFailure)
+      return [attempt, { type: 'failure', ...send, ...lastFailure, in_doubt: mayHaveArrived(each) }];
+    return mayHaveArrived(each) ? [attempt] : [];
   });
   const release: RecordBody[] =
     released && released !== 'muted' ? [{ type: released === 'printed' ? 'printed' : 'ack', events }] : [];
