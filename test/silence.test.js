@@ -338,7 +338,7 @@ test('a channel that was failing when the journal went is still named while quie
   const { hook, t } = await setUp('', 'quiet_hours = "22:00-07:00"');
   t.travelTo('2027-01-05T21:40:00Z');
   t.registry = [here(t, 'w-1')];
-  hook.reply = () => ({ status: 403 });
+  hook.answers(403);
   await t.run('sweep');
   fs.rmSync(t.journalFile);
   t.travel(30 * MINUTE);
