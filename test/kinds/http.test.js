@@ -277,6 +277,7 @@ test('words, hidden elements, encodings and JSON are read as a person would', as
     [{ match: '(?i)\\b(épuisée?|à vendre)\\b', absent: true }, html('Article épuisé.'), 'not yet'],
     [{ match: '\\bв\\b наличии\\b|\\bда\\b' }, html('Товар в наличии.'), 'yes'],
     [{ selector: 'p', below: 40 }, html('<p>Out of stock until 5 January'), 'error'],
+    [{ match: '\\bterminé 12\\b' }, { body: 'termine\u0301\u00a012 rows' }, 'yes'],
     [{ text: '"state": "ok"' }, json({ state: 'ok' }), 'yes'],
     [{ text: 'In stock' }, html('Shops<div hidden=until-found>In stock</div>'), 'yes'],
     [{ selector: 'p', below: 40 }, html('<p>$39<sup>99</sup>'), 'yes'],

@@ -17,10 +17,16 @@ export function compilePattern(pattern: string): RE2JS {
   }
 }
 
+/** An accent may be part of its letter or follow it, as in file names from macOS. */
+function inEitherForm(letter: string): string {
+  const apart = letter.normalize('NFD');
+  return /^\p{L}\p{M}+$/u.test(apart) ? `(?:${letter}|${apart})` : letter;
+}
+
 /** Classes and escapes stay as they are: a typed dash would mean a range there. */
 function typedPattern(pattern: string): string {
   return pattern.replace(/\\.|\[(?:\\.|[^\]])*\]|([^\\[]+)/g, (all, literal?: string) =>
-    literal ? asTyped(all) : all,
+    literal ? asTyped(all).replace(/[^ -~]/gu, inEitherForm) : all,
   );
 }
 
@@ -43,16 +49,16 @@ function firstMatch(regex: RE2JS, text: string): number {
   return matcher.find() ? matcher.start() : -1;
 }
 
-/** For each text, where its first match starts, or -1. Typographic quotes and dashes also match the typed ones. */
+/** For each text, where its first match starts, or -1. Typographic quotes, dashes and spaces also match the typed ones. */
 export function firstMatches(pattern: string, texts: readonly string[]): number[] {
   const [regex, typedRegex] = [
     compilePattern(withAccentedEdges(pattern)),
-    compilePattern(withAccentedEdges(typedPattern(pattern))),
+    compilePattern(typedPattern(withAccentedEdges(pattern))),
   ];
   return texts.map((text) => {
     const at = firstMatch(regex, text);
     if (at !== -1) return at;
-    const typed = asTyped(text);
+    const typed = asTyped(text).replace(/[\u00a0\u202f]/g, ' ');
     return typed === text && typedRegex === regex ? -1 : firstMatch(typedRegex, typed);
   });
 }
