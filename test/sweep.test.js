@@ -119,6 +119,13 @@ test('a 15-minute watcher under a jittery 15-minute cron is checked on every swe
   expect(checked).toEqual([2, 1, 1, 1, 2, 1, 1, 1, 2]);
 });
 
+test('a watcher that was never checked is due, even if the clock is put back by less than its cadence', async () => {
+  const t = new TestHome();
+  const id = await t.add('file_exists', t.write('here'), '--every', '1d', '--no-check');
+  t.travel(-HOUR);
+  expect(summary((await t.json('sweep')).messages)).toEqual([`triggered ${id}`]);
+});
+
 test('after the clock is put back, a check that was scheduled for tomorrow is due now; a date set by hand is kept', async () => {
   const t = new TestHome();
   const path = t.write('here');

@@ -39,7 +39,7 @@ export function spellEndsAt({ holdsFor, entry: { _state: state } }: Watcher): In
 export function turnOf(watcher: Watcher, now: Instant, every: number): Turn {
   const held = heldUntil(watcher, now);
   if (held) return held;
-  const { nextCheckAt, lastCheckedAt, moment, expiresAt, entry } = watcher;
+  const { armedAt, nextCheckAt, lastCheckedAt, moment, expiresAt, entry } = watcher;
   const cadence = cadenceOf(watcher);
   if (nextCheckAt === undefined || nextCheckAt - now <= Math.min(JITTER, cadence / 4)) return DUE;
 
@@ -52,7 +52,9 @@ export function turnOf(watcher: Watcher, now: Instant, every: number): Turn {
   if (expiresAt - now <= every + JITTER) return { due: true, why: 'last look before it expires' };
   // A far date that a person wrote into a fresh entry is their choice. One that we wrote cannot be right.
   const weScheduled = entry._state !== undefined || (lastCheckedAt ?? 0) > now;
-  if (weScheduled && nextCheckAt - now > cadence) return { due: true, why: 'the clock went back' };
+  const isArmedAhead = lastCheckedAt === undefined && armedAt - now > JITTER;
+  if (weScheduled && (nextCheckAt - now > cadence || isArmedAhead))
+    return { due: true, why: 'the clock went back' };
   return {
     due: false,
     why: 'not due',
