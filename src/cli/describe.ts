@@ -58,8 +58,8 @@ export function remarksOnStored(
       terminal.remark(`${look.id} is already true, and fires at the next sweep: ${look.seen}`);
     else if (stored.length === 1) terminal.remark(answerText(look));
   }
-  terminal.warn(stored.flatMap(({ first_look: look }) => (look && 'warning' in look && look.warning) || []));
   terminal.warn(stored[0]?.warnings ?? []);
+  terminal.warn(stored.flatMap(({ first_look: look }) => (look && 'warning' in look && look.warning) || []));
 }
 
 export async function showRevised(
