@@ -5,7 +5,7 @@ import { growingBeside, PARTIAL } from './downloads.js';
 import { type Found, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
 import { lastWrite, newestOf, withContents } from './last-write.js';
 import { leftOversOf } from './left-overs.js';
-import { missingWarning, notThere } from './missing.js';
+import { gone, notThere } from './missing.js';
 
 const fields = {
   ...locationFields,
@@ -13,6 +13,8 @@ const fields = {
   unchanged_for: field.duration('And has not been written for this long'),
 };
 type Config = Values<typeof fields>;
+/** Its directory has been seen. */
+type Memory = true;
 
 function unfinished(file: string): Answer<never> {
   const seen = `${file} is a temporary file, or still being downloaded`;
@@ -22,14 +24,13 @@ function unfinished(file: string): Answer<never> {
 function judge(
   config: Config,
   { name, found }: Found,
-  context: Context<Config, never>,
-): Answer<never> | Promise<Answer<never>> {
+  hadDirectory: boolean,
+  context: Context<Config, Memory>,
+): Answer<Memory> | Promise<Answer<Memory>> {
   const [first] = found;
-  if (!first)
-    return config.absent
-      ? { yes: true, seen: `${name} is gone`, data: { path: name }, warning: missingWarning(config, context) }
-      : notThere(config, name, context);
-  if (config.absent) return { yes: false, seen: `${newestOf(found, context.now)?.file} still exists` };
+  if (!first) return (config.absent ? gone : notThere)(config, name, hadDirectory, context);
+  if (config.absent)
+    return { yes: false, seen: `${newestOf(found, context.now)?.file} still exists`, memory: true };
 
   const isLeftOver = leftOversOf(name);
   const finished = found.filter((each) => !isLeftOver(each.file) && !growingBeside(each, context));
@@ -49,7 +50,7 @@ function judge(
   });
 }
 
-export const fileExists = defineKind({
+export const fileExists = defineKind<typeof fields, Memory>({
   summary: 'a file exists, or is gone',
   example: '~/Downloads/contract.pdf --escalate "Sign it and send it back."',
   fields,
@@ -61,5 +62,6 @@ export const fileExists = defineKind({
     (config.absent ? atMostOne(config, 'absent', 'unchanged_for') : undefined),
   isImmediate: (config) => config.glob === undefined,
   paths: watchedPaths,
-  check: (config, _memory, context) => withFound(config, context, (found) => judge(config, found, context)),
+  check: (config, memory, context) =>
+    withFound(config, context, (found) => judge(config, found, memory === true, context)),
 });

@@ -7,7 +7,7 @@ import { growingBeside } from './downloads.js';
 import { type Found, type FoundFile, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
 import { digestOf, factsOf, isMisdated, newestOf, withContents } from './last-write.js';
 import { leftOversOf } from './left-overs.js';
-import { missingWarning } from './missing.js';
+import { hasDirectory, missingWarning } from './missing.js';
 import { type Freshness, staleness } from './staleness.js';
 
 const fields = {
@@ -26,8 +26,8 @@ interface Baseline {
   contents?: string;
   misdated?: string;
 }
-/** Null while there is no file. */
-type Memory = Baseline | null;
+/** While there is no file it is null, or says that the directory is there. */
+type Memory = Baseline | { hasDirectory: true } | null;
 type FileContext = Context<Config, Memory | Freshness>;
 
 /** A time in whole seconds may have been rounded down from after the write. */
@@ -65,11 +65,11 @@ function change(
         seen: `${all[0]?.file} is a temporary file, or still being downloaded`,
         memory: before ?? null,
       };
-    if (!before || config.glob)
+    if (!before || 'hasDirectory' in before || config.glob)
       return {
         yes: false,
         seen: `${name} does not exist`,
-        memory: before ?? null,
+        memory: hasDirectory(config, Boolean(before), context) ? (before ?? { hasDirectory: true }) : null,
         warning: missingWarning(config, context),
       };
     throw new Problem(
@@ -90,7 +90,7 @@ function change(
   const files = [...found, ...contents];
   let changed: boolean;
   if (before === undefined) changed = !arming && writtenSince(files, armedAt, now);
-  else if (before === null) changed = true;
+  else if (before === null || 'hasDirectory' in before) changed = true;
   else
     changed =
       differs(before, memory) || (before.contents === undefined && writtenSince(files, lastCheckedAt, now));

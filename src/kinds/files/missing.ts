@@ -1,9 +1,52 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Problem } from '../../core/errors.js';
+import type { Home } from '../../store/home.js';
 import type { Answer, Context } from '../kind.js';
 import { globMatches, type Location, patternWarning, statIfPresent, watchedPaths } from './find-files.js';
 
 type Surroundings = Pick<Context, 'home' | 'signal' | 'shared' | 'isThorough'>;
+
+function directoryOf(location: Location, home: Home): string {
+  const [watched = ''] = watchedPaths(location, home);
+  return location.glob === undefined ? path.dirname(watched) : watched;
+}
+
+/**
+ * For a path or pattern at which there is nothing: whether its directory is known to be there, which the watcher must
+ * remember. If one that it had is gone, nothing can come, and that is a problem.
+ */
+export function hasDirectory(location: Location, hadIt: boolean, context: Surroundings): boolean {
+  if (!hadIt && !context.isThorough) return false;
+  const directory = directoryOf(location, context.home);
+  const isThere = context.shared(`directory:${directory}`, () => statIfPresent(directory) !== undefined);
+  if (isThere || !hadIt) return isThere;
+  throw new Problem(
+    'missing',
+    `the directory ${directory} existed and is gone`,
+    'Check that its disk is mounted. If it was moved, give the new place: watchers edit ID',
+  );
+}
+
+/** The answer for a file whose going is awaited. It may have gone only with its disk. */
+export function gone(
+  location: Location,
+  name: string,
+  hadDirectory: boolean,
+  context: Surroundings,
+): Answer<never> {
+  const directory = directoryOf(location, context.home);
+  const withIt =
+    hadDirectory && !statIfPresent(directory)
+      ? `, and so is the directory ${directory}: check that its disk is mounted`
+      : '';
+  return {
+    yes: true,
+    seen: `${name} is gone${withIt}`,
+    data: { path: name },
+    warning: missingWarning(location, context),
+  };
+}
 
 /** Why a path or pattern at which there is nothing may be a mistake. */
 export function missingWarning(
@@ -11,8 +54,7 @@ export function missingWarning(
   { home, isThorough }: Pick<Context, 'home' | 'isThorough'>,
 ): string | undefined {
   if (!isThorough) return undefined;
-  const [watched = ''] = watchedPaths(location, home);
-  const directory = location.glob === undefined ? path.dirname(watched) : watched;
+  const directory = directoryOf(location, home);
   return (
     patternWarning(location) ??
     (statIfPresent(directory)
@@ -48,9 +90,11 @@ async function inAnotherCase(
 export function notThere(
   location: Location,
   name: string,
+  hadDirectory: boolean,
   context: Surroundings,
-): Answer<never> | Promise<Answer<never>> {
-  const answer = { yes: false, seen: `${name} does not exist` };
+): Answer<true> | Promise<Answer<true>> {
+  const memory = hasDirectory(location, hadDirectory, context) || undefined;
+  const answer = { yes: false, seen: `${name} does not exist`, memory };
   if (!context.isThorough) return answer;
   const warning = missingWarning(location, context);
   return inAnotherCase(location, name, context).then((other) => ({

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { refusePatternAsPath, statIfPresent } from '../files/find-files.js';
-import { missingWarning } from '../files/missing.js';
+import { hasDirectory, missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
 import { isGzipped, SEALED } from './bytes.js';
 import { type Cursor, holdsPlace } from './cursor.js';
@@ -11,7 +11,7 @@ import { type LogContext, LogSearch } from './log-search.js';
 import { refuseOwnSecrets } from './own-secrets.js';
 import { firstCursor, readOn } from './read-on.js';
 
-export type LogMemory = Cursor & { doubts?: Doubts };
+export type LogMemory = Cursor & { doubts?: Doubts; hadDirectory?: boolean };
 
 /** Between renaming a log and making the new one there is a moment with none. */
 const ROTATION_GAP = MINUTE;
@@ -41,9 +41,15 @@ export async function checkLog(
     );
   const current = stats && { file, stats };
   const search = new LogSearch(match, context);
-  const { missingSince = now, doubts, ...from }: LogMemory = before ?? (await firstCursor(current, search));
+  const {
+    missingSince = now,
+    doubts,
+    hadDirectory = false,
+    ...from
+  }: LogMemory = before ?? (await firstCursor(current, search));
   if (!current && from.inode === null) {
-    const answer = search.answer(from, doubts, `${file} does not exist yet`);
+    const memory = { ...from, hadDirectory: hasDirectory({ path }, hadDirectory, context) };
+    const answer = search.answer(memory, doubts, `${file} does not exist yet`);
     return { ...answer, warning: missingWarning({ path }, context) ?? answer.warning };
   }
   const real = current && fs.realpathSync(file);

@@ -3,7 +3,7 @@ import { Problem } from '../../core/errors.js';
 import { MAX_LOGS } from '../../core/limits.js';
 import { count } from '../../core/text.js';
 import { type FoundFile, globMatches, patternOf } from '../files/find-files.js';
-import { missingWarning } from '../files/missing.js';
+import { hasDirectory, missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
 import { SEALED } from './bytes.js';
 import { type Cursor, holdsPlace, isUntouched } from './cursor.js';
@@ -16,6 +16,7 @@ import { cursorAtStart, firstCursor, readOn } from './read-on.js';
 export interface Cursors {
   files: (Cursor & { file: string })[];
   doubts?: Doubts;
+  hadDirectory?: boolean;
 }
 
 /** Gives each file the cursor that was its own under any name, or that of the log which it is a copy of. */
@@ -60,6 +61,7 @@ export async function checkLogs(
       `${pattern} fits more than the limit of ${MAX_LOGS} logs`,
       'Give a narrower pattern.',
     );
+  const hadDirectory = found.length > 0 || hasDirectory({ glob }, before?.hadDirectory ?? false, context);
   // A link and its target are one log.
   const logs = [...new Map(found.map((each) => [`${each.stats.dev}:${each.stats.ino}`, each])).values()]
     .filter(({ file, stats }) => stats.isFile() && !SEALED.test(file) && !isOwnSecret(file, home))
@@ -92,7 +94,7 @@ export async function checkLogs(
     logs.length > 0
       ? `no new line matches in ${count(logs.length, 'file')} of ${pattern}`
       : `nothing fits ${pattern} yet`;
-  const answer = search.answer({ files }, before?.doubts, otherwise);
+  const answer = search.answer({ files, hadDirectory }, before?.doubts, otherwise);
   if (unread && !answer.yes) throw unread;
   return logs.length > 0
     ? answer
