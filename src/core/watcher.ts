@@ -28,6 +28,8 @@ export interface Bookkeeping {
   def?: string;
   /** How many journalled changes this copy has seen. A copy that is behind the journal is stale. */
   rev?: number;
+  /** By key of the entry or its config: the `rev` in which a command last changed it. */
+  edited?: Record<string, number>;
   /** The status that we ended it with. A different `status` was set by hand. */
   ended?: Status;
   /** Made by `add`, so that its disappearance is worth reporting. */

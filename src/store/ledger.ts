@@ -4,7 +4,7 @@ import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { LEDGER_VERSION, type Loop } from '../core/loop.js';
 import { parseRepeat } from '../core/occurrences.js';
 import { quoted } from '../core/text.js';
-import { parseTime } from '../core/time.js';
+import { parseTime, timeIfValid } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { checkZone } from '../core/zone.js';
 import { readText } from '../system/read-text.js';
@@ -57,10 +57,12 @@ export function readLedger({ files }: Home): Ledger {
   }
 }
 
+const byId = ({ loops }: Ledger) => new Map(loops.map((loop) => [loop.id, loop]));
+
 /** The loops by id, or why they cannot be had: a damaged ledger must stop no watcher. */
 export function loopsOrDamage(home: Home): Map<string, Loop> | DamagedState {
   try {
-    return new Map(readLedger(home).loops.map((loop) => [loop.id, loop]));
+    return byId(readLedger(home));
   } catch (error) {
     if (error instanceof DamagedState) return error;
     throw error;
@@ -80,8 +82,8 @@ export function changeLedger<T>(home: Home, change: (ledger: Ledger) => T): Prom
     const after = formatJson(ledger);
     const { files, world } = home;
     if (after === before) return result;
-    // A copy with loops that have vanished stays until that has been reported.
-    const keepsCopy = vanishedLoops(home).length > 0;
+    // A copy that shows a loss stays until that has been reported.
+    const keepsCopy = lossesOfLedger(home).length > 0;
     saving(files.ledger, () => world.disk.replace(files.ledger, `${after}\n`));
     if (!keepsCopy) copyAsLastGood(home, after);
     return result;
@@ -93,11 +95,21 @@ const copiedLoops = ({ files }: Home): unknown[] => {
   return isObject(copy) && Array.isArray(copy.loops) ? copy.loops : [];
 };
 
-/** The titles of the open loops that the last good copy has, and `ids` lack. */
-function missingFrom(home: Home, ids: { has(id: string): boolean }): string[] {
-  return copiedLoops(home).flatMap((loop) =>
-    isObject(loop) && loop.status === 'open' && !ids.has(String(loop.id)) ? String(loop.title) : [],
-  );
+/** An open loop that left the ledger without being closed, or whose dates are those from before a change. */
+export interface LedgerLoss {
+  title: string;
+  lost: 'loop' | 'date';
+}
+
+/** What the last good copy has, and `loops` lack. */
+function missingFrom(home: Home, loops: ReadonlyMap<string, Loop>): LedgerLoss[] {
+  const datedAt = ({ dated_at: at }: { dated_at?: unknown }) => timeIfValid(at) ?? 0;
+  return copiedLoops(home).flatMap((copied): LedgerLoss[] => {
+    if (!isObject(copied) || copied.status !== 'open') return [];
+    const [title, loop] = [String(copied.title), loops.get(String(copied.id))];
+    if (!loop) return [{ title, lost: 'loop' }];
+    return loop.status === 'open' && datedAt(loop) < datedAt(copied) ? [{ title, lost: 'date' }] : [];
+  });
 }
 
 /** We copy the ledger after we write it. The time of a change, unlike that of the content, also moves when an old file is put back. */
@@ -107,8 +119,8 @@ function isCopied({ files }: Home): boolean {
   return ledger === undefined ? copy === undefined : ledger < (copy ?? 0);
 }
 
-/** The titles of the open loops that left the ledger without being closed, as when a stale copy was saved over it. */
-export function vanishedLoops(home: Home): string[] {
+/** What it has lost since we last wrote it, as when a stale copy was saved over it. */
+export function lossesOfLedger(home: Home): LedgerLoss[] {
   const loops = isCopied(home) ? undefined : loopsOrDamage(home);
   return loops instanceof Map ? missingFrom(home, loops) : [];
 }
@@ -118,8 +130,7 @@ export function refreshLastGoodLedger(home: Home): void {
   if (isCopied(home) || !fs.existsSync(home.files.ledger)) return;
   try {
     const ledger = readLedger(home);
-    if (missingFrom(home, new Set(ledger.loops.map(({ id }) => id))).length === 0)
-      copyAsLastGood(home, formatJson(ledger));
+    if (missingFrom(home, byId(ledger)).length === 0) copyAsLastGood(home, formatJson(ledger));
   } catch (error) {
     if (!(error instanceof DamagedState)) throw error;
   }

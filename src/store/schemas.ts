@@ -64,7 +64,7 @@ export const ledgerSchema = {
           repeat_every: text('Such as "monthly" or "3 months"'),
           repeat_from: text('The first due date'),
           due_zone: text('The zone whose calendar counts for lead_days and repeat_every'),
-          dated_at: text('Lead days before this time get no notice'),
+          dated_at: text('When its dates were last given. Lead days before then get no notice.'),
           last_completed_at: text('When a date of a repeating loop was last completed'),
           notes: {
             type: 'array',

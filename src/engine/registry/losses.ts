@@ -8,7 +8,7 @@ import { hasEnded } from '../../core/watcher.js';
 import { type Revision, reportOnce } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { readCacheValue } from '../../store/cache-file.js';
-import { vanishedLoops } from '../../store/ledger.js';
+import { type LedgerLoss, lossesOfLedger } from '../../store/ledger.js';
 import { signatureOf } from '../../system/disk.js';
 import { stateOf } from './entry.js';
 import { identityOf, type Registry, type Slot } from './registry.js';
@@ -49,6 +49,22 @@ export function noteLostEvent(slot: Slot, revision: Revision | undefined, regist
   );
 }
 
+/** For a copy of the entry that is older than the journal. Whoever put it there may have meant to, so the copy stands. */
+export function noteUndoneEdits(slot: Slot, { state }: Revision, registry: Registry): void {
+  const rev = stateOf(slot.entry)?.rev ?? 0;
+  const keys = Object.entries(state.edited ?? {}).flatMap(([key, editedIn]) => (editedIn > rev ? key : []));
+  if (keys.length === 0 || state.ended || hasEnded(slot.entry)) return;
+  registry.journal(
+    reportOnce({
+      key: `undone:${slot.id}:${state.rev}`,
+      category: 'vanished',
+      detail: `An old copy of the registry was saved over it, from before the change of: ${keys.join(', ')}.`,
+      fix: 'Unless you meant that, edit it again; `watchers history ID --json` has the entry as you left it.',
+      watcher: identityOf(slot),
+    }),
+  );
+}
+
 /** An earlier loss may not have been made good yet, so its copy stays. */
 function unusedName(file: string): string {
   for (let number = 1; ; number++) {
@@ -78,12 +94,19 @@ export function noteMissingRegistry(registry: Registry): void {
     noteLoss(registry, file, copy, `${file} is gone, and with it ${count(lost, 'active watcher')}.`);
 }
 
-export function noteVanishedLoops(registry: Registry): void {
+export function noteLedgerLosses(registry: Registry): void {
   const { ledger: file, lastGoodLedger: copy } = registry.home.files;
-  const titles = vanishedLoops(registry.home);
-  if (titles.length === 0) return;
-  const named =
-    titles.slice(0, MOST_NAMED).map(quoted).join(', ') + (titles.length > MOST_NAMED ? ', …' : '');
-  const how = fs.existsSync(file) ? 'has lost' : 'is gone, and with it';
-  noteLoss(registry, file, copy, `${file} ${how} ${count(titles.length, 'open loop')}: ${named}.`);
+  const losses = lossesOfLedger(registry.home);
+  const sentence = (lost: LedgerLoss['lost'], how: string) => {
+    const titles = losses.flatMap((loss) => (loss.lost === lost ? loss.title : []));
+    const named =
+      titles.slice(0, MOST_NAMED).map(quoted).join(', ') + (titles.length > MOST_NAMED ? ', …' : '');
+    return titles.length > 0 ? [`${file} ${how} ${count(titles.length, 'open loop')}: ${named}.`] : [];
+  };
+  if (losses.length === 0) return;
+  const detail = [
+    ...sentence('loop', fs.existsSync(file) ? 'has lost' : 'is gone, and with it'),
+    ...sentence('date', 'has lost a change to the dates of'),
+  ];
+  noteLoss(registry, file, copy, detail.join(' '));
 }

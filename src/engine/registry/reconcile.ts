@@ -5,7 +5,13 @@ import type { Journal } from '../../store/journal.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { armAnew, createdAtOf, freshen, type LooseEntry, stateOf } from './entry.js';
 import { asksTheSame, fingerprint, hasTuning } from './fingerprint.js';
-import { noteLostEvent, noteMissingRegistry, noteVanished, noteVanishedLoops } from './losses.js';
+import {
+  noteLedgerLosses,
+  noteLostEvent,
+  noteMissingRegistry,
+  noteUndoneEdits,
+  noteVanished,
+} from './losses.js';
 import { type Registry, revisionOf, type Slot } from './registry.js';
 import { derivedId, tidied } from './tidy.js';
 
@@ -92,7 +98,10 @@ export function reconcile(registry: Registry, journal: Journal): void {
     const found = journal.summary.revisions.get(slot.key);
     const revision = found?.born === (found && createdAtOf(slot.entry)) ? found : undefined;
     const ahead = (stateOf(slot.entry)?.rev ?? 0) - (revision?.state.rev ?? 0);
-    if (revision && ahead < 0) registry.touch(slot, (entry) => bringUpToDate(entry, revision, registry.now));
+    if (revision && ahead < 0) {
+      noteUndoneEdits(slot, revision, registry);
+      registry.touch(slot, (entry) => bringUpToDate(entry, revision, registry.now));
+    }
     if (ahead > 0) noteLostEvent(slot, revision, registry);
     // A command saves the registry first. If it was killed before it reached the journal, we finish for it.
     if (ahead > 0) registry.journal({ type: 'noted', watcher: slot.id, mark: revisionOf(slot) });
@@ -107,7 +116,7 @@ export function reconcile(registry: Registry, journal: Journal): void {
     noteEditsByHand(slot, registry);
   }
   noteMissingRegistry(registry);
-  noteVanishedLoops(registry);
+  noteLedgerLosses(registry);
   noteVanished(registry, journal.summary);
 }
 

@@ -6,6 +6,7 @@ import { quoted } from '../../core/text.js';
 import { type Instant, stamp } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
 import {
+  type Bookkeeping,
   hasEnded,
   publicEntry,
   STATE_VERSION,
@@ -20,7 +21,7 @@ import { Journal } from '../../store/journal.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { projectOf } from '../../store/project.js';
 import { refreshLastGood, type RegistryFile, writeRegistry } from '../../store/registry-file.js';
-import { createdAtOf, ensureState, type LooseEntry, looksBack, stateOf } from './entry.js';
+import { createdAtOf, ensureState, keysThatDiffer, type LooseEntry, looksBack, stateOf } from './entry.js';
 import { toWatcher } from './validate.js';
 
 /** One place in the registry's array. Its entry may be anything that somebody wrote there. */
@@ -65,6 +66,8 @@ export function identityOf({
     ...(projectOf(entry) && { project: projectOf(entry) }),
   };
 }
+
+const nextRev = ({ rev }: Bookkeeping) => (Number(rev) || 0) + 1;
 
 /** Changes an entry in place. */
 type EntryChange = (entry: LooseEntry) => void;
@@ -160,8 +163,8 @@ export class Registry {
   }
 
   /** A change that the journal is told of, so that it also holds against a stale copy of the file. */
-  change(slot: Slot, type: Change, change: EntryChange, reason?: string, used?: string): void {
-    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, change), reason, used });
+  change(slot: Slot, type: Change, change: EntryChange, reason?: string): void {
+    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, change), reason });
   }
 
   /** A change that is harmless to lose, such as the time of the last check. */
@@ -171,16 +174,14 @@ export class Registry {
   }
 
   replace(slot: Slot, type: Change, replacement: StoredEntry, used?: string): void {
-    this.change(
-      slot,
-      type,
-      (entry) => {
-        for (const key of Object.keys(entry)) if (!(key in replacement)) delete (entry as JsonObject)[key];
-        Object.assign(entry, replacement);
-      },
-      undefined,
-      used,
-    );
+    const keys = keysThatDiffer(slot.entry, replacement);
+    const mark = this.#revise(slot, (entry) => {
+      for (const key of Object.keys(entry)) if (!(key in replacement)) delete (entry as JsonObject)[key];
+      const state = ensureState(Object.assign(entry, replacement));
+      for (const key of keys) state.edited = { ...state.edited, [key]: nextRev(state) };
+    });
+    const entry = keys.length > 0 ? publicEntry(replacement) : undefined;
+    this.#records.push({ type, watcher: slot.id, mark, used, entry });
   }
 
   cancel(slot: Slot, reason?: string): void {
@@ -238,7 +239,7 @@ export class Registry {
     this.touch(slot, change);
     const { entry } = slot;
     const state = ensureState(entry);
-    state.rev = (Number(state.rev) || 0) + 1;
+    state.rev = nextRev(state);
     state.ended = hasEnded(entry) ? entry.status : undefined;
     // Only an expired watcher, or one that looks back, can carry on from where it was.
     if (state.ended && state.ended !== 'expired' && !looksBack(entry)) delete state.memory;

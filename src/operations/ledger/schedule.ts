@@ -53,8 +53,7 @@ export async function datesFrom(
       );
     if ((due ?? repeat) !== undefined)
       loop.repeat_from = loop.repeat_every ? (loop.due ?? undefined) : undefined;
-    if (!needsDate) return;
-    if (timezone !== undefined || !loop.due_zone) loop.due_zone = zoneName(input.zone);
+    if (needsDate && (timezone !== undefined || !loop.due_zone)) loop.due_zone = zoneName(input.zone);
     if ((due ?? lead) !== undefined) loop.dated_at = stamp(input.now);
   };
 }
