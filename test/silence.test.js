@@ -345,3 +345,64 @@ test('a channel that was failing when the journal went is still named while quie
   await t.run('sweep');
   await expectUnhealthy(t, 'Messages are stuck for hook');
 });
+
+test('an expiry that stands in for a date or a late notice is sent, though expiry notices are off', async () => {
+  const { hook, t } = await setUp('expired = []');
+  const date = await t.add('date_reached', '2d', '--expires', '3d');
+  const late = await t.add(
+    'file_exists',
+    t.path('a'),
+    '--by',
+    '1d',
+    '--otherwise',
+    'Chase them.',
+    '--expires',
+    '3d',
+  );
+  await t.add('file_exists', t.path('b'), '--expires', '3d');
+  await t.ok('sweep');
+  t.travel(5 * DAY);
+  await t.ok('sweep');
+  expect(hook.told()).toEqual([`expired ${date} ${late}`]);
+  expect(hook.taken()[0].text).toMatch(
+    /Do the next thing\.[^]*It was expected by .*\. If it has not happened: Chase them\./,
+  );
+});
+
+test("a channel's variable that sweeps lack shows in status and the heartbeat before a message needs it", async () => {
+  const [hook, beat] = [await receiver('hook'), await receiver('beat')];
+  const t = new TestHome(
+    `[sweep]\nheartbeat_url = "${beat.url}"\n[channels.hook]\ntype = "webhook"\nurl = { env = "HOOK" }\n`,
+  );
+  const env = { HOOK: hook.url };
+  await t.ok('sweep');
+  expect(await t.run('status', { env })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('channels.hook.url cannot be read: the variable HOOK is not set'),
+  });
+  await t.ok('sweep', { env });
+  await t.ok('status');
+  expect(beat.requests.map(({ url }) => url.endsWith('/fail'))).toEqual([true, false]);
+});
+
+test('a home that has had a channel and never used it keeps a trigger when the config and its copy go', async () => {
+  const { hook, config, t } = await setUp();
+  const id = await t.add('file_exists', t.path('here'));
+  await t.ok('sweep');
+  for (const name of [CONFIG, '.watchers/config.last-good.toml']) fs.rmSync(t.path(name));
+  t.write('here');
+  expect(await t.told()).toEqual([]);
+  t.config(config);
+  await t.ok('sweep');
+  expect(hook.told()).toEqual([`triggered ${id}`]);
+});
+
+test('a pause that was set while the clock was a year ahead holds nothing', async () => {
+  const { hook, t } = await setUp();
+  const id = await t.add('file_exists', t.write('here'));
+  t.travel(365 * DAY);
+  await t.ok('pause', '--until', '1d');
+  t.travel(-365 * DAY);
+  await t.ok('sweep');
+  expect(hook.told()).toEqual([`triggered ${id}`]);
+});

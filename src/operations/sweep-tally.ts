@@ -24,6 +24,7 @@ export class Tally {
   /** Another sweep was running. */
   skipped = false;
   stateIsSound = true;
+  unreadSecrets: string[] = [];
   readonly #ended = { triggered: [] as string[], expired: [] as string[], cancelled: [] as string[] };
   readonly #failed: WatcherProblem[] = [];
   readonly #invalid: WatcherProblem[] = [];
@@ -110,6 +111,7 @@ export class Tally {
       lostChannels: hasLostChannels(this.home.settings),
       heartbeat,
       unreadReplies: this.#unreadReplies,
+      unreadSecrets: this.unreadSecrets,
     };
   }
 }

@@ -69,6 +69,7 @@ export async function sweep(home: Home, options: SweepOptions = {}): Promise<Swe
     problems.push(...(await finishReplies(run, replies)));
     await outbox.sendNotice([...setupProblems(home, readLastSweep(home)), ...problems], LEAST_TIME_TO_SEND);
     state.checkpoint(registry);
+    tally.unreadSecrets = await unreadSecrets(run);
     const heartbeat = await pingHeartbeat(run);
     writeLastSweep(home, tally.asLastSweep(outbox, heartbeat));
     lock.finish();
@@ -146,6 +147,15 @@ async function finishReplies({ outbox, tally }: Run, replies: Replies): Promise<
   return problems;
 }
 
+/** Cron lacks most variables. That must show before a message needs the channel, when nobody could be told. */
+async function unreadSecrets({ home, outbox }: Run): Promise<string[]> {
+  const reasons: string[] = [];
+  for (const [name, table] of home.settings.channels)
+    if (table && !outbox.sends.stuck.has(name))
+      reasons.push(...(await home.secrets.unreadable(table, `channels.${name}`)));
+  return reasons;
+}
+
 async function dryRun(run: Run): Promise<SweepReport> {
   await check(run);
   return run.tally.dryReport(await readPlan(run.home, run.state.journal.summary));
@@ -187,7 +197,7 @@ async function reportUnwritable(run: Run, error: UnwritableState): Promise<void>
 async function pingHeartbeat({ home, outbox, tally }: Run): Promise<LastSweep['heartbeat']> {
   const failure = await sendHeartbeat(
     home,
-    tally.stateIsSound && !tally.skipped && outbox.sends.stuck.size === 0,
+    tally.stateIsSound && !tally.skipped && outbox.sends.stuck.size + tally.unreadSecrets.length === 0,
   );
   if (failure) tally.errors.push(`The heartbeat was not sent: ${failure.error}`);
   return failure;

@@ -16,6 +16,8 @@ export interface LastSweep {
   noticeHeldSince: Record<string, Instant>;
   /** Why a channel's replies could not be read. */
   unreadReplies: string[];
+  /** Why secrets of channels could not be read. */
+  unreadSecrets: string[];
   /** It found no channel in a config that once had one. */
   lostChannels: boolean;
   /** Why a later sweep could not save. */
@@ -29,6 +31,8 @@ function tableOf<T>(value: unknown, type: string): Record<string, T> {
   return Object.fromEntries(entries.filter(([, each]) => typeof each === type)) as Record<string, T>;
 }
 
+const textsOf = (value: unknown) => Object.values(tableOf<string>({ ...(value as object) }, 'string'));
+
 export function readLastSweep({ files }: Home): LastSweep | undefined {
   const saved = readCache(files.lastSweep);
   const at = timeIfValid(saved?.at);
@@ -40,7 +44,8 @@ export function readLastSweep({ files }: Home): LastSweep | undefined {
     unreached: Number(saved.unreached),
     unsent: tableOf(saved.unsent, 'string'),
     noticeHeldSince: tableOf(saved.notice_held_since, 'number'),
-    unreadReplies: Object.values(tableOf<string>({ ...(saved.unread_replies as object) }, 'string')),
+    unreadReplies: textsOf(saved.unread_replies),
+    unreadSecrets: textsOf(saved.unread_secrets),
     unsaved: textOr(saved.unsaved, undefined),
     lostChannels: saved.lost_channels === true,
     heartbeat: error === undefined ? undefined : { error, lasting: saved.heartbeat_error_lasts === true },
@@ -56,6 +61,7 @@ export function writeLastSweep({ files, world }: Home, last: LastSweep): void {
     unsent: last.unsent,
     notice_held_since: last.noticeHeldSince,
     unread_replies: last.unreadReplies,
+    unread_secrets: last.unreadSecrets,
     unsaved: last.unsaved,
     lost_channels: last.lostChannels,
     heartbeat_error: last.heartbeat?.error,

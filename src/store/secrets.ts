@@ -1,7 +1,8 @@
 import { SECOND } from '../core/duration.js';
-import { messageOf, Problem } from '../core/errors.js';
+import { explain, messageOf, Problem } from '../core/errors.js';
 import type { Secret } from '../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
+import { isObject, type JsonObject } from '../core/values.js';
 import { describeEnd, runChild, scriptWords } from '../system/child.js';
 import { absolutePath } from '../system/paths.js';
 import { readText } from '../system/read-text.js';
@@ -66,6 +67,19 @@ export class Secrets {
     let value = this.#revealed.get(setting);
     if (!value) this.#revealed.set(setting, (value = this.#read(secret, setting)));
     return value;
+  }
+
+  /** Why each of a table's secrets that is in a variable or a file cannot be read. No command is run. */
+  async unreadable(table: JsonObject, prefix: string): Promise<string[]> {
+    const reasons: string[] = [];
+    for (const [key, value] of Object.entries(table)) {
+      if (!isObject(value) || 'command' in value) continue;
+      const setting = `${prefix}.${key}`;
+      if (typeof (value.env ?? value.file) !== 'string')
+        reasons.push(...(await this.unreadable(value, setting)));
+      else await this.#read(value as Secret, setting).catch((error: unknown) => reasons.push(explain(error)));
+    }
+    return reasons;
   }
 
   /** For a process that outlives a token, or should try a failed secret again. */

@@ -1,4 +1,4 @@
-import { JITTER } from '../../core/schedule.js';
+import { JITTER, pendingLateAt } from '../../core/schedule.js';
 import { type Instant, stamp, timeIfValid } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
 import { hasEnded, textOr } from '../../core/watcher.js';
@@ -57,6 +57,12 @@ function lastKnown(
   return { seen, happened: false };
 }
 
+/** No sweep ran between its `by` and its end. */
+function insteadOfLateNotice({ entry }: Slot, lateAt: Instant, { settings }: Home): string {
+  const otherwise = textOr(entry.on_late, undefined);
+  return `It was expected by ${formatLocal(lateAt, settings.timezone)}.${otherwise ? ` If it has not happened: ${otherwise}` : ''}`;
+}
+
 /** Ends every watcher whose time is up, valid or not. */
 export function expire(registry: Registry, slots: readonly Slot[] = registry.slots): void {
   const { home, now } = registry;
@@ -70,9 +76,12 @@ export function expire(registry: Registry, slots: readonly Slot[] = registry.slo
     const { seen, happened, outcome = null, data } = lastKnown(slot, expiresAt, home);
     const onExpiry = textOr(entry.on_expiry, null);
     const nearMiss = textOr(entry.last_near_miss, undefined);
+    const lateAt = (slot.watcher && pendingLateAt(slot.watcher)) ?? Infinity;
+    const isLate = !happened && lateAt <= expiresAt;
     const advice = [
       ...(nearMiss ? [`Near miss: ${nearMiss}`] : []),
       ...(happened && identity.escalate ? [identity.escalate] : []),
+      ...(isLate ? [insteadOfLateNotice(slot, lateAt, home)] : []),
       ...(onExpiry ? [onExpiry] : []),
       ...(slot.problem ? [`Its entry was invalid: ${slot.problem}`] : []),
       kindOf(entry)?.whyNotRenewable?.(slot.id) ?? `To keep watching: ${commandFor(home, 'renew', slot.id)}`,
@@ -90,7 +99,7 @@ export function expire(registry: Registry, slots: readonly Slot[] = registry.slo
           },
         }),
         advice,
-        to: expiryAddressees(entry.notify, home.settings),
+        to: expiryAddressees(entry.notify, happened || isLate, home.settings),
       },
       { slot, change: (each) => (each.status = 'expired') },
     );

@@ -1,4 +1,6 @@
+import { DAY } from '../../core/duration.js';
 import { randomId } from '../../core/ids.js';
+import { MAX_PAUSE_DAYS } from '../../core/limits.js';
 import type { OpenProblem } from '../../core/message.js';
 import { type Instant, stamp } from '../../core/time.js';
 import { own } from '../../core/values.js';
@@ -46,6 +48,10 @@ export class Outbox {
     this.journal.catchUp();
     if (this.journal.summary.retrying.size > 0)
       await this.journal.write(({ retrying }) => [...retrying.values()]);
+    const now = this.home.world.now();
+    // No pause can be set for so long, so the clock was wrong then.
+    if (this.journal.summary.pausedUntil - now > (MAX_PAUSE_DAYS + 1) * DAY)
+      await this.journal.write(() => [{ type: 'paused', until: stamp(now) }]);
   }
 
   async close(): Promise<void> {

@@ -35,11 +35,16 @@ export function watcherAddressees({ notify }: Pick<Entry, 'notify'>, settings: S
   return addressees(notify?.length ? notify : undefined, settings);
 }
 
-/** A watcher's own channels hear of its expiry too, unless expiry notices are turned off. */
-export function expiryAddressees(notify: unknown, settings: Settings): string[] | null {
+/**
+ * A watcher's own channels hear of its expiry too, unless expiry notices are turned off. One that `standsIn` for
+ * a trigger or a late notice goes where that would have gone, whatever is turned off.
+ */
+export function expiryAddressees(notify: unknown, standsIn: boolean, settings: Settings): string[] | null {
   const usual = addressees(settings.sweep.expired, settings);
   const own = channelsNamed(notify);
-  return usual?.length ? [...new Set([...usual, ...own])] : usual;
+  if (!standsIn) return usual?.length ? [...new Set([...usual, ...own])] : usual;
+  const awaited = watcherAddressees({ notify: own }, settings);
+  return awaited && [...new Set([...(usual ?? []), ...awaited])];
 }
 
 /** Standard output stands in only in a home that never had a channel. The journal knows that even if the config's copy is gone. */

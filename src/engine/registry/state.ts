@@ -52,6 +52,7 @@ export class State {
     const { world, settings } = this.home;
     this.journal.checkpoint((summary) => {
       if (registry) forgetRemovedWatchers(registry, summary);
+      summary.hadChannel ||= settings.channels.size > 0;
       forgetOldTellings(summary, world.now(), settings.sweep.remindEvery);
     });
   }

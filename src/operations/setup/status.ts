@@ -61,6 +61,7 @@ export async function status(home: Home): Promise<StatusReport> {
     sweepsStopped(home),
     dyingSweeps(home),
     ...(last?.unreadReplies ?? []),
+    ...(last?.unreadSecrets ?? []).map((reason) => `In the last sweep, ${reason}`),
     noChannelWarning(home),
     ...alwaysQuiet(home).map((problem) => `${problem} ${ALWAYS_QUIET_FIX}`),
     last?.heartbeat && home.settings.sweep.heartbeat_url
