@@ -24,17 +24,16 @@ async function serve(type, bodyOf) {
   return `http://127.0.0.1:${await listen(http.createServer(answer))}`;
 }
 
+/** Of our build alone, since an older one may lack the kind. */
 function sweepOf(name, registry, config) {
-  return (build) => {
-    const before = () => makeHome(name, registry, config);
-    const home = before();
-    const check = () =>
-      assert.deepEqual(
-        readRegistry(home).filter((entry) => !entry.last_checked_at || entry.last_error),
-        [],
-      );
-    return { before, words: sweep(build, home), check };
-  };
+  const before = () => makeHome(name, registry, config);
+  const home = before();
+  const check = () =>
+    assert.deepEqual(
+      readRegistry(home).filter((entry) => !entry.last_checked_at || entry.last_error),
+      [],
+    );
+  return { before, words: sweep(BUILDS[0], home), check };
 }
 
 export async function feed() {

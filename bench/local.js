@@ -74,13 +74,17 @@ export async function journal() {
   }
   const commands = [['inbox'], ['history'], ['today'], ['inbox', '--json'], ['history', '--json']];
   const file = path.join(homes.get(BUILDS[0]), 'state/journal.jsonl');
+  const reading = (words, build) => ({
+    words: node(build.main, ...words, '--home', homes.get(build)),
+    check: ({ stdout }) => assert.match(stdout, /e-99999|old-99999/),
+  });
   const [bare, ...measured] = await interleave(
     3,
     { words: node(path.join(import.meta.dirname, 'baselines/journal.cjs'), file) },
-    ...commands.map((words) => (build) => ({
-      words: node(build.main, ...words, '--home', homes.get(build)),
-      check: ({ stdout }) => assert.match(stdout, /e-99999|old-99999/),
-    })),
+    // Version 0.1 has no `today`.
+    ...commands.map((words) =>
+      words[0] === 'today' ? reading(words, BUILDS[0]) : (build) => reading(words, build),
+    ),
   );
   for (const [index, words] of commands.entries())
     report(

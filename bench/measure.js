@@ -48,7 +48,7 @@ export async function run(words) {
 
 /**
  * Runs each in turn, round after round, so that all meet the same noise. The first round only warms caches.
- * A baseline is `{ words, before, check }`. Our own work is a function that makes one for a build.
+ * A contender is `{ words, before, check }`, or, to run it in each build, a function that makes one for a build.
  * Returns, for each contender, its medians in each build.
  */
 export async function interleave(rounds, ...contenders) {
