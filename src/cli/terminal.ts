@@ -10,6 +10,18 @@ export interface Surroundings {
   interruptions: () => AbortSignal;
 }
 
+const ITEMS_PER_PIECE = 100;
+
+/** The text of a long list is never in memory whole. */
+function* jsonInPieces(data: unknown): Generator<string> {
+  if (!Array.isArray(data) || data.length <= ITEMS_PER_PIECE) return yield `${formatJson(data)}\n`;
+  for (let start = 0; start < data.length; start += ITEMS_PER_PIECE) {
+    const items = formatJson(data.slice(start, start + ITEMS_PER_PIECE)).slice('['.length, -'\n]'.length);
+    yield `${start === 0 ? '[' : ','}${items}`;
+  }
+  yield '\n]\n';
+}
+
 /** A command's home and its output. Data goes to standard output and remarks to standard error, both as plain text. */
 export class Terminal {
   constructor(
@@ -20,8 +32,8 @@ export class Terminal {
 
   /** Prints `data` with `--json`, and otherwise the lines for a person. */
   async show(data: unknown, lines: () => string[] | Promise<string[]>): Promise<void> {
-    const text = this.json ? formatJson(data) : plain((await lines()).join('\n'));
-    if (text !== '') await this.home.world.print(`${text}\n`);
+    const pieces = this.json ? jsonInPieces(data) : [`${plain((await lines()).join('\n'))}\n`];
+    for (const piece of pieces) if (piece !== '\n') await this.home.world.print(piece);
   }
 
   remark(line: string): void {

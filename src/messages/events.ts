@@ -50,12 +50,13 @@ function withoutExcerpts(event: WatcherEvent): WatcherEvent {
 /** The message for one event, or for several expiries. */
 export function renderEvents(head: MessageHead, given: Events, { excerpts = false } = {}): RenderedMessage {
   const events = excerpts ? given : (given.map(withoutExcerpts) as unknown as Events);
-  return render(head, {
-    ...contentOf(events),
+  // Keys added after a spread are slow in V8, and `inbox --json` renders every event.
+  const content = Object.assign(contentOf(events), {
     urgent: events.find(({ urgent }) => urgent)?.urgent,
     howToAct: howToAct(events),
     actions: actionsFor(events),
   });
+  return render(head, content);
 }
 
 /** The message as it was first sent. */

@@ -23,12 +23,11 @@ export async function newestInInbox(
   const items = events.slice(older).map((event) => {
     const waiting = byEvent.get(event.id)?.map(({ event: _id, ...delivery }) => delivery);
     const snoozedUntil = summary.followUps.get(event.id)?.snoozedUntil;
-    return {
-      ...messageFor(event),
+    return Object.assign(messageFor(event), {
       owed_to: waiting?.map(({ to }) => to) ?? [],
       ...(waiting && { waiting }),
       ...(snoozedUntil !== undefined && { snoozed_until: stamp(snoozedUntil) }),
-    };
+    });
   });
   return { items, older };
 }
