@@ -65,7 +65,10 @@ test('only real answers count: from any recipient, by reference or subject, and 
     { ...ANSWER, from: 'accounts@client.example' },
   );
   expect(await t.told()).toEqual([]);
-  expect(t.registry[0].last_near_miss).toMatch(/^2 mails from them.*away.*1 mail replied to yours from/);
+  expect(t.registry[0].last_near_miss).toBe(
+    '2 mails from them did not match; 1 mail from them counted as an away message (auto_replies lets those match); ' +
+      '1 mail replied to yours from an address that it was not sent to: look for mail from accounts@client.example',
+  );
 
   await box.receive(
     { from: EVE, subject: 'Paid', headers: replyTo(ID), at: at + 1000 },
@@ -95,6 +98,22 @@ test('several threads, or none, are refused with the candidates; a name or a Mes
   expect((await t.json('add', 'reply', '--in-reply-to', '<old@example.com>')).title).toContain('Lease');
   box.cutAt = /LOGIN|AUTHENTICATE/;
   await t.refuses(['add', 'reply', 'adler'], 'Your sent mail cannot be searched');
+});
+
+test('the words may be typed as people say them', async () => {
+  const { box, t } = await setUp();
+  await box.receive(
+    sent('hall@example.com', { subject: 'Hall booking' }),
+    sent('flight@example.com', { to: EVE, subject: '=?utf-8?Q?Refund_for_Z=C3=BCrich?=' }),
+  );
+  for (const [words, id] of [
+    ['Re: Hall booking', 'hall'],
+    ['from Bob about the hall', 'hall'],
+    ['zurich refund', 'flight'],
+    ['Zürich', 'flight'],
+  ])
+    expect((await t.json('add', 'reply', words)).config.in_reply_to, words).toBe(`<${id}@example.com>`);
+  await t.refuses(['add', 'reply', 'about'], 'No mail that you sent');
 });
 
 test('the library takes reply as a kind', async () => {

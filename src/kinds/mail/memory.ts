@@ -15,6 +15,8 @@ export interface Memory {
   looksBack?: true;
   /** The start of each near miss's identity. */
   missed?: Partial<Record<Miss, string[]>>;
+  /** Who wrote the last reply that came from an address which the mail was not sent to. */
+  stranger?: string;
   /** The awaited senders whom the mail will never reach. */
   undelivered?: string[];
   stalled?: string[];

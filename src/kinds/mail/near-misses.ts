@@ -1,4 +1,4 @@
-import { count } from '../../core/text.js';
+import { count, cut } from '../../core/text.js';
 import type { Mail } from '../../services/mail/mail.js';
 import type { Memory, Miss } from './memory.js';
 
@@ -8,26 +8,29 @@ const WORDING: Record<Miss, (mails: string, amount: string) => string> = {
   terms: (mails) => `${mails} from them did not match`,
   auth: (_, amount) => `${amount} failed require_auth`,
   sender: (mails) => `${mails} named them in a From that has no one clear address`,
-  away: (mails) => `${mails} from them counted as away messages (auto_replies lets those match)`,
-  bounce: (mails) => `${mails} from them counted as bounces`,
+  away: (mails, amount) =>
+    `${mails} from them counted as ${amount === '1' ? 'an away message' : 'away messages'} (auto_replies lets those match)`,
+  bounce: (mails, amount) => `${mails} from them counted as ${amount === '1' ? 'a bounce' : 'bounces'}`,
   stranger: (mails) => `${mails} replied to yours from an address that it was not sent to`,
   unread: (mails) => `${mails} from them could not be read`,
 };
 
 /** Counts a mail once, wherever it is moved. False if it was counted before. */
-export function noteMiss(memory: Memory, miss: Miss, { identity }: Mail): boolean {
+export function noteMiss(memory: Memory, miss: Miss, { identity, sender }: Mail): boolean {
   const short = identity.slice(0, 10);
   const noted = memory.missed?.[miss] ?? [];
   if (noted.includes(short)) return false;
   memory.missed = { ...memory.missed, [miss]: [...noted, short].slice(-MOST_COUNTED) };
+  if (miss === 'stranger') memory.stranger = cut(sender, 200);
   return true;
 }
 
-export function describeMisses({ missed = {} }: Memory): string | undefined {
+export function describeMisses({ missed = {}, stranger }: Memory): string | undefined {
   const sentences = Object.entries(WORDING).flatMap(([miss, wording]) => {
     const amount = missed[miss as Miss]?.length ?? 0;
     const prefix = amount === MOST_COUNTED ? 'at least ' : '';
-    return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount)] : [];
+    const who = miss === 'stranger' && stranger ? `: look for mail from ${stranger}` : '';
+    return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount) + who] : [];
   });
   return sentences.join('; ') || undefined;
 }

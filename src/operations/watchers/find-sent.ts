@@ -9,10 +9,12 @@ import { replyWatcher } from '../../kinds/mail/reply-to.js';
 import { withConnection } from '../../services/mail/connect.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
 import { hasWords, lastOfEachThread, readSent } from '../../services/mail/sent.js';
+import { bareSubject } from '../../services/mail/subjects.js';
 import type { Home } from '../../store/home.js';
 
 const DAYS_BACK = 30;
 const MOST_LISTED = 10;
+const FILLERS = /(?<!\S)(from|to|about|the|my)(?!\S)/gi;
 
 function candidates(mails: readonly Mail[], { settings }: Home): string {
   const lines = mails
@@ -25,7 +27,11 @@ function candidates(mails: readonly Mail[], { settings }: Home): string {
 }
 
 function theOneMeant(sent: Mail[], words: string, home: Home): Mail {
-  const threads = lastOfEachThread(sent.filter((mail) => hasWords(mail, words)));
+  const having = (wanted: string) => sent.filter((mail) => hasWords(mail, wanted));
+  const asTyped = having(words);
+  // People write "Re: Hall booking", and "from Bob about the hall".
+  const essence = bareSubject(words).replace(FILLERS, '').trim() || words;
+  const threads = lastOfEachThread(asTyped.length > 0 ? asTyped : having(essence));
   const [only] = threads;
   if (only && threads.length === 1) return only;
   if (only)

@@ -43,10 +43,16 @@ export async function readSent(
     .sort((a, b) => a.sentAt - b.sentAt);
 }
 
-/** Each word is in the subject or a recipient. A number counts only whole: 17 is not in 170. */
+const withoutAccents = (text: string) =>
+  folded(text)
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC');
+
+/** Each word is in the subject or a recipient, with or without its accents. A number counts only whole: 17 is not in 170. */
 export function hasWords({ subject, addressedTo }: Mail, words: string): boolean {
-  const text = folded(`${subject} ${addressedTo}`);
-  return (folded(words).match(/\S+/g) ?? []).every((word) => {
+  const text = withoutAccents(`${subject} ${addressedTo}`);
+  return (withoutAccents(words).match(/\S+/g) ?? []).every((word) => {
     const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
     return new RegExp(
       `${/^\d/.test(word) ? '(?<!\\d)' : ''}${literal}${/\d$/.test(word) ? '(?!\\d)' : ''}`,
