@@ -30,7 +30,7 @@ test('a nag repeats until ack, once after a long sleep; without it there is one 
     watchers: [{ id }],
     reminder: { event: first.id, number: 2 },
   });
-  expect(second.text).toContain(`To stop the reminders: watchers ack ${first.id}`);
+  expect(second.text).toContain(`That was 3d 2h ago.\nTo stop the reminders: watchers ack ${first.id}`);
   expect((await t.json('inbox')).map(({ type }) => type)).toEqual(['triggered', 'triggered']);
   expect(await t.json('ack', second.id)).toEqual({ acknowledged: [first.id] });
   expect(await later(DAY)).toBe('');

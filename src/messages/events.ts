@@ -17,6 +17,7 @@ function contentOf(events: Events): Content {
     return reminder(
       contentOf([{ ...event, type: event.reminder.type, reminder: undefined }]),
       event.reminder,
+      event.at,
     );
   if (event.type === 'expired') return expired(events);
   if (event.type === 'ledger') return ledger(event);

@@ -1,9 +1,11 @@
+import { formatDuration } from '../core/duration.js';
 import type { Reminder } from '../core/message.js';
 import type { Content } from './rendered.js';
 
-/** The first message again, marked as a reminder. */
-export function reminder(first: Content, about: Reminder): Content {
-  const ending = about.last ? '\nThis is the last reminder.' : '';
+/** The first message again, marked as a reminder. It gives its age, since what was seen may no longer be so. */
+export function reminder(first: Content, about: Reminder, at: string): Content {
+  const age = formatDuration(Math.max(0, Date.parse(at) - Date.parse(about.at)));
+  const ending = `\nThat was ${age} ago.${about.last ? ' This is the last reminder.' : ''}`;
   return {
     ...first,
     type: 'reminder',
