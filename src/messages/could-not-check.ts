@@ -20,17 +20,18 @@ function paragraphFor(group: readonly [OpenProblem, ...OpenProblem[]]): string {
   return [...(shared ? [detail] : []), ...lines, `Fix: ${fix}`].map(oneLine).join('\n');
 }
 
+function subjectFor(problems: readonly OpenProblem[], watchers: number): string {
+  const areAll = (sort: string) => problems.length > 0 && problems.every(({ category }) => category === sort);
+  if (areAll('bounce')) return 'A mail of yours has not arrived';
+  if (watchers === 0) return 'Your watchers need attention';
+  return `${areAll('near_miss') ? 'Have a look at' : 'Could not check'} ${count(watchers, 'watcher')}`;
+}
+
 export function renderCouldNotCheck(head: MessageHead, problems: readonly OpenProblem[]): RenderedMessage {
   const watchers = problems.flatMap(({ watcher, detail, category, fix }): MessageWatcher[] =>
     watcher ? [{ ...watcher, seen: detail, outcome: null, data: { cause: category, fix } }] : [],
   );
-  const failing = new Set(watchers.map(({ id }) => id)).size;
-  const subject =
-    problems.length > 0 && problems.every(({ category }) => category === 'bounce')
-      ? 'A mail of yours has not arrived'
-      : failing > 0
-        ? `Could not check ${count(failing, 'watcher')}`
-        : 'Your watchers need attention';
+  const subject = subjectFor(problems, new Set(watchers.map(({ id }) => id)).size);
   // Problems of no watcher come first: they are only in the text, whose end a channel may cut off.
   const ordered = problems.toSorted((a, b) => Number(Boolean(a.watcher)) - Number(Boolean(b.watcher)));
   return render(head, {

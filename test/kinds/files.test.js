@@ -194,7 +194,13 @@ test('an empty newest backup is told of once, and a file that is only ever touch
   expect(await t.told()).toEqual([]);
   for (const name of ['backups/2.dump', 'db.dump', 'alive']) t.write(name);
   t.travel(15 * MINUTE);
-  expect(await t.told()).toEqual(['could_not_check file directory']);
+  expect(await t.sweep()).toMatchObject([
+    {
+      type: 'could_not_check',
+      subject: 'Have a look at 2 watchers',
+      watchers: [{ id: 'file' }, { id: 'directory' }],
+    },
+  ]);
   t.write('backups/3.dump');
   t.travel(2 * DAY);
   expect(await t.told()).toEqual([]);
