@@ -77,8 +77,12 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     }
     expect(titles(messages)).toEqual(['Title of w-1', 'Expired: Title of w-2', '2 watchers expired']);
     for (const message of messages) await ntfy.tap(message, 'Keep watching');
+    const confirmations = await sweep();
+    expect(titles(confirmations.filter(({ message }) => message.includes('If it is still so')))).toEqual([
+      expect.stringContaining('w-1'),
+    ]);
     expect(
-      titles(await sweep())
+      titles(confirmations)
         .map((title) => title.replace(/until .*: /, ''))
         .toSorted(),
     ).toEqual(['Watching Title of w-1', 'Watching Title of w-2', 'Watching Title of w-4 and 1 more']);

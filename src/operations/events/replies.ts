@@ -7,11 +7,13 @@ import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { firstOf, isTestMessage, type OpenProblem, type WatcherEvent } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
+import type { StoredEntry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
 import { safeLine } from '../../engine/checking/run-checks.js';
 import { batchOf, type Code, readCode } from '../../engine/outbox/codes.js';
 import { OpenChannel } from '../../engine/outbox/open-channel.js';
 import { State } from '../../engine/registry/state.js';
+import { kindOf } from '../../kinds/table.js';
 import { titleOf } from '../../messages/rendered.js';
 import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
@@ -27,6 +29,8 @@ interface Valid extends Reply {
 }
 
 const WORDS = 'Reply with one of these as the first line: done, snooze, snooze 3d, renew.';
+const FIRES_AGAIN =
+  'If it is still so, it fires again at once. Then deal with it first, and tap Keep watching afterwards.';
 
 /** What the journal knows of the messages that were answered. It is read whole, which is fine for the few sweeps that have a reply. */
 class History {
@@ -119,12 +123,17 @@ async function act(
   const titles = all.length > 1 ? `${title} and ${all.length - 1} more` : title;
   const when = (moment: number) => formatLocal(moment, home.settings.timezone);
   // A button's server forgets a tap after some hours, so the user must learn that it counted. A mail does not get lost so.
-  const confirm = (text: string) =>
-    use === 'reply' || !isLast ? [] : [{ ...confirmation(home, reply, text), used: `${used} confirmed` }];
+  const confirm = (subject: string, ...lines: string[]) =>
+    use === 'reply' || !isLast
+      ? []
+      : [{ ...confirmation(home, reply, subject, ...lines), used: `${used} confirmed` }];
   const afterSnooze = (until: number) => confirm(`Snoozed until ${when(until)}: ${titles}`);
-  const afterRenewal = (until: string): RecordBody[] => [
+  const afterRenewal = (entry: StoredEntry): RecordBody[] => [
     { type: 'ack', events: [event.id], used: `${used} acknowledged` },
-    ...confirm(`Watching until ${when(Date.parse(until))}: ${titles}`),
+    ...confirm(
+      `Watching until ${when(Date.parse(entry.expires_at))}: ${titles}`,
+      ...(event.type === 'triggered' && kindOf(entry)?.reportsState?.(entry.config) ? [FIRES_AGAIN] : []),
+    ),
   ];
   const watcher = event.loop ? undefined : event.watchers[0]?.id;
   const answer = (subject: string, text: string) =>
@@ -137,7 +146,7 @@ async function act(
       effect?.type === 'renewed' && new State(home).read().slots.find(({ id }) => id === watcher);
     const rest = [
       ...(effect?.type === 'snoozed' ? afterSnooze(Date.parse(effect.until)) : []),
-      ...(renewed && renewed.watcher ? afterRenewal(renewed.watcher.entry.expires_at) : []),
+      ...(renewed && renewed.watcher ? afterRenewal(renewed.watcher.entry) : []),
     ].filter((record) => !history.used.has(record.used ?? ''));
     if (renewed && renewed.watcher) history.acknowledged.add(event.id);
     if (rest.length > 0) await journal.write(() => rest);
@@ -164,7 +173,7 @@ async function act(
         {},
         {
           used,
-          records: ({ expires_at }) => afterRenewal(expires_at),
+          records: afterRenewal,
         },
       );
       history.acknowledged.add(event.id);
