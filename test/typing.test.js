@@ -153,3 +153,19 @@ test("after a sweep by hand, status calls cron's first sweep the next one", asyn
   await t.ok('sweep');
   expect((await t.ok('status')).stdout).toMatch(/^Last sweep .*\nNext sweep  Mon 2027-01-04 12:15/m);
 });
+
+test('a loop that is taken for a watcher, and a line of shell that is taken for a program, are named as such', async () => {
+  const t = new TestHome();
+  const { id } = await t.json('ledger', 'add', 'Renew passport');
+  await t.refuses(['show', id], `that is the loop ${id}`, 'watchers ledger');
+  await t.refuses(['cancel', 'renew passport'], `that is the loop ${id}`);
+  await t.refuses(['add', 'run', '--then', 'Ship.', '--', 'make && make test'], 'sh -c');
+  expect((await t.ok('add', 'run', '--help')).stdout).toContain('--cwd <path>');
+});
+
+test('a pattern that the shell has filled in gets a warning', async () => {
+  const t = new TestHome();
+  const add = async (glob) => (await t.ok('add', 'file_mtime', '--glob', glob, '--then', 'Look.')).stderr;
+  expect(await add(t.write('backups/1.dump'))).toContain('has no wildcard');
+  expect(await add(t.path('backups/*.dump'))).not.toContain('has no wildcard');
+});

@@ -3,6 +3,7 @@ import { UserError } from '../core/errors.js';
 import { nearest } from '../core/nearest.js';
 import { cut, folded, oneLine, quoted } from '../core/text.js';
 import { hasEnded, textOr } from '../core/watcher.js';
+import { readableLoops } from '../engine/checking/links.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
 import { isInProject, isWithinReach } from '../store/project.js';
 
@@ -45,6 +46,15 @@ export function requireSlot(registry: Registry, id: string): Slot {
 
 function unknownWatcher(registry: Registry, id: string): UserError {
   const { project } = registry.home;
+  const loop = [...readableLoops(registry).values()].find(
+    (each) =>
+      isInProject(each, registry.home) &&
+      [each.id, each.title].some((text) => folded(text).trim() === folded(id).trim()),
+  );
+  if (loop)
+    return new UserError(
+      `There is no watcher ${quoted(id)}: that is the loop ${oneLine(loop.id)}, in the ledger. See: watchers ledger --help`,
+    );
   const where = project === undefined ? '' : ` in the project ${quoted(project)}`;
   return new UserError(
     `There is no watcher ${quoted(id)}${where}. ${hintFor(registry, id)}See: watchers list --all`,

@@ -1,22 +1,22 @@
 import { UserError } from '../../core/errors.js';
 import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
 import type { Stored } from '../../core/reports.js';
-import { own, withoutUndefined } from '../../core/values.js';
-import { REPLY } from '../../kinds/mail/account.js';
-import { kinds } from '../../kinds/table.js';
+import { quoted } from '../../core/text.js';
+import { withoutUndefined } from '../../core/values.js';
 import { waitDuration } from '../../operations/wait/durations.js';
 import { addEntries } from '../../operations/watchers/add-entries.js';
 import { addJob } from '../../operations/watchers/add-job.js';
 import { add } from '../../operations/watchers/add.js';
 import { parseJson } from '../../store/json.js';
 import { readInput } from '../../system/read-text.js';
+import { addHelp } from '../add-help.js';
 import { kindAskedBy, showSuggestions } from '../bare-url.js';
-import { type Cli, examples } from '../define.js';
+import { type Cli } from '../define.js';
 import { remarksOnStored, storedLines } from '../describe.js';
-import { KindFlags, kindHelp } from '../kind-flags.js';
+import { KindFlags } from '../kind-flags.js';
 import { requireDashes } from '../missing-dashes.js';
 import { runWait, type WaitFlags, withWaitFlags } from '../waiting.js';
-import { kindMeantBy, kindOfTarget, readOperands, SHORT_FORMS } from '../short-forms.js';
+import { kindMeantBy, kindOfTarget, readOperands } from '../short-forms.js';
 import type { Terminal } from '../terminal.js';
 import { changesFrom, type WatcherFlags, withWatcherFlags } from '../watcher-flags.js';
 
@@ -36,20 +36,14 @@ const FLAGS_WITH_FROM = [
   'all',
 ];
 
-function overview(): string {
-  const lines = Object.entries(kinds).map(([name, { summary }]) => `  ${name.padEnd(15)} ${summary}`);
-  const shown = ['mail_search', 'file_exists', 'date_reached', 'http'].map(
-    (name) => `add ${name} ${kinds[name]?.example}`,
-  );
-  return [
-    '',
-    'Kinds (for the flags of one: watchers add KIND --help):',
-    ...lines,
-    '',
-    'Short forms:',
-    ...SHORT_FORMS.map((form) => `  ${form}`),
-    examples('add reply invoice 17 --by friday', ...shown),
-  ].join('\n');
+/** A shell fills in a pattern that has no quotes, and one match leaves no other trace. */
+function globWarnings({ glob = [] }: AddFlags): string[] {
+  return (glob as string[])
+    .filter((pattern) => !/[*?[{(]/.test(pattern))
+    .map(
+      (pattern) =>
+        `--glob ${quoted(pattern)} has no wildcard, so only that file is watched. If your shell filled it in, put quotes around it: watchers edit ID --glob "PATTERN"`,
+    );
 }
 
 async function addFromFile(
@@ -103,13 +97,7 @@ export function defineAdd(cli: Cli): void {
   const command = withWatcherFlags(cli.command('add [kind] [target...]', 'register a watcher'))
     .option('--from <file>', 'read one entry or an array as JSON; - is standard input')
     .option('--wait', 'and wait for it, as `wait` does');
-  withWaitFlags(command).addHelpText('after', () =>
-    command.args[0] === 'reply'
-      ? kindHelp('reply', REPLY)
-      : own(kinds, command.args[0] ?? '')
-        ? kindHelp(command.args[0] ?? '')
-        : overview(),
-  );
+  withWaitFlags(command).addHelpText('after', () => addHelp(command.args[0] ?? ''));
   const kindFlags = new KindFlags(command, (words) => words.map(kindMeantBy).find(Boolean));
 
   cli.program.hook('preSubcommand', (program, chosen) => {
@@ -143,6 +131,7 @@ export function defineAdd(cli: Cli): void {
     if (flags.wait) terminal.remark(lines().join('\n'));
     else await terminal.show(isList ? entries : entries[0], lines);
     remarksOnStored(terminal, stored, { waiting: flags.wait });
+    terminal.warn(globWarnings(flags));
     return flags.wait
       ? runWait(
           terminal,

@@ -20,7 +20,7 @@ function asTyped({ world, secrets }: Home, [name, ...args]: [string, ...string[]
   );
   if (!program)
     throw new UserError(
-      `${quoted(name)} is not a program that can be run. Give it and its arguments as separate words after --.`,
+      `${quoted(name)} is not a program that can be run. ${/[&|;<>]/.test(name) ? 'For a line of shell, put sh -c before it' : 'Give it and its arguments as separate words after --'}.`,
       { field: 'command' },
     );
   return { words: [program, ...args], cwd, env: secrets.scrub(world.env) };
