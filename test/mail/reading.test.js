@@ -243,7 +243,7 @@ test('a question that cannot turn yes is refused, and near misses stay in show',
   await box.use('INBOX', (client) => client.messageMove('1', 'Archive'));
   expect(await t.told()).toEqual([]);
   expect((await t.run('show', id)).stdout).toContain(
-    '2 mails from them did not match; 1 failed require_auth; 1 mail named them in a From that has no one clear address; 1 mail from them counted as bounces',
+    '2 mails from them did not match; 1 failed require_auth; 1 mail named them in a From that has no one clear address; 1 mail from them counted as a bounce',
   );
   expect((await t.run('doctor', '--this-environment')).stdout).toContain(
     'dmarc=pass under the authserv_id "mx1.other.example", not "example.com"',
