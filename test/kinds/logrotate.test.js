@@ -10,6 +10,7 @@ const WAYS = [
   'create compress delaycompress',
   'copytruncate',
   'copytruncate compress delaycompress',
+  'renamecopy create',
 ];
 const WHERE = [{ path: 'app.log' }, { glob: '*.log' }, { glob: 'app*' }];
 /** Before each sweep: w writes a matching line, o another, and r rotates. The first comes before the watchers. */
