@@ -32,8 +32,13 @@ export class Terminal {
 
   /** Prints `data` with `--json`, and otherwise the lines for a person. */
   async show(data: unknown, lines: () => string[] | Promise<string[]>): Promise<void> {
-    const pieces = this.json ? jsonInPieces(data) : [`${plain((await lines()).join('\n'))}\n`];
-    for (const piece of pieces) if (piece !== '\n') await this.home.world.print(piece);
+    const { world } = this.home;
+    if (this.json) {
+      for (const piece of jsonInPieces(data)) await world.print(piece);
+      return;
+    }
+    const text = plain((await lines()).join('\n'));
+    if (text !== '') await world.print(`${text}\n`);
   }
 
   remark(line: string): void {

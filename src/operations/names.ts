@@ -2,12 +2,12 @@
 import { isInProject, isWithinReach } from '../store/project.js';
 import { UserError } from '../core/errors.js';
 import type { Loop } from '../core/loop.js';
-import { cut, folded, oneLine, quoted } from '../core/text.js';
+import { cut, oneLine, quoted } from '../core/text.js';
 import type { Entry } from '../core/watcher.js';
 import type { Registry } from '../engine/registry/registry.js';
 import type { Home } from '../store/home.js';
 import { loopsOrDamage, usesOwnLedger } from '../store/ledger.js';
-import { requireSlot, slotNamed } from './watcher-names.js';
+import { fitsName, requireSlot, slotNamed } from './watcher-names.js';
 
 export function idsOf(registry: Registry, names: readonly string[]): string[] {
   return [...new Set(names.map((name) => requireSlot(registry, name).id))];
@@ -20,8 +20,8 @@ export const unknownLoop = (name: string) =>
 export function loopNamed(all: readonly Loop[], name: string, home: Home): Loop | undefined {
   if (all.some((loop) => loop.id === name && !isWithinReach(loop, home))) throw unknownLoop(name);
   const loops = all.filter((loop) => loop.id === name || isInProject(loop, home));
-  const wanted = folded(name).trim();
-  const fitting = loops.filter(({ id, title }) => [id, title].some((text) => folded(text).trim() === wanted));
+  const fits = fitsName(name);
+  const fitting = loops.filter(({ id, title }) => [id, title].some(fits));
   const open = fitting.filter(({ status }) => status === 'open');
   const meant = open.length > 0 ? open : fitting;
   const exact = fitting.find(({ id }) => id === name);

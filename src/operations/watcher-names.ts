@@ -7,6 +7,12 @@ import { readableLoops } from '../engine/checking/links.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
 import { isInProject, isWithinReach } from '../store/project.js';
 
+/** Tells whether a text is the whole of a typed name, in any case. */
+export function fitsName(name: string): (text: unknown) => boolean {
+  const wanted = folded(name).trim();
+  return (text) => typeof text === 'string' && folded(text).trim() === wanted;
+}
+
 /** The entry that a user means by an id, or else by a whole key or title in any case. One that has not ended comes first. */
 export function slotNamed(registry: Registry, name: string): Slot | undefined {
   const preferred = (slots: Slot[]) =>
@@ -14,8 +20,7 @@ export function slotNamed(registry: Registry, name: string): Slot | undefined {
   const [byId] = preferred(registry.slots.filter((slot) => slot.id === name));
   if (byId && !isWithinReach(byId.entry, registry.home)) throw unknownWatcher(registry, name);
   if (byId) return byId;
-  const wanted = folded(name).trim();
-  const fits = (text: unknown) => typeof text === 'string' && folded(text).trim() === wanted;
+  const fits = fitsName(name);
   const meant = preferred(
     registry.slots.filter(
       ({ id, entry }) =>
@@ -46,10 +51,9 @@ export function requireSlot(registry: Registry, id: string): Slot {
 
 function unknownWatcher(registry: Registry, id: string): UserError {
   const { project } = registry.home;
+  const fits = fitsName(id);
   const loop = [...readableLoops(registry).values()].find(
-    (each) =>
-      isInProject(each, registry.home) &&
-      [each.id, each.title].some((text) => folded(text).trim() === folded(id).trim()),
+    (each) => isInProject(each, registry.home) && [each.id, each.title].some(fits),
   );
   if (loop)
     return new UserError(

@@ -11,8 +11,9 @@ import { parseJson } from '../../store/json.js';
 import { readInput } from '../../system/read-text.js';
 import { addHelp } from '../add-help.js';
 import { kindAskedBy, showSuggestions } from '../bare-url.js';
-import { type Cli } from '../define.js';
+import type { Cli } from '../define.js';
 import { remarksOnStored, storedLines } from '../describe.js';
+import { typedValues } from '../field-flags.js';
 import { KindFlags } from '../kind-flags.js';
 import { requireDashes } from '../missing-dashes.js';
 import { runWait, type WaitFlags, withWaitFlags } from '../waiting.js';
@@ -37,8 +38,8 @@ const FLAGS_WITH_FROM = [
 ];
 
 /** A shell fills in a pattern that has no quotes, and one match leaves no other trace. */
-function globWarnings({ glob = [] }: AddFlags): string[] {
-  return (glob as string[])
+function globWarnings(flags: AddFlags): string[] {
+  return (typedValues(flags, 'glob') ?? [])
     .filter((pattern) => !/[*?[{(]/.test(pattern))
     .map(
       (pattern) =>

@@ -4,14 +4,15 @@ import type { Memory, Miss } from './memory.js';
 
 const MOST_COUNTED = 500;
 
-const WORDING: Record<Miss, (mails: string, amount: string) => string> = {
+const WORDING: Record<Miss, (mails: string, amount: string, memory: Memory) => string> = {
   terms: (mails) => `${mails} from them did not match`,
   auth: (_, amount) => `${amount} failed require_auth`,
   sender: (mails) => `${mails} named them in a From that has no one clear address`,
   away: (mails, amount) =>
     `${mails} from them counted as ${amount === '1' ? 'an away message' : 'away messages'} (auto_replies lets those match)`,
   bounce: (mails, amount) => `${mails} from them counted as ${amount === '1' ? 'a bounce' : 'bounces'}`,
-  stranger: (mails) => `${mails} replied to yours from an address that it was not sent to`,
+  stranger: (mails, _, { stranger }) =>
+    `${mails} replied to yours from an address that it was not sent to${stranger ? `: look for mail from ${stranger}` : ''}`,
   unread: (mails) => `${mails} from them could not be read`,
 };
 
@@ -25,12 +26,11 @@ export function noteMiss(memory: Memory, miss: Miss, { identity, sender }: Mail)
   return true;
 }
 
-export function describeMisses({ missed = {}, stranger }: Memory): string | undefined {
+export function describeMisses(memory: Memory): string | undefined {
   const sentences = Object.entries(WORDING).flatMap(([miss, wording]) => {
-    const amount = missed[miss as Miss]?.length ?? 0;
+    const amount = memory.missed?.[miss as Miss]?.length ?? 0;
     const prefix = amount === MOST_COUNTED ? 'at least ' : '';
-    const who = miss === 'stranger' && stranger ? `: look for mail from ${stranger}` : '';
-    return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount) + who] : [];
+    return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount, memory)] : [];
   });
   return sentences.join('; ') || undefined;
 }
