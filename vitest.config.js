@@ -14,6 +14,7 @@ class SlowestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
+    setupFiles: ['test/support/setup.js'],
     testTimeout: 120_000,
     hookTimeout: 60_000,
     // Most tests wait for a process or a server, and share nothing with others in their worker.

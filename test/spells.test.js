@@ -17,7 +17,7 @@ test('one 503 wakes nobody; an outage is told once it has held, and so is its en
   for (const status of [503, 200, throttled, 503]) expect(await after(status)).toEqual([]);
   expect(await t.json('check', id)).toMatchObject({
     answer: 'not_yet',
-    seen: /of the 20m that it must hold/,
+    seen: expect.stringContaining('of the 20m that it must hold'),
   });
   expect(await after(throttled)).toEqual([]);
   expect(summary(await after(503))).toEqual([`triggered ${id}`]);
