@@ -1,6 +1,7 @@
 import type { Message } from './core/message.js';
 import type {
   CheckReport,
+  Confirmed,
   InboxItem,
   Logs,
   LoopReport,
@@ -25,22 +26,23 @@ import type {
 import type { JsonObject } from './core/values.js';
 import type { Entry } from './core/watcher.js';
 import { ack, snooze } from './operations/events/ack.js';
+import { inbox } from './operations/events/inbox.js';
 import { pause, resume } from './operations/events/pause.js';
 import { today } from './operations/events/today.js';
+import { addLoop, listLoops, showLoop, updateLoop } from './operations/ledger/loops.js';
+import { status } from './operations/setup/status.js';
+import { sweep } from './operations/sweep.js';
+import { waitDuration } from './operations/wait/durations.js';
+import { wait } from './operations/wait/wait.js';
 import { addJob } from './operations/watchers/add-job.js';
 import { add } from './operations/watchers/add.js';
 import { cancel } from './operations/watchers/cancel.js';
 import { check } from './operations/watchers/check.js';
-import { status } from './operations/setup/status.js';
-import { inbox } from './operations/events/inbox.js';
-import { addLoop, listLoops, showLoop, updateLoop } from './operations/ledger/loops.js';
-import { logs } from './operations/watchers/logs.js';
-import { list, show } from './operations/watchers/list.js';
+import { confirm } from './operations/watchers/confirm.js';
 import { edit } from './operations/watchers/edit.js';
+import { list, show } from './operations/watchers/list.js';
+import { logs } from './operations/watchers/logs.js';
 import { renew } from './operations/watchers/renew.js';
-import { sweep } from './operations/sweep.js';
-import { waitDuration } from './operations/wait/durations.js';
-import { wait } from './operations/wait/wait.js';
 import { openHome } from './store/home.js';
 import { forProject } from './store/project.js';
 import { realWorld } from './system/world.js';
@@ -53,6 +55,7 @@ export type { Message, MessageWatcher, MessageWatcher as Sighting } from './core
 export type { WatcherProblem as Mishap } from './core/reports.js';
 export type * from './core/reports.js';
 export type * from './core/requests.js';
+export type { MaybeReport } from './core/phase.js';
 export type { Entry, Status } from './core/watcher.js';
 
 export interface WaitOptions {
@@ -68,6 +71,8 @@ export interface WaitOptions {
   every?: string;
   signal?: AbortSignal;
   onEvent?(message: Message): Promise<void> | void;
+  /** A maybe does not end the wait. */
+  onMaybe?(message: Message): Promise<void> | void;
 }
 
 /** The operations of the command line. Each rejects with a `UserError` where that would exit 2. */
@@ -95,6 +100,8 @@ export interface Watchers {
   inbox(): Promise<InboxItem[]>;
   /** Each name is an event's id, or a watcher's id, key or title. */
   ack(names: string | string[], options?: { all?: boolean }): Promise<string[]>;
+  /** Makes a maybe the trigger. The name is the maybe's id, or a watcher for its newest. */
+  confirm(name: string): Promise<Confirmed>;
   snooze(names: string | string[], options?: { until?: string; timezone?: string }): Promise<Snoozed>;
   pause(options: { until: string; timezone?: string }): Promise<{ paused_until: string }>;
   resume(): Promise<{ resumed: boolean }>;
@@ -137,7 +144,8 @@ export function openWatchers({
       }),
     status: async () => status(home()),
     inbox: async () => inbox(home()),
-    ack: async (names, options) => ack(home(), names, options),
+    ack: async (names, options) => (await ack(home(), names, options)).acknowledged,
+    confirm: async (name) => confirm(home(), name),
     snooze: async (names, options) => snooze(home(), names, options),
     pause: async (options) => pause(home(), options),
     resume: async () => resume(home()),

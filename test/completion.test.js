@@ -21,7 +21,7 @@ test.runIf(has('bash'))('bash completes commands, flags, kinds, recipes and ids'
     return (stdout + stderr).trim();
   };
   const cases = {
-    c: 'check cancel calendar cron completion',
+    c: 'check cancel confirm calendar cron completion',
     'ledger up': 'update',
     'ledger update --st': '--status',
     'add file_': 'file_exists file_mtime',

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { latestNotice, occurrences } from '../src/core/occurrences.js';
+import { latestNotices, occurrences } from '../src/core/occurrences.js';
 import { updateLoop } from '../src/operations/ledger/loops.js';
 import { sweep } from '../src/operations/sweep.js';
 import { openHome } from '../src/store/home.js';
@@ -75,7 +75,7 @@ test.each([
 
 test('lead days that were past when the date was given get no notice', () => {
   const loop = { due: '2027-03-01T23:59:59Z', lead_days: [90, 30], dated_at: '2027-01-15T00:00:00Z' };
-  const leadAt = (time) => latestNotice(loop, 'UTC', Date.parse(time))?.lead;
+  const leadAt = (time) => latestNotices(loop, 'UTC', Date.parse(time))[0]?.lead;
   expect(['2027-01-30T08:59Z', '2027-01-30T09:00Z'].map(leadAt)).toEqual([undefined, 30]);
 });
 

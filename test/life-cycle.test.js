@@ -76,7 +76,7 @@ test('the renew command in an expiry notice works as pasted, and the watcher car
   expect(await t.told({ env })).toEqual([`triggered ${id}`]);
 });
 
-test('renew extends an active watcher and arms a fired one anew; a past date needs a new one', async () => {
+test('renew extends an active watcher and carries on with a fired one; a past date needs a new one', async () => {
   const t = new TestHome();
   const [file, date] = [await t.add('file_mtime', t.write('file', 'a')), await t.add('timer', '1h')];
   const before = Date.parse(t.entry(file).expires_at);
@@ -89,10 +89,9 @@ test('renew extends an active watcher and arms a fired one anew; a past date nee
   await t.ok('renew', file);
   await t.refuses(['renew', date], '--date');
   await t.ok('renew', date, '--date', '1h');
-  expect(await t.told()).toEqual([]);
-  t.write('file', 'dddd');
+  expect(await t.told()).toEqual([`triggered ${file}`]);
   t.travel(2 * HOUR);
-  expect(await t.told()).toEqual([`triggered ${file}`, `triggered ${date}`]);
+  expect(await t.told()).toEqual([`triggered ${date}`]);
 });
 
 test("edit reads times in the given zone, keeps the memory unless the question changes, and is held to add's rules", async () => {

@@ -151,6 +151,6 @@ test("a message has the link without any secret, and an untitled reminder's subj
   ]);
   expect(messages[0].subject).toBe('Pay the rent.');
   expect(messages[1].text).toContain(
-    `\nLink: ${site.url}${paths[0]}\nWhen it is done: watchers ack ${messages[1].id}`,
+    `\nLink: ${site.url}${paths[0]}\nNo longer watched. To go on: watchers renew w-0\nWhen it is done: watchers ack ${messages[1].id}`,
   );
 });

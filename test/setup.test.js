@@ -57,7 +57,7 @@ test('the line uses the link to node, works for a home with a space and a %, and
     stderr: '',
   });
   expect(t.read(log)).toMatch(
-    /^\S+Z here exists: Do the next thing\.\n.*\nWhen it is done: watchers ack .*\n$/,
+    /^\S+Z here exists: Do the next thing\.\n.*\nNo longer watched.*\nWhen it is done: watchers ack .*\n$/,
   );
 
   fs.rmSync(t.path('bin/node'));

@@ -178,7 +178,9 @@ test("a repeating watcher's last event says so, and how to go on", async () => {
     texts.push((await t.sweep())[0].text);
   }
   expect(
-    texts.map((text) => text.includes(`last of its 2 events. To go on: watchers renew ${id}\n`)),
+    texts.map((text) =>
+      text.includes(`last of its 2 events.\nNo longer watched. To go on: watchers renew ${id}\n`),
+    ),
   ).toEqual([false, true]);
 });
 

@@ -20,6 +20,7 @@ test('one 503 wakes nobody; an outage is told once it has held, and so is its en
     seen: expect.stringContaining('of the 20m that it must hold'),
   });
   expect(await after(throttled)).toEqual([]);
+  expect(await after(503)).toEqual([]);
   expect(summary(await after(503))).toEqual([`triggered ${id}`]);
   expect(t.entry(id).status).toBe('active');
   expect((await t.json('wait', id)).type).toBe('triggered');
@@ -28,7 +29,9 @@ test('one 503 wakes nobody; an outage is told once it has held, and so is its en
   expect(await after(503)).toEqual([]);
   const messages = await after(200);
   expect(summary(messages)).toEqual([`recovered ${id}`]);
-  expect(messages[0].text).toMatch(/^No longer so: .* is down\nSeen: .*200[^]*It lasted about 1h 15m\.$/);
+  expect(messages[0].text).toMatch(
+    /^No longer so: .* is down\nSeen: .*200[^]*It lasted about 1h 30m\.\nNo longer watched/,
+  );
   expect(t.entry(id).status).toBe('triggered');
   expect(await after(503)).toEqual([]);
 });
@@ -60,7 +63,7 @@ test('each spell of a repeating watcher has its recovery, and an expiry says tha
   await t.ok('renew', id);
   t.write('a');
   expect(await t.told()).toEqual([`recovered ${id}`]);
-  expect(t.entry(id).status).toBe('triggered');
+  expect(t.entry(id).status).toBe('active');
 });
 
 test('a waiter fires when the yes has held, and a watcher of an event takes neither option', async () => {

@@ -65,8 +65,8 @@ test('input past a limit is refused by name, without being read', async () => {
 });
 
 test.each([
-  ['registry', (t, id) => t.editByHand(id, { _state: { v: 2 } })],
-  ['journal', (t) => fs.appendFileSync(t.journalFile, '{"v":3,"type":"new"}\n')],
+  ['registry', (t, id) => t.editByHand(id, { _state: { v: 4 } })],
+  ['journal', (t) => fs.appendFileSync(t.journalFile, '{"v":4,"type":"new"}\n')],
 ])('a %s from a newer version is refused, untouched', async (_name, upgrade) => {
   const { hook, t } = await setUp();
   upgrade(t, await t.add('file_exists', t.write('here')));
@@ -82,7 +82,7 @@ test('a torn last line of the journal is dropped; a damaged one in the middle is
   const id = await t.add('file_exists', t.write('here'));
   fs.appendFileSync(t.journalFile, '{"v":1,"type":"event","ev');
   await t.ok('sweep');
-  for (const line of t.read(t.journalFile).trimEnd().split('\n')) expect(JSON.parse(line).v).toBe(2);
+  for (const line of t.read(t.journalFile).trimEnd().split('\n')) expect(JSON.parse(line).v).toBe(3);
   fs.appendFileSync(t.journalFile, 'garbage\n');
   await t.ok('sweep');
   t.travel(2 * DAY);

@@ -37,7 +37,7 @@ test('a message has the documented shape, and its id is the idempotency key', as
       at: expect.stringMatching(/^\d{4}-.*Z$/),
       possible_repeat: false,
       subject: 'Title of w-1',
-      text: `Title of w-1: Act on w-1.\nSeen: ${file} exists\nWhen it is done: watchers ack ${hook.taken()[0].id}`,
+      text: `Title of w-1: Act on w-1.\nSeen: ${file} exists\nNo longer watched. To go on: watchers renew w-1\nWhen it is done: watchers ack ${hook.taken()[0].id}`,
       watchers: [
         {
           id: 'w-1',
@@ -48,6 +48,7 @@ test('a message has the documented shape, and its id is the idempotency key', as
           data: { path: file, size: 3 },
           linked_loop: null,
           url: null,
+          watching: false,
         },
       ],
     },
@@ -154,7 +155,7 @@ test('an idle sweep is silent and leaves the registry alone; a dry run changes n
   expect(await t.run('check', id)).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Yes/) });
   expect(t.stateText()).toBe(before);
   expect((await t.ok('sweep', '--force')).stdout).toBe(
-    `x exists: Do the next thing.\nSeen: ${t.path('x')} exists\nWhen it is done: watchers ack ${(await t.json('inbox'))[0].id}\n`,
+    `x exists: Do the next thing.\nSeen: ${t.path('x')} exists\nNo longer watched. To go on: watchers renew ${t.registry[0].id}\nWhen it is done: watchers ack ${(await t.json('inbox'))[0].id}\n`,
   );
 });
 

@@ -28,7 +28,7 @@ export interface Reply {
 
 export interface Collected {
   replies: Reply[];
-  /** Where to go on next time. It is journalled whenever it changes, so it must stay the same while nothing comes. */
+  /** Where to go on next time. */
   cursor: unknown;
   /** Why not all could be read, if some was. */
   problem?: Problem;
@@ -51,6 +51,8 @@ export interface Channel<Config = JsonObject> {
   fields: Fields;
   /** Milliseconds that the service wants between two messages. */
   pace?: number;
+  /** Milliseconds after which the service forgets a reply that nobody has collected. */
+  keepsRepliesFor?: number;
   /** Each has a receipt of its own. */
   recipients?(config: Config): string[];
   /** For a channel whose config has `replies`: reads a bounded amount of what came back, and throws if it cannot. */

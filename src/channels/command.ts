@@ -29,7 +29,11 @@ export const command = defineChannel({
       const result = config.detach
         ? await startDetached(
             words,
-            { ...options, env: { ...env, WATCHERS_PROJECT: message.project?.replaceAll('\0', '') ?? '' } },
+            {
+              ...options,
+              signal,
+              env: { ...env, WATCHERS_PROJECT: message.project?.replaceAll('\0', '') ?? '' },
+            },
             TIME_TO_REFUSE,
           )
         : await runChild(words, { ...options, signal });

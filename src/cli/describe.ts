@@ -1,8 +1,8 @@
 import { formatDuration, formatRelative, MINUTE } from '../core/duration.js';
-import type { CheckReport, Stored, WaitingDelivery } from '../core/reports.js';
-import { oneLine } from '../core/text.js';
-import { type Instant, timeIfValid } from '../core/time.js';
-import { type Entry, hasEnded } from '../core/watcher.js';
+import type { CheckReport, Dropped, Stored, WaitingDelivery } from '../core/reports.js';
+import { cut, oneLine } from '../core/text.js';
+import { timeIfValid, type Instant } from '../core/time.js';
+import type { Entry } from '../core/watcher.js';
 import { formatLocal } from '../core/zone.js';
 import { kindNamed } from '../engine/registry/validate.js';
 import type { Listed } from '../operations/watchers/list.js';
@@ -38,11 +38,38 @@ export function storedLines(verb: string, entry: Entry, home: Home, zone?: strin
   ];
 }
 
+const ANSWERS = { yes: 'Yes', maybe: 'Maybe', not_yet: 'Not yet' };
+
 export function answerText(report: CheckReport): string {
   if (report.answer === 'could_not_check') return `Could not check: ${report.seen}\nFix: ${report.fix}`;
   const { answer, outcome, seen, near_miss: nearMiss } = report;
   const close = nearMiss && !seen.includes(nearMiss) ? `\nNear miss: ${nearMiss}` : '';
-  return `${answer === 'yes' ? 'Yes' : 'Not yet'}: ${outcome ? `${outcome}; ` : ''}${seen}${close}`;
+  const doubt = report.why ? `\nIn doubt because ${report.why}.` : '';
+  return `${ANSWERS[answer]}: ${outcome ? `${outcome}; ` : ''}${seen}${doubt}${close}`;
+}
+
+const MOST_DROPPED = 20;
+
+export function remarkOnDropped(terminal: Terminal, dropped: readonly Dropped[]): void {
+  for (const { event, subject, why } of dropped.slice(0, MOST_DROPPED))
+    terminal.remark(`Dropped ${event}, which was ${why}: ${subject}`);
+  if (dropped.length > MOST_DROPPED)
+    terminal.remark(`Dropped ${dropped.length - MOST_DROPPED} more. See: watchers history`);
+}
+
+/** What is the matter with a watcher, beside its problems. */
+export function statesOf(
+  { view: { states, maybes, expected_by: expectedBy } }: Listed,
+  now: Instant,
+): string[] {
+  return [
+    ...(states.includes('late')
+      ? [`late: it was expected ${formatRelative(timeIfValid(expectedBy) ?? now, now)}`]
+      : []),
+    ...(states.includes('still_true') ? ['true now'] : []),
+    ...(states.includes('holding') ? ['true now, but not yet for long enough'] : []),
+    ...maybes.slice(-3).map(({ id, seen }) => `maybe (${id}): ${cut(oneLine(seen), 200)}`),
+  ];
 }
 
 export function remarksOnStored(
@@ -72,10 +99,10 @@ export async function showRevised(
   remarksOnStored(terminal, [stored]);
 }
 
-export function problemsOf({ entry, problem, owedTo }: Listed): string[] {
+export function problemsOf({ entry, problem, owedTo, view: { states } }: Listed): string[] {
   return [
     ...(problem ? [`invalid: ${problem}`] : []),
-    ...(entry.last_error && !hasEnded(entry) && !problem ? [`could not check: ${entry.last_error}`] : []),
+    ...(states.includes('failing') ? [`could not check: ${entry.last_error}`] : []),
     ...(owedTo.length > 0 ? [`message still owed to ${owedTo.join(', ')}`] : []),
   ];
 }

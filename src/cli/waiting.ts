@@ -124,6 +124,10 @@ export async function runWait(
         }
         status.saw(report.seen);
       },
+      onMaybe({ text }) {
+        status.clear();
+        terminal.remark(text);
+      },
       onEvent(message) {
         status.clear();
         return world.print(json ? `${JSON.stringify(message)}\n` : eventText(message));

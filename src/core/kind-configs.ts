@@ -49,7 +49,9 @@ export interface KindConfigs {
     thread?: readonly string[];
     /** Tell of a bounce of the mail that in_reply_to names */
     bounces?: boolean;
-    /** Count away messages too */
+    /** Mail from these addresses or domains is told as a maybe */
+    maybe_from?: readonly string[];
+    /** Count away messages and automated replies too */
     auto_replies?: boolean;
     /** Only mail that passed DMARC or aligned DKIM at the account's server */
     require_auth?: boolean;

@@ -1,4 +1,5 @@
-import { randomId } from './ids.js';
+import { digest, randomId } from './ids.js';
+import type { Instant } from './time.js';
 import type { JsonObject } from './values.js';
 
 /** One watcher's part in a message. */
@@ -14,6 +15,8 @@ export interface MessageWatcher {
   /** The page, pull request or item that it is about. */
   url?: string | null;
   project?: string;
+  /** Whether the watcher goes on, as of the sending. Every message that is about one event of a watcher has this. */
+  watching?: boolean;
   /** The start of a mail's new text. Only a channel that asks for excerpts gets it. */
   excerpt?: string;
 }
@@ -27,7 +30,7 @@ export interface OverdueLoop {
 }
 
 /** Something happened that a person should deal with. These stay in the inbox until they are acknowledged. */
-const NEWS_TYPES = ['triggered', 'expired', 'ledger', 'late', 'recovered'] as const;
+const NEWS_TYPES = ['triggered', 'expired', 'ledger', 'late', 'recovered', 'maybe'] as const;
 export const EVENT_TYPES = [...NEWS_TYPES, 'reminder', 'digest', 'confirmation'] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
@@ -61,6 +64,17 @@ export interface Message {
   project?: string;
 }
 
+/** The watcher or loop that an `unless` names, when nobody can tell whether it has happened. */
+export interface UncheckedUnless {
+  id: string;
+  title: string;
+  why: string;
+  /** An answer from this time on would settle the matter. */
+  since: Instant;
+  /** The message waits for that answer until then. It is left out if no answer is missing. */
+  heldUntil?: Instant;
+}
+
 /** Something that happened, as the journal keeps it. */
 export interface WatcherEvent {
   id: string;
@@ -76,6 +90,21 @@ export interface WatcherEvent {
   advice?: string[];
   /** What a command needs after it to find this home, if it is not the default one. */
   home?: string;
+  /** The zone in which the message gives times. */
+  zone?: string;
+  /** The watcher's expiry, while the watcher goes on. */
+  watchedUntil?: string;
+  /** The watcher has fired its last, and goes on only to tell of the recovery. */
+  awaitsOnlyRecovery?: true;
+  /** For a maybe: `confirm` would take it. */
+  confirmable?: true;
+  /** For a trigger: it is a maybe that was confirmed, and has that maybe's id. No channel is owed it. */
+  confirmed?: true;
+  /** The watcher that would have kept this event from being raised, had it fired first. */
+  unlessTarget?: { id: string; title: string };
+  /** The title of that watcher, if it has fired by the time of sending. */
+  unlessHappened?: string;
+  unless?: UncheckedUnless;
   /** The channels it is owed to; null for whichever are the default ones when it is sent. */
   to: string[] | null;
   /** Of those channels' recipients, only this one is owed it. */
@@ -92,11 +121,16 @@ export interface WatcherEvent {
   /** `renew` would do for its watcher with nothing more said. */
   renewable?: true;
   reminder?: Reminder;
+  /** For a reminder of several events at once: their ids. */
+  lists?: string[];
   /** For a confirmation: the message whose reply it answers. */
   answers?: { id: string; batch?: string };
   /** For a digest: the local day that it is of. */
   day?: string;
 }
+
+/** An event before it is journalled. Most get their id then. */
+export type NewEvent = Omit<WatcherEvent, 'id' | 'at'> & { id?: string };
 
 /** Something that is wrong now, and that the human should hear of in the could-not-check notice. */
 export interface OpenProblem {
@@ -131,4 +165,9 @@ export function sharedProject({ loop, watchers }: Pick<Message, 'loop' | 'watche
 export const testMessageId = () => `e-test${randomId('', 6).slice(1)}u`;
 export const isTestMessage = (id: string) => /^e-test\w{6}u$/.test(id);
 
-export const loopNoticeKey = (due: string, lead: number | undefined) => `${due} ${lead ?? 'overdue'}`;
+/** Tells one destination's notice of several events from another's, which has the same id and may have other events. */
+export const batchOf = (events: readonly string[]) =>
+  events.length > 1 ? digest(events.join(' ')) : undefined;
+
+/** What a button or a reply calls the message that it answers. */
+export const messageName = (message: string, batch: string | undefined) => `${message} ${batch ?? ''}`;

@@ -62,13 +62,16 @@ export interface LoopNotice {
   lead: number | undefined;
 }
 
-/** The latest notice whose time has come: after a sleep, the earlier ones would say nothing more. */
-export function latestNotice(loop: Loop, zone: string, now: Instant): LoopNotice | undefined {
+/**
+ * The latest notices whose time has come: after a sleep, the earlier ones would say nothing more. There are several
+ * when the leads of two dates fall together.
+ */
+export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotice[] {
   const leads = loop.lead_days ?? [];
   const reach = (Math.max(-2, ...leads) + 2) * DAY;
   // Whoever has just given the date needs no notice of the days that were past by then.
   const since = timeIfValid(loop.dated_at ?? loop.created_at) ?? 0;
-  let latest: LoopNotice | undefined;
+  let latest: LoopNotice[] = [];
   for (const due of occurrences(loop, zone)) {
     if (due - reach > now) break;
     const ahead = leads.map((lead) => ({
@@ -80,7 +83,8 @@ export function latestNotice(loop: Loop, zone: string, now: Instant): LoopNotice
       ...ahead.filter(({ at }) => at >= since && at < due),
       { at: due, due, lead: undefined },
     ])
-      if (notice.at <= now && notice.at >= (latest?.at ?? -Infinity)) latest = notice;
+      if (notice.at <= now && notice.at >= (latest[0]?.at ?? -Infinity))
+ latest = [...latest.filter(({ at }) => at === notice.at), notice];
   }
   return latest;
 }

@@ -1,7 +1,8 @@
 import type { Loop } from './loop.js';
 import type { Message, MessageWatcher } from './message.js';
+import type { MaybeReport } from './phase.js';
 import type { JsonObject } from './values.js';
-import type { Entry } from './watcher.js';
+import type { Entry, Status } from './watcher.js';
 
 export interface WatcherProblem {
   id: string;
@@ -33,13 +34,59 @@ export interface SweepReport {
 }
 
 export type CheckReport =
-  | ({ id: string; answer: 'yes' | 'not_yet' } & Pick<MessageWatcher, 'seen' | 'outcome' | 'data'> & {
+  | ({ id: string; answer: 'yes' | 'maybe' | 'not_yet' } & Pick<
+      MessageWatcher,
+      'seen' | 'outcome' | 'data'
+    > & {
+        /** For a maybe: the reason for the doubt. */
+        why?: string;
         /** What came close to the awaited thing. */
         near_miss?: string;
         /** Why the answer may not be what the user meant to ask. */
         warning?: string;
       })
   | { id: string; answer: 'could_not_check'; seen: string; cause: string; fix: string };
+
+/** What can be the matter with a watcher that has not ended, the most pressing first. Expect new values. */
+export type Condition = 'invalid' | 'failing' | 'maybe' | 'late' | 'still_true' | 'holding';
+
+/** How a watcher stands. */
+export interface View {
+  /** How the watcher ended, else the first of `states`, else `active`. */
+  state: Status | Condition;
+  states: Condition[];
+  /** Whether sweeps check it. */
+  watching: boolean;
+  /** Now or earlier, if a check is due. */
+  next_check_at: string | null;
+  /** For a watcher that waits for a date. */
+  fires_at: string | null;
+  /** A deadline that no event has met. */
+  expected_by: string | null;
+  /** Null once the watcher has ended. */
+  expires_at: string | null;
+  /** Those that can be confirmed, oldest first. */
+  maybes: MaybeReport[];
+}
+
+export interface Confirmed {
+  entry: Entry;
+  maybe: MaybeReport;
+  /** Whether the watcher goes on. */
+  watching: boolean;
+  /** The watchers whose `unless` names this one, and which have now ended. */
+  cancelled: Pick<Entry, 'id' | 'title'>[];
+}
+
+/** An event that a command has silenced before it was, or was again, sent. */
+export interface Dropped {
+  event: string;
+  /** The id of the watcher or loop that the event is about. */
+  watcher: string;
+  subject: string;
+  /** What will no longer happen, such as "not yet sent to phone". */
+  why: string;
+}
 
 export interface Stored {
   entry: Entry;
@@ -96,6 +143,8 @@ export interface TodayItem {
   event?: string;
   /** For an event: `renew` would do for its watcher with nothing more said. */
   renewable?: boolean;
+  /** For a maybe: `confirm` would take its id. */
+  confirmable?: boolean;
 }
 
 export interface Today {
@@ -137,6 +186,8 @@ export interface LoopReport extends Loop {
 export interface WaitResult {
   outcome: 'triggered' | 'ended' | 'timeout' | 'could_not_check' | 'interrupted';
   events: Message[];
+  /** The maybes that came, none of which ends a wait. */
+  maybes: Message[];
   /** After a timeout, each has what was last seen. */
   watchers: (Pick<Entry, 'id' | 'status'> & { seen?: string })[];
   /** The last of the five failed checks. */

@@ -1,6 +1,7 @@
 import { DAY, MINUTE } from './duration.js';
+import { hasFired, storedLife, type Life } from './phase.js';
 import type { Instant } from './time.js';
-import { hasFired, type Watcher } from './watcher.js';
+import type { Watcher } from './watcher.js';
 
 /** How late or early cron may start a sweep, compared with the one before. */
 export const JITTER = 2 * MINUTE;
@@ -23,16 +24,17 @@ export function heldUntil(watcher: Watcher, now: Instant): (Turn & { due: false 
   return undefined;
 }
 
-/** Its `by`, unless it has fired or been told to be late. */
-export function pendingLateAt({ lateAt, entry }: Watcher): Instant | undefined {
-  return lateAt === undefined || entry._state?.lateTold === lateAt || hasFired(entry) ? undefined : lateAt;
+/** A deadline that has been neither met nor told of. Only an event after the deadline was set can have met it. */
+export function pendingDeadline({ deadline }: Life, lateAt: Instant | undefined): Instant | undefined {
+  return deadline?.at === lateAt ? undefined : lateAt;
 }
 
-/** When its yes will have held for long enough, if it is waiting for that. */
-export function spellEndsAt({ holdsFor, entry: { _state: state } }: Watcher): Instant | undefined {
-  return holdsFor === undefined || state?.yesSince === undefined || state.yes
-    ? undefined
-    : state.yesSince + holdsFor;
+export const pendingLateAt = ({ entry, lateAt }: Watcher) => pendingDeadline(storedLife(entry), lateAt);
+
+/** When a yes will have held for long enough, if the watcher is waiting for that. */
+export function spellEndsAt({ holdsFor = 0, entry }: Watcher): Instant | undefined {
+  const { phase } = storedLife(entry);
+  return phase.name === 'holding' ? phase.lastYesAt + holdsFor - phase.held : undefined;
 }
 
 /** Whether a sweep at `now` checks this watcher, and why. Sweeps are `every` apart. */
@@ -43,7 +45,7 @@ export function turnOf(watcher: Watcher, now: Instant, every: number): Turn {
   const cadence = cadenceOf(watcher);
   if (nextCheckAt === undefined || nextCheckAt - now <= Math.min(JITTER, cadence / 4)) return DUE;
 
-  const awaitsMoment = moment !== undefined && !entry._state?.yes;
+  const awaitsMoment = moment !== undefined && !hasFired(entry);
   if (awaitsMoment && moment <= now) return { due: true, why: 'its moment has come' };
   const lateAt = pendingLateAt(watcher) ?? Infinity;
   if (lateAt <= now) return { due: true, why: 'it may be late' };

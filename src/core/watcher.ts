@@ -1,6 +1,8 @@
+import { digest } from './ids.js';
 import type { StoredOptions } from './options.js';
+import type { Life } from './phase.js';
 import type { Instant } from './time.js';
-import type { JsonObject } from './values.js';
+import { canonicalJson, type JsonObject } from './values.js';
 
 export const STATUSES = ['active', 'triggered', 'expired', 'cancelled'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -11,7 +13,7 @@ export interface Entry extends StoredOptions {
   kind: string;
   config: JsonObject;
   created_at: string;
-  status: Status;
+  readonly status: Status;
   next_check_at?: string | null;
   last_error?: string | null;
   last_near_miss?: string | null;
@@ -19,36 +21,26 @@ export interface Entry extends StoredOptions {
   armed_at?: string | null;
 }
 
-export const STATE_VERSION = 1;
+/** The version of what is stored: of each line of the journal, the checkpoint, and each entry's `_state`. */
+export const FORMAT = 3;
 
 /** The private `_state` of an entry. */
 export interface Bookkeeping {
-  v: typeof STATE_VERSION;
+  v: number;
   /** The fingerprint of kind and config that the memory belongs to. */
   def?: string;
   /** How many journalled changes this copy has seen. A copy that is behind the journal is stale. */
   rev?: number;
   /** By key of the entry or its config: the `rev` in which a command last changed it. */
   edited?: Record<string, number>;
-  /** The status that we ended it with. A different `status` was set by hand. */
-  ended?: Status;
+  /** Left out until the watcher's first step. */
+  life?: Life;
   /** Made by `add`, so that its disappearance is worth reporting. */
   added?: true;
   /** Made by `add --wait`, so that a waiter stands in for the default channels. */
   attended?: true;
-  fired?: number;
-  /** A repeating watcher's last answer was yes. */
-  yes?: true;
   /** Since when its checks have stopped before the end of what there is to read. */
   behindSince?: Instant;
-  /** That yes is a state of things, and not something new that came. */
-  isState?: true;
-  /** The `late_at` for which the late notice has been raised. */
-  lateTold?: Instant;
-  /** Since when every check has said yes. Kept only for `holds_for` and `tell_recovery`. */
-  yesSince?: Instant;
-  /** It has fired, and is to tell when the answer turns back. */
-  awaitsRecovery?: true;
   /** What its last check read, for a kind that cannot be asked again at no cost. */
   seen?: string;
   /** `points` is "SECONDS:VALUE ...": as one string, it takes one line of the registry. */
@@ -85,14 +77,6 @@ export interface Watcher {
   moment: Instant | undefined;
 }
 
-export function hasEnded({ status }: Partial<Entry>): boolean {
-  return status === 'triggered' || status === 'expired' || status === 'cancelled';
-}
-
-export function hasFired(entry: Partial<StoredEntry>): boolean {
-  return entry.status === 'triggered' || (entry._state?.fired ?? 0) > 0;
-}
-
 export function publicEntry<T extends Partial<StoredEntry>>({ _state, ...entry }: T): Omit<T, '_state'> {
   return entry;
 }
@@ -104,3 +88,6 @@ export function textOr<T>(value: unknown, fallback: T): string | T {
 
 /** Whether it is the title that `add timer` makes. */
 export const isTimerTitle = (title: string) => /^Timer \(.+\)$/.test(title);
+
+export const questionDigest = (kind: unknown, config: unknown) =>
+  digest(`${JSON.stringify(kind)}${canonicalJson(config)}`);

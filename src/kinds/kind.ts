@@ -1,12 +1,13 @@
-import { field, type Fields, tuning, type Values } from '../core/fields.js';
+import { field, tuning, type Fields, type Values } from '../core/fields.js';
 import type { OpenProblem } from '../core/message.js';
+import type { Maybe } from '../core/phase.js';
 import type { Instant } from '../core/time.js';
 import type { JsonObject } from '../core/values.js';
 import type { StoredEntry } from '../core/watcher.js';
 import type { Settings } from '../store/config.js';
 import type { Home } from '../store/home.js';
 
-/** Yes or not yet. A check that cannot tell throws a `Problem` instead, and its memory stays as it was. */
+/** Yes, maybe or not yet. A check that cannot tell throws a `Problem` instead, and its memory stays as it was. */
 export interface Answer<Memory = unknown> {
   yes: boolean;
   /** What it saw, in a line or a few. */
@@ -18,6 +19,8 @@ export interface Answer<Memory = unknown> {
   memory?: Memory;
   /** The yes is about something new, so a repeating watcher fires even if its last answer was yes too. */
   fresh?: boolean;
+  /** When the state began, if that is known. A time after the last check shows that it ended and began again unseen. */
+  trueSince?: Instant;
   /** Nothing more can come: a repeating watcher ends here, with this status. */
   ends?: 'triggered' | 'cancelled';
   /** It stopped before the end of what there is to read, and should be asked again without delay. */
@@ -30,6 +33,8 @@ export interface Answer<Memory = unknown> {
   excerpt?: string;
   /** The number that it read, for the watcher's history. That starts over when `source` or `unit` changes. */
   number?: { value: number; unit?: string; source: string };
+  /** What may be the awaited thing, for a doubt that can be named. The user is told, and the watcher goes on. */
+  maybes?: Maybe[];
   /** What came close. It is kept for `show` and the expiry notice, until a check gives none. */
   nearMiss?: string;
   /** Why the answer may not be what the user meant to ask. `add` and `check` print it. */
@@ -106,6 +111,8 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
   reportsState?(config: Config): boolean;
   /** What happened before arming counts too, so a renewal keeps the memory of what was reported. */
   looksBack?(config: Config): boolean;
+  /** It asks about something that it picked when it was armed, so a renewal after its trigger arms it anew. */
+  picksAtArming?: boolean;
   /** Where a person can see what it watches. The config may be invalid. */
   link?(config: Unchecked<Config>): string | undefined;
   /** The date that `moment` leads up to, for a calendar. */

@@ -9,12 +9,11 @@ function hasNetwork(): boolean {
   return addresses.some(({ internal, address }) => !internal && !/^(fe80:|169\.254\.)/i.test(address));
 }
 
-/** A service that gives no answer is not up yet. But it is not down either if the problem may be ours. */
+/** A service that gives no answer is down, or not up yet. With no network of our own, we cannot tell either. */
 export function answerToSilence(error: unknown, host: string, down: boolean | undefined): Answer<never> {
-  if (!(error instanceof NetworkFailure) || error.category !== 'network') throw error;
-  if (!down) return { yes: false, seen: error.message };
-  if (error.reason === 'offline') throw error;
+  if (!(error instanceof NetworkFailure) || error.category !== 'network' || error.reason === 'offline')
+    throw error;
   if (error.reason !== 'refused' && !isLoopback(host) && !hasNetwork())
     throw new NetworkFailure('offline', host);
-  return { yes: true, seen: error.message };
+  return { yes: Boolean(down), seen: error.message };
 }

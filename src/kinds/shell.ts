@@ -1,15 +1,14 @@
 import path from 'node:path';
+import { answerToChange, type Baseline } from '../content/changes.js';
+import { admitPattern, matchingLine } from '../content/matching/lines.js';
 import { commandText, wordsOf } from '../core/command-line.js';
 import { Problem } from '../core/errors.js';
 import { field, required, tuning, type Values } from '../core/fields.js';
 import { cut, plain } from '../core/text.js';
 import { authorise, locateProgram, readAllowlist } from '../services/allowlist.js';
-import { type ChildResult, describeEnd, lastWords, runChild } from '../system/child.js';
-import { answerToChange, type Baseline } from '../content/changes.js';
-import { noteOldHeaders } from '../content/old-baseline.js';
+import { describeEnd, lastWords, runChild, type ChildResult } from '../system/child.js';
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
-import { type Answer, atMostOne, type Context, defineKind } from './kind.js';
-import { admitPattern, matchingLine } from '../content/matching/lines.js';
+import { atMostOne, defineKind, type Answer, type Context } from './kind.js';
 
 const fields = {
   command: required(field.command('An allowlisted program and its arguments; no shell sees it')),
@@ -24,6 +23,9 @@ type Config = Values<typeof fields>;
 
 /** From here up, a shell means "cannot run", "not found" or "killed". */
 const FIRST_SPECIAL_CODE = 126;
+
+/** Raised whenever the same output would give another text. */
+const OUTPUT_READING = 2;
 
 function isListed({ not_yet_codes: codes = [] }: Config, code: number): boolean {
   return codes === 'any' ? code < FIRST_SPECIAL_CODE : codes.includes(code);
@@ -66,9 +68,9 @@ async function judge(
 
   const textOf = (output: Buffer) => plain(output.toString()).trimEnd();
   if (config.changed) {
-    noteOldHeaders(context.home);
     if (overflowed.stdout) throw tooMuchOutput(name);
-    return { ...answerToChange(`the output of ${name}`, textOf(stdout), memory, secrets), data };
+    const output = { what: `the output of ${name}`, text: textOf(stdout), reading: OUTPUT_READING };
+    return { ...answerToChange(output, memory, context.home), data };
   }
   if (hasBounds(config)) {
     if (overflowed.stdout) throw tooMuchOutput(name);

@@ -1,11 +1,12 @@
 import { hopeless, Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
 import { statusSince } from '../core/loop.js';
+import { hasEnded, hasFired } from '../core/phase.js';
 import { quoted } from '../core/text.js';
-import { type Instant, timeIfValid } from '../core/time.js';
-import { hasEnded, hasFired, textOr } from '../core/watcher.js';
+import { timeIfValid, type Instant } from '../core/time.js';
+import { textOr } from '../core/watcher.js';
 import { loopsOrDamage } from '../store/ledger.js';
-import { type Answer, defineKind } from './kind.js';
+import { defineKind, type Answer } from './kind.js';
 
 /** `final` is true once the status cannot become the awaited one by itself. */
 function answer(

@@ -1,3 +1,4 @@
+import { admitPattern, matchingLine } from '../content/matching/lines.js';
 import { formatDuration, parseDuration } from '../core/duration.js';
 import { Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
@@ -6,10 +7,7 @@ import { plain, quoted } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { locateProgram } from '../services/allowlist.js';
 import { lastWords, runChild } from '../system/child.js';
-import { READING } from '../content/changes.js';
-import { asOnceHidden, noteOldHeaders } from '../content/old-baseline.js';
 import { defineKind } from './kind.js';
-import { admitPattern, matchingLine } from '../content/matching/lines.js';
 
 const fields = {
   // A semicolon would start another tmux command.
@@ -22,8 +20,6 @@ const fields = {
 interface Memory {
   digest: string;
   since: Instant;
-  /** Missing from what version 0.1.0 stored. */
-  reading?: number;
 }
 
 /** Scrollback is read too, so that a line which scrolled away between two checks still counts. */
@@ -77,12 +73,7 @@ export const tmux = defineKind<typeof fields, Memory>({
         seen: matches ? `${session} shows: ${line}` : `no match in ${session}${lastLine}`,
       };
     const current = digest(text);
-    noteOldHeaders(home);
-    const isSame =
-      before?.reading === undefined
-        ? before && asOnceHidden(text, before.digest, home.secrets) !== undefined
-        : before.digest === current;
-    const since = before && isSame ? Math.min(before.since, now) : now;
+    const since = before?.digest === current ? Math.min(before.since, now) : now;
     const quiet = `${session} has not changed for ${formatDuration(now - since)}`;
     return {
       yes: matches && now - since >= parseDuration(quietFor),
@@ -90,7 +81,7 @@ export const tmux = defineKind<typeof fields, Memory>({
         line === undefined
           ? `${quiet}${matches ? '' : ', and has no match'}${lastLine}`
           : `${quiet}, and shows: ${line}`,
-      memory: { digest: current, since, reading: READING },
+      memory: { digest: current, since },
     };
   },
 });

@@ -5,6 +5,7 @@ import { ack, snooze } from '../operations/events/ack.js';
 import { newestInInbox } from '../operations/events/inbox.js';
 import { today } from '../operations/events/today.js';
 import { status } from '../operations/setup/status.js';
+import { confirm } from '../operations/watchers/confirm.js';
 import { fitted, fittedEvent, restOf } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';
@@ -50,8 +51,16 @@ export const eventTools = {
     effects: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
     async run(home, { id: name, all = false }) {
       if (all === (name !== undefined)) throw new UserError('Give id, or else all.', { field: 'id' });
-      return { acknowledged: await ack(home, name ?? [], { all }) };
+      const { acknowledged, dropped } = await ack(home, name ?? [], { all });
+      return { acknowledged, ...(dropped.length > 0 && { dropped }) };
     },
+  }),
+  confirm: defineTool({
+    description: 'Say that a maybe was the awaited thing. Its watcher goes on as if it had fired.',
+    fields: { id: required(field.text("A maybe's id, or a watcher's for its newest")) },
+    output: outputs.confirmed,
+    effects: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
+    run: (home, input) => confirm(home, input.id),
   }),
   snooze: defineTool({
     description: 'Silence an event until later, when the human gets one reminder.',

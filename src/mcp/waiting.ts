@@ -45,5 +45,5 @@ export async function waitFor(
     signal: call.signal,
     onLook: ({ seen }) => call.saw(seen),
   });
-  return { ...result, events: result.events.map(fittedEvent) };
+  return { ...result, events: result.events.map(fittedEvent), maybes: result.maybes.map(fittedEvent) };
 }

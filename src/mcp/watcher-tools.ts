@@ -9,9 +9,9 @@ import { addJob } from '../operations/watchers/add-job.js';
 import { add } from '../operations/watchers/add.js';
 import { cancel } from '../operations/watchers/cancel.js';
 import { check } from '../operations/watchers/check.js';
-import { list, show } from '../operations/watchers/list.js';
-import { logs } from '../operations/watchers/logs.js';
 import { edit } from '../operations/watchers/edit.js';
+import { list, show, type Listed } from '../operations/watchers/list.js';
+import { logs } from '../operations/watchers/logs.js';
 import { renew } from '../operations/watchers/renew.js';
 import type { Home } from '../store/home.js';
 import { fitted, fittedLogs, limited } from './fitting.js';
@@ -59,6 +59,8 @@ const editOptions = Object.fromEntries(
     { ...option, schema: { ...option.schema, description: undefined } },
   ]),
 ) as unknown as typeof watcherOptions;
+
+const withView = ({ entry, view }: Listed) => ({ ...entry, view });
 
 const wholeAnswer = (name: string) => `For all of it, run: watchers check ${name}`;
 
@@ -134,24 +136,18 @@ export const watcherTools = {
     },
     output: outputs.list,
     effects: READS,
-    run: (home, input) =>
-      limited(
-        'watchers',
-        list(home, input).map(({ entry }) => entry),
-        input.limit,
-        'last',
-      ),
+    run: (home, input) => limited('watchers', list(home, input).map(withView), input.limit, 'last'),
   }),
   show: defineTool({
     description: 'One watcher.',
     fields: { id },
     output: outputs.entry,
     effects: READS,
-    run: (home, input) => show(home, input.id).entry,
+    run: (home, input) => withView(show(home, input.id)),
   }),
   check: defineTool({
     description:
-      'Look once, saving and sending nothing. The answer is yes, not_yet or could_not_check; the last is not a no.',
+      'Look once, saving and sending nothing. The answer is yes, maybe, not_yet or could_not_check; the last is not a no.',
     fields: { id },
     output: outputs.look,
     // It runs the command of a shell watcher.
@@ -166,10 +162,13 @@ export const watcherTools = {
     fields: { id },
     output: outputs.entry,
     effects: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
-    run: async (home, input) => (await cancel(home, input.id)).entry,
+    async run(home, input) {
+      const { entry, dropped } = await cancel(home, input.id);
+      return { ...entry, ...(dropped.length > 0 && { dropped }) };
+    },
   }),
   renew: defineTool({
-    description: 'Extend a watcher, or start an ended one again.',
+    description: 'Extend a watcher, or carry on with an ended one.',
     fields: {
       id,
       expires: watcherOptions.expires,

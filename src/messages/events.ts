@@ -1,31 +1,42 @@
-import { isNewsType, type Message, type WatcherEvent } from '../core/message.js';
+import {
+  firstOf,
+  isNewsType,
+  type EventType,
+  type Message,
+  type MessageWatcher,
+  type WatcherEvent,
+} from '../core/message.js';
 import { expired } from './expired.js';
 import { late } from './late.js';
 import { ledger } from './ledger.js';
 import { lines } from './lines.js';
+import { maybe } from './maybe.js';
 import { recovered } from './recovered.js';
 import { reminder } from './reminder.js';
-import { type Action, type Content, type MessageHead, render, type RenderedMessage } from './rendered.js';
+import { render, type Action, type Content, type MessageHead, type RenderedMessage } from './rendered.js';
 import { triggered } from './triggered.js';
 
 type Events = readonly [WatcherEvent, ...WatcherEvent[]];
 
-function contentOf(events: Events): Content {
-  const [event] = events;
-  const [watcher] = event.watchers;
-  if (event.reminder)
-    return reminder(
-      contentOf([{ ...event, type: event.reminder.type, reminder: undefined }]),
-      event.reminder,
-      event.at,
-    );
-  if (event.type === 'expired') return expired(events);
-  if (event.type === 'ledger') return ledger(event);
-  if (event.type === 'triggered' && watcher) return triggered(event, watcher);
-  if (event.type === 'late' && watcher) return late(event, watcher);
-  if (event.type === 'recovered' && watcher) return recovered(event, watcher);
-  return lines(event);
-}
+const ofOne =
+  (renderer: (event: WatcherEvent, watcher: MessageWatcher) => Content) =>
+  ([event]: Events) =>
+    event.watchers[0] ? renderer(event, event.watchers[0]) : lines(event);
+
+const RENDERERS: Record<EventType, (events: Events) => Content> = {
+  triggered: ofOne(triggered),
+  maybe: ofOne(maybe),
+  recovered: ofOne(recovered),
+  late: ofOne(late),
+  expired,
+  ledger: ([event]) => ledger(event),
+  reminder: ([event]) =>
+    event.reminder ? reminder(contentOf([firstOf(event)]), event.reminder, event.at) : lines(event),
+  digest: ([event]) => lines(event),
+  confirmation: ([event]) => lines(event),
+};
+
+const contentOf = (events: Events): Content => RENDERERS[events[0].type](events);
 
 /** An expiry and an overdue loop have their own commands in their advice, unless they go on until they are acknowledged. */
 function howToAct(events: Events): string | undefined {
@@ -38,8 +49,9 @@ function howToAct(events: Events): string | undefined {
 }
 
 function actionsFor(events: Events): Action[] {
-  const [{ type }] = events;
+  const [{ type, confirmable }] = events;
   if (!isNewsType(type) && type !== 'reminder') return [];
+  if (confirmable) return ['confirm', 'done', 'snooze'];
   return ['done', 'snooze', ...(events.some(({ renewable }) => renewable) ? (['renew'] as const) : [])];
 }
 
@@ -60,7 +72,6 @@ export function renderEvents(head: MessageHead, given: Events, { excerpts = fals
   return render(head, content);
 }
 
-/** The message as it was first sent. */
 export function messageFor(event: WatcherEvent): Message {
   return renderEvents({ id: event.id, at: event.at, possible_repeat: false }, [event]).message;
 }

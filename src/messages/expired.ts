@@ -1,22 +1,80 @@
 import type { WatcherEvent } from '../core/message.js';
 import { oneLine, plain } from '../core/text.js';
-import { andTheRest, type Content, MOST_LISTED, titleOf } from './rendered.js';
+import type { Instant } from '../core/time.js';
+import { formatLocal } from '../core/zone.js';
+import { commandIn, outlookLines, unconfirmedLines, unlessLines } from './outlook.js';
+import { andTheRest, MOST_LISTED, titleOf, type Content } from './rendered.js';
+
+/** What was last known of a watcher that has expired. */
+export interface Finding {
+  is: keyof typeof FINDINGS;
+  at: Instant | undefined;
+}
+
+const FINDINGS = {
+  behind: (when) => `not all had been read since ${when}: it may have happened`,
+  date_came: (when) => `its date came at ${when}, while no sweep ran`,
+  still_true: (when) => `it is still so as of ${when}`,
+  was_true: (when) => `it was still so at ${when}, and has not been checked since`,
+  unchecked: (when) => `not checked since ${when}: it may have happened`,
+  holding: (when) => `it has been so since ${when}, which is not yet long enough`,
+  not_seen: (when) => `not seen as of ${when}`,
+  not_seen_again: (when) => `not seen again as of ${when}`,
+} satisfies Record<string, (when: string) => string>;
+
+export const expirySeen = ({ is, at }: Finding, zone: string) =>
+  FINDINGS[is](at === undefined ? 'it was made' : formatLocal(at, zone));
+
+interface AtExpiry {
+  nearMiss: string | undefined;
+  /** The next action, if the awaited thing is known to have happened. */
+  escalate: string | undefined;
+  /** A deadline that passed with no late notice, and what to do in that case. */
+  missedAt: Instant | undefined;
+  otherwise: string | undefined;
+  onExpiry: string | null;
+  invalid: string | undefined;
+  whyNotRenewable: string | undefined;
+}
+
+export function expiryAdvice(facts: AtExpiry, zone: string): string[] {
+  const { nearMiss, escalate, missedAt, otherwise, onExpiry, invalid, whyNotRenewable } = facts;
+  return [
+    nearMiss && `Near miss: ${nearMiss}`,
+    escalate,
+    missedAt !== undefined &&
+      `It was expected by ${formatLocal(missedAt, zone)}.${otherwise ? ` If it has not happened: ${otherwise}` : ''}`,
+    onExpiry,
+    invalid && `Its entry was invalid: ${invalid}`,
+    whyNotRenewable,
+  ].filter((line) => typeof line === 'string');
+}
+
+function paragraphOf(event: WatcherEvent): string {
+  const {
+    watchers: [watcher],
+    advice = [],
+    fromJob,
+  } = event;
+  if (!watcher) return '';
+  const id = oneLine(watcher.id);
+  const howToGoOn = fromJob ? [] : [`To keep watching: ${commandIn(event, 'renew', id)}`];
+  return [
+    `Expired: ${titleOf(watcher)} (${id}), ${plain(watcher.seen).replaceAll('\n', '\n    ')}`,
+    ...unconfirmedLines(event),
+    ...unlessLines(event),
+    ...(watcher.url ? [`Link: ${watcher.url}`] : []),
+    ...advice.map(plain),
+    ...(watcher.watching ? outlookLines(event) : howToGoOn),
+  ].join('\n  ');
+}
 
 export function expired(events: readonly WatcherEvent[]): Content {
   const watchers = events.flatMap((event) => event.watchers);
   const [only] = watchers;
   const subject =
     only && watchers.length === 1 ? `Expired: ${only.title}` : `${watchers.length} watchers expired`;
-  const paragraphs = events
-    .slice(0, MOST_LISTED)
-    .map(({ watchers: [watcher], advice = [] }) =>
-      [
-        watcher &&
-          `Expired: ${titleOf(watcher)} (${oneLine(watcher.id)}), ${plain(watcher.seen).replaceAll('\n', '\n    ')}`,
-        ...(watcher?.url ? [`Link: ${watcher.url}`] : []),
-        ...advice.map(plain),
-      ].join('\n  '),
-    );
+  const paragraphs = events.slice(0, MOST_LISTED).map(paragraphOf);
   return {
     type: 'expired',
     subject,

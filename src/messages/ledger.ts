@@ -1,6 +1,10 @@
+import { commandText } from '../core/command-line.js';
+import type { Loop } from '../core/loop.js';
 import type { WatcherEvent } from '../core/message.js';
-import { oneLine } from '../core/text.js';
-import { type Content, titleOf } from './rendered.js';
+import { count, oneLine } from '../core/text.js';
+import { timeIfValid, type Instant } from '../core/time.js';
+import { calendarDaysBetween, formatLocal, localDay } from '../core/zone.js';
+import { titleOf, type Content } from './rendered.js';
 
 export function ledger({ watchers, loop, subject: own, advice = [] }: WatcherEvent): Content {
   const subject = own ? titleOf({ title: own }) : `Overdue: ${titleOf(loop ?? { title: '' })}`;
@@ -11,5 +15,45 @@ export function ledger({ watchers, loop, subject: own, advice = [] }: WatcherEve
     loop,
     sizes: [0, 0],
     body: () => [subject, ...advice.map(oneLine)].join('\n'),
+  };
+}
+
+/** The subject of a notice that comes before its date. Undefined once that date has passed. */
+export function dueSubject(title: string, due: Instant, now: Instant, zone: string): string | undefined {
+  if (due <= now) return undefined;
+  const days = calendarDaysBetween(now, due, zone);
+  return `Due ${days <= 0 ? 'today' : days === 1 ? 'tomorrow' : `in ${count(days, 'day')}`}: ${title}`;
+}
+
+export function loopWording(
+  loop: Loop,
+  due: Instant,
+  { lead, watchers, zone, home = '' }: Pick<WatcherEvent, 'lead' | 'watchers' | 'home'> & { zone: string },
+  now: Instant,
+): Pick<WatcherEvent, 'subject' | 'advice'> {
+  const { id, title, owner, repeat_every: repeats } = loop;
+  const oldest = timeIfValid(loop.due) ?? due;
+  const oldestDay = localDay(oldest, zone).date;
+  const complete = [
+    'watchers',
+    'ledger',
+    'update',
+    id,
+    '--status',
+    'completed',
+    ...(repeats ? ['--occurrence', oldestDay] : []),
+  ];
+  // A date that only comes round needs no watcher.
+  const unwatched = repeats || loop.lead_days?.length ? [] : ['Nothing is watching it.'];
+  return {
+    subject: dueSubject(title, due, now, zone),
+    advice: [
+      `It ${lead === undefined ? 'was' : 'is'} due ${formatLocal(due, zone)}${owner ? `, from ${owner}` : ''}.`,
+      ...(oldest < due ? [`An earlier one is still open: that of ${oldestDay}.`] : []),
+      ...(watchers.length > 0
+        ? [`Watched by: ${watchers.map((watcher) => watcher.id).join(', ')}`]
+        : unwatched),
+      `When ${oldest < due ? 'that' : 'it'} is done: ${commandText(complete)}${home}`,
+    ],
   };
 }

@@ -1,8 +1,16 @@
+import { formatDuration, HOUR } from '../core/duration.js';
 import type { MessageWatcher, WatcherEvent } from '../core/message.js';
-import { type Content, titleOf } from './rendered.js';
-import { aboutWatcher } from './triggered.js';
+import type { Spell } from '../core/phase.js';
+import { aboutWatcher } from './about-watcher.js';
+import { titleOf, type Content } from './rendered.js';
 
-/** It has no next action: the watcher's own was for the state that has now ended. */
+/** A recovery has no next action: the watcher's own was for the state that has now ended. */
 export function recovered(event: WatcherEvent, watcher: MessageWatcher): Content {
-  return aboutWatcher(event, watcher, `No longer so: ${titleOf(watcher)}`, '');
+  return aboutWatcher(event, watcher, { headline: `No longer so: ${titleOf(watcher)}` });
+}
+
+export function recoveryAdvice({ since, lastYesAt, held }: Spell): string[] {
+  const lasted = lastYesAt - since;
+  const unseen = lasted - held >= HOUR ? `, of which ${formatDuration(lasted - held)} went unchecked` : '';
+  return [`It lasted about ${formatDuration(lasted)}${unseen}.`];
 }

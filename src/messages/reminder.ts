@@ -1,5 +1,6 @@
 import { formatDuration } from '../core/duration.js';
-import type { Reminder } from '../core/message.js';
+import type { Reminder, WatcherEvent } from '../core/message.js';
+import { count } from '../core/text.js';
 import type { Content } from './rendered.js';
 
 /** The first message again, marked as a reminder. It gives its age, since what was seen may no longer be so. */
@@ -12,5 +13,18 @@ export function reminder(first: Content, about: Reminder, at: string): Content {
     reminder: about,
     subject: `${about.last ? 'Last reminder' : 'Reminder'}: ${first.subject}`,
     body: (size) => `Reminder: ${first.body(size)}${ending}`,
+  };
+}
+
+/** For a reminder of all that is unacknowledged, after a time in which a tap may have been lost. */
+export function listWording(
+  events: readonly { subject: string; id: string }[],
+): Pick<WatcherEvent, 'subject' | 'advice'> {
+  return {
+    subject: `Reminder: ${count(events.length, 'message')} not yet marked as done`,
+    advice: [
+      'No sweep ran for so long that a tap on one of these may have been lost:',
+      ...events.map(({ subject, id }) => `- ${subject} (${id})`),
+    ],
   };
 }

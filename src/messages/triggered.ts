@@ -1,37 +1,31 @@
+import { formatDuration } from '../core/duration.js';
 import type { MessageWatcher, WatcherEvent } from '../core/message.js';
-import { cut, plain } from '../core/text.js';
-import { type Content, titleOf } from './rendered.js';
-
-/** Indented, so that watched text cannot pass for a line of ours. */
-export const indented = (text: string) => plain(text).replaceAll('\n', '\n  ');
-
-/** A message about one watcher: its headline and next action, what was seen, the link, and advice. */
-export function aboutWatcher(
-  { type, subject, advice = [] }: WatcherEvent,
-  watcher: MessageWatcher,
-  headline: string,
-  next: string,
-): Content {
-  const opening = next ? `${headline}: ${plain(next)}` : headline;
-  const seen = indented(watcher.excerpt ? `${watcher.seen}\n“${watcher.excerpt}”` : watcher.seen);
-  const { url } = watcher;
-  return {
-    type,
-    subject: subject ?? headline,
-    watchers: [watcher],
-    sizes: [0, seen.length + 1],
-    body(size) {
-      // With no room for what was seen, there is none for a link either.
-      const shown = size > 1 ? [`Seen: ${cut(seen, size - 1)}`] : [];
-      const link = size > 0 && url && !shown[0]?.split(/\s/).includes(url) ? [`Link: ${url}`] : [];
-      return [opening, ...shown, ...link, ...advice.map(plain)].join('\n');
-    },
-  };
-}
+import type { Maybe } from '../core/phase.js';
+import { cut, oneLine } from '../core/text.js';
+import { wholeSeconds } from '../core/time.js';
+import { aboutWatcher } from './about-watcher.js';
+import { titleOf, type Content } from './rendered.js';
 
 export function triggered(event: WatcherEvent, watcher: MessageWatcher): Content {
-  const title = watcher.outcome
+  const headline = watcher.outcome
     ? `${titleOf({ title: watcher.outcome })} - ${titleOf(watcher)}`
     : titleOf(watcher);
-  return aboutWatcher(event, watcher, title, watcher.escalate);
+  return aboutWatcher(event, watcher, { headline, next: watcher.escalate });
+}
+
+export function withTimeHeld<T extends { seen: string }>(answer: T, held: number | undefined): T {
+  return held === undefined
+    ? answer
+    : { ...answer, seen: `${answer.seen}\nIt has been so for ${formatDuration(wholeSeconds(held))}.` };
+}
+
+export const notYetHeld = (seen: string, held: number, holdsFor: number) =>
+  `${seen} (so for ${formatDuration(held)}, of the ${formatDuration(holdsFor)} that it must hold)`;
+
+/** `alongside` are the maybes that the same check found. `lastOf` is set for the last of several events. */
+export function triggerAdvice(alongside: readonly Maybe[], lastOf: number | undefined): string[] {
+  return [
+    ...alongside.slice(0, 5).map(({ seen, why }) => `Also seen: ${cut(oneLine(seen), 200)} (${why})`),
+    ...(lastOf === undefined ? [] : [`This is the last of its ${lastOf} events.`]),
+  ];
 }

@@ -2,10 +2,11 @@ import { Problem } from '../core/errors.js';
 import { randomId } from '../core/ids.js';
 import type { OpenProblem, WatcherEvent } from '../core/message.js';
 import type { SweepReport, WatcherProblem } from '../core/reports.js';
-import { type Instant, stamp } from '../core/time.js';
+import { stamp, type Instant } from '../core/time.js';
 import type { Watcher } from '../core/watcher.js';
 import { hasLostChannels, lostChannelsProblem } from '../engine/checking/problems.js';
 import type { Check } from '../engine/checking/run-checks.js';
+import { asSentNow } from '../engine/outbox/as-of-now.js';
 import { isWaiting } from '../engine/outbox/delivery.js';
 import { Outbox } from '../engine/outbox/outbox.js';
 import type { Plan } from '../engine/outbox/plan.js';
@@ -15,6 +16,7 @@ import type { Registry } from '../engine/registry/registry.js';
 import { messageFor } from '../messages/events.js';
 import type { Home } from '../store/home.js';
 import type { RecordBody } from '../store/journal-records.js';
+import { JournalSummary } from '../store/journal-summary.js';
 import type { LastSweep } from '../store/last-sweep.js';
 
 /** What a sweep has done so far, and the report that this comes to. */
@@ -90,15 +92,14 @@ export class Tally {
     };
   }
 
-  dryReport(plan: Plan): SweepReport {
-    const events = new Set([
-      ...plan.events.filter(isWaiting).flatMap((delivery) => delivery.events),
-      ...this.#raised,
-    ]);
+  dryReport(plan: Plan, summary: JournalSummary): SweepReport {
+    const owed = plan.events.filter(isWaiting).flatMap((delivery) => delivery.events);
+    const events = [...new Map([...owed, ...this.#raised].map((event) => [event.id, event])).values()];
     for (const { event, state } of plan.reminders)
-      if (state.name === 'send') events.add({ ...event, id: randomId('e', 10), at: stamp(this.startedAt) });
+      if (state.name === 'send') events.push({ ...event, id: randomId('e', 10), at: stamp(this.startedAt) });
     const held = waitingEvents(plan, this.home).filter(({ state }) => state === 'hold');
-    return { ...this.report(), messages: Array.from(events, messageFor), ...(held.length > 0 && { held }) };
+    const messages = events.map((event) => messageFor(asSentNow(event, summary, this.home)));
+    return { ...this.report(), messages, ...(held.length > 0 && { held }) };
   }
 
   asLastSweep({ sends, noticeHeldSince }: Outbox, heartbeat: LastSweep['heartbeat']): LastSweep {

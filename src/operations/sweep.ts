@@ -3,15 +3,14 @@ import { MINUTE } from '../core/duration.js';
 import { DamagedState, UnwritableState } from '../core/errors.js';
 import type { OpenProblem } from '../core/message.js';
 import type { SweepReport } from '../core/reports.js';
-import { commit } from '../engine/checking/commit.js';
+import { commit, commitThrottled } from '../engine/checking/commit.js';
 import { dueWatchers } from '../engine/checking/due.js';
 import { checkAndCommit } from '../engine/checking/early-commits.js';
-import { expire } from '../engine/checking/expire.js';
-import { noticeLateUnchecked } from '../engine/checking/late.js';
-import { cancelSuperseded, readableLoops } from '../engine/checking/links.js';
-import { noticeLoops } from '../engine/checking/loop-notices.js';
 import { setupProblems, stateProblem, watcherProblems } from '../engine/checking/problems.js';
 import { releaseEnded } from '../engine/checking/release.js';
+import { passTime } from '../engine/lifecycle/advance.js';
+import { noticeLoops } from '../engine/lifecycle/loop-notices.js';
+import { awaitingUnless, cancelSuperseded, settleUnless } from '../engine/lifecycle/supersede.js';
 import { sendHeartbeat } from '../engine/outbox/heartbeat.js';
 import { Outbox } from '../engine/outbox/outbox.js';
 import { dueDigest } from '../engine/outbox/plan-follow-ups.js';
@@ -20,10 +19,11 @@ import type { Registry } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
 import { heldWatchers } from '../store/holds.js';
 import type { Home } from '../store/home.js';
-import { type LastSweep, noteUnsaved, readLastSweep, writeLastSweep } from '../store/last-sweep.js';
-import { stuckSweep, type SweepLock, takeSweepLock } from '../store/sweep-lock.js';
+import { noteUnsaved, readLastSweep, writeLastSweep, type LastSweep } from '../store/last-sweep.js';
+import { readableLoops } from '../store/ledger.js';
+import { stuckSweep, takeSweepLock, type SweepLock } from '../store/sweep-lock.js';
 import { steadyNow } from '../system/timers.js';
-import { NEWS_WAITS, REMINDERS_WAIT, type Replies, startCollecting } from './sweep-replies.js';
+import { NEWS_WAITS, REMINDERS_WAIT, startCollecting, type Replies } from './sweep-replies.js';
 import { Tally } from './sweep-tally.js';
 
 export interface SweepOptions {
@@ -98,19 +98,25 @@ function begin(home: Home, options: SweepOptions): Run {
 async function check(run: Run): Promise<Registry> {
   const { home, state, outbox, tally } = run;
   await state.change((registry) => {
-    const loops = readableLoops(registry);
+    const loops = readableLoops(home);
     cancelSuperseded(registry, loops);
-    expire(registry);
-    noticeLateUnchecked(registry);
+    passTime(registry);
+    commitThrottled(registry);
     noticeLoops(registry, loops, state.journal.summary);
   });
-  const due = dueWatchers(state.latest, await heldWatchers(home, { tidy: !run.dryRun }), run);
+  const due = dueWatchers(state.latest, {
+    waitedOn: await heldWatchers(home, { tidy: !run.dryRun }),
+    awaited: new Set(awaitingUnless(state.journal.summary).map(({ unless }) => unless.id)),
+    force: run.force,
+  });
   const checks = await checkAndCommit(state.latest, due, {
     budget: run.timeLeft(),
     patience: run.patience,
     commit: (finished) => state.change((registry) => commit(registry, finished, tally.startedAt)),
     onEarly: () => run.dryRun || outbox.startSending(run.timeToSend()),
   });
+  if (awaitingUnless(state.journal.summary).length > 0)
+    await state.change((registry) => settleUnless(registry, state.journal.summary));
   tally.addChecks(checks, due, state.latest);
   return state.latest;
 }
@@ -158,7 +164,8 @@ async function unreadSecrets({ home, outbox }: Run): Promise<string[]> {
 
 async function dryRun(run: Run): Promise<SweepReport> {
   await check(run);
-  return run.tally.dryReport(await readPlan(run.home, run.state.journal.summary));
+  const { summary } = run.state.journal;
+  return run.tally.dryReport(await readPlan(run.home, summary), summary);
 }
 
 async function leaveToOtherSweep(run: Run): Promise<SweepReport> {

@@ -1,10 +1,11 @@
 // Finds the watcher that a user names, and says what they may have meant if there is none.
 import { UserError } from '../core/errors.js';
 import { nearest } from '../core/nearest.js';
+import { hasEnded } from '../core/phase.js';
 import { cut, folded, oneLine, quoted } from '../core/text.js';
-import { hasEnded, textOr } from '../core/watcher.js';
-import { readableLoops } from '../engine/checking/links.js';
+import { textOr } from '../core/watcher.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
+import { readableLoops } from '../store/ledger.js';
 import { isInProject, isWithinReach } from '../store/project.js';
 
 /** Tells whether a text is the whole of a typed name, in any case. */
@@ -52,7 +53,7 @@ export function requireSlot(registry: Registry, id: string): Slot {
 function unknownWatcher(registry: Registry, id: string): UserError {
   const { project } = registry.home;
   const fits = fitsName(id);
-  const loop = [...readableLoops(registry).values()].find(
+  const loop = [...readableLoops(registry.home).values()].find(
     (each) => isInProject(each, registry.home) && [each.id, each.title].some(fits),
   );
   if (loop)

@@ -2,7 +2,9 @@ import { digest } from '../core/ids.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { readText } from '../system/read-text.js';
 import type { Home } from './home.js';
-import { JournalSummary } from './journal-summary.js';
+import type { PackedSummary } from './journal-records.js';
+import { JournalSummary, pack, unpack } from './journal-summary.js';
+import { migrateSummary } from './migrate.js';
 
 /** A place in the journal, with the bytes before it to tell whether it is still the same journal. */
 export interface Position {
@@ -24,14 +26,9 @@ export function readCheckpoint({ files }: Home): Checkpoint | undefined {
     const text = readText(files.checkpoint, MAX_REGISTRY_BYTES) ?? '';
     const [seal = '', expected] = SEALED.exec(text) ?? [];
     if (digest(text.slice(seal.length)) !== expected) return undefined;
-    const saved = JSON.parse(text) as { position: Position; summary: Record<string, unknown> };
-    const summary = new JournalSummary();
-    for (const [key, empty] of Object.entries(summary)) {
-      const value = saved.summary[key];
-      if (value === undefined) return undefined;
-      Object.assign(summary, { [key]: empty instanceof Map ? new Map(value as [string, unknown][]) : value });
-    }
-    return { position: saved.position, summary };
+    const saved = JSON.parse(text) as { position: Position; summary: PackedSummary };
+    const summary = unpack(migrateSummary(saved.summary));
+    return summary && { position: saved.position, summary };
   } catch {
     return undefined;
   }
@@ -42,11 +39,7 @@ export function writeCheckpoint(
   { position, summary }: Checkpoint,
   { flush = false } = {},
 ): void {
-  const fields = Object.entries(summary).map(([key, value]: [string, unknown]) => [
-    key,
-    value instanceof Map ? [...value] : value,
-  ]);
-  const rest = JSON.stringify({ position, summary: Object.fromEntries(fields) as unknown }).slice(1);
+  const rest = JSON.stringify({ position, summary: pack(summary) }).slice(1);
   const text = `{"digest":"${digest(rest)}",${rest}`;
   if (flush) world.disk.replace(files.checkpoint, text);
   else world.disk.replaceUnflushed(files.checkpoint, text);

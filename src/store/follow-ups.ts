@@ -20,7 +20,7 @@ export function noteEvent(followUps: FollowUps, event: WatcherEvent): void {
   const { id, reminder } = event;
   if (!reminder) {
     if (event.nag && event.to?.length !== 0)
-      followUps.set(id, { event, nags: 0, heardAt: undefined, latest: id });
+      followUps.set(id, { event, nags: 0, heardAt: event.confirmed && Date.parse(event.at), latest: id });
     return;
   }
   const followUp = followUps.get(reminder.event);
@@ -50,18 +50,14 @@ export function noteSnooze(followUps: FollowUps, event: WatcherEvent, until: Ins
   followUps.set(event.id, { ...known, snoozedUntil: until });
 }
 
-/** The follow-ups that a later change to their watcher has made untrue or unwanted. */
-export function outdatedBy(followUps: FollowUps, watcher: string, change: string): string[] {
-  const outdated = OUTDATES[change] ?? [];
-  if (outdated.length === 0) return [];
-  return [...followUps.values()]
-    .filter(({ event }) => event.watchers[0]?.id === watcher && outdated.includes(event.type))
-    .map(({ event }) => event.id);
+/** Whether a later change to a watcher makes the reminders of this event untrue or unwanted. */
+export function isOutdatedBy({ type, watchers }: WatcherEvent, watcher: string, change: string): boolean {
+  return watchers[0]?.id === watcher && Boolean(OUTDATES[change]?.includes(type));
 }
 
 const OUTDATES: Record<string, string[] | undefined> = {
   renewed: ['expired'],
-  cancelled: ['triggered', 'late'],
+  cancelled: ['triggered', 'late', 'maybe'],
   triggered: ['late'],
   expired: ['late'],
   recovered: ['triggered'],

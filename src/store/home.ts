@@ -19,6 +19,8 @@ function filesOf(directory: string) {
     lastGoodRegistry: state('watchers.last-good.json'),
     journal: state('journal.jsonl'),
     checkpoint: state('checkpoint.json'),
+    cursors: state('cursors.json'),
+    texts: state('texts'),
     ledger: state('ledger.json'),
     lastGoodLedger: state('ledger.last-good.json'),
     lastSweep: state('last-sweep.json'),

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import { MAX_RECORD_BYTES, MIB } from '../core/limits.js';
 import { isObject } from '../core/values.js';
+import { FORMAT } from '../core/watcher.js';
 import { openRegular, readAt } from '../system/disk.js';
 import { newerFormat } from './home.js';
-import { JOURNAL_VERSION, type JournalRecord } from './journal-records.js';
+import type { JournalRecord } from './journal-records.js';
 import { isWhole } from './journal-shapes.js';
+import { isObsolete, migrateRecord } from './migrate.js';
 
 const NEWLINE = 10;
 const TAIL_BYTES = 256;
@@ -54,18 +56,12 @@ export function parseRecord(text: string, file: string): JournalRecord | undefin
     return undefined;
   }
   if (!isObject(record) || typeof record.v !== 'number') return undefined;
-  if (record.v > JOURNAL_VERSION) throw newerFormat(file, record.v);
-  return isWhole(record) ? migrated(record as JournalRecord) : undefined;
+  if (record.v > FORMAT) throw newerFormat(file, record.v);
+  if (isObsolete(record)) return { v: FORMAT, at: String(record.at), seq: 0, type: 'obsolete' };
+  return isWhole(record) ? migrateRecord(record as JournalRecord) : undefined;
 }
 
-/** Format 2 adds types of record, and a `url` for each watcher of an event. Lines of format 1 stay as they are on disk. */
-function migrated(record: JournalRecord): JournalRecord {
-  if (record.v === JOURNAL_VERSION) return record;
-  if (record.type === 'event') for (const watcher of record.event.watchers) watcher.url ??= null;
-  return { ...record, v: JOURNAL_VERSION };
-}
-
-function* allTexts(file: string): Generator<string> {
+export function* allTexts(file: string): Generator<string> {
   if (!fs.existsSync(file)) return;
   const descriptor = openRegular(file, 'r');
   try {
@@ -81,7 +77,7 @@ export function* allLines(file: string): Generator<{ text: string; record: Journ
 }
 
 /** How each line that we write begins. */
-const HEAD = /^\{"v":[12],"at":"[^"]*","type":"(\w+)"/;
+const HEAD = /^\{"v":[1-3],"at":"[^"]*","type":"(\w+)"/;
 
 /** With `types`, lines that plainly have another type are passed over unparsed, which is most of them. */
 export function parseWanted(

@@ -1,10 +1,9 @@
-import type { OpenProblem, WatcherEvent } from '../core/message.js';
+import type { OpenProblem, UncheckedUnless, WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
 import type { Bookkeeping, Entry } from '../core/watcher.js';
 
 // These records are a stored format, so their keys keep the spelling that they were first written with:
 // `mark` is a revision, `trouble` a problem, and a `remark` record a problem that is to be reported once.
-export const JOURNAL_VERSION = 2;
 
 /** A watcher as of a journalled change: enough to bring a stale copy of its entry up to date. */
 export interface Revision {
@@ -45,7 +44,11 @@ export interface SendFailure {
   retry_at?: Instant;
 }
 
-export type Attempt = { type: 'attempt'; digest?: string } & Send;
+/** `coded` is set if the message has buttons, or takes a reply. */
+export type Attempt = { type: 'attempt'; digest?: string; coded?: true } & Send;
+
+/** The journal's summary as JSON. */
+export type PackedSummary = Record<string, unknown>;
 
 /** `used` names the tap or reply that a record is the effect of, which then has no other. */
 export type RecordBody = { used?: string } & (
@@ -74,15 +77,22 @@ export type RecordBody = { used?: string } & (
   | { type: 'digested'; day: string }
   /** The key that signs the codes in buttons and mails. */
   | { type: 'keyed'; key: string }
-  /** How far a channel's replies have been read. */
-  | { type: 'collected'; channel: string; cursor: unknown }
+  /** They had become untrue before they were sent, and are owed no longer. */
+  | { type: 'dropped'; events: string[]; reason: string }
+  /** Their watchers' `unless` has been checked after all, and has not fired. `doubt` is set if it found a maybe. */
+  | { type: 'unless_answered'; events: string[]; doubt?: UncheckedUnless }
+  /** The journal was lost or replaced. This summary stands for all the lines before it. */
+  | { type: 'restored'; loss: string; summary: PackedSummary }
+  /** Stands for a line that means nothing any more. It is never written. */
+  | { type: 'obsolete' }
   /** Mails in a follow-up folder that are dealt with. It names no watcher, so `prune` keeps it. */
   | { type: 'followed'; mails: string[] }
   /** A reply that changed no event. `tested` is the channel whose test message it answered. */
   | { type: 'replied'; tested?: string }
 );
 
-export type JournalRecord = RecordBody & { v: typeof JOURNAL_VERSION; at: string };
+/** `seq` grows from line to line, and tells which lines of a replaced journal the checkpoint has not seen. */
+export type JournalRecord = RecordBody & { v: number; at: string; seq: number };
 
 /** The name under which notes for the ledger are delivered. No table in the config is likely to take it. */
 export const LEDGER_CHANNEL = '(ledger)';
@@ -103,7 +113,9 @@ export function isNotice({ events }: Send): boolean {
 
 /** The events that a record takes out of the inbox. */
 export function clearedBy(record: RecordBody): readonly string[] {
-  return record.type === 'ack' || (record.type === 'printed' && !record.kept) ? record.events : [];
+  const clears =
+    record.type === 'ack' || record.type === 'dropped' || (record.type === 'printed' && !record.kept);
+  return clears ? record.events : [];
 }
 
 export function reportOnce(problem: OpenProblem): RecordBody {

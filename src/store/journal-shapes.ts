@@ -1,7 +1,8 @@
 // A line that is wrong in one byte is often still JSON. It must be found damaged here, and not break whatever reads it.
 import { EVENT_TYPES, isNewsType } from '../core/message.js';
-import { isObject, type JsonObject, own } from '../core/values.js';
+import { isObject, own, type JsonObject } from '../core/values.js';
 import type { RecordBody } from './journal-records.js';
+import { unpack } from './journal-summary.js';
 
 const isText = (value: unknown) => typeof value === 'string';
 const isTexts = (value: unknown) => Array.isArray(value) && value.every(isText);
@@ -12,6 +13,9 @@ const hasTexts = (value: unknown, ...keys: string[]): value is JsonObject =>
 const isRevision = (mark: unknown) =>
   hasTexts(mark, 'key') && typeof mark.born === 'number' && isObject(mark.state);
 
+const hasMaybes = (watcher: unknown) =>
+  isObject(watcher) && isObject(watcher.data) && Array.isArray(watcher.data.maybes);
+
 function isEvent(event: unknown): boolean {
   if (!hasTexts(event, 'id') || !isTime(event.at) || !Array.isArray(event.watchers)) return false;
   const { type, to, loop, advice = [], watchers } = event;
@@ -20,7 +24,9 @@ function isEvent(event: unknown): boolean {
     (to === null || isTexts(to)) &&
     isTexts(advice) &&
     (type !== 'reminder' ||
+      isTexts(event.lists) ||
       (hasTexts(event.reminder, 'event', 'type', 'at') && isNewsType(String(event.reminder.type)))) &&
+    (type !== 'maybe' || watchers.every(hasMaybes)) &&
     (type !== 'ledger' || hasTexts(loop, 'id', 'title', 'due')) &&
     watchers.every((watcher) => hasTexts(watcher, 'id', 'title', 'escalate', 'seen'))
   );
@@ -55,7 +61,11 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
   paused: (record) => isTime(record.until),
   digested: (record) => isText(record.day),
   keyed: (record) => isText(record.key),
-  collected: (record) => isText(record.channel),
+  dropped: (record) => hasEvents(record) && isText(record.reason),
+  unless_answered: hasEvents,
+  restored: (record) =>
+    isText(record.loss) && isObject(record.summary) && unpack(record.summary) !== undefined,
+  obsolete: () => false,
   followed: (record) => isTexts(record.mails),
   replied: (record) => isText(record.used),
   withdrawn: (record) => isText(record.channel),

@@ -1,16 +1,18 @@
 import { DAY } from '../core/duration.js';
 import { MAX_PAUSE_DAYS } from '../core/limits.js';
-import { loopNoticeKey, type OpenProblem, type WatcherEvent } from '../core/message.js';
+import { firstOf, type OpenProblem, type WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
-import { type FollowUps, noteEvent, noteReceipt, noteSnooze, outdatedBy } from './follow-ups.js';
+import { noteCodedAttempt, type Answerable } from './answerable.js';
+import { isOutdatedBy, noteEvent, noteReceipt, noteSnooze, type FollowUps } from './follow-ups.js';
 import {
-  type Attempt,
-  type Destination,
   destinationName,
   isNotice,
-  type JournalRecord,
   LEDGER_CHANNEL,
   NO_CHANNEL_CHOSEN,
+  type Attempt,
+  type Destination,
+  type JournalRecord,
+  type PackedSummary,
   type Revision,
   type SendFailure,
 } from './journal-records.js';
@@ -43,12 +45,23 @@ export interface OpenEvent {
   released?: 'acknowledged' | 'printed' | 'muted';
   /** A waiter has printed it, whether or not that releases it. */
   wasPrinted?: true;
+  /** For a reminder, or a notice that was snoozed: the change to its watcher that has made it untrue. */
+  outdatedBy?: string;
+}
+
+/** A notice that a loop has had. */
+export interface ToldNotice {
+  due: string;
+  lead: number | undefined;
+  at: Instant;
 }
 
 const LOOP_NOTICES_KEPT = 20;
 
 /** What the journal comes to when read from its start. It holds what is still open, not what happened. */
 export class JournalSummary {
+  /** That of the latest line. */
+  seq = 0;
   /** By event id, oldest first. */
   openEvents = new Map<string, OpenEvent>();
   /** The latest of each watcher. */
@@ -63,7 +76,7 @@ export class JournalSummary {
   throttled = new Map<string, Instant>();
   /** How many there have been. It orders them, which times in whole seconds cannot. */
   attempts = 0;
-  /** By destination: `attempts` when it last took a message that it had failed to take before. */
+  /** By destination: `attempts` when it last took a message. */
   recovered = new Map<string, number>();
   /** By channel: an attempt that is under way, and that only the checkpoint has. */
   retrying = new Map<string, Attempt>();
@@ -77,44 +90,29 @@ export class JournalSummary {
   /** The last local day that has had its digest. */
   digestDay: string | null = null;
   codeKey: string | null = null;
-  /** By channel: how far its replies have been read. */
-  replyCursors = new Map<string, unknown>();
+  /** By event id. */
+  answerable = new Map<string, Answerable>();
   /** The marks of the mails in follow-up folders that are dealt with. */
   followed = new Map<string, true>();
   /** By channel: when the answer to a test message last came back. */
   testedAt = new Map<string, Instant>();
-  /** By loop: its latest notices, by `loopNoticeKey`. */
-  loopNotices = new Map<string, string[]>();
+  /** By loop: its latest notices. */
+  loopNotices = new Map<string, ToldNotice[]>();
   /** The revisions of watchers that left the registry are forgotten. None of those was created after this. */
   forgottenUpTo = -1;
   /** Active entries created before `forgottenUpTo` that the whole journal is known to have no revision of. */
   withoutRevision = new Map<string, Instant>();
 
   apply(record: JournalRecord): void {
+    if (record.type === 'restored') Object.assign(this, unpack(record.summary));
+    this.seq = Math.max(this.seq, record.seq || 0);
     if ('mark' in record && record.mark) this.revisions.set(record.mark.key, record.mark);
-    if ('watcher' in record && record.watcher && this.followUps.size > 0) {
-      const change = record.type === 'event' ? record.event.type : record.type;
-      for (const id of outdatedBy(this.followUps, record.watcher, change)) this.#endFollowUp(id);
-    }
+    if ('watcher' in record && record.watcher)
+      this.#outdate(record.watcher, record.type === 'event' ? record.event.type : record.type);
     switch (record.type) {
-      case 'event': {
-        const { event } = record;
-        const released = event.to?.length === 0 ? 'muted' : undefined;
-        // A later reminder or digest says all that one which is still waiting does.
-        if (event.reminder) this.#dropReminder(event.reminder.event);
-        if (event.day)
-          for (const [id, open] of this.openEvents) if (open.event.day) this.openEvents.delete(id);
-        this.digestDay = event.day ?? this.digestDay;
-        if (event.reminder) this.reminders.set(event.reminder.event, event.id);
-        noteEvent(this.followUps, event);
-        this.openEvents.set(event.id, { event, progress: [], released });
-        this.hadChannel ||= Boolean(event.to?.length);
-        if (event.loop && event.type === 'ledger') {
-          const earlier = this.loopNotices.get(event.loop.id)?.slice(-LOOP_NOTICES_KEPT) ?? [];
-          this.loopNotices.set(event.loop.id, [...earlier, loopNoticeKey(event.loop.due, event.lead)]);
-        }
+      case 'event':
+        this.#open(record.event);
         break;
-      }
       case 'attempt':
       case 'receipt':
       case 'failure':
@@ -157,8 +155,13 @@ export class JournalSummary {
       case 'keyed':
         this.codeKey = record.key;
         break;
-      case 'collected':
-        this.replyCursors.set(record.channel, record.cursor);
+      case 'dropped':
+        for (const id of record.events) this.#drop(id);
+        break;
+      case 'unless_answered':
+        for (const id of record.events)
+          for (const holder of [this.openEvents.get(id), this.followUps.get(id)])
+            if (holder) holder.event = { ...holder.event, unless: record.doubt };
         break;
       case 'followed':
         for (const mark of record.mails) this.followed.set(mark, true);
@@ -168,6 +171,55 @@ export class JournalSummary {
         break;
       default:
     }
+  }
+
+  #outdate(watcher: string, change: string): void {
+    for (const [id, { event, snoozedUntil }] of this.followUps) {
+      if (!isOutdatedBy(event, watcher, change)) continue;
+      this.followUps.delete(id);
+      // Whoever snoozed a notice has seen it, and must not get it now that its snooze is gone.
+      const unsent = snoozedUntil !== undefined && event.type !== 'triggered' && this.openEvents.get(id);
+      if (unsent) unsent.outdatedBy = change;
+    }
+    for (const id of this.reminders.values()) {
+      const open = this.openEvents.get(id);
+      if (open && isOutdatedBy(firstOf(open.event), watcher, change)) open.outdatedBy = change;
+    }
+  }
+
+  #open(event: WatcherEvent): void {
+    const { id, type, loop, lead, reminder } = event;
+    const isConfirmed = event.confirmed && !reminder;
+    // A later reminder or digest says all that one which is still waiting does.
+    if (reminder) this.#dropReminder(reminder.event);
+    if (event.day)
+      for (const [other, open] of this.openEvents) if (open.event.day) this.openEvents.delete(other);
+    if (isConfirmed) this.#endFollowUp(id);
+    this.digestDay = event.day ?? this.digestDay;
+    if (reminder) this.reminders.set(reminder.event, id);
+    noteEvent(this.followUps, event);
+    const answerable = this.answerable.get(id);
+    if (answerable) answerable.event = event;
+    const released = isConfirmed || event.to?.length === 0 ? 'muted' : undefined;
+    this.openEvents.set(id, { event, progress: [], released });
+    this.hadChannel ||= Boolean(event.to?.length);
+    if (!loop || type !== 'ledger') return;
+    const earlier = this.loopNotices.get(loop.id)?.slice(-LOOP_NOTICES_KEPT) ?? [];
+    this.loopNotices.set(loop.id, [...earlier, { due: loop.due, lead, at: Date.parse(event.at) }]);
+  }
+
+  #drop(id: string): void {
+    const open = this.openEvents.get(id);
+    if (!open) return;
+    const { type, at, loop, lead } = open.event;
+    this.#endFollowUp(firstOf(open.event).id);
+    this.openEvents.delete(id);
+    this.answerable.delete(id);
+    if (!loop || type !== 'ledger' || open.progress.some(({ taken }) => taken)) return;
+    // Nobody has had this notice, so a loop that is reopened must get it again.
+    const isThis = (told: ToldNotice) =>
+      told.due === loop.due && told.lead === lead && told.at <= Date.parse(at);
+    this.loopNotices.set(loop.id, this.loopNotices.get(loop.id)?.filter((told) => !isThis(told)) ?? []);
   }
 
   #dropReminder(about: string): void {
@@ -183,6 +235,7 @@ export class JournalSummary {
 
   #release(id: string, how: 'acknowledged' | 'printed'): void {
     const open = this.openEvents.get(id);
+    if (how === 'acknowledged') this.answerable.delete(id);
     if (how === 'acknowledged' || this.followUps.get(id)?.event.attended) this.#endFollowUp(id);
     if (open?.event.reminder) this.#endFollowUp(open.event.reminder.event);
     if (open && how === 'printed') open.wasPrinted = true;
@@ -217,6 +270,8 @@ export class JournalSummary {
       if (!open) continue;
       if (record.type === 'receipt' && channel !== LEDGER_CHANNEL)
         noteReceipt(this.followUps, open.event, at);
+      if (record.type === 'attempt' && record.coded)
+        noteCodedAttempt(this.answerable, open.event, record, at);
       if (!progressOf(open, record)) open.progress.push(fresh());
       affected.push(progressOf(open, record) as Progress);
     }
@@ -238,7 +293,6 @@ export class JournalSummary {
           digest: record.digest,
         });
       } else if (record.type === 'receipt') {
-        if (progress.lastFailure && !isNotice(record)) this.recovered.set(name, this.attempts);
         Object.assign(progress, { taken: true, open: false, lastFailure: undefined });
       } else {
         const { error, in_doubt, wide, lasting } = record;
@@ -252,12 +306,47 @@ export class JournalSummary {
       }
     }
     if (record.type === 'failure' && record.retry_at) this.throttled.set(channel, record.retry_at);
-    if (record.type === 'receipt') this.throttled.delete(channel);
+    if (record.type === 'receipt') {
+      this.throttled.delete(channel);
+      this.recovered.set(name, this.attempts);
+    }
     if (record.type === 'receipt' && isNotice(record)) {
       this.notices.delete(name);
       for (const key of record.troubles ?? []) this.told.set(toldKey(record, key), at);
     }
   }
+}
+
+export function pack(summary: JournalSummary): PackedSummary {
+  return Object.fromEntries(
+    Object.entries(summary).map(([key, value]: [string, unknown]) => [
+      key,
+      value instanceof Map ? [...value] : value,
+    ]),
+  );
+}
+
+/** Undefined if a field is missing, or is not of its type. */
+export function unpack(packed: PackedSummary): JournalSummary | undefined {
+  const summary = new JournalSummary();
+  for (const [key, empty] of Object.entries(summary)) {
+    const value = packed[key];
+    const isMap = empty instanceof Map;
+    if (value === undefined || (isMap && !(Array.isArray(value) && value.every(Array.isArray))))
+      return undefined;
+    Object.assign(summary, { [key]: isMap ? new Map(value as [string, unknown][]) : value });
+  }
+  return summary;
+}
+
+/** The events that a line brings, for those who read the whole journal. */
+export function eventsIn(record: JournalRecord): WatcherEvent[] {
+  if (record.type === 'event') return [record.event];
+  const summary = record.type === 'restored' && unpack(record.summary);
+  if (!summary) return [];
+  const { answerable, followUps, openEvents } = summary;
+  const unreleased = [...openEvents.values()].filter(({ released }) => !released || released === 'muted');
+  return [...answerable.values(), ...followUps.values(), ...unreleased].map(({ event }) => event);
 }
 
 export function progressOf(

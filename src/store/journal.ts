@@ -3,11 +3,12 @@ import { codeOf, messageOf, UnwritableState } from '../core/errors.js';
 import { digest } from '../core/ids.js';
 import { MAX_RECORD_BYTES } from '../core/limits.js';
 import { stamp } from '../core/time.js';
+import { FORMAT } from '../core/watcher.js';
 import { isDanglingLink, readAt, withFile } from '../system/disk.js';
-import { type Checkpoint, type Position, readCheckpoint, writeCheckpoint } from './checkpoint.js';
-import { type Home, saving } from './home.js';
+import { readCheckpoint, writeCheckpoint, type Checkpoint, type Position } from './checkpoint.js';
+import { saving, type Home } from './home.js';
 import { linesFrom, parseRecord, tailBefore } from './journal-file.js';
-import { type Attempt, JOURNAL_VERSION, type JournalRecord, type RecordBody } from './journal-records.js';
+import type { Attempt, JournalRecord, RecordBody } from './journal-records.js';
 import { Recovery } from './journal-recovery.js';
 import { JournalSummary } from './journal-summary.js';
 import { formatJson } from './json.js';
@@ -71,8 +72,11 @@ export class Journal {
   /** Needs the state lock, and `catchUpAndMend` since it was taken. */
   append(bodies: readonly RecordBody[]): void {
     if (bodies.length === 0) return;
-    const at = stamp(this.home.world.now());
-    const text = bodies.map((body) => `${formatJson({ v: JOURNAL_VERSION, at, ...body }, 0)}\n`).join('');
+    const now = this.home.world.now();
+    const [at, first] = [stamp(now), Math.max(this.summary.seq + 1, Math.floor(now))];
+    const text = bodies
+      .map((body, index) => `${formatJson({ v: FORMAT, at, ...body, seq: first + index }, 0)}\n`)
+      .join('');
     saving(this.#file, () => this.home.world.disk.append(this.#file, text));
     this.catchUp();
   }
@@ -89,7 +93,7 @@ export class Journal {
 
   /** Changes the summary as this record would, and writes nothing. */
   pretend(body: RecordBody): void {
-    this.summary.apply({ v: JOURNAL_VERSION, at: stamp(this.home.world.now()), ...body });
+    this.summary.apply({ v: FORMAT, at: stamp(this.home.world.now()), ...body, seq: 0 });
     this.#checkpointed = false;
   }
 
@@ -157,7 +161,7 @@ export class Journal {
     const record = parseRecord(text, this.#file);
     if (record) {
       this.summary.apply(record);
-      if ('mark' in record) this.revisionChanges++;
+      if ('mark' in record || record.type === 'restored') this.revisionChanges++;
       this.#recovery?.hear(record);
       this.listener?.(record);
       return;

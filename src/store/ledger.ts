@@ -69,6 +69,14 @@ export function loopsOrDamage(home: Home): Map<string, Loop> | DamagedState {
   }
 }
 
+export type Loops = ReadonlyMap<string, Loop>;
+
+/** A damaged ledger has no loops as far as watchers are concerned. The could-not-check notice reports the damage. */
+export function readableLoops(home: Home): Loops {
+  const loops = loopsOrDamage(home);
+  return loops instanceof Map ? loops : new Map();
+}
+
 /** Whether `linked_loop` means a loop of our ledger, and not one in the user's own tool. */
 export function usesOwnLedger({ settings }: Pick<Home, 'settings'>): boolean {
   return settings.ledger !== null && settings.ledger.command === undefined;

@@ -2,16 +2,21 @@ import fs from 'node:fs';
 import { DamagedState, UserError } from '../core/errors.js';
 import { MAX_REGISTRY_BYTES, MIB } from '../core/limits.js';
 import type { Instant } from '../core/time.js';
+import { isObject } from '../core/values.js';
+import { FORMAT } from '../core/watcher.js';
 import { signatureOf } from '../system/disk.js';
 import { readText } from '../system/read-text.js';
-import { type Home, saving } from './home.js';
+import { newerFormat, NewerFormat, saving, type Home } from './home.js';
 import { formatJson, parseJson } from './json.js';
+import { migrateEntry } from './migrate.js';
 
 export interface RegistryFile {
   entries: unknown[];
   signature: string;
   /** When it was last saved, which dates an edit by hand. */
   savedAt: Instant;
+  /** It was in an older format, and is to be saved in the current one. */
+  wasMigrated: boolean;
 }
 
 /** Somebody who does not take our lock, such as an editor, saved the file while we were changing it. */
@@ -23,12 +28,18 @@ export function readRegistry({ files }: Home): RegistryFile {
   const signature = signatureOf(files.registry);
   try {
     const text = readText(files.registry, MAX_REGISTRY_BYTES);
-    if (text === undefined) return { entries: [], signature, savedAt: 0 };
+    if (text === undefined) return { entries: [], signature, savedAt: 0, wasMigrated: false };
     const entries = parseJson(text, files.registry);
     if (!Array.isArray(entries)) throw new UserError(`${files.registry} is not a JSON array.`);
-    return { entries, signature, savedAt: Math.floor(fs.statSync(files.registry).mtimeMs) };
+    let wasMigrated = false;
+    for (const entry of entries) {
+      const format = isObject(entry) && isObject(entry._state) ? Number(entry._state.v) : FORMAT;
+      if (format > FORMAT) throw newerFormat(files.registry, format);
+      wasMigrated = migrateEntry(entry) || wasMigrated;
+    }
+    return { entries, signature, savedAt: Math.floor(fs.statSync(files.registry).mtimeMs), wasMigrated };
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
+    if (!(error instanceof UserError) || error instanceof NewerFormat) throw error;
     const remedy = fs.existsSync(files.lastGoodRegistry)
       ? `Mend it, or put the last good copy in its place: ${files.lastGoodRegistry}`
       : 'Mend it or restore a backup; there is no last good copy yet.';

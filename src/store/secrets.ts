@@ -14,7 +14,7 @@ const SHORTEST_HIDDEN = 4;
 
 export const HIDDEN = '[secret]';
 
-export function withHidden(text: string, values: Iterable<string>): string {
+function withHidden(text: string, values: Iterable<string>): string {
   let hidden = text;
   for (const value of [...values].sort((a, b) => b.length - a.length))
     hidden = hidden.replaceAll(value, HIDDEN);
@@ -38,7 +38,6 @@ function formsOf(value: string): string[] {
 export class Secrets {
   readonly #revealed = new Map<string, Promise<string>>();
   readonly #hidden = new Set<string>();
-  readonly #onceHidden = new Set<string>();
   #hiddenAllAtHand = false;
 
   constructor(
@@ -89,17 +88,6 @@ export class Secrets {
 
   hide(value: string): void {
     for (const form of formsOf(value)) this.#hidden.add(form);
-  }
-
-  /** Notes a value that is no secret, but that version 0.1.0 hid in the baselines that it stored. */
-  noteOnceHidden(value: string): void {
-    for (const form of formsOf(value)) this.#onceHidden.add(form);
-  }
-
-  /** All that a stored baseline may have had hidden. */
-  everHidden(): string[] {
-    if (!this.#hiddenAllAtHand) this.#hideAllAtHand();
-    return [...new Set([...this.#onceHidden, ...this.#hidden])];
   }
 
   /** For what is stored or shown, before it is cut. A check judges the text as it came. */

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,12 +8,12 @@ import { readAt } from './disk.js';
 import { settledWithin } from './timers.js';
 
 /**
- * Starts a program that outlives us. Resolves to how it ended, or to undefined if it still runs after `patience`.
+ * Starts a program that outlives us. Resolves to how it ended, or to undefined if it still runs after `patience` or when `signal` aborts.
  * Its streams are files with no name: a pipe would break under it when we exit.
  */
 export async function startDetached(
   [program = '', ...args]: readonly string[],
-  { env, cwd, input = '' }: Omit<ChildOptions, 'signal'>,
+  { env, cwd, input = '', signal }: ChildOptions,
   patience: number,
 ): Promise<Pick<ChildResult, 'code' | 'signal' | 'stderr'> | undefined> {
   const { spawn } = await import('node:child_process');
@@ -27,8 +28,9 @@ export async function startDetached(
     const ended = new Promise<Pick<ChildResult, 'code' | 'signal'>>((resolve, reject) =>
       child.once('error', reject).once('exit', (code, signal) => resolve({ code, signal })),
     );
-    const hasEnded = await settledWithin(ended, patience);
+    await settledWithin(Promise.race([ended, ...(signal ? [once(signal, 'abort')] : [])]), patience);
     child.unref();
+    const hasEnded = child.pid === undefined || child.exitCode !== null || child.signalCode !== null;
     return hasEnded ? { ...(await ended), stderr: readAt(stderr, 0, MAX_OUTPUT_BYTES) } : undefined;
   } finally {
     for (const descriptor of opened) fs.closeSync(descriptor);

@@ -48,6 +48,9 @@ export class NetworkFailure extends Problem {
   }
 }
 
+const reasonFor = (error: unknown) =>
+  BY_CODE.find(([codes]) => codes.test(codeOf(error) ?? ''))?.[1] ?? 'protocol';
+
 /** The system's error behind a library's. Of several addresses tried, one that answered says the most. */
 export function rootCause(error: unknown): unknown {
   if (error instanceof AggregateError) {
@@ -55,6 +58,8 @@ export function rootCause(error: unknown): unknown {
     return (
       errors.find((each) => codeOf(each) === 'ECONNREFUSED') ??
       errors.find((each) => codeOf(each) === 'ETIMEDOUT') ??
+      // A machine that lacks only IPv6 has a network.
+      errors.find((each) => reasonFor(each) !== 'offline') ??
       errors[0]
     );
   }
@@ -64,7 +69,5 @@ export function rootCause(error: unknown): unknown {
 export function networkFailure(error: unknown, host: string, signal?: AbortSignal): NetworkFailure {
   if (signal?.aborted) return new NetworkFailure('silent', host);
   const cause = rootCause(error);
-  const code = codeOf(cause);
-  const reason = BY_CODE.find(([codes]) => codes.test(code ?? ''))?.[1] ?? 'protocol';
-  return new NetworkFailure(reason, host, code ?? messageOf(cause));
+  return new NetworkFailure(reasonFor(cause), host, codeOf(cause) ?? messageOf(cause));
 }

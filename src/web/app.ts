@@ -1,4 +1,4 @@
-import { type Context, Hono } from 'hono';
+import { Hono, type Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { codeOf, DamagedState, explain, Problem, UnwritableState, UserError } from '../core/errors.js';
@@ -9,12 +9,12 @@ import type { Action, Page, View } from './page.js';
 import { addPage, addWatcher, suggestFor } from './pages/add.js';
 import { editPage, editWatcher } from './pages/edit.js';
 import { addNote, completeLoop, ledgerPage, loopPage, openLoop } from './pages/ledger.js';
-import { acknowledge, keepWatching, snoozeEvent, todayPage } from './pages/today.js';
+import { acknowledge, confirmMaybe, keepWatching, snoozeEvent, todayPage } from './pages/today.js';
 import { cancelWatcher, checkNow, renewWatcher, watcherPage } from './pages/watcher.js';
 import { watchersPage } from './pages/watchers.js';
 import { documentOf, errorPage, ICON } from './parts/layout.js';
-import style from './style.css';
 import { Submissions } from './submissions.js';
+import style from './style.css';
 
 /** These only read. */
 const VIEWS: Record<string, View> = {
@@ -30,6 +30,7 @@ const VIEWS: Record<string, View> = {
 /** These change something, run something or reach out, so they take only a POST. */
 const ACTIONS: Record<string, Action> = {
   ack: acknowledge,
+  confirm: confirmMaybe,
   snooze: snoozeEvent,
   keep: keepWatching,
   check: checkNow,

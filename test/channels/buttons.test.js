@@ -21,6 +21,58 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     return { ntfy, t, sweep };
   }
 
+  test('That was it confirms a maybe once, wherever the sweep is killed', { timeout: 600_000 }, async () => {
+    const { ntfy, t, sweep } = await setUp();
+    const site = await webServer(() => ({ body: 'Closed' }));
+    const id = await t.add('http', site.url, '--text', 'tickets', '--max-events', '2');
+    site.reply = () => ({ body: 'Konzerttickets' });
+    const [maybe] = await sweep();
+    expect(labels(maybe)).toEqual(['That was it', 'Done', 'Snooze']);
+    await ntfy.tap(maybe, 'That was it');
+    fs.cpSync(t.home, t.path('start'), { recursive: true });
+    await atEachEffect(t, 'kill', ['sweep'], {
+      before() {
+        fs.rmSync(t.home, { recursive: true });
+        fs.cpSync(t.path('start'), t.home, { recursive: true });
+      },
+      async after() {
+        const titles = (await sweep()).map(({ title }) => title.split(':')[0]);
+        expect(new Set(titles)).toEqual(new Set(['Confirmed']));
+        expect((await t.json('history', id)).filter(({ type }) => type === 'triggered')).toHaveLength(1);
+      },
+    });
+  });
+
+  test('buttons still work after the journal is deleted, and reading them does not grow it', async () => {
+    const { ntfy, t, sweep } = await setUp();
+    t.registry = [fires(t, 'w-1')];
+    const [message] = await sweep();
+    fs.rmSync(t.journalFile);
+    await ntfy.tap(message, 'Snooze');
+    expect((await sweep()).map(({ title }) => title.split(' ')[0])).toEqual(['Snoozed', 'Your']);
+    const journal = t.read(t.journalFile);
+    await ntfy.write('noise');
+    expect([await sweep(), t.read(t.journalFile)]).toEqual([[], journal]);
+  });
+
+  test('after a sleep in which a tap may have been forgotten, one reminder lists what is unacknowledged', async () => {
+    const { ntfy, t, sweep } = await setUp();
+    t.registry = [fires(t, 'w-1'), fires(t, 'w-2'), fires(t, 'w-3')];
+    await sweep();
+    await t.ok('ack', 'w-2');
+    t.travel(11 * HOUR);
+    expect(await sweep()).toEqual([]);
+    t.travel(2 * DAY);
+    const [reminder, ...others] = await sweep();
+    expect([reminder.message.match(/Title of w-\d/g), others]).toEqual([
+      ['Title of w-1', 'Title of w-3'],
+      [],
+    ]);
+    expect(await sweep()).toEqual([]);
+    await ntfy.tap(reminder, 'Done');
+    expect([await sweep(), await unacknowledged(t)]).toEqual([[], []]);
+  });
+
   test('Done and Snooze act once, each on its own event, and no other code does anything', async () => {
     const { ntfy, t, sweep } = await setUp();
     const site = await webServer();
@@ -51,8 +103,11 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     t.travel(DAY + HOUR);
     await ntfy.tap(two, 'Snooze');
     const reminders = await sweep();
-    expect(titles(reminders)).toEqual(['Reminder: Title of w-2']);
-    await ntfy.tap(reminders[0], 'Done');
+    expect(titles(reminders)).toEqual([
+      'Reminder: 1 message not yet marked as done',
+      'Reminder: Title of w-2',
+    ]);
+    await ntfy.tap(reminders[1], 'Done');
     t.travel(DAY);
     expect([await sweep(), await unacknowledged(t)]).toEqual([[], ['w-3']]);
     expect(t.stateText()).not.toContain(REPLY_TOPIC);
@@ -73,7 +128,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     fs.rmSync(t.path('here'));
     for (const _ of [1, 2]) {
       t.travel(2 * DAY);
-      messages.push(...(await sweep()));
+      messages.push(...(await sweep()).filter(({ title }) => !title.includes('not yet marked as done')));
     }
     expect(titles(messages)).toEqual(['Title of w-1', 'Expired: Title of w-2', '2 watchers expired']);
     for (const message of messages) await ntfy.tap(message, 'Keep watching');

@@ -23,7 +23,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     return { t, service };
   }
   const TEXT = expect.stringMatching(
-    /^Title of w-1: Act on w-1\.\nSeen: probe exited 0: done\nWhen it is done: watchers ack e-\w+$/,
+    /^Title of w-1: Act on w-1\.\nSeen: probe exited 0: done\nNo longer watched\. To go on: watchers renew w-1\nWhen it is done: watchers ack e-\w+$/,
   );
 
   test('refused: stays owed with the secret hidden; taken: goes once', async () => {
@@ -84,7 +84,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     });
     await t.ok('sweep');
     expect(service.texts.map((text) => text.replace(/e-\w+$/, 'ID'))).toEqual([
-      `# Title Bcc: x@evil.example: Act on w-1.\nSeen: probe exited 0: ${HOSTILE}\nWhen it is done: watchers ack ID`,
+      `# Title Bcc: x@evil.example: Act on w-1.\nSeen: probe exited 0: ${HOSTILE}\nNo longer watched. To go on: watchers renew w-1\nWhen it is done: watchers ack ID`,
     ]);
   });
 });

@@ -101,7 +101,7 @@ const LANGUAGES = {
       env: t.env,
       cwd: t.directory,
     }).done;
-    expect(stdout, stderr).toMatch(/^triggered .* has come\nWhen it is done: .*\n$/s);
+    expect(stdout, stderr).toMatch(/^triggered .* has come\nNo longer watched.*\nWhen it is done: .*\n$/s);
   },
 };
 

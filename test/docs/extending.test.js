@@ -29,6 +29,8 @@ test("the manual's new kind and channel each need only their file and their tabl
   await t.add('disk_low', '.', '--below-percent', '0');
   await t.ok('sweep');
   expect(gateway.requests.map(({ body }) => JSON.parse(body).text)).toEqual([
-    expect.stringMatching(/^Full: Clear it\.\nSeen: \d+% is free\nWhen it is done: watchers ack e-\w+$/),
+    expect.stringMatching(
+      /^Full: Clear it\.\nSeen: \d+% is free\nNo longer watched.*\nWhen it is done: watchers ack e-\w+$/,
+    ),
   ]);
 });

@@ -180,7 +180,7 @@ test('staleness is ended by a write or an arrival, and not by a deletion, a chmo
   );
 });
 
-test('an empty newest backup is told of once, and a file that is only ever touched is not', async () => {
+test('an empty newest backup is a maybe, and a file that is only ever touched is not', async () => {
   const t = new TestHome();
   backdate(t.write('backups/1.dump', 'data'), HOUR);
   const places = {
@@ -194,17 +194,63 @@ test('an empty newest backup is told of once, and a file that is only ever touch
   expect(await t.told()).toEqual([]);
   for (const name of ['backups/2.dump', 'db.dump', 'alive']) t.write(name);
   t.travel(15 * MINUTE);
-  expect(await t.sweep()).toMatchObject([
-    {
-      type: 'could_not_check',
-      subject: 'Have a look at 2 watchers',
-      watchers: [{ id: 'file' }, { id: 'directory' }],
-    },
-  ]);
-  t.write('backups/3.dump');
-  t.travel(2 * DAY);
+  expect((await t.told()).toSorted()).toEqual(['maybe directory', 'maybe file']);
+});
+
+/** A directory of backups whose newest has come empty, which the watcher has told of. */
+async function withEmptyBackup(...flags) {
+  const t = new TestHome();
+  const dump = (name, content) => {
+    const time = new Date(t.now);
+    fs.utimesSync(t.write(`backups/${name}`, content), time, time);
+  };
+  dump('1.dump', 'data');
+  const id = await t.add('file_mtime', t.path('backups'), '--unchanged-for', '3d', ...flags);
+  t.travel(HOUR);
+  dump('2.dump');
   expect(await t.told()).toEqual([]);
-  expect(t.entry('directory').last_near_miss).toMatch(/3\.dump.* is empty/);
+  t.travel(15 * MINUTE);
+  expect(await t.sweep()).toMatchObject([
+    { type: 'maybe', watchers: [{ id, seen: expect.stringMatching(/2\.dump.* is empty/) }] },
+  ]);
+  return { t, id, dump };
+}
+
+test('a run of empty backups is one maybe, and a problem after a day', async () => {
+  const { t, id, dump } = await withEmptyBackup();
+  t.travel(12 * HOUR);
+  dump('3.dump');
+  expect([await t.told(), await t.answer(id)]).toEqual([[], 'maybe']);
+  t.travel(13 * HOUR);
+  dump('4.dump');
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
+});
+
+test('an empty backup after a good one is a new maybe', async () => {
+  const { t, id, dump } = await withEmptyBackup();
+  dump('3.dump', 'data');
+  expect(await t.told()).toEqual([]);
+  t.travel(HOUR);
+  dump('4.dump');
+  t.travel(HOUR);
+  expect(await t.told()).toEqual([`maybe ${id}`]);
+});
+
+test('a backup that stops after an empty one still goes stale', async () => {
+  const { t, id } = await withEmptyBackup();
+  t.travel(4 * DAY);
+  expect(await t.told()).toEqual([`triggered ${id}`]);
+});
+
+test('once an empty backup is confirmed, only one with content is the recovery', async () => {
+  const { t, id, dump } = await withEmptyBackup('--recovered');
+  await t.ok('confirm', id);
+  t.travel(2 * DAY);
+  dump('3.dump');
+  expect(await t.told()).toEqual([]);
+  t.travel(HOUR);
+  dump('4.dump', 'data');
+  expect(await t.told()).toEqual([`recovered ${id}`]);
 });
 
 test('a download under way and a lock file do not count; a copy that has been given its old date is finished', async () => {

@@ -1,7 +1,6 @@
 import net from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { digest } from '../../src/core/ids.js';
 import { HOUR, MINUTE, summary, TestHome } from '../support/home.js';
 import { closedPort, listen, webServer } from '../support/servers.js';
 
@@ -335,7 +334,7 @@ test('a redirect keeps its cookie, its accents and the login, and a search word 
   ]);
 });
 
-test('a 304 keeps each answer; then a change far down is shown, and a new near miss reported once', async () => {
+test('a 304 keeps each answer; then a change far down is shown, and a longer word is one maybe', async () => {
   let last = 'Closed';
   const site = await webServer(({ headers }) =>
     headers['if-none-match'] === last
@@ -354,7 +353,7 @@ test('a 304 keeps each answer; then a change far down is shown, and a new near m
   expect(site.requests.at(-1).status).toBe(304);
   last = 'Konzerttickets';
   const messages = await t.sweep();
-  expect(summary(messages)).toEqual([`triggered ${changed}`, `could_not_check ${near}`]);
+  expect(summary(messages)).toEqual([`triggered ${changed}`, `maybe ${near}`]);
   expect(messages[0].watchers[0].seen).toMatch(/- Closed\n\+ Konzerttickets$/);
   expect(await t.told()).toEqual([]);
 });
@@ -441,23 +440,5 @@ test('a value that goes missing is a near miss, and after a day is reported once
   t.travel(25 * HOUR);
   expect(await t.told()).toEqual(['could_not_check had false']);
   t.travel(25 * HOUR);
-  expect(await t.told()).toEqual([]);
-});
-
-test('a baseline of version 0.1.0 fires for a real change only', async () => {
-  const site = await webServer(({ url }) =>
-    html(`<p>A kettle<dialog>Hello</dialog>${url.startsWith('/new') ? 'Sale' : ''}`),
-  );
-  const text = 'A [secret]\nHello';
-  const t = new TestHome();
-  t.registry = ['same', 'new'].map((id) =>
-    t.handWritten(id, 'http', { url: `${site.url}/${id}?keyword=kettle`, changed: true }),
-  );
-  await t.sweep();
-  t.registry = t.registry.map((entry) => ({
-    ...entry,
-    _state: { ...entry._state, memory: { digest: digest(text), text } },
-  }));
-  expect(await t.told()).toEqual(['triggered new']);
   expect(await t.told()).toEqual([]);
 });

@@ -42,13 +42,13 @@ test('a tag of your own is part of the subject, and an empty subject is like no 
   expect(isSameSubject('Re:', '')).toBe(false);
 });
 
-test('only real answers count: from any recipient, by reference or subject, and from before add', async () => {
+test('only real answers count: from anybody in To, by reference or subject, and from before add', async () => {
   const { box, t } = await setUp();
   const at = Date.now() - HOUR;
   await box.receive(
     { from: BOB, subject: 'Invoice 17', at: at - 2 * DAY },
     sent('first@example.com', { at: at - 3 * DAY }),
-    sent(ID, { at: at - DAY, headers: [`Cc: Eve <${EVE}>, ${ME}`, ...replyTo('first@example.com')] }),
+    sent(ID, { at: at - DAY, to: `${BOB}, Eve <${EVE}>, ${ME}`, headers: replyTo('first@example.com') }),
     sent('other@example.com', { subject: 'Invoice 170', at }),
     { from: BOB, subject: 'Before add', headers: replyTo(ID), at, folder: 'Archive' },
   );
@@ -62,12 +62,10 @@ test('only real answers count: from any recipient, by reference or subject, and 
     { from: BOB, subject: 'Re: Invoice 170', headers: replyTo('other@example.com') },
     { ...ANSWER, headers: [...replyTo(ID), 'Auto-Submitted: auto-replied'] },
     { ...ANSWER, from: ME },
-    { ...ANSWER, from: 'accounts@client.example' },
   );
   expect(await t.told()).toEqual([]);
   expect(t.registry[0].last_near_miss).toBe(
-    '2 mails from them did not match; 1 mail from them counted as an away message (auto_replies lets those match); ' +
-      '1 mail replied to yours from an address that it was not sent to: look for mail from accounts@client.example',
+    '2 mails from them did not match; 1 mail from them counted as an away message (auto_replies lets those match)',
   );
 
   await box.receive(

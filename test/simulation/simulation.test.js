@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { simulateFollowUps } from './follow-ups.js';
+import { simulateLives } from './life/month.js';
 import { simulate } from './month.js';
 
 test('months of adds, cancels, hand edits, clock jumps, failures and crashes agree with the model', async () => {
@@ -7,7 +7,7 @@ test('months of adds, cancels, hand edits, clock jumps, failures and crashes agr
   expect(Math.min(...Object.values(totals))).toBeGreaterThan(5);
 });
 
-test('months of nags, snoozes, pauses, taps and crashes agree with theirs', async () => {
-  const totals = await simulateFollowUps(60, Number(process.env.SEED ?? 1));
+test('in months of every option, maybes, renewals, pauses and outages, each real event is told and each message is true', async () => {
+  const totals = await simulateLives(150, Number(process.env.SEED ?? 1));
   expect(Math.min(...Object.values(totals))).toBeGreaterThan(5);
 });

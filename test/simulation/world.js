@@ -21,7 +21,9 @@ export class SimulatedWorld {
   env = {};
   sites = new Map();
   asked = new Set();
+  /** How every channel but the steady one answers. */
   shaky = 'up';
+  isOffline = false;
   arrived = { steady: [], shaky: [] };
   /** What was published to ntfy, and the bodies that its buttons have posted. */
   phone = [];
@@ -103,9 +105,9 @@ export class SimulatedWorld {
       return name.startsWith('page') && says !== 'failing' ? answer(200, says) : answer(STATUS[says]);
     }
     this.#effect();
-    if (url.host === 'ntfy.invalid') return this.#ntfy(url, body);
-    const mode = name === 'shaky' ? this.shaky : 'up';
+    const mode = name === 'steady' ? 'up' : this.shaky;
     if (mode === 'down') throw new NetworkFailure('refused', url.host);
+    if (url.host === 'ntfy.invalid') return this.#ntfy(url, body);
     if (mode === 'throttling') return answer(429);
     this.arrived[name].push({ ...JSON.parse(body), arrivedAt: this.time });
     if (mode === 'garbled') this.doubts++;

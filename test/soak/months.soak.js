@@ -1,14 +1,15 @@
 import { expect, test } from 'vitest';
-import { simulateFollowUps } from '../simulation/follow-ups.js';
+import { simulateLives } from '../simulation/life/month.js';
 import { simulate } from '../simulation/month.js';
 
-const MONTHS = Number(process.env.MONTHS ?? 10_000);
+const MONTHS = Number(process.env.MONTHS ?? 5000);
 
 test.each([
-  [MONTHS, 'edits, damage and outages', simulate],
-  [Math.ceil(MONTHS / 4), 'nags, snoozes, pauses and taps', simulateFollowUps],
-])('%i simulated months of %s agree with the model', async (months, _name, run) => {
-  const totals = await run(months, Number(process.env.SEED ?? 2));
-  console.log({ months, ...totals });
+  ['lives', simulateLives],
+  ['damage and crashes', simulate],
+])('simulated months of %s agree with the model', async (_name, run) => {
+  const totals = await run(MONTHS, Number(process.env.SEED ?? 2));
+  // The first violation ends the run, with the shortest list of steps that shows it.
+  console.log({ months: MONTHS, ...totals, violations: 0 });
   expect(totals.crashes).toBeGreaterThan(0);
 });

@@ -9,6 +9,7 @@ const WORDS: Record<Action, string> = {
   done: '"done"',
   snooze: '"snooze" (or "snooze 3d")',
   renew: '"renew" to keep watching',
+  confirm: '"yes" if that was it',
 };
 
 function howToReply({ actions }: RenderedMessage, code: string): string[] {

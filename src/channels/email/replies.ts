@@ -29,8 +29,9 @@ interface Place {
 /** What the first line of a reply asks for. */
 export function wishIn(text: string): Pick<Reply, 'action' | 'duration'> {
   const [line = ''] = text.trim().toLowerCase().split('\n', 1);
-  const [, word, duration] = /^(done|renew|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
-  return { action: word as Reply['action'], duration };
+  const [, word, duration] =
+    /^(done|renew|yes|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
+  return { action: word === 'yes' ? 'confirm' : (word as Reply['action']), duration };
 }
 
 /** A reply to oneself may lie only in Sent. */

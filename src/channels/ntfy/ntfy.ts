@@ -1,3 +1,4 @@
+import { HOUR } from '../../core/duration.js';
 import { cut } from '../../core/text.js';
 import type { Action, RenderedMessage } from '../../messages/rendered.js';
 import { defineChannel } from '../channel.js';
@@ -12,7 +13,12 @@ const REQUEST_BYTES = 8000;
 const LONGEST_CLICK = 2048;
 
 const PRIORITIES = { lowest: 1, usual: undefined, highest: 5 };
-const LABELS: Record<Action, string> = { done: 'Done', snooze: 'Snooze', renew: 'Keep watching' };
+const LABELS: Record<Action, string> = {
+  done: 'Done',
+  snooze: 'Snooze',
+  renew: 'Keep watching',
+  confirm: 'That was it',
+};
 
 function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {
   if (!url || !codes) return undefined;
@@ -29,6 +35,7 @@ function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {
 export const ntfy = defineChannel({
   fields,
   collect: collectTaps,
+  keepsRepliesFor: 12 * HOUR,
   async open(config, home, table) {
     const { name: topic, server, headers } = await messageTopic(config, home, table);
     // A fault in `replies` costs only the buttons. It is reported when the taps are collected.

@@ -1,7 +1,8 @@
 import { UserError } from '../../core/errors.js';
 import { count } from '../../core/text.js';
 import { ack } from '../../operations/events/ack.js';
-import { type Cli, examples } from '../define.js';
+import { examples, type Cli } from '../define.js';
+import { remarkOnDropped } from '../describe.js';
 
 export function defineAck(cli: Cli): void {
   const command = cli
@@ -16,8 +17,9 @@ export function defineAck(cli: Cli): void {
     async (terminal, ids, { all = false }) => {
       if (all === ids.length > 0)
         throw new UserError('Give the ids of events or watchers, or --all. See: watchers inbox');
-      const acknowledged = await ack(terminal.home, ids, { all });
+      const { acknowledged, dropped } = await ack(terminal.home, ids, { all });
       await terminal.show({ acknowledged }, () => [`Acknowledged ${count(acknowledged.length, 'event')}`]);
+      remarkOnDropped(terminal, dropped);
     },
     { changes: true },
   );

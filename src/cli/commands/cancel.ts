@@ -1,5 +1,6 @@
 import { cancelAll } from '../../operations/watchers/cancel.js';
-import { type Cli, examples } from '../define.js';
+import { examples, type Cli } from '../define.js';
+import { remarkOnDropped } from '../describe.js';
 
 export function defineCancel(cli: Cli): void {
   const command = cli
@@ -14,6 +15,10 @@ export function defineCancel(cli: Cli): void {
         results.map(({ id, entry: { status }, cancelled }) =>
           cancelled ? `Cancelled ${id}` : `${id} had ended already: it is ${status}`,
         ),
+      );
+      remarkOnDropped(
+        terminal,
+        results.flatMap(({ dropped }) => dropped),
       );
     },
     { changes: true },

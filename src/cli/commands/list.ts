@@ -1,32 +1,25 @@
 import { formatRelative } from '../../core/duration.js';
+import type { View } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
-import { hasEnded, textOr } from '../../core/watcher.js';
+import { textOr } from '../../core/watcher.js';
 import { inOrderOfWhatComes, list, type Listed } from '../../operations/watchers/list.js';
-import { type Cli, examples } from '../define.js';
+import { examples, type Cli } from '../define.js';
+import { problemsOf, statesOf } from '../describe.js';
 import type { Row } from '../table.js';
-import { problemsOf } from '../describe.js';
+
+function nextOf({ state, watching, fires_at: firesAt, next_check_at: nextCheck }: View, now: number): string {
+  if (!watching) return state;
+  const [fires = 0, checked = 0] = [firesAt, nextCheck].map(timeIfValid);
+  if (fires > now) return `fires ${formatRelative(fires, now)}`;
+  return checked <= now ? 'due' : formatRelative(checked, now);
+}
 
 function rowOf(listed: Listed, now: number): Row {
-  const { id, entry, problem, nextLook = now, firesAt, isTrue } = listed;
-  const { lateAt = Infinity } = listed;
-  const isLate = lateAt <= now;
-  const expiry = hasEnded(entry) ? undefined : timeIfValid(entry.expires_at);
-  const next = hasEnded(entry)
-    ? entry.status
-    : problem
-      ? 'invalid'
-      : firesAt !== undefined && firesAt > now
-        ? `fires ${formatRelative(firesAt, now)}`
-        : nextLook <= now
-          ? 'due'
-          : formatRelative(nextLook, now);
+  const { id, entry, view } = listed;
+  const expiry = view.expires_at ? formatRelative(Date.parse(view.expires_at), now) : '';
   return {
-    cells: [id, textOr(entry.title, ''), next, expiry === undefined ? '' : formatRelative(expiry, now)],
-    notes: [
-      ...(isLate ? [`late: it was expected ${formatRelative(lateAt, now)}`] : []),
-      ...(isTrue ? ['true now'] : []),
-      ...problemsOf(listed).map((text) => `! ${text}`),
-    ],
+    cells: [id, textOr(entry.title, ''), nextOf(view, now), expiry],
+    notes: [...statesOf(listed, now), ...problemsOf(listed).map((text) => `! ${text}`)],
   };
 }
 

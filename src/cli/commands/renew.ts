@@ -5,8 +5,11 @@ import { remarksOnStored, storedLines } from '../describe.js';
 
 export function defineRenew(cli: Cli): void {
   const command = cli
-    .projectCommand('renew <id...>', 'extend watchers, or start ended ones again')
-    .option('--expires <when>', 'the new expiry (default: 30 days more; a year for a certificate or domain)')
+    .projectCommand('renew <id...>', 'extend watchers, or carry on with ended ones')
+    .option(
+      '--expires <when>',
+      'the new expiry (default: as long again, and at least as long as a new one gets)',
+    )
     .option('--date <when>', 'a new date, for a date_reached watcher')
     .option('--timezone <zone>', 'the zone of the times typed here')
     .addHelpText('after', examples('renew w-7c1ea --expires 2w'));

@@ -1,15 +1,16 @@
 import { formatDuration, MINUTE } from '../../core/duration.js';
-import { type NamedOption, OPTIONS, storedValue } from '../../core/options.js';
+import { OPTIONS, storedValue, type NamedOption } from '../../core/options.js';
 import { oneLine } from '../../core/text.js';
+import { timeIfValid } from '../../core/time.js';
 import { isObject, type JsonObject } from '../../core/values.js';
-import { type Entry, textOr } from '../../core/watcher.js';
+import { textOr, type Entry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
 import { kindOf, kinds } from '../../kinds/table.js';
-import { type Listed, show } from '../../operations/watchers/list.js';
+import { show, type Listed } from '../../operations/watchers/list.js';
 import type { Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
-import { type Cli, examples } from '../define.js';
-import { problemsOf, when } from '../describe.js';
+import { examples, type Cli } from '../define.js';
+import { problemsOf, statesOf, when } from '../describe.js';
 
 type Row = [label: string, value: unknown];
 
@@ -40,14 +41,19 @@ function readingLines({ readings }: Listed, { settings }: Home): string[] {
 }
 
 function detailsOf(listed: Listed, home: Home): string[] {
-  const { id, entry, nextLook } = listed;
+  const { id, entry, view } = listed;
+  const nextLook = timeIfValid(view.next_check_at);
   const config = isObject(entry.config) ? entry.config : {};
   const checks: Row[] = [
     ['last check', entry.last_checked_at && when(entry.last_checked_at, home)],
     ['next check', nextLook && (nextLook <= home.world.now() ? 'at the next sweep' : when(nextLook, home))],
   ];
   const rows: Row[] = [
-    ['status', entry.status],
+    ['status', view.watching ? entry.status : view.state],
+    ...statesOf({ ...listed, view: { ...view, maybes: [] } }, home.world.now()).map((text): Row => [
+      'now',
+      text,
+    ]),
     ['kind', entry.kind],
     ...Object.entries(withoutSecrets(config)).map(([key, value]): Row => [
       `  ${key}`,
@@ -58,6 +64,10 @@ function detailsOf(listed: Listed, home: Home): string[] {
       optionRow(entry, option, home),
     ]),
     ['last read', listed.seen],
+    ...view.maybes.map(({ id: maybe, at, seen, why }): Row => [
+      'maybe',
+      `${maybe}, ${when(at, home)}: ${oneLine(seen)} (${why})`,
+    ]),
     ['near miss', entry.last_near_miss],
     ...problemsOf(listed).map((text): [string, string] => ['problem', text]),
   ];

@@ -6,6 +6,7 @@ import { defineCalendar } from './calendar.js';
 import { defineCancel } from './cancel.js';
 import { defineCheck } from './check.js';
 import { defineCompletion } from './completion.js';
+import { defineConfirm } from './confirm.js';
 import { defineCron } from './cron.js';
 import { defineDoctor } from './doctor.js';
 import { defineEdit } from './edit.js';
@@ -46,6 +47,7 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     serve: defineServe,
     inbox: defineInbox,
     ack: defineAck,
+    confirm: defineConfirm,
     snooze: defineSnooze,
     pause: definePause,
     resume: defineResume,

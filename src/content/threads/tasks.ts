@@ -20,9 +20,6 @@ export const tasks = {
   async feed(request: FeedRequest) {
     return (await import('../feeds.js')).readFeed(request);
   },
-  async oldReading({ body, picking }: { body: Body; picking: Picking }) {
-    return (await import('../old-reading.js')).oldReading(body, picking);
-  },
   async rehearse() {
     await (await import('./rehearsal.js')).rehearse();
   },

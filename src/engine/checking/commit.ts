@@ -1,46 +1,37 @@
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import { cadenceOf } from '../../core/schedule.js';
-import { cut } from '../../core/text.js';
+import { cadenceOf, heldUntil, pendingLateAt } from '../../core/schedule.js';
 import { type Instant, stamp, wholeSeconds } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
-import { kindOf } from '../../kinds/table.js';
-import { wantsExcerpts } from '../../store/config.js';
-import { commandFor, type Home } from '../../store/home.js';
+import type { Settings } from '../../store/config.js';
+import type { Home } from '../../store/home.js';
 import { type RecordBody, reportOnce } from '../../store/journal-records.js';
-import { linkTo } from '../../system/http.js';
-import { watcherAddressees } from '../outbox/routes.js';
-import { ensureState, type LooseEntry, noteProblem } from '../registry/entry.js';
-import { type Registry, identityOf, type Slot } from '../registry/registry.js';
-import { noteReading } from './readings.js';
-import { hasRecovered, noteSpell, onceHeld, tellRecovery } from './spells.js';
-import { noticeLate } from './late.js';
-import { cancelSuperseded, readableLoops, supersededBecause } from './links.js';
-import { eventOf, insteadOfTitle } from './raise.js';
-import { type Check, presentable, safeLine } from './run-checks.js';
-
-const LONGEST_EXCERPT = 300;
-const LONGEST_KEPT = 500;
+import { readableLoops } from '../../store/ledger.js';
+import { advance } from '../lifecycle/advance.js';
+import { subjectOf } from '../lifecycle/rules.js';
+import { type Input, step, type Stepped } from '../lifecycle/step.js';
+import { cancelSuperseded } from '../lifecycle/supersede.js';
+import { supersededBecause } from '../lifecycle/unless.js';
+import { identityOf, type Registry, type Slot } from '../registry/registry.js';
+import { noteAnswer, noteProblem } from './notes.js';
+import { safeLine } from './presentable.js';
+import type { Check } from './run-checks.js';
 
 function isUnchanged(slot: Slot | undefined, { watcher, rev }: Check): slot is Slot & { watcher: Watcher } {
   if (!slot?.watcher || slot.entry._state?.rev !== rev) return false;
   return slot.entry === watcher.entry || canonicalJson(slot.entry) === canonicalJson(watcher.entry);
 }
 
-function firesOn({ entry }: Watcher, answer: Answer): boolean {
-  return answer.yes && Boolean(answer.fresh || answer.ends || !entry._state?.yes);
+function inputOf({ result }: Check, at: Instant): Input {
+  return result instanceof Problem ? { type: 'failed', problem: result, at } : { type: 'answered', answer: result, at };
 }
 
-/** Whether the check's answer makes an event. */
-export function isNews(watcher: Watcher, answer: Answer, checkedAt: Instant): boolean {
-  return firesOn(watcher, onceHeld(watcher, answer, checkedAt)) || hasRecovered(watcher, answer);
-}
-
-export function noteNearMiss(entry: LooseEntry, { nearMiss }: Answer, home: Home): void {
-  if (nearMiss !== undefined) entry.last_near_miss = safeLine(nearMiss, home);
-  else if (entry.last_near_miss !== undefined) delete entry.last_near_miss;
+/** What committing the check would come to. */
+export function foresee(check: Check, at: Instant, settings: Settings): Stepped {
+  const { watcher } = check;
+  return step(subjectOf({ entry: watcher.entry, watcher }, settings), inputOf(check, at), at);
 }
 
 function reportsOf(slot: Slot, { reportOnce: problems = [] }: Answer, home: Home): RecordBody[] {
@@ -56,62 +47,8 @@ function reportsOf(slot: Slot, { reportOnce: problems = [] }: Answer, home: Home
   );
 }
 
-/** What `show` and the page tell of a check that fired nothing. `answer` is the check's own, before `onceHeld`. */
-export function noteWhatWasRead({ entry }: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
-  noteSpell(entry, answer, checkedAt);
-  const state = ensureState(entry);
-  noteReading(state, answer, checkedAt);
-  if (!kindOf(entry)?.isImmediate?.(entry.config))
-    state.seen = cut(safeLine(answer.seen, home), LONGEST_KEPT);
-}
-
-function noteAnswer(entry: LooseEntry, answer: Answer, home: Home): void {
-  noteNearMiss(entry, answer, home);
-  const state = ensureState(entry);
-  if (state.failure) delete state.failure;
-  if (entry.last_error !== undefined) delete entry.last_error;
-  if (answer.memory !== undefined) state.memory = answer.memory;
-  if (answer.more) state.behindSince ??= home.world.now();
-  else if (state.behindSince) delete state.behindSince;
-  if (answer.yes) state.yes = true;
-  else if (state.yes) delete state.yes;
-  if (answer.yes && !answer.fresh) state.isState = true;
-  else if (state.isState) delete state.isState;
-}
-
-function fire(slot: Slot, answer: Answer, registry: Registry): void {
-  const { id } = slot;
-  const { home } = registry;
-  const kind = kindOf(slot.entry);
-  const excerpt =
-    wantsExcerpts(home.settings) && answer.excerpt
-      ? cut(safeLine(answer.excerpt, home), LONGEST_EXCERPT)
-      : undefined;
-  const url = answer.url === undefined ? undefined : linkTo(answer.url, home.secrets.redact);
-  const most = slot.entry.max_events ?? 1;
-  const isLastOfMany =
-    most > 1 && !answer.ends && !slot.entry.tell_recovery && (slot.entry._state?.fired ?? 0) + 1 >= most;
-  const goOn = kind?.whyNotRenewable?.(id) ?? `To go on: ${commandFor(registry.home, 'renew', id)}`;
-  const change = (entry: LooseEntry) => {
-    const state = ensureState(entry);
-    state.fired = (state.fired ?? 0) + 1;
-    if (entry.tell_recovery && !answer.ends) state.awaitsRecovery = true;
-    else if (answer.ends || state.fired >= (entry.max_events ?? 1)) entry.status = answer.ends ?? 'triggered';
-  };
-  registry.raise(
-    {
-      ...eventOf(slot, registry, 'triggered', { ...presentable(answer, home), url, excerpt }),
-      subject: insteadOfTitle(slot),
-      ...(isLastOfMany && { advice: [`This is the last of its ${most} events. ${goOn}`] }),
-      to: watcherAddressees(slot.entry, home.settings),
-      attended: slot.entry.notify?.length ? undefined : slot.entry._state?.attended,
-    },
-    { slot, change },
-  );
-}
-
-/** Each after the one that its `unless` names, so that "Friday, unless the reply came" yields in a tie. */
-function rivalsFirst(checks: readonly Check[]): readonly Check[] {
+/** Each check after the one that its `unless` names, so that "Friday, unless the reply came" yields in a tie. */
+function unlessTargetsFirst(checks: readonly Check[]): readonly Check[] {
   if (!checks.some(({ watcher }) => watcher.entry.unless)) return checks;
   const waiting = new Map(checks.map((each) => [each.watcher.entry.id, each]));
   return checks.flatMap((first) => {
@@ -130,24 +67,20 @@ function rivalsFirst(checks: readonly Check[]): readonly Check[] {
 
 /** Applies what was seen at `checkedAt` to the entries that nobody changed meanwhile. Returns the checks that counted. */
 export function commit(registry: Registry, checks: readonly Check[], checkedAt: Instant): Check[] {
-  const loops = readableLoops(registry);
+  const { home } = registry;
+  const loops = readableLoops(home);
   const stamps = new Map<Instant, string>();
   const stampOnce = (moment: Instant) =>
     stamps.get(moment) ?? (stamps.set(moment, stamp(moment)).get(moment) as string);
   const counted: Check[] = [];
-  for (const check of rivalsFirst(checks)) {
+  for (const check of unlessTargetsFirst(checks)) {
     const slot = registry.find(check.watcher.entry.id);
     if (!isUnchanged(slot, check) || supersededBecause(slot, registry, loops)) continue;
     const { watcher } = slot;
-    const { result: own } = check;
-    const result = own instanceof Problem ? own : onceHeld(watcher, own, checkedAt);
-    const fires = !(result instanceof Problem) && firesOn(watcher, result);
-    const recovers = !(own instanceof Problem) && hasRecovered(watcher, own);
-    const since = watcher.entry._state?.yesSince;
+    const { result } = check;
     registry.touch(slot, (entry) => {
-      if (!(own instanceof Problem)) noteWhatWasRead(watcher, own, checkedAt, registry.home);
       if (result instanceof Problem) noteProblem(watcher, result);
-      else noteAnswer(entry, result, registry.home);
+      else noteAnswer(watcher, result, checkedAt, home);
       // Counted from the start of the round, so that slow checks do not make a watcher miss the next sweep.
       watcher.lastCheckedAt = wholeSeconds(checkedAt);
       watcher.nextCheckAt = wholeSeconds(
@@ -156,12 +89,22 @@ export function commit(registry: Registry, checks: readonly Check[], checkedAt: 
       entry.next_check_at = stampOnce(watcher.nextCheckAt);
       entry.last_checked_at = stampOnce(watcher.lastCheckedAt);
     });
-    if ('reportOnce' in result) registry.journal(...reportsOf(slot, result, registry.home));
-    if (fires) fire(slot, result, registry);
-    else if (recovers) tellRecovery(slot, own, since, registry);
-    else if (watcher.lateAt !== undefined) noticeLate(slot, result, checkedAt, registry);
+    if ('reportOnce' in result) registry.journal(...reportsOf(slot, result, home));
+    advance(registry, slot, inputOf(check, checkedAt));
     counted.push(check);
   }
   cancelSuperseded(registry, loops);
   return counted;
+}
+
+/** A service that has told us to wait cannot be asked afresh, and a late notice must not wait for that service. */
+export function commitThrottled(registry: Registry): void {
+  const { now } = registry;
+  for (const slot of registry.slots) {
+    const { watcher, entry } = slot;
+    if (!watcher || pendingLateAt(watcher) === undefined || heldUntil(watcher, now)?.why !== 'throttled') continue;
+    const detail = entry.last_error ?? 'the service asked us to wait';
+    const problem = new Problem('throttled', detail, entry._state?.failure?.fix ?? '');
+    advance(registry, slot, { type: 'failed', problem, at: now });
+  }
 }

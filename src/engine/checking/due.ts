@@ -3,28 +3,35 @@ import type { Watcher } from '../../core/watcher.js';
 import type { Registry } from '../registry/registry.js';
 
 /** With the watchers whose firing would cancel one of these: "unless the reply came" means asking about it too. */
-export function withRivals(
+export function withUnlessTargets(
   registry: Registry,
   watchers: readonly Watcher[],
-  mayCheck: (rival: Watcher) => boolean,
+  mayCheck: (target: Watcher) => boolean,
 ): Watcher[] {
   if (!watchers.some(({ entry }) => entry.unless)) return [...watchers];
   const all = new Set(watchers);
   for (const { entry } of all) {
-    const rival = entry.unless ? registry.find(entry.unless)?.watcher : undefined;
-    if (rival && mayCheck(rival)) all.add(rival);
+    const target = entry.unless ? registry.find(entry.unless)?.watcher : undefined;
+    if (target && mayCheck(target)) all.add(target);
   }
   return [...all];
 }
 
-/** What a sweep is to check. Longest overdue first, so that what one sweep did not reach goes first in the next. */
-export function dueWatchers(registry: Registry, waitedOn: ReadonlySet<string>, { force = false }): Watcher[] {
+/**
+ * What a sweep is to check. Longest overdue first, so that what one sweep did not reach goes first in the next.
+ * `awaited` are the watchers whose answer a message is waiting for.
+ */
+export function dueWatchers(
+  registry: Registry,
+  { waitedOn, awaited, force }: { waitedOn: ReadonlySet<string>; awaited: ReadonlySet<string>; force?: boolean },
+): Watcher[] {
   const { now, home } = registry;
   const mayCheck = (watcher: Watcher) => !waitedOn.has(watcher.entry.id) && !heldUntil(watcher, now);
   const due: Watcher[] = [];
   for (const { watcher } of registry.slots) {
-    if (watcher && mayCheck(watcher) && (force || turnOf(watcher, now, home.settings.sweep.every).due))
+    if (!watcher || !mayCheck(watcher)) continue;
+    if ((force || awaited.has(watcher.entry.id) || turnOf(watcher, now, home.settings.sweep.every).due))
       due.push(watcher);
   }
-  return withRivals(registry, due, mayCheck).sort((a, b) => (a.nextCheckAt ?? 0) - (b.nextCheckAt ?? 0));
+  return withUnlessTargets(registry, due, mayCheck).sort((a, b) => (a.nextCheckAt ?? 0) - (b.nextCheckAt ?? 0));
 }

@@ -1,9 +1,8 @@
-import { Problem } from '../../core/errors.js';
 import type { Watcher } from '../../core/watcher.js';
 import { settledWithin, steadyNow } from '../../system/timers.js';
 import type { Registry } from '../registry/registry.js';
-import { isNews } from './commit.js';
-import { type Check, runChecks } from './run-checks.js';
+import { foresee } from './commit.js';
+import { runChecks, type Check } from './run-checks.js';
 
 const BETWEEN_COMMITS = 250;
 
@@ -18,20 +17,17 @@ export interface Pace {
 }
 
 /** Those whose `unless` names no check that is still running, which could yet cancel them. */
-function withoutRunningRival(finished: readonly Check[], running: ReadonlySet<string>): Check[] {
-  const rivalOf = new Map(finished.map(({ watcher: { entry } }) => [entry.id, entry.unless]));
+function withoutRunningTarget(finished: readonly Check[], running: ReadonlySet<string>): Check[] {
+  const targetOf = new Map(finished.map(({ watcher: { entry } }) => [entry.id, entry.unless]));
   return finished.filter(({ watcher: { entry } }) => {
     const seen = new Set<string>();
-    for (let rival = entry.unless; rival && !seen.has(rival); rival = rivalOf.get(rival)) {
-      if (running.has(rival)) return false;
-      seen.add(rival);
+    for (let target = entry.unless; target && !seen.has(target); target = targetOf.get(target)) {
+      if (running.has(target)) return false;
+      seen.add(target);
     }
     return true;
   });
 }
-
-const hasNews = ({ watcher, result }: Check, now: number) =>
-  !(result instanceof Problem) && isNews(watcher, result, now);
 
 /** Checks watchers and commits their answers, without letting a slow check hold back what the others found. */
 export async function checkAndCommit(
@@ -54,9 +50,11 @@ export async function checkAndCommit(
     for (let wait = pace.patience, isFirst = true; !(await settledWithin(round, wait)); isFirst = false) {
       const running = new Set(due.map(({ entry }) => entry.id));
       for (const { watcher } of finished) running.delete(watcher.entry.id);
-      const ready = withoutRunningRival(uncommitted(finished), running);
+      const ready = withoutRunningTarget(uncommitted(finished), running);
       const start = steadyNow();
-      const commits = ready.some((check) => hasNews(check, registry.now));
+      const commits = ready.some(
+        (check) => foresee(check, registry.now, registry.home.settings).events.length > 0,
+      );
       if (commits) {
         await pace.commit(ready);
         for (const check of ready) committed.add(check);

@@ -5,9 +5,8 @@ import { quoted } from '../../core/text.js';
 import type { Settings } from '../../store/config.js';
 import type { Home } from '../../store/home.js';
 import type { LastSweep } from '../../store/last-sweep.js';
-import { loopsOrDamage, usesOwnLedger } from '../../store/ledger.js';
-import { type Registry, identityOf, type Slot } from '../registry/registry.js';
-import type { Loops } from './links.js';
+import { loopsOrDamage, usesOwnLedger, type Loops } from '../../store/ledger.js';
+import { identityOf, type Registry, type Slot } from '../registry/registry.js';
 
 type Identity = NonNullable<OpenProblem['watcher']>;
 

@@ -1,16 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { formatDuration, parseDuration, SECOND } from '../../core/duration.js';
 import { messageOf, Problem } from '../../core/errors.js';
+import { lifeOf } from '../../core/phase.js';
 import { cadenceOf, pendingLateAt } from '../../core/schedule.js';
-import { cut, oneLine, plain } from '../../core/text.js';
-import { mapStrings } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
 import type { Answer, Context, Kind } from '../../kinds/kind.js';
+import { mountGuardOf } from '../../services/mount-guard.js';
 import type { Home } from '../../store/home.js';
 import { after, limiter, steadyNow, withDeadline } from '../../system/timers.js';
+import { doubtAsProblem } from '../lifecycle/maybes.js';
 import type { Registry } from '../registry/registry.js';
 import { kindNamed } from '../registry/validate.js';
-import { mountGuardOf } from '../../services/mount-guard.js';
+import { presentableMaybe, safeLine } from './presentable.js';
 
 export interface Check {
   watcher: Watcher;
@@ -34,7 +35,6 @@ export interface CheckOptions {
 const DEFAULT_TIMEOUT = 30 * SECOND;
 /** Across all lanes, so that a round cannot use up the process's file descriptors. */
 const MOST_AT_ONCE = 200;
-const LONGEST_SEEN = 8000;
 
 function timedOut(timeout: number): Problem {
   return new Problem(
@@ -42,11 +42,6 @@ function timedOut(timeout: number): Problem {
     `the check did not finish in ${formatDuration(timeout)}`,
     'Find out why it is slow, or raise check_timeout.',
   );
-}
-
-/** A line from a kind, made safe to store, print and send. */
-export function safeLine(text: string, { secrets }: Home): string {
-  return cut(oneLine(secrets.redact(text)), 500);
 }
 
 function toProblem(error: unknown, home: Home): Problem {
@@ -62,14 +57,11 @@ function toProblem(error: unknown, home: Home): Problem {
   });
 }
 
-/** What a kind saw, made safe to store, print and send. */
-export function presentable({ seen, outcome, data = {} }: Answer, { secrets }: Home) {
-  const tidy = (text: string) => secrets.redact(plain(text));
-  return {
-    seen: cut(tidy(seen), LONGEST_SEEN),
-    outcome: outcome === undefined ? null : oneLine(tidy(outcome)),
-    data: mapStrings(data, tidy),
-  };
+/** An answer's maybes made safe to keep, or the problem that a doubt has become by lasting. */
+function withMaybesJudged(answer: Answer | Problem, { entry }: Watcher, home: Home): Answer | Problem {
+  if (answer instanceof Problem || !answer.maybes?.length) return answer;
+  const safe = { ...answer, maybes: answer.maybes.map((maybe) => presentableMaybe(maybe, home)) };
+  return doubtAsProblem(lifeOf(entry), safe, home.world.now()) ?? safe;
 }
 
 /** One round of checks, and what they share. */
@@ -182,7 +174,8 @@ class Round {
     const rev = watcher.entry._state?.rev;
     try {
       const result = this.#ask(watcher, kind, this.#over.signal, DEFAULT_TIMEOUT);
-      return result instanceof Promise ? this.#timed(watcher, () => result) : { watcher, rev, result };
+      if (result instanceof Promise) return this.#timed(watcher, () => result);
+      return { watcher, rev, result: withMaybesJudged(result, watcher, this.registry.home) };
     } catch (error) {
       return { watcher, rev, result: toProblem(error, this.registry.home) };
     }
@@ -218,7 +211,7 @@ class Round {
       }
     };
     const result = await withDeadline<Answer | Problem>(timeout, ask, () => timedOut(timeout), over);
-    if (!over.aborted) return { watcher, rev, result };
+    if (!over.aborted) return { watcher, rev, result: withMaybesJudged(result, watcher, this.registry.home) };
     // One that had most of the sweep to itself will not finish next time either, and must not fail in silence.
     if (this.options.signal?.aborted || startedAt > this.#budget / 2) return undefined;
     const problem = new Problem(

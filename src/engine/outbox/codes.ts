@@ -1,7 +1,7 @@
 // A code names a message and one action on it, and is signed with the home's own key. So a wrong one is told
 // without reading any history, and nothing need be kept for the events that nobody ever answers.
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { digest } from '../../core/ids.js';
+import { batchOf } from '../../core/message.js';
 import type { Action, RenderedMessage } from '../../messages/rendered.js';
 import type { Journal } from '../../store/journal.js';
 
@@ -15,11 +15,8 @@ export interface Code {
   use: CodeUse;
 }
 
-const LETTERS: Record<CodeUse, string> = { done: 'd', snooze: 's', renew: 'k', reply: 'r' };
+const LETTERS: Record<CodeUse, string> = { done: 'd', snooze: 's', renew: 'k', confirm: 'y', reply: 'r' };
 const SIGNATURE_LENGTH = 24;
-
-export const batchOf = (events: readonly string[]) =>
-  events.length > 1 ? digest(events.join(' ')) : undefined;
 
 const signed = (text: string, key: string) =>
   `${text}${createHmac('sha256', key).update(text).digest('hex').slice(0, SIGNATURE_LENGTH)}`;
@@ -31,7 +28,7 @@ function makeCode({ message, batch, use }: Code, key: string): string {
 /** Undefined unless we made it. */
 export function readCode(text: string, key: string | null): Code | undefined {
   const [, message, batch, letter] =
-    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskr])[0-9a-f]{24}$/.exec(text) ?? [];
+    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyr])[0-9a-f]{24}$/.exec(text) ?? [];
   if (!key || !message) return undefined;
   if (!timingSafeEqual(Buffer.from(signed(text.slice(0, -SIGNATURE_LENGTH), key)), Buffer.from(text)))
     return undefined;

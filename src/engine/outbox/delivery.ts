@@ -2,12 +2,15 @@ import type { OpenProblem, WatcherEvent } from '../../core/message.js';
 import type { Instant } from '../../core/time.js';
 import type { Destination } from '../../store/journal-records.js';
 import { JournalSummary, type Progress } from '../../store/journal-summary.js';
+import type { Loops } from '../../store/ledger.js';
 
 export type HoldReason =
   /** A live waiter is about to print it in the channels' place. */
   | 'waiter'
   /** The config has no usable channel of that name. */
   | 'config'
+  /** Its watcher's `unless` could not be checked, and the answer may still come. */
+  | 'unless'
   | 'quiet_hours'
   | 'paused'
   | 'snoozed'
@@ -29,6 +32,8 @@ export type DoneReason =
   | 'acknowledged'
   | 'printed'
   | 'muted'
+  /** What it says is no longer so. */
+  | 'untrue'
   /** A note for a loop that is not in the ledger can never be taken. */
   | 'unknown_loop'
   /** The destination has heard of each of these problems lately. */
@@ -71,6 +76,11 @@ export const SEND: DeliveryState = { name: 'send' };
 
 export const isWaiting = ({ state }: Delivery) => state.name !== 'done';
 
+export const isUrgent = (delivery: Delivery) =>
+  (delivery.type === 'events' ? delivery.events : delivery.problems).some(({ urgent }) => urgent);
+
+export const urgentFirst = (a: Delivery, b: Delivery) => Number(isUrgent(b)) - Number(isUrgent(a));
+
 /** All that the plan is made from, beside the config and the time. */
 export interface Outstanding {
   summary: JournalSummary;
@@ -78,8 +88,8 @@ export interface Outstanding {
   problems: readonly OpenProblem[];
   /** The watchers that a live waiter is checking. */
   waitedOn: ReadonlySet<string>;
-  /** The ids in our ledger; undefined if it is damaged, or the notes go to the user's own. */
-  loops: Pick<ReadonlySet<string>, 'has'> | undefined;
+  /** Those of our ledger; undefined if it is damaged, or no event has to do with it. */
+  loops: Loops | undefined;
   /** By channel: since when quiet hours have held its could-not-check notice. */
   noticeHeldSince?: Record<string, Instant>;
 }

@@ -34,12 +34,14 @@ export class Outbox {
   /** By channel: since when quiet hours have held its could-not-check notice. */
   noticeHeldSince: Record<string, Instant> = {};
   readonly #early: Promise<unknown>[] = [];
+  readonly #openedAt: Instant;
 
   constructor(
     private readonly home: Home,
     private readonly journal: Journal,
   ) {
     this.sends = new Sends(home, journal);
+    this.#openedAt = home.world.now();
   }
 
   /** For the holder of the sweep lock, before anything else: the sweep before may have died during a retry. */
@@ -61,8 +63,12 @@ export class Outbox {
 
   /** Sends what is owed so far while the caller goes on. `sendEvents` waits for it, and throws what it threw. */
   startSending(time: number): void {
+    const startedAt = stamp(this.#openedAt);
+    // A check that is still running may yet make an old late notice or reminder untrue.
+    const isSure = ({ events: [{ type, at }] }: EventDelivery) =>
+      (type !== 'late' && type !== 'reminder') || at >= startedAt;
     const sending = readPlan(this.home, this.journal.summary).then(({ events }) =>
-      this.sends.run(events, time),
+      this.sends.run(events.filter(isSure), time),
     );
     sending.catch(() => {});
     this.#early.push(sending);
@@ -73,14 +79,15 @@ export class Outbox {
     const { home, journal } = this;
     journal.catchUp();
     if (journal.summary.openEvents.size + this.#early.length === 0) return;
-    const { events } = await readPlan(home, journal.summary);
+    const { events, untrue } = await readPlan(home, journal.summary);
+    if (untrue.size > 0)
+      await journal.write(() =>
+        Array.from(untrue, ([id, reason]) => ({ type: 'dropped', events: [id], reason })),
+      );
     const strayNotes = events.filter(({ state }) => state.name === 'done' && state.reason === 'unknown_loop');
     if (strayNotes.length > 0) await journal.write(() => strayNotes.flatMap(giveUpOnNote));
     await Promise.all([this.sends.run(events, time), ...this.#early]);
-    // A destination that took a message which it had refused is mended, and gets the others that were waiting their turn.
-    const mended = ({ progress, state }: EventDelivery) =>
-      state.name === 'hold' && progress && hasMended(journal.summary, progress);
-    if (events.some(mended)) await this.sends.run((await readPlan(home, journal.summary)).events, time);
+    if (this.#freesAny(events)) await this.sends.run((await readPlan(home, journal.summary)).events, time);
 
     await journal.write(({ openEvents }) => {
       const settled = [...openEvents.values()]
@@ -92,6 +99,13 @@ export class Outbox {
         .map(({ event }) => event.id);
       return settled.length > 0 ? [{ type: 'settled', events: settled }] : [];
     });
+  }
+
+  /** Whether a destination has just taken a message, so that one which was held after failing there gets its try. */
+  #freesAny(planned: readonly EventDelivery[]): boolean {
+    return planned.some(
+      ({ progress, state }) => state.name === 'hold' && progress && hasMended(this.journal.summary, progress),
+    );
   }
 
   /** Makes events of the reminders that are due, and says whether there were any. */
@@ -114,7 +128,7 @@ export class Outbox {
     const { home, journal } = this;
     const mended = mendedProblems(journal.summary, problems);
     if (mended.length > 0) await journal.write(() => [{ type: 'mended', troubles: mended }]);
-    const { notices: planned } = await readPlan(home, journal.summary, problems);
+    const { notices: planned, events } = await readPlan(home, journal.summary, problems);
     const before = planned.length > 0 ? readLastSweep(home)?.noticeHeldSince : undefined;
     for (const {
       state,
@@ -136,6 +150,7 @@ export class Outbox {
       );
       return reported.length > 0 ? [...records, { type: 'reported', troubles: reported }] : records;
     });
+    if (this.#freesAny(events)) await this.sendEvents(time);
   }
 
   /** A notice from a sweep that has not looked at the watchers, and so cannot tell that any earlier notice is out of date. */

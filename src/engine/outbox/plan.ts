@@ -1,25 +1,29 @@
 import { sharedProject } from '../../core/message.js';
+import { JITTER } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import type { Settings } from '../../store/config.js';
-import { type Destination, destinationName, LEDGER_CHANNEL } from '../../store/journal-records.js';
+import { destinationName, LEDGER_CHANNEL, type Destination } from '../../store/journal-records.js';
 import {
   hasMended,
-  type JournalSummary,
   mayHaveArrived,
-  type OpenEvent,
   progressOf,
+  type JournalSummary,
+  type OpenEvent,
 } from '../../store/journal-summary.js';
+import { usesOwnLedger } from '../../store/ledger.js';
+import { whyUntrue } from './as-of-now.js';
 import {
+  SEND,
+  urgentFirst,
   type DeliveryState,
   type DoneReason,
   type EventDelivery,
   type NoticeDelivery,
   type Outstanding,
-  SEND,
 } from './delivery.js';
-import { type HoldRule, holdRule } from './holds.js';
-import { dueDigest, type PlannedReminder, planReminders } from './plan-follow-ups.js';
+import { holdRule, type HoldRule } from './holds.js';
+import { dueDigest, planReminders, type PlannedReminder } from './plan-follow-ups.js';
 import { planNotices } from './plan-notices.js';
 import { destinationsFor, routable } from './routes.js';
 
@@ -28,6 +32,8 @@ const REFUSED_IN_A_SWEEP = 3;
 export interface Plan {
   /** In the order in which each channel is to get them. */
   events: EventDelivery[];
+  /** By event id: why it is to be dropped. */
+  untrue: Map<string, string>;
   notices: NoticeDelivery[];
   reminders: PlannedReminder[];
   /** The local day whose digest is to be made now, if there is one. */
@@ -40,19 +46,31 @@ export function doneBecause(open: OpenEvent, destination: Destination): DoneReas
   return destination.channel === LEDGER_CHANNEL ? undefined : open.released;
 }
 
-function stateOf(
-  open: OpenEvent,
-  destination: Destination,
-  { waitedOn, loops, summary }: Outstanding,
-  holdFor: HoldRule,
-): DeliveryState {
+/** What a plan is made with, beside what is outstanding. */
+interface Planning extends Outstanding {
+  settings: Settings;
+  now: Instant;
+  untrue: Plan['untrue'];
+  holdFor: HoldRule;
+}
+
+function stateOf(open: OpenEvent, destination: Destination, planning: Planning): DeliveryState {
+  const { waitedOn, loops, summary, settings, now, untrue, holdFor } = planning;
   const { event } = open;
-  const reason = doneBecause(open, destination);
+  const reason = doneBecause(open, destination) ?? (untrue.has(event.id) ? 'untrue' : undefined);
   if (reason) return { name: 'done', reason };
   if (event.attended && !open.released && event.watchers.some(({ id }) => waitedOn.has(id)))
     return { name: 'hold', reason: 'waiter' };
-  if (destination.channel === LEDGER_CHANNEL && loops?.has(event.note ?? '') === false)
+  if (
+    destination.channel === LEDGER_CHANNEL &&
+    usesOwnLedger({ settings }) &&
+    loops?.has(event.note ?? '') === false
+  )
     return { name: 'done', reason: 'unknown_loop' };
+  const until = event.unless?.heldUntil ?? 0;
+  // An event from the future means that the clock went back, and must not be held for that long.
+  if (until - JITTER > now && Date.parse(event.at) <= now && !event.reminder)
+    return { name: 'hold', reason: 'unless', until };
   return (
     holdFor({
       channel: destination.channel,
@@ -73,9 +91,9 @@ function asNotices(expiries: EventDelivery[]): EventDelivery[] {
   const inDoubt = ({ progress }: EventDelivery) => (mayHaveArrived(progress) ? progress : undefined);
   const triedAt = (delivery: EventDelivery) => inDoubt(delivery)?.lastTriedAt ?? 0;
   // One that is urgent does not take along those that are held.
-  const batchOf = (each: EventDelivery) =>
+  const groupOf = (each: EventDelivery) =>
     inDoubt(each)?.message ?? (each.state.name === 'hold' ? each.state.reason : '');
-  const notices = [...groupBy(expiries, batchOf).values()]
+  const notices = [...groupBy(expiries, groupOf).values()]
     .map((batch) => ({ ...batch[0], events: batch.flatMap(({ events }) => events) }) as EventDelivery)
     .sort((a, b) => triedAt(a) - triedAt(b));
   const first = notices.find(({ state }) => state.name === 'send');
@@ -86,14 +104,14 @@ function asNotices(expiries: EventDelivery[]): EventDelivery[] {
   );
 }
 
-function planEvents(outstanding: Outstanding, settings: Settings, holdFor: HoldRule): EventDelivery[] {
-  const deliveries = [...outstanding.summary.openEvents.values()].flatMap((open) =>
-    destinationsFor(open.event, settings).map((destination): EventDelivery => ({
+function planEvents(planning: Planning): EventDelivery[] {
+  const deliveries = [...planning.summary.openEvents.values()].flatMap((open) =>
+    destinationsFor(open.event, planning.settings).map((destination): EventDelivery => ({
       type: 'events',
       events: [open.event],
       destination,
       progress: progressOf(open, destination),
-      state: stateOf(open, destination, outstanding, holdFor),
+      state: stateOf(open, destination, planning),
     })),
   );
   const goesInNotice = ({ events, destination, state }: EventDelivery) =>
@@ -126,7 +144,9 @@ function refusedInTurn(deliveries: EventDelivery[], summary: JournalSummary): Ev
   });
   const waiting = new Set(
     [...groupBy(refused, ({ destination }) => destinationName(destination)).values()].flatMap((all) =>
-      all.toSorted((a, b) => (a.progress?.turn ?? 0) - (b.progress?.turn ?? 0)).slice(REFUSED_IN_A_SWEEP),
+      all
+        .toSorted((a, b) => urgentFirst(a, b) || (a.progress?.turn ?? 0) - (b.progress?.turn ?? 0))
+        .slice(REFUSED_IN_A_SWEEP),
     ),
   );
   return deliveries.map((each) =>
@@ -138,9 +158,17 @@ function refusedInTurn(deliveries: EventDelivery[], summary: JournalSummary): Ev
 export function plan(outstanding: Outstanding, given: Settings, now: Instant): Plan {
   const { summary } = outstanding;
   const settings = routable(given, summary);
-  const events = refusedInTurn(planEvents(outstanding, settings, holdRule(summary, settings, now)), summary);
+  const untrue = new Map<string, string>();
+  for (const [id, open] of summary.openEvents) {
+    const reason = whyUntrue(open, outstanding, settings, now);
+    const isOwed = reason && destinationsFor(open.event, settings).some((to) => !doneBecause(open, to));
+    if (isOwed) untrue.set(id, reason);
+  }
+  const planning = { ...outstanding, settings, now, untrue, holdFor: holdRule(summary, settings, now) };
+  const events = refusedInTurn(planEvents(planning), summary).sort(urgentFirst);
   return {
     events,
+    untrue,
     notices: planNotices(outstanding, events, settings, now),
     reminders: planReminders(summary, now),
     digest: dueDigest(summary, settings, now),

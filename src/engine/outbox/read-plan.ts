@@ -1,16 +1,16 @@
 import { HOUR } from '../../core/duration.js';
 import type { OpenProblem } from '../../core/message.js';
 import type { WaitingDelivery } from '../../core/reports.js';
-import { type Instant, stamp } from '../../core/time.js';
+import { stamp, type Instant } from '../../core/time.js';
 import { formatClock, formatLocal } from '../../core/zone.js';
 import { heldWatchers } from '../../store/holds.js';
 import type { Home } from '../../store/home.js';
 import { destinationName } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { readLastSweep } from '../../store/last-sweep.js';
-import { loopsOrDamage, usesOwnLedger } from '../../store/ledger.js';
-import { type Delivery, type Hold, type HoldReason, isWaiting } from './delivery.js';
-import { type Plan, plan } from './plan.js';
+import { loopsOrDamage } from '../../store/ledger.js';
+import { isWaiting, type Delivery, type Hold, type HoldReason } from './delivery.js';
+import { plan, type Plan } from './plan.js';
 
 /** The plan as of now. */
 export async function readPlan(
@@ -20,8 +20,7 @@ export async function readPlan(
 ): Promise<Plan> {
   const open = [...summary.openEvents.values()];
   const waitedOn = open.some(({ event }) => event.attended) ? await heldWatchers(home) : new Set<string>();
-  const ledger =
-    usesOwnLedger(home) && open.some(({ event }) => event.note) ? loopsOrDamage(home) : undefined;
+  const ledger = open.some(({ event }) => event.note ?? event.loop) ? loopsOrDamage(home) : undefined;
   const loops = ledger instanceof Map ? ledger : undefined;
   const noticeHeldSince =
     problems.length + summary.unreported.size + open.length > 0
@@ -33,6 +32,7 @@ export async function readPlan(
 const REASONS: Record<HoldReason, string> = {
   waiter: 'a waiter is about to print it',
   config: 'config.toml has a fault',
+  unless: 'its unless could not be checked',
   quiet_hours: 'quiet hours',
   paused: 'paused',
   snoozed: 'snoozed',

@@ -1,6 +1,6 @@
-import { DAY } from '../../core/duration.js';
+import { DAY, SECOND } from '../../core/duration.js';
 import { randomId } from '../../core/ids.js';
-import { type Message, sharedProject } from '../../core/message.js';
+import { sharedProject, type Message } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
@@ -8,17 +8,23 @@ import { renderEvents } from '../../messages/events.js';
 import type { RenderedMessage } from '../../messages/rendered.js';
 import type { Home } from '../../store/home.js';
 import {
-  type Attempt,
   destinationName,
   LEDGER_CHANNEL,
+  type Attempt,
   type RecordBody,
   type SendFailure,
 } from '../../store/journal-records.js';
-import { type JournalSummary, mayHaveArrived, progressOf } from '../../store/journal-summary.js';
+import {
+  mayHaveArrived,
+  progressOf,
+  type JournalSummary,
+  type Progress,
+} from '../../store/journal-summary.js';
 import type { Journal } from '../../store/journal.js';
 import { takeSendLock } from '../../store/lock.js';
-import { steadyNow } from '../../system/timers.js';
-import type { Delivery, EventDelivery, Hold } from './delivery.js';
+import { sleep, steadyNow } from '../../system/timers.js';
+import { asSentNow } from './as-of-now.js';
+import { urgentFirst, type Delivery, type EventDelivery, type Hold } from './delivery.js';
 import { OpenChannel, withWorkingChannels } from './open-channel.js';
 import { doneBecause } from './plan.js';
 import { takesReplies } from './routes.js';
@@ -30,6 +36,7 @@ function isStillOwed(delivery: Delivery, { openEvents, followUps }: JournalSumma
     const open = openEvents.get(id);
     return (
       open !== undefined &&
+      !open.outdatedBy &&
       !doneBecause(open, delivery.destination) &&
       (delivery.destination.channel === LEDGER_CHANNEL || (followUps.get(id)?.snoozedUntil ?? 0) <= now)
     );
@@ -56,6 +63,10 @@ function keyOf(delivery: Delivery): string {
 /** The journal has this many failures of a delivery. Further ones of the same kind would tell nothing new. */
 export const FAILURES_JOURNALLED = 2;
 
+/** A service that asks for no longer a pause than this is waited for, within the sweep. */
+const LONGEST_WAIT = 5 * SECOND;
+const MOST_TRIES = 3;
+
 const isSameKind = (a: SendFailure, b: SendFailure | undefined) =>
   b !== undefined && !a.in_doubt === !b.in_doubt && !a.wide === !b.wide;
 
@@ -67,8 +78,10 @@ export class Sends {
   readonly stuck = new Map<string, string>();
   /** This process holds the sweep lock, and so may write the checkpoint. */
   ownsCheckpoint = false;
+  #deadline = Infinity;
   readonly #begun = new Set<string>();
-  readonly #queues = new Map<string, Promise<void>>();
+  /** By channel: what has yet to be tried, in order, and the work of trying it. */
+  readonly #queues = new Map<string, { waiting: Delivery[]; work: Promise<void> }>();
   readonly #channels = new Map<string, OpenChannel>();
   /** By digest, so that destinations which get the same notice get it under one id. */
   readonly #noticeIds = new Map<string, string>();
@@ -86,38 +99,43 @@ export class Sends {
    * nothing is tried twice. Returns whether anything was new.
    */
   async run(deliveries: readonly Delivery[], time = Infinity): Promise<boolean> {
-    const deadline = steadyNow() + time;
+    this.#deadline = steadyNow() + time;
     for (const delivery of deliveries)
       if (delivery.state.name === 'hold') this.#noteStuck(delivery, stuckBecause(delivery.state, delivery));
     const fresh = deliveries.filter(
       (delivery) => delivery.state.name === 'send' && !this.#begun.has(keyOf(delivery)),
     );
     for (const delivery of fresh) this.#begun.add(keyOf(delivery));
-    for (const [channel, queue] of groupBy(fresh, ({ destination }) => destination.channel)) {
-      const before = this.#queues.get(channel);
+    for (const [channel, added] of groupBy(fresh, ({ destination }) => destination.channel)) {
+      const { waiting = [], work: before } = this.#queues.get(channel) ?? {};
+      for (const delivery of added) waiting.push(delivery);
+      waiting.sort(urgentFirst);
       const work = async () => {
         await before;
-        for (const delivery of queue) await this.#follow(delivery, deadline);
+        for (let next = waiting.shift(); next; next = waiting.shift()) await this.#follow(next);
       };
-      this.#queues.set(channel, work());
+      this.#queues.set(channel, { waiting, work: work() });
     }
-    for (const queue of await Promise.allSettled(this.#queues.values()))
-      if (queue.status === 'rejected') throw queue.reason;
+    for (const queue of await this.#allWork()) if (queue.status === 'rejected') throw queue.reason;
     return fresh.length > 0;
   }
 
+  #allWork() {
+    return Promise.allSettled(Array.from(this.#queues.values(), ({ work }) => work));
+  }
+
   async close(): Promise<void> {
-    await Promise.allSettled(this.#queues.values());
+    await this.#allWork();
     for (const channel of this.#channels.values()) await channel.close();
   }
 
-  async #follow(delivery: Delivery, deadline: number): Promise<void> {
+  async #follow(delivery: Delivery): Promise<void> {
     const { channel: name } = delivery.destination;
     const home = delivery.type === 'notice' ? withWorkingChannels(this.home) : this.home;
     const channel = this.#channels.get(name) ?? (OpenChannel.named(home, name) as OpenChannel);
     this.#channels.set(name, channel);
     if (channel.halted) return this.#noteStuck(delivery, 'the channel is failing');
-    if (steadyNow() > deadline) return this.#noteStuck(delivery, 'the sweep ran out of time');
+    if (steadyNow() > this.#deadline) return this.#noteStuck(delivery, 'the sweep ran out of time');
     if (this.options.skipsUnopened && !(await channel.prepare())) return;
     if (delivery.type === 'events' && delivery.events.some(({ fromJob }) => fromJob))
       await this.#attemptInTurn(delivery, channel);
@@ -163,7 +181,12 @@ export class Sends {
     const possible_repeat = repeated !== undefined;
     if (delivery.type === 'events') {
       const [{ id, at }] = delivery.events;
-      return renderEvents({ id: repeated ?? id, at, possible_repeat }, delivery.events, options);
+      const events = delivery.events.map((event) => asSentNow(event, this.journal.summary, this.home));
+      return renderEvents(
+        { id: repeated ?? id, at, possible_repeat },
+        events as typeof delivery.events,
+        options,
+      );
     }
     const id = this.#noticeIds.get(delivery.digest) ?? randomId('e', 10);
     this.#noticeIds.set(delivery.digest, id);
@@ -171,7 +194,7 @@ export class Sends {
     return renderCouldNotCheck(head, delivery.problems);
   }
 
-  async #attempt(delivery: Delivery, channel: OpenChannel): Promise<void> {
+  async #attempt(delivery: Delivery, channel: OpenChannel, tries = 1): Promise<void> {
     const { destination } = delivery;
     const notice = delivery.type === 'notice' ? delivery : undefined;
     const { settings } = this.home;
@@ -186,7 +209,12 @@ export class Sends {
       rendered = await (await import('./codes.js')).withCodes(rendered, events, this.journal);
     const send = { ...destination, message: message.id, events };
 
-    const attempt: Attempt = { type: 'attempt', ...send, digest: notice?.digest };
+    const attempt: Attempt = {
+      type: 'attempt',
+      ...send,
+      digest: notice?.digest,
+      coded: rendered.codes && true,
+    };
     const { journal } = this;
     const { failures = 0, lastFailure } = delivery.progress ?? {};
     // The journal must know under which id a message may have arrived.
@@ -214,6 +242,20 @@ export class Sends {
       journal.pretend(failure);
       journal.checkpoint();
     } else await journal.write(() => (isRetry && sent.in_doubt ? [attempt, failure] : [failure]));
-    this.stuck.set(destinationName(destination), sent.error);
+    const wait = (retry_at ?? Infinity) - this.home.world.now();
+    if (wait > LONGEST_WAIT || tries >= MOST_TRIES || steadyNow() + wait > this.#deadline) {
+      this.stuck.set(destinationName(destination), sent.error);
+      return;
+    }
+    await sleep(wait);
+    channel.halted = false;
+    await this.#attempt({ ...delivery, progress: this.#progressOf(delivery) }, channel, tries + 1);
+  }
+
+  #progressOf(delivery: Delivery): Progress | undefined {
+    const { notices, openEvents } = this.journal.summary;
+    if (delivery.type === 'notice') return notices.get(destinationName(delivery.destination));
+    const open = openEvents.get(delivery.events[0].id);
+    return open && progressOf(open, delivery.destination);
   }
 }

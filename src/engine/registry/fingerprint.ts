@@ -1,32 +1,20 @@
-import { digest } from '../../core/ids.js';
-import { canonicalJson, isObject, own } from '../../core/values.js';
-import type { Entry } from '../../core/watcher.js';
+import { isObject, own } from '../../core/values.js';
+import { questionDigest, type StoredEntry } from '../../core/watcher.js';
 import { kindOf } from '../../kinds/table.js';
 
-type Question = Partial<Pick<Entry, 'kind' | 'config'>>;
+type Question = Partial<Pick<StoredEntry, 'kind' | 'config' | '_state'>>;
 
-const digestOf = (kind: unknown, config: unknown) =>
-  digest(`${JSON.stringify(kind)}${canonicalJson(config)}`);
-
-/** Whether its config has a key that says how to check, and not what to ask. */
-export function hasTuning(entry: Question): boolean {
-  const fields = kindOf(entry)?.fields ?? {};
-  if (isObject(entry.config)) for (const key in entry.config) if (own(fields, key)?.isTuning) return true;
-  return false;
-}
-
-/** Changes when the question does. */
+/** Changes when the question does. Keys that say how to check, and not what to ask, are left out. */
 export function fingerprint(entry: Question): string {
-  const { kind, config = {} } = entry;
-  if (!hasTuning(entry)) return digestOf(kind, entry.config);
+  const { kind, config } = entry;
   const fields = kindOf(entry)?.fields ?? {};
-  return digestOf(
-    kind,
-    Object.fromEntries(Object.entries(config).filter(([key]) => !own(fields, key)?.isTuning)),
-  );
+  const isTuning = (key: string) => own(fields, key)?.isTuning;
+  if (!isObject(config) || !Object.keys(config).some(isTuning)) return questionDigest(kind, config);
+  return questionDigest(kind, Object.fromEntries(Object.entries(config).filter(([key]) => !isTuning(key))));
 }
 
-/** A fingerprint that version 0.1.0 stored covers the tuning keys too. */
-export function asksTheSame(entry: Question, stored: string | undefined): boolean {
-  return stored === fingerprint(entry) || stored === digestOf(entry.kind, entry.config);
+/** Whether the entry now asks another question than the one that its memory belongs to. */
+export function asksAnother(entry: Question): boolean {
+  const stored = entry._state?.def;
+  return stored !== undefined && stored !== fingerprint(entry);
 }

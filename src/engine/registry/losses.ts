@@ -2,13 +2,13 @@
 import fs from 'node:fs';
 import { digest } from '../../core/ids.js';
 import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
+import { endOf, hasEnded, storedLife } from '../../core/phase.js';
 import { count, quoted } from '../../core/text.js';
 import { isObject } from '../../core/values.js';
-import { hasEnded } from '../../core/watcher.js';
-import { type Revision, reportOnce } from '../../store/journal-records.js';
-import type { JournalSummary } from '../../store/journal-summary.js';
 import { readCacheValue } from '../../store/cache-file.js';
-import { type LedgerLoss, lossesOfLedger } from '../../store/ledger.js';
+import { reportOnce, type Revision } from '../../store/journal-records.js';
+import type { JournalSummary } from '../../store/journal-summary.js';
+import { lossesOfLedger, type LedgerLoss } from '../../store/ledger.js';
 import { signatureOf } from '../../system/disk.js';
 import { stateOf } from './entry.js';
 import { identityOf, type Registry, type Slot } from './registry.js';
@@ -35,9 +35,10 @@ export function noteVanished(registry: Registry, { revisions }: JournalSummary):
 
 /** An event is journalled before the registry hears of it, so a registry that knows of more events shows that one was lost. */
 export function noteLostEvent(slot: Slot, revision: Revision | undefined, registry: Registry): void {
-  const { fired = 0, ended } = stateOf(slot.entry) ?? {};
-  const hasExpired = ended === 'expired' && revision?.state.ended !== 'expired';
-  if (fired <= (revision?.state.fired ?? 0) && !hasExpired) return;
+  const [own, journalled] = [storedLife(slot.entry), storedLife({ _state: revision?.state })];
+  const { fired } = own;
+  const hasExpired = endOf(own) === 'expired' && endOf(journalled) !== 'expired';
+  if (fired <= journalled.fired && !hasExpired) return;
   registry.journal(
     reportOnce({
       key: `lost-event:${slot.id}:${fired}`,
@@ -53,7 +54,7 @@ export function noteLostEvent(slot: Slot, revision: Revision | undefined, regist
 export function noteUndoneEdits(slot: Slot, { state }: Revision, registry: Registry): void {
   const rev = stateOf(slot.entry)?.rev ?? 0;
   const keys = Object.entries(state.edited ?? {}).flatMap(([key, editedIn]) => (editedIn > rev ? key : []));
-  if (keys.length === 0 || state.ended || hasEnded(slot.entry)) return;
+  if (keys.length === 0 || endOf(storedLife({ _state: state })) || hasEnded(slot.entry)) return;
   registry.journal(
     reportOnce({
       key: `undone:${slot.id}:${state.rev}`,

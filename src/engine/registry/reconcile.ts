@@ -1,10 +1,13 @@
-import { type Instant, stamp, timeIfValid } from '../../core/time.js';
-import { hasEnded } from '../../core/watcher.js';
-import type { Revision } from '../../store/journal-records.js';
-import type { Journal } from '../../store/journal.js';
+import { endOf, hasEnded, storedLife } from '../../core/phase.js';
+import { stamp } from '../../core/time.js';
+import { reportOnce, type Change } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
-import { armAnew, createdAtOf, freshen, type LooseEntry, stateOf } from './entry.js';
-import { asksTheSame, fingerprint, hasTuning } from './fingerprint.js';
+import type { Journal } from '../../store/journal.js';
+import { retired } from '../lifecycle/answers.js';
+import { subjectOf } from '../lifecycle/rules.js';
+import { step, type Input } from '../lifecycle/step.js';
+import { createdAtOf, stateOf, type LooseEntry } from './entry.js';
+import { asksAnother } from './fingerprint.js';
 import {
   noteLedgerLosses,
   noteLostEvent,
@@ -12,44 +15,42 @@ import {
   noteUndoneEdits,
   noteVanished,
 } from './losses.js';
-import { type Registry, revisionOf, type Slot } from './registry.js';
+import { identityOf, revisionOf, type Registry, type Slot } from './registry.js';
 import { derivedId, tidied } from './tidy.js';
 
-/**
- * This copy of the entry is older than the journal: we crashed between the two, or a backup or an editor's
- * buffer was saved over it. What happened stands, and so does what the person changed in their copy.
- */
-function bringUpToDate(entry: LooseEntry, revision: Revision, now: Instant): void {
-  const own = stateOf(entry);
-  const { ended } = revision.state;
-  const [ownExpiry = 0, journalledExpiry = 0] = [entry.expires_at, revision.expires_at].map(timeIfValid);
-  const endedByHand = hasEnded(entry) && entry.status !== own?.ended;
-  const asksSomethingElse = ended === 'triggered' && !asksTheSame(entry, own?.def ?? revision.state.def);
-  const extendedByHand = ended === 'expired' && ownExpiry > Math.max(journalledExpiry, now);
-
-  if (!endedByHand) entry.status = asksSomethingElse || extendedByHand ? 'active' : (ended ?? 'active');
-  if (journalledExpiry > ownExpiry) entry.expires_at = revision.expires_at;
-  if (revision.armed_at) entry.armed_at = revision.armed_at;
-  entry._state = structuredClone(revision.state);
-  freshen(entry);
+function stepped(slot: Slot, input: Input, { home, now }: Registry): LooseEntry {
+  return step(subjectOf(slot, home.settings), input, now).entry;
 }
 
-function noteEditsByHand(slot: Slot, registry: Registry): void {
-  const { entry, watcher } = slot;
-  const state = stateOf(entry);
-  if (!state) return;
-  if (hasEnded(entry) && entry.status !== state.ended) {
-    registry.change(slot, entry.status === 'cancelled' ? 'cancelled' : 'noted', () => {}, 'by hand');
-  }
-  if (!watcher) return;
-  const redefined = state.def !== undefined && !asksTheSame(entry, state.def);
-  if (!redefined && state.def !== undefined && hasTuning(entry) && state.def !== fingerprint(entry))
-    registry.touch(slot, () => (state.def = fingerprint(entry)));
-  if (!redefined && !state.ended) return;
+/** What the journal calls an edit by hand, if the entry shows one that bears on its life. */
+function editByHand({ entry, watcher }: Slot, { home }: Registry): Change | undefined {
+  const life = storedLife(entry);
+  if (hasEnded(entry))
+    return entry.status === endOf(life) ? undefined : entry.status === 'cancelled' ? 'cancelled' : 'noted';
+  if (!watcher) return undefined;
+  if (endOf(life) || asksAnother(entry)) return 'rearmed';
+  const hasNewDeadline = life.deadline !== undefined && life.deadline.at !== watcher.lateAt;
+  const isRetired =
+    life.fired > 0 && retired(life, subjectOf({ entry, watcher }, home.settings).rules) !== life;
+  return hasNewDeadline || isRetired ? 'edited' : undefined;
+}
+
+function noteEditByHand(slot: Slot, registry: Registry): void {
+  const change = stateOf(slot.entry) && editByHand(slot, registry);
+  if (!change) return;
   // Armed as of the edit, not of this sweep: what happened in between counts.
-  const editedAt = Math.min(registry.now, Math.max(registry.savedAt, watcher.lastCheckedAt ?? 0));
-  const carriesOn = state.ended === 'expired' && !redefined;
-  registry.change(slot, 'rearmed', carriesOn ? freshen : (each) => armAnew(each, editedAt), 'by hand');
+  const at = Math.min(registry.now, Math.max(registry.savedAt, slot.watcher?.lastCheckedAt ?? 0));
+  registry.change(slot, change, stepped(slot, { type: 'edited', at }, registry), 'by hand');
+  if (change !== 'edited' || !hasEnded(slot.entry)) return;
+  registry.journal(
+    reportOnce({
+      key: `retired:${slot.id}:${registry.now}`,
+      category: 'ended',
+      detail: 'It was edited by hand, has fired as often as it now may, and is no longer watched.',
+      fix: 'Unless you meant that: watchers renew ID',
+      watcher: identityOf(slot),
+    }),
+  );
 }
 
 /** Entries that may have come back with a restored backup, after we forgot their revisions. */
@@ -100,7 +101,7 @@ export function reconcile(registry: Registry, journal: Journal): void {
     const ahead = (stateOf(slot.entry)?.rev ?? 0) - (revision?.state.rev ?? 0);
     if (revision && ahead < 0) {
       noteUndoneEdits(slot, revision, registry);
-      registry.touch(slot, (entry) => bringUpToDate(entry, revision, registry.now));
+      registry.update(slot, stepped(slot, { type: 'caught up', revision }, registry));
     }
     if (ahead > 0) noteLostEvent(slot, revision, registry);
     // A command saves the registry first. If it was killed before it reached the journal, we finish for it.
@@ -113,7 +114,7 @@ export function reconcile(registry: Registry, journal: Journal): void {
         reason: 'back in the registry',
       });
     if (revision && ahead < 0) registry.validate(slot);
-    noteEditsByHand(slot, registry);
+    noteEditByHand(slot, registry);
   }
   noteMissingRegistry(registry);
   noteLedgerLosses(registry);

@@ -1,27 +1,21 @@
 import fs from 'node:fs';
 import { refusalOf, UserError } from '../../core/errors.js';
 import { digest, randomId } from '../../core/ids.js';
-import type { MessageWatcher, OpenProblem, WatcherEvent } from '../../core/message.js';
+import type { MessageWatcher, NewEvent, OpenProblem } from '../../core/message.js';
+import { hasEnded } from '../../core/phase.js';
 import { quoted } from '../../core/text.js';
-import { type Instant, stamp } from '../../core/time.js';
+import { stamp, type Instant } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
-import {
-  type Bookkeeping,
-  hasEnded,
-  publicEntry,
-  STATE_VERSION,
-  type StoredEntry,
-  textOr,
-  type Watcher,
-} from '../../core/watcher.js';
+import { publicEntry, textOr, type Bookkeeping, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import { kindOf } from '../../kinds/table.js';
-import { type Home, newerFormat, saving } from '../../store/home.js';
-import { type Change, type RecordBody, reportOnce, type Revision } from '../../store/journal-records.js';
+import { saving, type Home } from '../../store/home.js';
+import { reportOnce, type Change, type RecordBody, type Revision } from '../../store/journal-records.js';
 import { Journal } from '../../store/journal.js';
+import { fileAwayText } from '../../store/kept-texts.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { projectOf } from '../../store/project.js';
-import { refreshLastGood, type RegistryFile, writeRegistry } from '../../store/registry-file.js';
-import { createdAtOf, ensureState, keysThatDiffer, type LooseEntry, looksBack, stateOf } from './entry.js';
+import { refreshLastGood, writeRegistry, type RegistryFile } from '../../store/registry-file.js';
+import { createdAtOf, ensureState, keysThatDiffer, stateOf, type LooseEntry } from './entry.js';
 import { toWatcher } from './validate.js';
 
 /** One place in the registry's array. Its entry may be anything that somebody wrote there. */
@@ -37,10 +31,12 @@ export interface Slot {
   problem: string | undefined;
 }
 
+/** What was last read is left out: the next check reads it again, and it would make each line of the journal long. */
 export function revisionOf({ entry, key }: Slot): Revision {
-  const state = structuredClone(ensureState(entry));
+  const { seen: _seen, readings: _readings, failure: _failure, ...kept } = ensureState(entry);
+  const state = structuredClone(kept);
   const watched =
-    state.added && !state.ended
+    state.added && !hasEnded(entry)
       ? { title: textOr(entry.title, ''), escalate: textOr(entry.escalate, '') }
       : undefined;
   return {
@@ -69,9 +65,6 @@ export function identityOf({
 
 const nextRev = ({ rev }: Bookkeeping) => (Number(rev) || 0) + 1;
 
-/** Changes an entry in place. */
-type EntryChange = (entry: LooseEntry) => void;
-
 /** The registry in memory. Each method that changes it also records what `State` must then save. */
 export class Registry {
   #slots: Slot[] = [];
@@ -87,6 +80,7 @@ export class Registry {
     public now: Instant,
   ) {
     this.#file = file;
+    this.#changed = file.wasMigrated;
     for (const value of file.entries) this.#place(value);
   }
 
@@ -109,8 +103,6 @@ export class Registry {
 
   #place(value: unknown): Slot {
     const entry: Slot['entry'] = isObject(value) ? value : {};
-    const version = stateOf(entry)?.v ?? STATE_VERSION;
-    if (version > STATE_VERSION) throw newerFormat(this.home.files.registry, version);
     const ownId = textOr(typeof entry.id === 'number' ? String(entry.id) : entry.id, undefined);
     const name = ownId ?? `#${digest(canonicalJson([entry.title, entry.kind, entry.config]))}`;
     const key = this.#byKey.has(name) ? `${name}\n${this.slots.length}` : name;
@@ -157,35 +149,37 @@ export class Registry {
   add(entry: StoredEntry): Slot {
     this.#file.entries.push(entry);
     const slot = this.#place(entry);
-    const mark = this.#revise(slot, () => (ensureState(entry).added = true));
+    ensureState(entry).added = true;
+    const mark = this.#revise(slot, entry);
     this.#records.push({ type: 'added', watcher: slot.id, mark, entry: publicEntry(entry) });
     return slot;
   }
 
   /** A change that the journal is told of, so that it also holds against a stale copy of the file. */
-  change(slot: Slot, type: Change, change: EntryChange, reason?: string): void {
-    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, change), reason });
+  change(slot: Slot, type: Change, entry: LooseEntry, reason?: string): void {
+    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, entry), reason });
   }
 
   /** A change that is harmless to lose, such as the time of the last check. */
-  touch(slot: Slot, change: EntryChange): void {
+  touch(slot: Slot, change: (entry: LooseEntry) => void): void {
     change(slot.entry);
     this.#changed = true;
   }
 
-  replace(slot: Slot, type: Change, replacement: StoredEntry, used?: string): void {
-    const keys = keysThatDiffer(slot.entry, replacement);
-    const mark = this.#revise(slot, (entry) => {
-      for (const key of Object.keys(entry)) if (!(key in replacement)) delete (entry as JsonObject)[key];
-      const state = ensureState(Object.assign(entry, replacement));
-      for (const key of keys) state.edited = { ...state.edited, [key]: nextRev(state) };
+  /** As `touch`, with the whole entry. The slot's own entry stays the same object, since checks hold on to it. */
+  update(slot: Slot, next: LooseEntry): void {
+    this.touch(slot, (entry) => {
+      for (const key of Object.keys(entry)) if (!(key in next)) delete (entry as JsonObject)[key];
+      Object.assign(entry, next);
     });
-    const entry = keys.length > 0 ? publicEntry(replacement) : undefined;
-    this.#records.push({ type, watcher: slot.id, mark, used, entry });
   }
 
-  cancel(slot: Slot, reason?: string): void {
-    this.change(slot, 'cancelled', (entry) => (entry.status = 'cancelled'), reason);
+  replace(slot: Slot, type: Change, replacement: StoredEntry, used?: string): void {
+    const keys = keysThatDiffer(slot.entry, replacement);
+    const state = ensureState(replacement);
+    for (const key of keys) state.edited = { ...state.edited, [key]: nextRev(state) };
+    const entry = keys.length > 0 ? publicEntry(replacement) : undefined;
+    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, replacement), used, entry });
   }
 
   remove(slots: readonly Slot[]): void {
@@ -197,9 +191,13 @@ export class Registry {
   }
 
   /** The event and the change of its watcher are one line of the journal, so a crash cannot part them. */
-  raise(content: Omit<WatcherEvent, 'id' | 'at'>, about?: { slot: Slot; change: EntryChange }): void {
+  raise(content: NewEvent, about?: { slot: Slot; entry: LooseEntry; used?: string }): void {
     const event = { id: randomId('e', 10), at: stamp(this.now), ...content };
-    const revised = about && { watcher: about.slot.id, mark: this.#revise(about.slot, about.change) };
+    const revised = about && {
+      watcher: about.slot.id,
+      mark: this.#revise(about.slot, about.entry),
+      used: about.used,
+    };
     this.#records.push({ type: 'event', event, ...revised });
   }
 
@@ -224,25 +222,23 @@ export class Registry {
   saveRecords(journal: Journal, only?: ReadonlySet<RecordBody>): void {
     const saved = this.#records.filter((record) => only?.has(record) ?? true);
     this.#records = only ? this.#records.filter((record) => !only.has(record)) : [];
+    for (const record of saved) if ('mark' in record) fileAwayText(this.home, record.mark?.state);
     journal.append(saved);
   }
 
   /** Needs the state lock. */
   saveFile(): void {
     for (const [file, to] of this.#toSetAside.splice(0)) saving(to, () => fs.renameSync(file, to));
+    if (this.#changed) for (const { entry } of this.#slots) fileAwayText(this.home, stateOf(entry));
     (this.#changed ? writeRegistry : refreshLastGood)(this.home, this.#file);
     this.#changed = false;
     refreshLastGoodLedger(this.home);
   }
 
-  #revise(slot: Slot, change: EntryChange): Revision {
-    this.touch(slot, change);
-    const { entry } = slot;
-    const state = ensureState(entry);
-    state.rev = nextRev(state);
-    state.ended = hasEnded(entry) ? entry.status : undefined;
-    // Only an expired watcher, or one that looks back, can carry on from where it was.
-    if (state.ended && state.ended !== 'expired' && !looksBack(entry)) delete state.memory;
+  #revise(slot: Slot, next: LooseEntry): Revision {
+    const rev = nextRev(ensureState(slot.entry));
+    this.update(slot, next);
+    ensureState(slot.entry).rev = rev;
     this.validate(slot);
     return revisionOf(slot);
   }

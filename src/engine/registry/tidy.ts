@@ -28,6 +28,7 @@ function tidyConfig(config: JsonObject, fields: Fields): JsonObject {
 export function tidied(entry: JsonObject): JsonObject {
   const tidy = { ...entry };
   if (typeof entry.id === 'number') tidy.id = String(entry.id);
+  // The status stays the same one, and only its spelling changes.
   if (typeof entry.status === 'string')
     tidy.status = inItsType(entry.status.replace(/^canceled$/i, 'cancelled'), { enum: STATUSES });
   if (typeof entry.kind === 'string')

@@ -15,10 +15,13 @@ export interface Freshness {
   /** Of the files in directories: how many there are, and when the youngest of them or of their directories was made. */
   held: number;
   born: Instant;
-  /** A file with something in it has been seen, and no empty one was told of since. */
+  /** A file with something in it has been seen. */
   expectsContent: boolean;
+  /** The date of the first in a run of empty files. The whole run is one doubt. */
+  emptySince?: Instant;
 }
 
+type Expectation = Pick<Freshness, 'expectsContent' | 'emptySince'>;
 type Surroundings = Pick<Context, 'home' | 'now' | 'signal' | 'shared' | 'arming' | 'lastCheckedAt'>;
 
 const TEMPORARY = /\.te?mp$/i;
@@ -30,18 +33,23 @@ const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b), 0);
 /** A dump that fails often leaves an empty file, which passes for a fresh one. */
 function emptiness(
   newest: FoundFile | undefined,
-  expected: boolean,
+  { expectsContent, emptySince }: Expectation,
   { now, arming }: Surroundings,
-): Pick<Answer, 'nearMiss' | 'reportOnce'> & { expectsContent: boolean } {
-  if (!newest) return { expectsContent: expected };
+): Pick<Answer, 'nearMiss' | 'maybes'> & Expectation {
+  if (!newest) return { expectsContent };
   if (newest.stats.size > 0) return { expectsContent: true };
   const nearMiss = `the newest file, ${newest.file}, is empty`;
-  // One that has only just been made may be about to be filled.
-  if (!expected || arming || now - newest.stats.mtimeMs < MINUTE)
-    return { nearMiss, expectsContent: expected };
-  const detail = `${nearMiss}, and counts as a change all the same`;
-  const fix = 'Check that whatever writes it works.';
-  return { nearMiss, reportOnce: [{ category: 'near_miss', detail, fix }], expectsContent: false };
+  const mayYetBeFilled = emptySince === undefined && now - newest.stats.mtimeMs < MINUTE;
+  if (!expectsContent || arming || mayYetBeFilled) return { nearMiss, expectsContent };
+  const since = emptySince ?? newest.stats.mtimeMs;
+  const maybe = {
+    key: `empty:${since}`,
+    seen: nearMiss,
+    why: 'a file was written in time, but whatever wrote it may have failed',
+    data: factsOf(newest),
+    fix: 'Check that whatever writes it works. If empty files belong there, watch a glob that leaves them out.',
+  };
+  return { nearMiss, maybes: [maybe], expectsContent, emptySince: since };
 }
 
 /** Goes by the files alone: a directory's own time also moves when one is deleted, renamed or left over. */
@@ -97,8 +105,8 @@ export function staleness(
   const yes = now - changedAt >= parseDuration(limit);
   // The fresh file may be in the directory that could not be read.
   if (yes && unread) throw unread;
-  const expected = remembered?.expectsContent ?? files.some(({ stats }) => stats.size > 0);
-  const { expectsContent, nearMiss, reportOnce } = emptiness(newest, expected, context);
+  const expected = remembered ?? { expectsContent: files.some(({ stats }) => stats.size > 0) };
+  const { nearMiss, maybes, ...expectation } = emptiness(newest, expected, context);
   const shown =
     newestOf(
       found.filter(({ file }) => !isLeftOver(file)),
@@ -106,10 +114,11 @@ export function staleness(
     ) ?? named;
   return {
     yes,
+    trueSince: changedAt + parseDuration(limit),
     seen: `${shown.file} last changed ${formatDuration(now - changedAt)} ago`,
     data: factsOf(shown),
-    memory: { changedAt, newest: newestNow, held: held.length, born, expectsContent },
+    memory: { changedAt, newest: newestNow, held: held.length, born, ...expectation },
     nearMiss,
-    reportOnce: yes ? undefined : reportOnce,
+    maybes: yes ? undefined : maybes,
   };
 }

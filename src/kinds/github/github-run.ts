@@ -90,6 +90,7 @@ export const githubRun = defineKind<typeof fields, Memory>({
   fields,
   ...GITHUB_PACE,
   title: ({ repo, run_id, branch }) => `CI of ${repo} ${branch ?? `run ${run_id}`} ended`,
+  picksAtArming: true,
   alternatives: [['run_id', 'branch']],
   whyInvalid: (config) =>
     exactlyOne(config, 'run_id', 'branch') ??

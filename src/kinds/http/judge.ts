@@ -1,18 +1,16 @@
-import { answerToChange, type Baseline, glimpse } from '../../content/changes.js';
+import { answerToChange, glimpse, READING, type Baseline } from '../../content/changes.js';
 import type { Body } from '../../content/decode.js';
 import { matchingLine } from '../../content/matching/lines.js';
 import { findWords, holds } from '../../content/matching/words.js';
-import { noteOldHeaders } from '../../content/old-baseline.js';
 import type { Picked, Picking } from '../../content/pick.js';
 import { NAME_THE_CHARSET, problemWith, read } from '../../content/read.js';
-import { offload } from '../../content/threads/offload.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { cut, quoted } from '../../core/text.js';
 import { shownUrl } from '../../system/http.js';
 import { hasBounds } from '../bounds.js';
-import { answerToBounds } from '../threshold.js';
 import type { Context } from '../kind.js';
+import { answerToBounds } from '../threshold.js';
 import type { Config } from './fields.js';
 import { answerToNull, refuseForwarding } from './lost-page.js';
 import type { Judged, Memory } from './memory.js';
@@ -32,19 +30,14 @@ function pickingOf({ charset, selector, attribute, jq, require_text: proof }: Co
   return { charset, selector, attribute, jq, proof };
 }
 
-async function judgeChange({ config, picked, what, memory, context }: Reading, body: Body): Promise<Judged> {
+function judgeChange({ picked, what, memory, context }: Reading): Judged {
   const { secrets } = context.home;
   const before = memory?.digest === undefined ? undefined : (memory as Baseline);
-  noteOldHeaders(context.home);
-  const oldText =
-    before && before.reading === undefined
-      ? await offload('oldReading', { body, picking: pickingOf(config) }, context.signal, body.bytes.length)
-      : undefined;
-  const { memory: baseline, ...answer } = answerToChange(what, picked.text, before, secrets, oldText);
+  const answer = answerToChange({ what, text: picked.text, reading: READING }, before, context.home);
   const again = { yes: false, seen: `${what} is unchanged: ${glimpse(picked.text, secrets)}` };
-  // The old reading of a binary file is noise, and no difference in it is worth showing.
+  // A binary file has no lines, so no difference is worth showing.
   if (answer.yes && picked.lack === 'binary') answer.seen = `${what} changed; it is now ${picked.text}`;
-  return { ...answer, memory: baseline, again };
+  return { ...answer, again };
 }
 
 function verdict({ config, picked, what, context }: Reading, found: boolean, line?: string): Judged {
@@ -99,15 +92,15 @@ function judgeWords(reading: Reading, body: Body, words: string): Judged {
     const named = among.filter((word) => showable.includes(word)).slice(0, 3);
     return `${named.map(quoted).join(', ') || 'a longer word'}, but not the word ${quoted(words)}`;
   };
-  const report = () => ({
-    category: 'near_miss',
-    detail: `${what} now has ${describe(fresh)}`,
-    fix: 'Look whether that is what you are waiting for. To count part of a word, use match instead of text.',
-  });
+  const maybe = {
+    key: fresh.map(keyOf).join(' '),
+    seen: `${what} now has ${describe(fresh)}`,
+    why: 'only part of a word fits; to count that, use match instead of text',
+  };
   return {
     ...answer,
     nearMiss: `Has ${describe(nearMisses)}`,
-    ...(fresh.length > 0 && { reportOnce: [report()] }),
+    ...(fresh.length > 0 && { maybes: [maybe] }),
   };
 }
 
@@ -134,7 +127,7 @@ function judgeNumber({ config, picked, what, context }: Reading): Judged {
 
 function judgeText(reading: Reading, body: Body): Judged | Promise<Judged> {
   const { config, picked, what, context } = reading;
-  if (config.changed) return judgeChange(reading, body);
+  if (config.changed) return judgeChange(reading);
   if (hasBounds(config)) return judgeNumber(reading);
   if (config.text !== undefined) return judgeWords(reading, body, config.text);
   if (config.match !== undefined) return judgePattern(reading, config.match);

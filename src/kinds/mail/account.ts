@@ -18,7 +18,8 @@ export const fields = {
   same_subject: field.text('A mail with this subject, behind prefixes and ticket tags, is a reply too'),
   thread: field.names('Replies to these earlier Message-IDs count too', { minItems: 1 }),
   bounces: field.flag('Tell of a bounce of the mail that in_reply_to names'),
-  auto_replies: field.flag('Count away messages too'),
+  maybe_from: field.names('Mail from these addresses or domains is told as a maybe', { minItems: 1 }),
+  auto_replies: field.flag('Count away messages and automated replies too'),
   require_auth: field.flag("Only mail that passed DMARC or aligned DKIM at the account's server"),
 };
 export type Config = Values<typeof fields>;

@@ -1,4 +1,5 @@
 import { hopeless, Problem } from '../../core/errors.js';
+import type { Maybe } from '../../core/phase.js';
 import { cut, oneLine, quoted } from '../../core/text.js';
 import { stamp, wholeSeconds } from '../../core/time.js';
 import { isMailerDaemon } from '../../services/mail/classify.js';
@@ -17,11 +18,19 @@ import { sharedReading } from './shared-reading.js';
 
 const MOST_KNOWN = 5000;
 
+interface Match {
+  mail: Mail;
+  isNew: boolean;
+  excerpt?: string;
+  /** Why the mail is only a maybe. */
+  doubt?: string;
+}
+
 /** What one check has made of the folders so far. */
 interface Tally {
   memory: Memory;
   /** By identity. */
-  matches: Map<string, { mail: Mail; isNew: boolean; excerpt?: string }>;
+  matches: Map<string, Match>;
   bounces: Map<string, Bounce>;
   reportOnce: NonNullable<Answer['reportOnce']>;
 }
@@ -35,6 +44,21 @@ function describe(mail: Mail) {
     folder: mail.folder,
     message_id: mail.messageId ?? null,
   };
+}
+
+function lineAbout(mail: Mail): string {
+  const { from, subject, folder } = describe(mail);
+  return `mail from ${from || 'an unclear sender'}: ${subject || '(no subject)'}${folder === 'INBOX' ? '' : ` (in ${folder})`}`;
+}
+
+function dataOf(found: readonly Mail[]) {
+  const mails = found.map(describe);
+  return { ...mails[0], mails };
+}
+
+function maybeOf({ mail, excerpt, doubt }: Match): Maybe | [] {
+  if (doubt === undefined) return [];
+  return { key: `mail:${mail.identity}`, seen: lineAbout(mail), why: doubt, data: dataOf([mail]), excerpt };
 }
 
 function unreadReport(mail: Mail, why: string | undefined) {
@@ -66,7 +90,12 @@ function tallyFolder(
       if (body?.report) tally.bounces.set(mail.identity, { mail, report: body.report });
     } else if (verdict === 'match') {
       if (!matches.has(mail.identity))
-        matches.set(mail.identity, { mail, isNew: isNew(mail), excerpt: body?.excerpt });
+        matches.set(mail.identity, {
+          mail,
+          isNew: isNew(mail),
+          excerpt: body?.excerpt || undefined,
+          doubt: matcher.doubtAbout(mail),
+        });
     } else if (verdict !== 'other' && isNew(mail) && noteMiss(memory, verdict, mail) && verdict === 'unread')
       reportOnce.push(unreadReport(mail, body?.unread));
   }
@@ -150,36 +179,35 @@ export async function checkMail(
   const fresh = [...tally.matches.values()]
     .filter((match) => match.isNew)
     .sort((a, b) => a.mail.arrivedAt - b.mail.arrivedAt);
-  const mails = fresh.map(({ mail }) => describe(mail));
+  const maybes = fresh.flatMap(maybeOf);
+  const certain = fresh.filter(({ doubt }) => doubt === undefined);
   const { end, reports } = judgeBounces([...tally.bounces.values()], matcher.query.from, memory);
-  if (end && mails.length === 0) return { ...end, memory, reportOnce };
+  if (end && certain.length === 0) return { ...end, memory, maybes, reportOnce };
   reportOnce.push(...reports);
-  if (problem && mails.length === 0) {
+  if (problem && fresh.length === 0) {
     // The checks of a round share an error, but each has its own memory. What is reported once goes along.
     const details = [problem.message, ...reportOnce.map(({ detail }) => detail)].join('; ');
     const { retryAt, isHopeless } = problem;
     const category = reportOnce[0]?.category ?? problem.category;
     throw Object.assign(new Problem(category, details, problem.fix), { retryAt, isHopeless, memory });
   }
-  const common = { memory, nearMiss: describeMisses(memory), warning: choice.warning, reportOnce };
-  if (mails.length === 0)
+  const common = { memory, maybes, nearMiss: describeMisses(memory), warning: choice.warning, reportOnce };
+  if (certain.length === 0)
     return {
       yes: false,
       seen: `${config.same_subject ? 'no reply' : 'no new mail'} from ${matcher.query.from.join(' or ')}`,
+      // A problem cannot carry the maybes, so the next check reports the folder that was not read.
+      more: problem !== undefined,
       ...common,
     };
-  const lines = mails.map(
-    ({ from, subject, folder }) =>
-      `mail from ${from}: ${subject || '(no subject)'}${folder === 'INBOX' ? '' : ` (in ${folder})`}`,
-  );
-  // In a message it stands under the last line, so it is of that mail.
-  const excerpt = fresh.at(-1)?.excerpt || undefined;
+  const mails = certain.map(({ mail }) => mail);
   return {
     yes: true,
     fresh: true,
-    excerpt,
-    seen: lines.join('\n'),
-    data: { ...mails[0], mails },
+    // In a message the excerpt stands under the last line, so it is of that mail.
+    excerpt: certain.at(-1)?.excerpt,
+    seen: mails.map(lineAbout).join('\n'),
+    data: dataOf(mails),
     ...common,
   };
 }

@@ -2,7 +2,7 @@ import { refusalOf, UserError } from '../../core/errors.js';
 import { defineKind } from '../kind.js';
 import { accountName, accountOf, fields, ownAddresses, REPLY_TITLE } from './account.js';
 import type { Memory } from './memory.js';
-import { parseQuery } from './query.js';
+import { parseParty, parseQuery } from './query.js';
 
 export const mailSearch = defineKind<typeof fields, Memory>({
   summary: 'a mail from a certain sender arrived',
@@ -13,6 +13,8 @@ export const mailSearch = defineKind<typeof fields, Memory>({
   whyInvalid(config, settings) {
     if (config.bounces && !config.in_reply_to)
       return 'bounces needs in_reply_to, to know which mail is meant. Give it.';
+    const badSender = refusalOf(() => config.maybe_from?.map((sender) => parseParty(sender)));
+    if (badSender) return `maybe_from: ${badSender}`;
     const problem = refusalOf(() => {
       const account = settings.mail.get(accountName(config, settings) ?? '');
       const own = parseQuery(config.query).from.find(

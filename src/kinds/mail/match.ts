@@ -1,7 +1,7 @@
 import { SECOND } from '../../core/duration.js';
 import { folded } from '../../core/text.js';
 import { type Instant, parseTime, wholeSeconds } from '../../core/time.js';
-import { isParty } from '../../services/mail/addresses.js';
+import { isParty, mailboxOf } from '../../services/mail/addresses.js';
 import { isAuthenticated } from '../../services/mail/authentication.js';
 import type { Body } from '../../services/mail/body.js';
 import { isBounce } from '../../services/mail/classify.js';
@@ -13,7 +13,7 @@ import type { MailAccount } from '../../store/config.js';
 import type { Question } from '../kind.js';
 import { type Config, ownAddresses } from './account.js';
 import type { Memory, Miss } from './memory.js';
-import { parseQuery, type Query } from './query.js';
+import { parseParty, parseQuery, type Query } from './query.js';
 
 const CLOCK_SKEW = 30 * SECOND;
 
@@ -39,7 +39,7 @@ export function findingsIn(mail: Mail, body: Body, words: readonly string[]): Fi
   };
 }
 
-/** `undecided`: it takes the body to tell. `other`: nothing to do with this watcher. `returned`: a bounce of the mail whose answer is awaited. */
+/** `match`: the mail fits, though `doubtAbout` may make it a maybe. `undecided`: it takes the body to tell. `other`: nothing to do with this watcher. `returned`: a bounce of the mail whose answer is awaited. */
 type Verdict = 'match' | 'returned' | 'other' | 'undecided' | Miss;
 
 /** Decides whether a mail is one that a watcher waits for. */
@@ -53,6 +53,11 @@ export class Matcher {
   readonly #own: string[];
   readonly #known: Set<string>;
   readonly #repliedTo: string | undefined;
+  readonly #thread: string[];
+  /** The senders whose mail counts, for certain or as a maybe. */
+  readonly #senders: string[];
+  /** The watcher waits for a person's answer, as those of `add reply` do. */
+  readonly #awaitsAnswer: boolean;
 
   constructor({ config, memory, armedAt }: Question<Config, Memory>, account: MailAccount, arming: boolean) {
     this.query = parseQuery(config.query);
@@ -61,6 +66,9 @@ export class Matcher {
     this.#own = ownAddresses(account);
     this.#known = new Set(memory?.known);
     this.#repliedTo = config.in_reply_to?.trim().replace(/^<|>$/g, '');
+    this.#thread = [this.#repliedTo, ...(config.thread ?? []).map(bareId)].flatMap((id) => id ?? []);
+    this.#senders = [...this.query.from, ...(config.maybe_from ?? []).map((sender) => parseParty(sender))];
+    this.#awaitsAnswer = config.same_subject !== undefined || Boolean(config.bounces);
     this.looksBackFor = !config.since && (!memory || memory.looksBack) ? this.#repliedTo : undefined;
     // Servers keep arrival times in whole seconds.
     this.since = config.since
@@ -77,18 +85,17 @@ export class Matcher {
 
   judge(mail: Mail, body: Findings | undefined): Verdict {
     const { query } = this;
-    const names = (address: string) =>
-      query.from.some((party) => isParty(address, party)) && !this.#own.includes(address);
     if (mail.isOwn || this.#known.has(mail.identity)) return 'other';
     if (this.#config.bounces && mail.bounceSign !== 'none' && mail.arrivedAt >= this.since) {
       if (!body) return 'undecided';
       if (body.report?.about.includes(this.#repliedTo?.toLowerCase() ?? '')) return 'returned';
     }
-    if (!mail.claimedSenders.some(names)) return this.#isStrangersReply(mail, body) ? 'stranger' : 'other';
+    const isNamed = mail.claimedSenders.some((address) => this.#isAmong(this.#senders, address));
+    if (!isNamed && !this.#isStrangersAnswer(mail, body)) return 'other';
     const isReply = this.#isReply(mail);
     if (mail.arrivedAt < this.since && !(this.looksBackFor && isReply)) return 'other';
 
-    if (!names(mail.sender)) return 'sender';
+    if (isNamed && !mail.sender) return 'sender';
     if (mail.bounceSign === 'certain' || body?.isBounce) return 'bounce';
     if (mail.isAwayMessage && !this.#config.auto_replies) return 'away';
     if (
@@ -97,6 +104,7 @@ export class Matcher {
       !query.subject.every((part) => folded(mail.subject).includes(part))
     )
       return 'terms';
+    if (mail.isAcknowledgement && this.#wantsPerson()) return 'acknowledgement';
     const verdict = this.#judgeBody(mail, body);
     const isUnproven =
       this.#config.require_auth &&
@@ -104,19 +112,47 @@ export class Matcher {
     return verdict === 'match' && isUnproven ? 'auth' : verdict;
   }
 
-  #isReply({ repliesTo, subject }: Mail): boolean {
-    const { same_subject: sent, thread = [] } = this.#config;
-    const ids = [this.#repliedTo ?? [], thread.map(bareId)].flat();
-    if (ids.length === 0 && sent === undefined) return true;
-    return repliesTo.some((id) => ids.includes(id)) || (sent !== undefined && isSameSubject(subject, sent));
+  /** Why a mail that matches is only a maybe, if it is. */
+  doubtAbout({ sender, isAutomatic, isBulk }: Mail): string | undefined {
+    const { from } = this.query;
+    const doubts = [
+      !this.#isAmong(from, sender) && `the mail is not from ${from.join(' or ')}`,
+      (isAutomatic || isBulk) &&
+        this.#wantsPerson() &&
+        'the mail is marked as automated, so it may only acknowledge yours',
+    ];
+    return doubts.filter(Boolean).join(', and ') || undefined;
   }
 
-  /** The mail may have been passed on to whoever wrote this, which the user should hear of before chasing anybody. */
-  #isStrangersReply(mail: Mail, body: Findings | undefined): boolean {
+  #wantsPerson(): boolean {
+    return this.#awaitsAnswer && !this.#config.auto_replies;
+  }
+
+  #isAmong(parties: readonly string[], address: string): boolean {
+    if (this.#own.includes(address)) return false;
+    // A help desk answers from its own address with the ticket's number as a tag.
+    return parties.some((party) =>
+      this.#awaitsAnswer ? isParty(mailboxOf(address), mailboxOf(party)) : isParty(address, party),
+    );
+  }
+
+  #refersToThread({ repliesTo }: Mail): boolean {
+    return repliesTo.some((id) => this.#thread.includes(id));
+  }
+
+  #isReply(mail: Mail): boolean {
+    const { same_subject: sent } = this.#config;
+    if (this.#thread.length === 0 && sent === undefined) return true;
+    return this.#refersToThread(mail) || (sent !== undefined && isSameSubject(mail.subject, sent));
+  }
+
+  /** The user's mail may have been passed on to this sender. Anybody can use a subject, so only a reference counts. */
+  #isStrangersAnswer(mail: Mail, body: Findings | undefined): boolean {
     return (
-      this.#config.same_subject !== undefined &&
-      mail.repliesTo.includes(this.#repliedTo ?? '') &&
-      !(this.#own.includes(mail.sender) || mail.isAwayMessage || body?.isBounce)
+      this.#awaitsAnswer &&
+      this.#refersToThread(mail) &&
+      !this.#own.map(mailboxOf).includes(mailboxOf(mail.sender)) &&
+      !(mail.bounceSign === 'certain' || body?.isBounce)
     );
   }
 

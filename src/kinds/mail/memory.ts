@@ -1,11 +1,11 @@
 import type { Cursor } from '../../services/mail/read-folder.js';
 
 /** Why a mail from the sender did not count. */
-export type Miss = 'terms' | 'auth' | 'sender' | 'away' | 'bounce' | 'unread' | 'stranger';
+export type Miss = 'terms' | 'auth' | 'sender' | 'away' | 'acknowledgement' | 'bounce' | 'unread';
 
 export interface Memory {
   cursors: Record<string, Cursor>;
-  /** Matching mails that are dealt with. A mail that is moved gets a new UID, and would be new again. */
+  /** Matches, maybes and bounces that are dealt with. A mail that is moved gets a new UID, and would be new again. */
   known: string[];
   /** The first look put what was already there into `known`, so the server's clock may be a little behind ours. */
   baselined?: true;
@@ -15,8 +15,6 @@ export interface Memory {
   looksBack?: true;
   /** The start of each near miss's identity. */
   missed?: Partial<Record<Miss, string[]>>;
-  /** Who wrote the last reply that came from an address which the mail was not sent to. */
-  stranger?: string;
   /** The awaited senders whom the mail will never reach. */
   undelivered?: string[];
   stalled?: string[];

@@ -1,28 +1,26 @@
-import { count, cut } from '../../core/text.js';
+import { count } from '../../core/text.js';
 import type { Mail } from '../../services/mail/mail.js';
 import type { Memory, Miss } from './memory.js';
 
 const MOST_COUNTED = 500;
 
-const WORDING: Record<Miss, (mails: string, amount: string, memory: Memory) => string> = {
+const WORDING: Record<Miss, (mails: string, amount: string) => string> = {
   terms: (mails) => `${mails} from them did not match`,
   auth: (_, amount) => `${amount} failed require_auth`,
   sender: (mails) => `${mails} named them in a From that has no one clear address`,
   away: (mails, amount) =>
     `${mails} from them counted as ${amount === '1' ? 'an away message' : 'away messages'} (auto_replies lets those match)`,
+  acknowledgement: (mails) => `${mails} only acknowledged yours (auto_replies lets those match)`,
   bounce: (mails, amount) => `${mails} from them counted as ${amount === '1' ? 'a bounce' : 'bounces'}`,
-  stranger: (mails, _, { stranger }) =>
-    `${mails} replied to yours from an address that it was not sent to${stranger ? `: look for mail from ${stranger}` : ''}`,
   unread: (mails) => `${mails} from them could not be read`,
 };
 
 /** Counts a mail once, wherever it is moved. False if it was counted before. */
-export function noteMiss(memory: Memory, miss: Miss, { identity, sender }: Mail): boolean {
+export function noteMiss(memory: Memory, miss: Miss, { identity }: Mail): boolean {
   const short = identity.slice(0, 10);
   const noted = memory.missed?.[miss] ?? [];
   if (noted.includes(short)) return false;
   memory.missed = { ...memory.missed, [miss]: [...noted, short].slice(-MOST_COUNTED) };
-  if (miss === 'stranger') memory.stranger = cut(sender, 200);
   return true;
 }
 
@@ -30,7 +28,7 @@ export function describeMisses(memory: Memory): string | undefined {
   const sentences = Object.entries(WORDING).flatMap(([miss, wording]) => {
     const amount = memory.missed?.[miss as Miss]?.length ?? 0;
     const prefix = amount === MOST_COUNTED ? 'at least ' : '';
-    return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount, memory)] : [];
+    return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount)] : [];
   });
   return sentences.join('; ') || undefined;
 }

@@ -16,11 +16,12 @@ const TERM = /(?:([a-z_]+):)?(?:"([^"]*)"|([^\s"]*))(?:\s+|$)/giy;
 const PARTY = /^(?:[^\s@<>(),;:"*]+@)?[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
 const GRAMMAR = 'Use from:, to:, subject:, has:attachment, "a phrase" and plain words.';
 
-function parseParty(operator: string, value: string): string {
+/** `prefix` is what the user types before the value, such as `from:`. */
+export function parseParty(value: string, prefix = ''): string {
   const party = normalAddress(value.replace(/^<(.*)>$/, '$1').replace(/^@/, ''));
   if (PARTY.test(party) && (party.includes('@') || party.includes('.'))) return party;
   throw new UserError(
-    `${operator}:${quoted(value)} is neither an address nor a domain. Write it like ${operator}:ann@example.com or ${operator}:example.com.`,
+    `${prefix}${quoted(value)} is neither an address nor a domain. Write it like ${prefix}ann@example.com or ${prefix}example.com.`,
   );
 }
 
@@ -36,7 +37,8 @@ function addTerm(query: Query, operator: string | undefined, value: string, isPh
       );
     }
     query.words.push(folded(value));
-  } else if (operator === 'from' || operator === 'to') query[operator].push(parseParty(operator, value));
+  } else if (operator === 'from' || operator === 'to')
+    query[operator].push(parseParty(value, `${operator}:`));
   else if (operator === 'subject') query.subject.push(folded(value));
   else if (operator === 'has' && value.toLowerCase() === 'attachment') query.hasAttachment = true;
   else throw new UserError(`${term} is not supported. ${GRAMMAR}`);

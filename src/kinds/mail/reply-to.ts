@@ -17,8 +17,10 @@ export function replyWatcher(sent: Mail, name: string, account: MailAccount) {
     [...new Set(addresses)].filter(
       (address) => !own.includes(address) && !refusalOf(() => parseQuery(`from:${address}`)),
     );
-  // A blind copy is for the record, unless there is nobody else.
-  const awaited = others(others(sent.addressees).length > 0 ? sent.addressees : sent.blindCopies);
+  // A copy is for the record, unless there is nobody else.
+  const awaited =
+    [sent.to, sent.addressees, sent.blindCopies].map(others).find(({ length }) => length > 0) ?? [];
+  const copied = others(sent.addressees).filter((address) => !awaited.includes(address));
   const subject = oneLine(bareSubject(sent.subject));
   const id = bareId(sent.messageId);
   if (awaited.length === 0)
@@ -35,6 +37,7 @@ export function replyWatcher(sent: Mail, name: string, account: MailAccount) {
     title: `${REPLY_TITLE}${who}${subject && ` about ${cut(subject, 100)}`}`,
     config: withoutUndefined({
       query: awaited.map((address) => `from:${address}`).join(' '),
+      maybe_from: copied.length > 0 ? copied : undefined,
       account: name,
       since: stamp(sent.sentAt),
       in_reply_to: id && `<${id}>`,

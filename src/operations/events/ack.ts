@@ -2,15 +2,16 @@ import { DAY } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { isNewsType, ownerOf, type WatcherEvent } from '../../core/message.js';
-import type { Snoozed } from '../../core/reports.js';
+import type { Dropped, Snoozed } from '../../core/reports.js';
 import { folded, quoted } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
 import { State } from '../../engine/registry/state.js';
 import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
 import { TypedInput } from '../typed-input.js';
-import { isEventInProject, unacknowledged } from './unacknowledged.js';
 import { slotNamed } from '../watcher-names.js';
+import { droppedSince, pendingMessages } from './dropped.js';
+import { isEventInProject, unacknowledged } from './unacknowledged.js';
 
 export const DEFAULT_SNOOZE = DAY;
 
@@ -33,15 +34,15 @@ function openEventsOf(state: State): WatcherEvent[] {
 function eventsNamed(name: string, open: readonly WatcherEvent[], state: State): WatcherEvent[] {
   const withId = (id: string) =>
     open.filter((event) => event.id === id || (isNewsType(event.type) && ownerOf(event) === id));
+  const remindedOf = ({ reminder, lists = [] }: WatcherEvent) =>
+    (reminder ? [reminder.event] : lists).flatMap(withId);
   const direct = withId(name);
-  if (direct.length > 0)
-    return direct.flatMap((event) => [event, ...(event.reminder ? withId(event.reminder.event) : [])]);
+  if (direct.length > 0) return direct.flatMap((event) => [event, ...remindedOf(event)]);
   for (const record of allRecords(state.home.files.journal, ['event'])) {
     if (record.type !== 'event') continue;
     const { event } = record;
     if (state.home.isConfined && !isEventInProject(event, state.home)) continue;
-    if (event.id === name || ownerOf(event) === name)
-      return event.reminder ? withId(event.reminder.event) : [];
+    if (event.id === name || ownerOf(event) === name) return remindedOf(event);
   }
   const loop = open.filter((event) => event.loop && folded(event.loop.title) === folded(name.trim()));
   const slot = slotNamed(state.read(), name);
@@ -58,15 +59,17 @@ export async function ack(
   home: Home,
   names: string | readonly string[],
   { all = false } = {},
-): Promise<string[]> {
+): Promise<{ acknowledged: string[]; dropped: Dropped[] }> {
   const state = new State(home);
   const open = openEventsOf(state);
   const meant = all
     ? open.filter((event) => isNewsType(event.type) && isEventInProject(event, home))
     : [names].flat().flatMap((name) => eventsNamed(name, open, state));
   const events = [...new Set(meant.map(({ id }) => id))];
+  const pending = await pendingMessages(state);
   if (events.length > 0) await state.journal.write(() => [{ type: 'ack', events }]);
-  return events;
+  const dropped = (await droppedSince(pending, state)).filter(({ event }) => events.includes(event));
+  return { acknowledged: events, dropped };
 }
 
 /** Silences events until a time, when each gets one reminder. */

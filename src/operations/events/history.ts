@@ -1,9 +1,10 @@
-import { type MessageWatcher, ownerOf } from '../../core/message.js';
+import { ownerOf, type MessageWatcher } from '../../core/message.js';
 import type { Entry } from '../../core/watcher.js';
 import { State } from '../../engine/registry/state.js';
 import type { Home } from '../../store/home.js';
-import { journalView } from '../../store/journal-view.js';
 import { destinationName, type JournalRecord } from '../../store/journal-records.js';
+import { eventsIn } from '../../store/journal-summary.js';
+import { journalView } from '../../store/journal-view.js';
 import { requireSlot } from '../watcher-names.js';
 
 export interface HistoryItem {
@@ -51,11 +52,18 @@ function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryIte
           type,
           watcher,
           event: id,
-          detail: [about?.outcome, about?.seen].filter(Boolean).join('; '),
+          detail: [record.event.confirmed && type === 'triggered' && 'confirmed', about?.outcome, about?.seen]
+            .filter(Boolean)
+            .join('; '),
           data: about?.data,
         },
       ];
     }
+    case 'restored':
+      for (const event of eventsIn(record)) owners.set(event.id, ownerOf(event) ?? '');
+      return [];
+    case 'dropped':
+      return forEvents(record.events, 'dropped', record.reason);
     case 'snoozed':
       return forEvents([record.event.id], 'snoozed', `until ${record.until}`);
     case 'receipt':

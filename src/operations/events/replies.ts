@@ -4,71 +4,37 @@ import { DAY, tryDuration } from '../../core/duration.js';
 import { messageOf, Problem, UnwritableState, UserError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
-import { firstOf, isTestMessage, type OpenProblem, type WatcherEvent } from '../../core/message.js';
+import { isTestMessage, type OpenProblem, type WatcherEvent } from '../../core/message.js';
+import { hasEnded } from '../../core/phase.js';
 import { stamp } from '../../core/time.js';
-import { canonicalJson } from '../../core/values.js';
 import type { StoredEntry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
-import { safeLine } from '../../engine/checking/run-checks.js';
-import { batchOf, type Code, readCode } from '../../engine/outbox/codes.js';
+import { safeLine } from '../../engine/checking/presentable.js';
+import { readCode, type Code } from '../../engine/outbox/codes.js';
 import { OpenChannel } from '../../engine/outbox/open-channel.js';
 import { State } from '../../engine/registry/state.js';
 import { kindOf } from '../../kinds/table.js';
 import { titleOf } from '../../messages/rendered.js';
+import { readCursor, saveCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
-import { allRecords } from '../../store/journal-file.js';
 import type { RecordBody } from '../../store/journal-records.js';
+import { JournalSummary } from '../../store/journal-summary.js';
 import { Journal } from '../../store/journal.js';
 import { limiter } from '../../system/timers.js';
+import { confirm } from '../watchers/confirm.js';
 import { renew } from '../watchers/renew.js';
 import { DEFAULT_SNOOZE } from './ack.js';
+import { Answered } from './answered.js';
+import { reminderAfterGap } from './lost-taps.js';
 
 interface Valid extends Reply {
   channel: string;
   signed: Code;
 }
 
-const WORDS = 'Reply with one of these as the first line: done, snooze, snooze 3d, renew.';
+const WORDS = 'Reply with one of these as the first line: done, snooze, snooze 3d, renew, or yes to a maybe.';
 const FIRES_AGAIN =
   'If it is still so, it fires again at once. Then deal with it first, and tap Keep watching afterwards.';
-
-/** What the journal knows of the messages that were answered. It is read whole, which is fine for the few sweeps that have a reply. */
-class History {
-  /** By message id, with its batch if it has one: the events that it was about. */
-  readonly events = new Map<string, WatcherEvent[]>();
-  readonly used = new Set<string>();
-  /** By the mark of its code: a record that others should follow. */
-  readonly effects = new Map<string, RecordBody>();
-  readonly acknowledged = new Set<string>();
-
-  constructor({ files }: Home, replies: readonly Valid[]) {
-    const batches = new Map(
-      replies.map(({ signed }) => [nameOf(signed), signed.batch ? [] : [signed.message]]),
-    );
-    const records = () => allRecords(files.journal);
-    for (const record of records()) {
-      if ('used' in record && record.used) this.used.add(record.used);
-      if ((record.type === 'snoozed' || record.type === 'renewed') && record.used)
-        this.effects.set(record.used, record);
-      if (record.type === 'ack') for (const id of record.events) this.acknowledged.add(id);
-      if (!('message' in record) || record.events.length < 2) continue;
-      const name = nameOf({ message: record.message, batch: batchOf(record.events) });
-      if (batches.has(name)) batches.set(name, record.events);
-    }
-    const wanted = new Set([...batches.values()].flat());
-    const found = new Map<string, WatcherEvent>();
-    for (const record of allRecords(files.journal, ['event']))
-      if (record.type === 'event' && wanted.has(record.event.id))
-        found.set(record.event.id, firstOf(record.event));
-    for (const [name, ids] of batches)
-      this.events.set(
-        name,
-        ids.flatMap((id) => found.get(id) ?? []),
-      );
-  }
-}
-
-const nameOf = ({ message, batch }: Pick<Code, 'message' | 'batch'>) => `${message} ${batch ?? ''}`;
 
 function confirmation(
   { world }: Home,
@@ -106,7 +72,7 @@ function snoozeFor({ duration }: Reply): number | undefined {
 async function act(
   reply: Valid,
   event: WatcherEvent,
-  history: History,
+  history: Answered,
   journal: Journal,
   home: Home,
 ): Promise<void> {
@@ -114,7 +80,7 @@ async function act(
   const asked = use === 'reply' ? reply.action : use;
   const time = snoozeFor(reply);
   const action = asked === undefined || (asked === 'snooze' && !time) ? 'unknown' : asked;
-  const all = history.events.get(nameOf(reply.signed)) ?? [];
+  const all = history.eventsOf(reply.signed);
   // A notice of several events gets one answer, which goes with the last of them.
   const isLast = event === all.at(-1);
   if (action === 'unknown' && !isLast) return;
@@ -123,18 +89,24 @@ async function act(
   const titles = all.length > 1 ? `${title} and ${all.length - 1} more` : title;
   const when = (moment: number) => formatLocal(moment, home.settings.timezone);
   // A button's server forgets a tap after some hours, so the user must learn that it counted. A mail does not get lost so.
-  const confirm = (subject: string, ...lines: string[]) =>
+  const confirming = (subject: string, ...lines: string[]) =>
     use === 'reply' || !isLast
       ? []
       : [{ ...confirmation(home, reply, subject, ...lines), used: `${used} confirmed` }];
-  const afterSnooze = (until: number) => confirm(`Snoozed until ${when(until)}: ${titles}`);
+  const afterSnooze = (until: number) => confirming(`Snoozed until ${when(until)}: ${titles}`);
   const afterRenewal = (entry: StoredEntry): RecordBody[] => [
     { type: 'ack', events: [event.id], used: `${used} acknowledged` },
-    ...confirm(
+    ...confirming(
       `Watching until ${when(Date.parse(entry.expires_at))}: ${titles}`,
       ...(event.type === 'triggered' && kindOf(entry)?.reportsState?.(entry.config) ? [FIRES_AGAIN] : []),
     ),
   ];
+  const afterConfirming = (entry: StoredEntry) =>
+    confirming(
+      `Confirmed: ${titles}`,
+      ...[entry.escalate || []].flat(),
+      hasEnded(entry) ? 'No longer watched.' : `Still watched until ${when(Date.parse(entry.expires_at))}.`,
+    );
   const watcher = event.loop ? undefined : event.watchers[0]?.id;
   const answer = (subject: string, text: string) =>
     journal.write(() => [{ ...confirmation(home, reply, subject, text), used }]);
@@ -144,9 +116,12 @@ async function act(
     history.effects.delete(used);
     const renewed =
       effect?.type === 'renewed' && new State(home).read().slots.find(({ id }) => id === watcher);
+    const confirmed =
+      effect?.type === 'event' && effect.event.confirmed && new State(home).read().find(watcher ?? '');
     const rest = [
       ...(effect?.type === 'snoozed' ? afterSnooze(Date.parse(effect.until)) : []),
       ...(renewed && renewed.watcher ? afterRenewal(renewed.watcher.entry) : []),
+      ...(confirmed ? afterConfirming(confirmed.entry as StoredEntry) : []),
     ].filter((record) => !history.used.has(record.used ?? ''));
     if (renewed && renewed.watcher) history.acknowledged.add(event.id);
     if (rest.length > 0) await journal.write(() => rest);
@@ -167,25 +142,22 @@ async function act(
   } else {
     try {
       if (watcher === undefined) throw new UserError('It is about no watcher.');
-      await renew(
-        home,
-        watcher,
-        {},
-        {
-          used,
-          records: afterRenewal,
-        },
-      );
-      history.acknowledged.add(event.id);
+      if (action === 'confirm') {
+        await confirm(home, event.id, { used, records: afterConfirming });
+        history.acknowledged.delete(event.id);
+      } else {
+        await renew(home, watcher, {}, { used, records: afterRenewal });
+        history.acknowledged.add(event.id);
+      }
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof UnwritableState) throw error;
-      await answer(`Not renewed: ${title}`, error.message);
+      await answer(`Not ${action === 'confirm' ? 'confirmed' : 'renewed'}: ${title}`, error.message);
     }
   }
 }
 
 /** The tap on a test message, which has no event. It is confirmed, and `doctor` shows it. */
-async function noteTest(reply: Valid, history: History, journal: Journal, home: Home): Promise<void> {
+async function noteTest(reply: Valid, history: Answered, journal: Journal, home: Home): Promise<void> {
   const used = `${reply.signed.message} test`;
   if (history.used.has(used)) return;
   history.used.add(used);
@@ -196,24 +168,29 @@ async function noteTest(reply: Valid, history: History, journal: Journal, home: 
   ]);
 }
 
-async function collectFrom(name: string, journal: Journal, home: Home) {
-  const { codeKey, replyCursors } = journal.summary;
+async function actOnAll(replies: readonly Valid[], journal: Journal, home: Home): Promise<void> {
+  const history = new Answered(
+    home,
+    journal.summary,
+    replies.map(({ signed }) => signed),
+  );
+  for (const reply of replies) {
+    if (isTestMessage(reply.signed.message)) await noteTest(reply, history, journal, home);
+    for (const event of history.eventsOf(reply.signed)) await act(reply, event, history, journal, home);
+  }
+}
+
+async function collectFrom(name: string, cursor: unknown, { summary: { codeKey } }: Journal, home: Home) {
   const channel = OpenChannel.named(home, name) as OpenChannel;
-  const cursor = replyCursors.get(name);
   try {
     const collected = await channel.collect(cursor, (text) => readCode(text, codeKey) !== undefined);
     const replies = collected.replies.flatMap((reply): Valid[] => {
       const signed = readCode(reply.code, codeKey);
       return signed ? [{ ...reply, channel: name, signed }] : [];
     });
-    return {
-      name,
-      replies,
-      problem: collected.problem,
-      cursor: canonicalJson(cursor) === canonicalJson(collected.cursor) ? undefined : collected.cursor,
-    };
+    return { ...collected, replies };
   } catch (error) {
-    return { name, replies: [], problem: error, cursor: undefined };
+    return { replies: [], problem: error, cursor };
   }
 }
 
@@ -224,7 +201,8 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
   const problems: OpenProblem[] = [];
   const acting = limiter(1);
   const rounds = names.map(async (channel) => {
-    const { replies, cursor, problem } = await collectFrom(channel, journal, home);
+    const before = readCursor(home, channel);
+    const { replies, cursor, problem } = await collectFrom(channel, before.cursor, journal, home);
     if (problem !== undefined)
       problems.push({
         key: `replies:${channel}`,
@@ -233,13 +211,12 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
         fix: problem instanceof Problem ? safeLine(problem.fix, home) : 'Run: watchers doctor',
       });
     await acting(async () => {
-      const history = replies.length > 0 ? new History(home, replies) : undefined;
-      for (const reply of history ? replies : []) {
-        if (isTestMessage(reply.signed.message)) await noteTest(reply, history as History, journal, home);
-        for (const event of history?.events.get(nameOf(reply.signed)) ?? [])
-          await act(reply, event, history as History, journal, home);
-      }
-      if (cursor !== undefined) await journal.write(() => [{ type: 'collected', channel, cursor }]);
+      if (replies.length > 0) await actOnAll(replies, journal, home);
+      const { readAt = home.world.now() } = before;
+      const reminder = (summary: JournalSummary) =>
+        problem ? [] : reminderAfterGap(channel, readAt, summary, home);
+      if (reminder(journal.summary).length > 0) await journal.write(reminder);
+      saveCursor(home, channel, { cursor, readAt: problem ? readAt : home.world.now() });
     });
   });
   for (const round of await Promise.allSettled(rounds)) if (round.status === 'rejected') throw round.reason;

@@ -1,16 +1,17 @@
-import { isInProject } from '../../store/project.js';
 import { DAY } from '../../core/duration.js';
 import { isNewsType, ownerOf, type WatcherEvent } from '../../core/message.js';
 import type { Today, TodayItem } from '../../core/reports.js';
-import { type Instant, stamp, timeIfValid } from '../../core/time.js';
-import { hasFired, textOr } from '../../core/watcher.js';
-import { readableLoops } from '../../engine/checking/links.js';
+import { stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { textOr } from '../../core/watcher.js';
 import { watcherProblems } from '../../engine/checking/problems.js';
-import { insteadOfTitle } from '../../engine/checking/raise.js';
+import { insteadOfTitle } from '../../engine/lifecycle/events.js';
+import { view } from '../../engine/lifecycle/view.js';
 import { identityOf, type Registry, type Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { messageFor } from '../../messages/events.js';
 import type { Home } from '../../store/home.js';
+import { readableLoops } from '../../store/ledger.js';
+import { isInProject } from '../../store/project.js';
 import { unacknowledged } from './unacknowledged.js';
 
 /** The newest events. A person can deal with no more at a sitting, and `inbox` has them all. */
@@ -24,12 +25,17 @@ function eventItem(event: WatcherEvent, type: TodayItem['type'], at: string): To
     id: event.id,
     title: messageFor(event).subject,
     at,
-    next: event.loop ? '' : event.type === 'triggered' ? (watcher?.escalate ?? '') : onExpiry,
+    next: event.loop
+      ? ''
+      : event.type === 'triggered' || event.type === 'maybe'
+        ? (watcher?.escalate ?? '')
+        : onExpiry,
     detail: event.loop ? '' : (watcher?.seen ?? ''),
     watcher: event.loop ? null : (watcher?.id ?? null),
     loop: event.loop?.id ?? watcher?.linked_loop ?? null,
     url: watcher?.url ?? null,
     renewable: event.renewable ?? false,
+    confirmable: event.confirmable,
   };
 }
 
@@ -54,24 +60,25 @@ function watcherItem(
   };
 }
 
-function watcherItems(slot: Slot, now: Instant): TodayItem[] {
-  const { watcher } = slot;
-  if (!watcher) return [];
-  const { entry, moment, expiresAt, lastCheckedAt } = watcher;
+function watcherItems(slot: Slot, { home, now }: Registry): TodayItem[] {
+  if (!slot.watcher) return [];
+  const { entry, expiresAt, lastCheckedAt } = slot.watcher;
+  const { states, expected_by: expectedBy, fires_at: firesAt } = view(slot, home.settings, now);
   const items: TodayItem[] = [];
-  if (entry._state?.yes && hasFired(entry) && entry._state.isState)
-    items.push(watcherItem(slot, 'still_true', lastCheckedAt));
-  if (watcher.lateAt !== undefined && !hasFired(entry))
+  if (states.includes('still_true')) items.push(watcherItem(slot, 'still_true', lastCheckedAt));
+  if (expectedBy)
     items.push(
-      watcherItem(slot, watcher.lateAt <= now ? 'late' : 'by', watcher.lateAt, { next: entry.on_late ?? '' }),
+      watcherItem(slot, states.includes('late') ? 'late' : 'by', Date.parse(expectedBy), {
+        next: entry.on_late ?? '',
+      }),
     );
-  if (moment !== undefined && !hasFired(entry)) items.push(watcherItem(slot, 'fires', Math.max(moment, now)));
+  if (firesAt) items.push(watcherItem(slot, 'fires', Math.max(Date.parse(firesAt), now)));
   else items.push(watcherItem(slot, 'expires', Math.max(expiresAt, now), { next: entry.on_expiry ?? '' }));
   return items;
 }
 
 function loopItems(registry: Registry): TodayItem[] {
-  return [...readableLoops(registry).values()]
+  return [...readableLoops(registry.home).values()]
     .filter((loop) => isInProject(loop, registry.home))
     .flatMap(({ id, title, owner, status, due, repeat_every: repeat }): TodayItem[] => {
       const at = status === 'open' ? timeIfValid(due) : undefined;
@@ -117,7 +124,7 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   const { now } = registry;
   const { summary } = state.journal;
   const others = [
-    ...registry.slots.flatMap((slot) => (isInProject(slot.entry, home) ? watcherItems(slot, now) : [])),
+    ...registry.slots.flatMap((slot) => (isInProject(slot.entry, home) ? watcherItems(slot, registry) : [])),
     ...loopItems(registry),
     ...failingItems(registry),
   ];
@@ -126,7 +133,7 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   // A late watcher and an overdue loop are listed for as long as they are so, and no longer, whatever was sent.
   const isListedAsState = ({ type, lead }: WatcherEvent) =>
     (type === 'ledger' && lead === undefined) || type === 'late';
-  const loops = readableLoops(registry);
+  const loops = readableLoops(registry.home);
   // A notice of a date that has since been completed or moved needs nobody.
   const isOutdated = ({ loop }: WatcherEvent) => {
     const current = loop && loops.get(loop.id);

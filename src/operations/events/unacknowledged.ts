@@ -1,10 +1,11 @@
 import { DAY } from '../../core/duration.js';
 import { firstOf, isNewsType, sharedProject, type WatcherEvent } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
+import { asOfNow } from '../../engine/outbox/as-of-now.js';
 import type { Home } from '../../store/home.js';
 import { clearedBy } from '../../store/journal-records.js';
+import { eventsIn, type JournalSummary } from '../../store/journal-summary.js';
 import { journalView } from '../../store/journal-view.js';
-import type { JournalSummary } from '../../store/journal-summary.js';
 
 const KEPT_FOR = 30 * DAY;
 
@@ -16,17 +17,21 @@ const unclearedIn = journalView(
   () => new Map<string, { event: WatcherEvent; heardAt: string }>(),
   (news, record) => {
     for (const id of clearedBy(record)) news.delete(id);
-    if (record.type !== 'event') return;
-    const event = firstOf(record.event);
-    // A reminder keeps its event here for 30 days more.
-    if (isNewsType(event.type))
-      news.set(event.id, { event: news.get(event.id)?.event ?? event, heardAt: record.event.at });
+    if (record.type === 'unless_answered')
+      for (const id of record.events) Object.assign(news.get(id)?.event ?? {}, { unless: record.doubt });
+    for (const sent of eventsIn(record)) {
+      const event = firstOf(sent);
+      // A reminder keeps its event here for 30 days more.
+      const earlier = sent.reminder && news.get(event.id)?.event;
+      if (isNewsType(event.type)) news.set(event.id, { event: earlier ?? event, heardAt: sent.at });
+    }
   },
-  ['event', 'ack', 'printed'],
+  ['event', 'ack', 'printed', 'dropped', 'unless_answered', 'restored'],
 );
 
 /** The last 30 days' news that nobody acknowledged, and any that is still owed, nagging or snoozed. Oldest first. */
-export function unacknowledged(home: Home, { openEvents, followUps }: JournalSummary): WatcherEvent[] {
+export function unacknowledged(home: Home, summary: JournalSummary): WatcherEvent[] {
+  const { openEvents, followUps } = summary;
   const since = stamp(home.world.now() - KEPT_FOR);
   const news = unclearedIn(home.files.journal);
   const others = new Map(Array.from(followUps, ([id, { event }]) => [id, event]));
@@ -36,5 +41,8 @@ export function unacknowledged(home: Home, { openEvents, followUps }: JournalSum
   const events: WatcherEvent[] = [];
   for (const { event, heardAt } of news.values())
     if (others.delete(event.id) || heardAt >= since || openEvents.has(event.id)) events.push(event);
-  return events.concat([...others.values()]).filter((event) => isEventInProject(event, home));
+  return events
+    .concat([...others.values()])
+    .filter((event) => isEventInProject(event, home))
+    .map((event) => asOfNow(event, summary, home));
 }

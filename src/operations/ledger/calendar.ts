@@ -1,10 +1,10 @@
 import ical, { ICalAlarmType } from 'ical-generator';
 import { digest } from '../../core/ids.js';
 import { oneLine, plain } from '../../core/text.js';
-import { type Instant, stamp, timeIfValid } from '../../core/time.js';
-import { hasFired } from '../../core/watcher.js';
+import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { formatClock, localDay } from '../../core/zone.js';
-import { insteadOfTitle } from '../../engine/checking/raise.js';
+import { insteadOfTitle } from '../../engine/lifecycle/events.js';
+import { view } from '../../engine/lifecycle/view.js';
 import { createdAtOf } from '../../engine/registry/entry.js';
 import { identityOf, type Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
@@ -47,8 +47,10 @@ function item(
 
 function itemsOf(slot: Slot, home: Home): CalendarItem[] {
   const { watcher } = slot;
-  if (!watcher || hasFired(watcher.entry)) return [];
-  const { entry, moment, lateAt } = watcher;
+  if (!watcher) return [];
+  const { entry } = watcher;
+  const shown = view(slot, home.settings, home.world.now());
+  const [moment, lateAt] = [shown.fires_at, shown.expected_by].map(timeIfValid);
   const { id, title, escalate, url = null } = identityOf(slot);
   const { timezone } = home.settings;
   const items: CalendarItem[] = [];

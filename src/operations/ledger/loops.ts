@@ -1,24 +1,24 @@
-import { isInProject, isWithinReach } from '../../store/project.js';
-import fs from 'node:fs';
 import { DamagedState, UserError, withField } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
-import { type Loop, LOOP_STATUSES } from '../../core/loop.js';
+import { LOOP_STATUSES, type Loop } from '../../core/loop.js';
 import { suggest } from '../../core/nearest.js';
 import type { LoopReport } from '../../core/reports.js';
 import type { LoopChanges, NewLoop } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { parseTime, stamp, timeIfValid } from '../../core/time.js';
 import { groupBy, withoutUndefined } from '../../core/values.js';
-import { type Entry, publicEntry, textOr } from '../../core/watcher.js';
+import { publicEntry, textOr, type Entry } from '../../core/watcher.js';
 import { localDay } from '../../core/zone.js';
-import { cancelSuperseded, readableLoops } from '../../engine/checking/links.js';
 import { releaseEnded } from '../../engine/checking/release.js';
+import { cancelSuperseded } from '../../engine/lifecycle/supersede.js';
 import { State } from '../../engine/registry/state.js';
-import { type Home, requireValidConfig } from '../../store/home.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
 import { changeLedger, readLedger } from '../../store/ledger.js';
+import { isInProject, isWithinReach } from '../../store/project.js';
 import { loopNamed, unknownLoop } from '../names.js';
 import { TypedInput } from '../typed-input.js';
 import { completeOccurrence, datesFrom } from './schedule.js';
+import fs from 'node:fs';
 
 function requireLoop(loops: readonly Loop[], id: string, home: Home): Loop {
   const loop = loopNamed(loops, id, home);
@@ -167,7 +167,7 @@ export async function updateLoop(
   const cancelled =
     changes.status === undefined || changes.status === 'open'
       ? []
-      : await state.change((registry) => cancelSuperseded(registry, readableLoops(registry)));
+      : await state.change((registry) => cancelSuperseded(registry));
   await releaseEnded(home, cancelled);
   return {
     ...showLoop(home, found),

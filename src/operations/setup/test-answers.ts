@@ -3,9 +3,10 @@ import { SECOND } from '../../core/duration.js';
 import { Caveat, messageOf } from '../../core/errors.js';
 import { isTestMessage } from '../../core/message.js';
 import { formatLocal } from '../../core/zone.js';
-import { safeLine } from '../../engine/checking/run-checks.js';
+import { safeLine } from '../../engine/checking/presentable.js';
 import { readCode } from '../../engine/outbox/codes.js';
 import { OpenChannel } from '../../engine/outbox/open-channel.js';
+import { readCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
 import { Journal } from '../../store/journal.js';
 import { sleep, steadyNow } from '../../system/timers.js';
@@ -26,7 +27,7 @@ export class TestAnswers {
     const journal = new Journal(home);
     journal.catchUp();
     this.#key = journal.summary.codeKey;
-    this.#cursor = journal.summary.replyCursors.get(name);
+    this.#cursor = readCursor(home, name).cursor;
     this.lastReceivedAt = journal.summary.testedAt.get(name);
   }
 

@@ -1,18 +1,18 @@
 // Runs beside each job, in a process of its own, so that the job's end is told at once and even if its supervisor is killed.
 import { SECOND } from '../../core/duration.js';
 import type { WatcherEvent } from '../../core/message.js';
+import { heldUntil } from '../../core/schedule.js';
 import { commit } from '../../engine/checking/commit.js';
-import { expire } from '../../engine/checking/expire.js';
 import { releaseEnded } from '../../engine/checking/release.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
+import { passTime } from '../../engine/lifecycle/advance.js';
 import { sendAtOnce } from '../../engine/outbox/send-at-once.js';
 import type { Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
-import { heldUntil } from '../../core/schedule.js';
 import { readJob } from '../../services/jobs/job-files.js';
 import { jobDirectory, observeJob } from '../../services/jobs/jobs.js';
 import { heldWatchers } from '../../store/holds.js';
-import { type Home, openHome } from '../../store/home.js';
+import { openHome, type Home } from '../../store/home.js';
 import { FileWatches } from '../../system/file-watches.js';
 import { stateOfProcess } from '../../system/process-identity.js';
 import { Nap, sleep, steadyNow } from '../../system/timers.js';
@@ -35,7 +35,7 @@ async function untilEnded(state: State, id: string, directory: string): Promise<
       if (!watcher) return;
       const own = (slots: readonly Slot[]) => slots.filter((slot) => slot.id === id);
       if (watcher.expiresAt <= registry.now) {
-        await state.change((current) => expire(current, own(current.slots)));
+        await state.change((current) => passTime(current, own(current.slots)));
         continue;
       }
       if (!heldUntil(watcher, registry.now) && (await observeJob(directory)).end) {

@@ -1,17 +1,20 @@
 import { digest } from '../../core/ids.js';
 import type { WatcherEvent } from '../../core/message.js';
+import { endOf, hasFired, lifeOf, openMaybes, storedLife, type Life } from '../../core/phase.js';
 import { stamp } from '../../core/time.js';
-import { hasFired, textOr } from '../../core/watcher.js';
+import { textOr } from '../../core/watcher.js';
 import { stateOf } from '../../engine/registry/entry.js';
 import { identityOf, type Slot } from '../../engine/registry/registry.js';
 import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
 import { clearedBy, type JournalRecord } from '../../store/journal-records.js';
 
-/** A late notice or a recovery is no answer. */
+/** A late notice, a maybe or a recovery is no answer. */
 export const isAnswer = ({ type }: Pick<WatcherEvent, 'type'>) => type === 'triggered' || type === 'expired';
 
-const hasFiredItsLast = (entry: Slot['entry']) => (stateOf(entry)?.fired ?? 0) >= (entry.max_events ?? 1);
+const hasFiredItsLast = (entry: Slot['entry']) => storedLife(entry).fired >= (entry.max_events ?? 1);
+
+const isAtStart = (life: Life) => life.fired === 0 && !endOf(life) && !life.maybes;
 
 /** One that lives on only to tell of its recovery does not. */
 export const mayFire = ({ watcher }: Slot) => watcher !== undefined && !hasFiredItsLast(watcher.entry);
@@ -38,13 +41,17 @@ export class EventQueue {
   /** With `wantsNews`, an event that somebody has had already is passed over, if there is or may be another. */
   constructor(home: Home, slots: readonly Slot[], { wantsNews }: { wantsNews: boolean }) {
     this.#revisions = new Map(slots.map(({ id, entry }) => [id, stateOf(entry)?.rev ?? 0]));
-    const withPast = slots.filter(({ entry }) => hasFired(entry) || entry.status === 'expired');
+    const withPast = slots.filter(
+      ({ entry }) => hasFired(entry) || entry.status === 'expired' || storedLife(entry).maybes,
+    );
     if (withPast.length === 0) return;
 
     const past = new Map(withPast.map(({ id }) => [id, [] as WatcherEvent[]]));
     const cleared = new Set<string>();
     for (const record of allRecords(home.files.journal)) {
       for (const id of clearedBy(record)) cleared.add(id);
+      // A maybe that is confirmed is open again, as a trigger.
+      if (record.type === 'event') cleared.delete(record.event.id);
       if (
         !('mark' in record) ||
         !record.mark ||
@@ -54,13 +61,18 @@ export class EventQueue {
         continue;
       if (record.type === 'event') past.get(record.watcher)?.push(record.event);
       // It was armed anew, so what it said before is about something else.
-      else if (!record.mark.state.fired && !record.mark.state.ended) past.get(record.watcher)?.splice(0);
+      else if (isAtStart(storedLife({ _state: record.mark.state }))) past.get(record.watcher)?.splice(0);
     }
     for (const slot of withPast) {
       const { status } = slot.entry;
-      const events = (past.get(slot.id) ?? []).filter(
-        (event, index, all) => event.type !== 'expired' || (status === 'expired' && index === all.length - 1),
-      );
+      const open = new Set(openMaybes(lifeOf(slot.entry)).map(({ id }) => id));
+      const events = (past.get(slot.id) ?? []).filter(({ id, type }, index, all) => {
+        if (type === 'maybe') return open.has(id);
+        return (
+          type !== 'expired' ||
+          (status === 'expired' && all.slice(index + 1).every((later) => later.type === 'maybe'))
+        );
+      });
       const unread = events.filter(({ id }) => !cleared.has(id));
       const hasAnswer = unread.some(isAnswer);
       // An ended watcher always has its last word to give. A repeating one gives each event once.

@@ -1,10 +1,11 @@
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
+import { lifeOf } from '../../core/phase.js';
 import { cadenceOf, heldUntil, pendingLateAt, spellEndsAt } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
-import { isNews } from '../../engine/checking/commit.js';
+import { foresee } from '../../engine/checking/commit.js';
 import { isNewReading } from '../../engine/checking/readings.js';
 import type { Check } from '../../engine/checking/run-checks.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
@@ -72,7 +73,8 @@ export class Pacer {
   }
 
   /** Most checks change nothing. To rewrite the registry for each would wear the disk for the sake of a timestamp. */
-  isWorthSaving({ watcher, result }: Check): boolean {
+  isWorthSaving(check: Check): boolean {
+    const { watcher, result } = check;
     const state = watcher.entry._state;
     if (
       result instanceof Problem ||
@@ -80,10 +82,12 @@ export class Pacer {
       result.more ||
       (pendingLateAt(watcher) ?? Infinity) <= this.#lookedAt ||
       result.reportOnce?.length ||
-      isNews(watcher, result, this.#lookedAt) ||
-      isNewReading(state, result) ||
-      result.yes !== Boolean(state?.yes ?? state?.yesSince)
+      isNewReading(state, result)
     )
+      return true;
+    const { entry, events } = foresee(check, this.#lookedAt, this.home.settings);
+    const [before, after] = [lifeOf(watcher.entry), lifeOf(entry)];
+    if (events.length > 0 || after.phase.name !== before.phase.name || after.maybes !== before.maybes)
       return true;
     const remembersMore =
       result.memory !== undefined && canonicalJson(result.memory) !== canonicalJson(state?.memory);

@@ -1,28 +1,31 @@
 import { SECOND } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
-import { withRivals } from '../../engine/checking/due.js';
-import { messageFor } from '../../messages/events.js';
 import type { Message, WatcherEvent } from '../../core/message.js';
 import type { CheckReport, WaitResult } from '../../core/reports.js';
 import { heldUntil } from '../../core/schedule.js';
 import type { Watcher } from '../../core/watcher.js';
-import { commit } from '../../engine/checking/commit.js';
-import type { Registry, Slot } from '../../engine/registry/registry.js';
-import { expire } from '../../engine/checking/expire.js';
-import { cancelSuperseded, readableLoops, supersededBecause } from '../../engine/checking/links.js';
-import { runChecks } from '../../engine/checking/run-checks.js';
+import { commit, foresee } from '../../engine/checking/commit.js';
+import { withUnlessTargets } from '../../engine/checking/due.js';
 import { releaseEnded } from '../../engine/checking/release.js';
+import { runChecks } from '../../engine/checking/run-checks.js';
+import { passTime } from '../../engine/lifecycle/advance.js';
+import { cancelSuperseded } from '../../engine/lifecycle/supersede.js';
+import { supersededBecause } from '../../engine/lifecycle/unless.js';
+import { asOfNow } from '../../engine/outbox/as-of-now.js';
+import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed } from '../../engine/registry/validate.js';
+import { messageFor } from '../../messages/events.js';
 import { holdWatchers } from '../../store/holds.js';
-import { type Home, requireValidConfig } from '../../store/home.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
+import { readableLoops } from '../../store/ledger.js';
 import { FileWatches } from '../../system/file-watches.js';
 import { Nap, steadyNow } from '../../system/timers.js';
 import { idsOf } from '../names.js';
+import { requireSlot } from '../watcher-names.js';
 import { checkReport } from '../watchers/check.js';
 import { EventQueue, isAnswer, mayFire } from './events.js';
 import { Pacer } from './pacer.js';
-import { requireSlot } from '../watcher-names.js';
 
 export interface WaitOptions {
   /** Milliseconds. */
@@ -38,6 +41,8 @@ export interface WaitOptions {
   signal?: AbortSignal;
   /** An event counts as printed once this has settled. */
   onEvent?(message: Message): Promise<void> | void;
+  /** A maybe does not end the wait, and stays in the inbox. */
+  onMaybe?(message: Message): Promise<void> | void;
   onLook?(report: CheckReport): void;
 }
 
@@ -56,6 +61,7 @@ class Waiter {
   readonly #state: State;
   readonly #pacers = new Map<string, Pacer>();
   readonly #printed: Message[] = [];
+  readonly #maybes: Message[] = [];
   readonly #rounds = new Set<Promise<void>>();
   readonly #over = new AbortController();
   #failed: CheckReport | undefined;
@@ -89,6 +95,7 @@ class Waiter {
       return {
         outcome,
         events: this.#printed,
+        maybes: this.#maybes,
         watchers: statuses.map(({ id, entry }) => ({
           id,
           status: entry.status ?? 'active',
@@ -122,7 +129,10 @@ class Waiter {
       const registry = await this.#settled();
       const slots = this.#slots(registry);
 
+      const maybes = events.filter(({ type }) => type === 'maybe');
+      events.splice(0, Infinity, ...events.filter(({ type }) => type !== 'maybe'));
       const printable = this.#takePrintable(events, slots);
+      for (const event of maybes) await this.#print(event);
       if (slots.some(({ watcher }) => !watcher)) await releaseEnded(this.home, slots);
       for (const event of printable) await this.#print(event);
       const fired = new Set(
@@ -131,7 +141,7 @@ class Waiter {
       const awaited = slots.filter((slot) => (follow ? slot.watcher : mayFire(slot) && !fired.has(slot.id)));
       const isEnough = fired.size >= (all ? slots.length : 1);
       if (awaited.length === 0 || (isEnough && !follow)) return isEnough ? 'triggered' : 'ended';
-      if (printable.length > 0) continue;
+      if (printable.length + maybes.length > 0) continue;
       if (this.#failed) return 'could_not_check';
 
       const isLate = steadyNow() >= deadline;
@@ -171,13 +181,13 @@ class Waiter {
       const { unless, linked_loop: linked } = watcher.entry;
       return (
         watcher.expiresAt <= registry.now ||
-        Boolean((unless || linked) && supersededBecause(slot, registry, readableLoops(registry)))
+        Boolean((unless || linked) && supersededBecause(slot, registry, readableLoops(this.home)))
       );
     };
     if (!this.#slots(registry).some(isOver)) return registry;
     return this.#state.change((current) => {
-      cancelSuperseded(current, readableLoops(current));
-      expire(current, this.#slots(current).filter(isOver));
+      cancelSuperseded(current);
+      passTime(current, this.#slots(current).filter(isOver));
       return current;
     });
   }
@@ -217,13 +227,13 @@ class Waiter {
     // A token may have run out since the last check.
     this.home.secrets.forget();
     const checks = await runChecks(registry, due, { signal });
-    if (checks.some(({ result }) => 'yes' in result && result.yes)) {
-      const rivals = withRivals(
+    if (checks.some((check) => foresee(check, now, this.home.settings).events.length > 0)) {
+      const targets = withUnlessTargets(
         registry,
         due,
-        (rival) => rival.expiresAt > now && !heldUntil(rival, now),
+        (target) => target.expiresAt > now && !heldUntil(target, now),
       ).slice(due.length);
-      checks.push(...(await runChecks(registry, rivals, { signal })));
+      checks.push(...(await runChecks(registry, targets, { signal })));
     }
     if (signal.aborted) return;
 
@@ -254,11 +264,13 @@ class Waiter {
   }
 
   async #print(event: WatcherEvent): Promise<void> {
-    const message = messageFor(event);
-    await this.options.onEvent?.(message);
-    this.#printed.push(message);
-    await this.#state.journal.write(() => [
-      { type: 'printed', events: [event.id], kept: this.options.keep || undefined },
+    const { journal } = this.#state;
+    const message = messageFor(asOfNow(event, journal.summary, this.home));
+    const isMaybe = event.type === 'maybe';
+    await (isMaybe ? this.options.onMaybe?.(message) : this.options.onEvent?.(message));
+    (isMaybe ? this.#maybes : this.#printed).push(message);
+    await journal.write(() => [
+      { type: 'printed', events: [event.id], kept: isMaybe || this.options.keep || undefined },
     ]);
   }
 }

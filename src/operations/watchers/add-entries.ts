@@ -1,16 +1,19 @@
 import { labelled, UserError, withLabel } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
 import { OPTIONS } from '../../core/options.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { parseTime, preciseStamp, stamp, timeIfValid } from '../../core/time.js';
 import { isObject, type JsonObject } from '../../core/values.js';
-import { hasEnded, publicEntry, type Watcher } from '../../core/watcher.js';
+import { publicEntry, type Watcher } from '../../core/watcher.js';
+import { asNew } from '../../engine/lifecycle/step.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher } from '../../engine/registry/validate.js';
-import { type Home, requireValidConfig } from '../../store/home.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
 import { formatJson, parseJson } from '../../store/json.js';
+import { DEFAULT_LIFE, TypedInput, withAbsolutePaths } from '../typed-input.js';
 import { store } from './add.js';
 import {
   admitConfig,
@@ -20,7 +23,6 @@ import {
   takeFirstLooks,
   warningsFor,
 } from './admission.js';
-import { DEFAULT_LIFE, TypedInput, withAbsolutePaths } from '../typed-input.js';
 
 /** An entry in the registry's own shape, with what `add` would default filled in. */
 async function complete(given: unknown, id: string, { home }: Registry, input: TypedInput): Promise<Watcher> {
@@ -37,7 +39,7 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
     typeof by === 'string' && by !== ''
       ? withLabel('late_at', () => parseTime(by, { endOfDay: true }))
       : undefined;
-  const entry: JsonObject = {
+  const entry: JsonObject = asNew({
     id,
     title: kind.title(config),
     cadence_minutes: DEFAULT_CADENCE_MINUTES,
@@ -48,13 +50,12 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
       timeIfValid(fields.starts_at),
       lateAt,
     ),
-    status: 'active',
     ...(home.project !== undefined && { project: home.project }),
     ...(fields.created_at === undefined && { armed_at: preciseStamp(input.now) }),
     ...fields,
     ...(lateAt !== undefined && { late_at: stamp(lateAt) }),
     config,
-  };
+  });
   const { expires_at: expiry } = entry;
   if (typeof expiry === 'string')
     entry.expires_at = stamp(withLabel('expires_at', () => parseTime(expiry, { endOfDay: true })));

@@ -1,29 +1,32 @@
-import { allowedProject } from '../../store/project.js';
-import { activeByKey, keyWarnings, scopedKey, unheardJob } from './keys.js';
 import { HOUR, MINUTE, SECOND } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import type { NewWatcher } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { preciseStamp, stamp, timeIfValid } from '../../core/time.js';
-import { hasEnded, publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
+import { publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
+import { asNew } from '../../engine/lifecycle/step.js';
 import { ensureState } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher } from '../../engine/registry/validate.js';
-import { type Home, requireValidConfig } from '../../store/home.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
+import { allowedProject } from '../../store/project.js';
 import { withLinkIds } from '../names.js';
+import { DEFAULT_LIFE, TypedInput } from '../typed-input.js';
 import {
   admitConfig,
   DEFAULT_CADENCE_MINUTES,
+  outlivesItsUnless,
   requireLinks,
   requireSoundDeadline,
   requireTimeToFire,
   takeFirstLooks,
   warningsFor,
 } from './admission.js';
-import { DEFAULT_LIFE, TypedInput } from '../typed-input.js';
+import { activeByKey, keyWarnings, scopedKey, unheardJob } from './keys.js';
 
 const LIVE_CADENCE = 2 * SECOND;
 
@@ -65,7 +68,7 @@ export async function entryFor(
   }
   const life =
     request.wait && !kind.outlivesWaiter && !options.late_at ? HOUR : (kind.defaultLife ?? DEFAULT_LIFE);
-  return {
+  return asNew({
     id: unusedId('w', (id) => registry.find(id) !== undefined),
     title: kind.title(config),
     kind: request.kind,
@@ -79,11 +82,10 @@ export async function entryFor(
       timeIfValid(options.starts_at),
       timeIfValid(options.late_at),
     ),
-    status: 'active',
     next_check_at: stamp(input.now),
     armed_at: preciseStamp(input.now),
     ...options,
-  };
+  });
 }
 
 /** A watcher that has passed every test, and has had its first look. */
@@ -127,7 +129,7 @@ export async function admit(home: Home, given: NewWatcher): Promise<Admitted | S
     entry: publicEntry(entry),
     created: true,
     first_look: checks.get(watcher) ?? null,
-    warnings: request.wait ? [] : warningsFor(home, [watcher]),
+    warnings: request.wait ? [] : [...warningsFor(home, [watcher]), ...outlivesItsUnless(watcher, registry)],
   });
   return { state, registry, watcher, result, alreadyThere };
 }

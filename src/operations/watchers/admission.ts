@@ -1,19 +1,22 @@
 import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
-import { explain, type FieldNamer, Problem, UserError } from '../../core/errors.js';
+import { explain, Problem, UserError, type FieldNamer } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
+import { hasFired, lifeOf } from '../../core/phase.js';
 import type { CheckReport } from '../../core/reports.js';
 import { cadenceOf } from '../../core/schedule.js';
 import { oneLine, quoted } from '../../core/text.js';
-import { type Instant, stamp } from '../../core/time.js';
+import { stamp, type Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
-import { type Entry, hasFired, type Watcher } from '../../core/watcher.js';
+import type { Entry, Watcher } from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
-import { noteNearMiss, noteWhatWasRead } from '../../engine/checking/commit.js';
-import { ensureState, noteProblem } from '../../engine/registry/entry.js';
-import type { Registry } from '../../engine/registry/registry.js';
+import { noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
+import { subjectOf } from '../../engine/lifecycle/rules.js';
+import { step } from '../../engine/lifecycle/step.js';
+import { ensureState } from '../../engine/registry/entry.js';
+import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, validateConfig } from '../../engine/registry/validate.js';
 import { kindOf } from '../../kinds/table.js';
@@ -21,10 +24,10 @@ import { commandFor, type Home } from '../../store/home.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
 import { schemaProblems } from '../../store/schema-problems.js';
 import { loopIdOf } from '../names.js';
-import { checkReport } from './check.js';
 import { noChannelWarning, sweepsStopped } from '../setup/status.js';
 import type { TypedInput } from '../typed-input.js';
 import { slotNamed } from '../watcher-names.js';
+import { checkReport } from './check.js';
 
 export const DEFAULT_CADENCE_MINUTES = 15;
 
@@ -97,7 +100,9 @@ export function requireTimeToFire(
   const expiry = `the expiry, ${formatLocal(expiresAt, zone)},`;
   if (expiresAt <= now)
     throw new UserError(`${expiry} is in the past. Give a later one.`, { field: 'expires' });
-  if (holdsFor !== undefined && !hasFired(entry) && (entry._state?.yesSince ?? now) + holdsFor >= expiresAt)
+  const { phase } = lifeOf(entry);
+  const held = phase.name === 'holding' ? phase.held : 0;
+  if (holdsFor !== undefined && !hasFired(entry) && now + holdsFor - held >= expiresAt)
     throw new UserError(
       (name) =>
         `${expiry} comes before it could have held for ${formatDuration(holdsFor)}. Give a later ${name('expires')}.`,
@@ -177,12 +182,17 @@ export async function takeFirstLooks(
       if (check) noteProblem(watcher, result, 0);
       if (result.isHopeless) throw new UserError(explain(result));
     } else if (!result.yes) {
-      // What is to be reported once is left for the first sweep to find again.
-      if (!result.reportOnce?.length) ensureState(watcher.entry).memory = result.memory;
+      // A maybe, and what is to be reported once, are left for the first sweep to find again.
+      const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
+      if (!isNews && result.memory !== undefined) ensureState(watcher.entry).memory = result.memory;
       noteNearMiss(watcher.entry, result, registry.home);
       if (check) watcher.entry.last_checked_at = stamp(registry.now);
     }
-    if (!(result instanceof Problem)) noteWhatWasRead(watcher, result, registry.now, registry.home);
+    if (!(result instanceof Problem)) {
+      noteWhatWasRead(watcher, result, registry.now, registry.home);
+      const subject = subjectOf({ entry: watcher.entry, watcher }, registry.home.settings);
+      Object.assign(watcher.entry, step(subject, { type: 'first look', answer: result }, registry.now).entry);
+    }
     if (check) reports.set(watcher, checkReport(each, registry.home));
   }
   return reports;
@@ -199,6 +209,16 @@ export function cannotRepeat(watchers: readonly Watcher[]): string[] {
         'A date fires once, and does not repeat. For one that comes again: watchers ledger add TITLE --due DATE --repeat monthly',
       ]
     : [];
+}
+
+/** Once the watcher that `unless` names has expired, nothing can cancel this one. */
+export function outlivesItsUnless({ entry, moment, lateAt }: Watcher, registry: Registry): string[] {
+  const target = registry.find(entry.unless ?? '')?.watcher;
+  if (!target || target.expiresAt >= (moment ?? lateAt ?? 0)) return [];
+  const { id } = target.entry;
+  return [
+    `${id}, which its unless names, expires first, and then cannot cancel it. To prevent that: watchers renew ${id}`,
+  ];
 }
 
 /** What would keep a new watcher's message from coming, or from coming when expected. */

@@ -1,12 +1,28 @@
 import { Problem, UserError } from '../../core/errors.js';
+import { hasEnded, lifeOf } from '../../core/phase.js';
 import type { CheckReport } from '../../core/reports.js';
-import { hasEnded, type Watcher } from '../../core/watcher.js';
+import type { Watcher } from '../../core/watcher.js';
+import { presentable, safeLine } from '../../engine/checking/presentable.js';
+import { runChecks, type Check } from '../../engine/checking/run-checks.js';
+import { hasHeld, spellAt } from '../../engine/lifecycle/answers.js';
+import { subjectOf } from '../../engine/lifecycle/rules.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
-import { type Check, presentable, runChecks, safeLine } from '../../engine/checking/run-checks.js';
-import { onceHeld } from '../../engine/checking/spells.js';
 import { State } from '../../engine/registry/state.js';
-import { type Home, requireValidConfig } from '../../store/home.js';
+import type { Answer } from '../../kinds/kind.js';
+import { notYetHeld, withTimeHeld } from '../../messages/triggered.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
 import { requireSlot } from '../watcher-names.js';
+
+/** A yes counts as "not yet" until it has held for as long as the watcher asks. */
+function onceHeld(watcher: Watcher, answer: Answer, { settings, world }: Home): Answer {
+  const { entry, holdsFor } = watcher;
+  if (holdsFor === undefined || !answer.yes || answer.ends) return answer;
+  const { rules } = subjectOf({ entry, watcher }, settings);
+  const { phase } = lifeOf(entry);
+  const spell = spellAt(phase, world.now(), rules);
+  if (phase.name === 'true' || hasHeld(spell, rules)) return withTimeHeld(answer, spell.held);
+  return { ...answer, yes: false, outcome: undefined, seen: notYetHeld(answer.seen, spell.held, holdsFor) };
+}
 
 export function checkReport({ watcher, result: own }: Check, home: Home): CheckReport {
   const { id } = watcher.entry;
@@ -18,12 +34,14 @@ export function checkReport({ watcher, result: own }: Check, home: Home): CheckR
     const { category: cause, detail, fix } = limit;
     return { id, answer: 'could_not_check', seen: safeLine(detail, home), cause, fix: safeLine(fix, home) };
   }
-  const result = onceHeld(watcher, own, home.world.now());
+  const result = onceHeld(watcher, own, home);
   const { yes, nearMiss, warning } = result;
+  const maybe = yes ? undefined : result.maybes?.at(-1);
   return {
     id,
-    answer: yes ? 'yes' : 'not_yet',
-    ...presentable(result, home),
+    answer: yes ? 'yes' : maybe ? 'maybe' : 'not_yet',
+    ...presentable(maybe ?? result, home),
+    ...(maybe && { why: maybe.why }),
     ...(nearMiss && { near_miss: safeLine(nearMiss, home) }),
     ...(warning && { warning: safeLine(warning, home) }),
   };

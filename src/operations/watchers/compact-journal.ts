@@ -21,6 +21,7 @@ export function spentLines(
   let line = -1;
   for (const { record } of allLines(home.files.journal)) {
     line++;
+    if (record?.type === 'obsolete') spent.add(line);
     if (record?.type !== 'attempt' && record?.type !== 'failure' && record?.type !== 'receipt') continue;
     const name = destinationName(record);
     if (record.type === 'attempt') {

@@ -5,16 +5,15 @@ import type { Stored } from '../../core/reports.js';
 import type { Edit } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
-import { canonicalJson, isObject, type JsonObject, own } from '../../core/values.js';
-import { STATUSES, type StoredEntry } from '../../core/watcher.js';
+import { canonicalJson, isObject, own, type JsonObject } from '../../core/values.js';
+import type { StoredEntry } from '../../core/watcher.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
-import { closeSpell } from '../../engine/checking/spells.js';
 import { kindNamed } from '../../engine/registry/validate.js';
 import { kindOf } from '../../kinds/table.js';
-import { type Home } from '../../store/home.js';
+import type { Home } from '../../store/home.js';
 import { withLinkIds } from '../names.js';
-import { admitConfig, requireLinks } from './admission.js';
 import { DEFAULT_LIFE } from '../typed-input.js';
+import { admitConfig, requireLinks } from './admission.js';
 import { hasMadeUpTitle, revise } from './revise.js';
 
 const REMOVABLE = OPTIONS.filter(({ alwaysStored }) => !alwaysStored);
@@ -65,7 +64,6 @@ export function edit(
       const formerKind = kindOf(entry);
       entry.kind = changes.kind ?? entry.kind;
       if (!isObject(entry.config)) entry.config = {};
-      if (!STATUSES.includes(entry.status)) entry.status = 'active';
       for (const name of changes.unset ?? []) unset(entry, name);
       const kind = kindNamed(String(entry.kind));
       const changed = await input.config(kind, changes.config);
@@ -90,9 +88,14 @@ export function edit(
       // If the awaited moment is moved past the expiry, the expiry moves too.
       if (moment !== undefined && moment >= (timeIfValid(entry.expires_at) ?? 0))
         entry.expires_at = input.defaultExpiry(DEFAULT_LIFE, moment);
-      if (entry._state?.awaitsRecovery && !entry.tell_recovery && !redefined) closeSpell(entry);
       if (options.cadence_minutes !== undefined) delete entry.next_check_at;
-      return redefined;
+      const expiry = timeIfValid(options.expires_at);
+      return {
+        type: 'edited',
+        at: input.now,
+        setsDeadline: Boolean(options.late_at),
+        term: expiry && expiry - input.now,
+      };
     },
   });
 }

@@ -8,19 +8,20 @@ import { quoted } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { StoredEntry } from '../../core/watcher.js';
-import { safeLine } from '../../engine/checking/run-checks.js';
+import { safeLine } from '../../engine/checking/presentable.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { ownAddresses } from '../../kinds/mail/account.js';
 import { replyWatcher } from '../../kinds/mail/reply-to.js';
 import { imapProblem, withConnection } from '../../services/mail/connect.js';
-import { type FollowUpFolder, followUpFolders } from '../../services/mail/follow-up-folders.js';
+import { followUpFolders, type FollowUpFolder } from '../../services/mail/follow-up-folders.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
-import { type News, readNews } from '../../services/mail/mailbox.js';
-import { type Cursor, NEED } from '../../services/mail/read-folder.js';
+import { readNews, type News } from '../../services/mail/mailbox.js';
+import { NEED, type Cursor } from '../../services/mail/read-folder.js';
 import type { MailAccount } from '../../store/config.js';
+import { readCursor, saveCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
-import { FOLLOW_UP_KEY, type RecordBody, reportOnce } from '../../store/journal-records.js';
+import { FOLLOW_UP_KEY, reportOnce, type RecordBody } from '../../store/journal-records.js';
 import { TypedInput } from '../typed-input.js';
 import { entryFor } from './add.js';
 
@@ -59,7 +60,7 @@ function markOf({ messageId, sender, subject, addressees, sentAt }: Mail): strin
 
 async function read(state: State, name: string, account: MailAccount): Promise<Reading> {
   const own = ownAddresses(account);
-  const saved = state.journal.summary.replyCursors.get(progressName(name)) as Progress | undefined;
+  const saved = readCursor(state.home, progressName(name)).cursor as Progress | undefined;
   const before = saved && canonicalJson(saved.own) === canonicalJson(own) ? saved : { own, cursors: {} };
   const reading: Reading = { name, account, before, folders: [], news: { folders: new Map() } };
   try {
@@ -129,7 +130,7 @@ async function take(state: State, batch: Batch, reading: Reading, place: FollowU
   );
 }
 
-async function takeFrom(state: State, batch: Batch, reading: Reading): Promise<void> {
+async function takeFrom(state: State, batch: Batch, reading: Reading): Promise<Progress> {
   const cursors = { ...reading.before.cursors };
   for (const place of reading.folders) {
     const { cursor, mails } = reading.news.folders.get(place.folder.path) ?? {};
@@ -141,9 +142,7 @@ async function takeFrom(state: State, batch: Batch, reading: Reading): Promise<v
     }
     cursors[place.folder.path] = { ...cursor, next };
   }
-  if (canonicalJson(cursors) === canonicalJson(reading.before.cursors)) return;
-  const cursor: Progress = { own: reading.before.own, cursors };
-  batch.records.push({ type: 'collected', channel: progressName(reading.name), cursor });
+  return { own: reading.before.own, cursors };
 }
 
 /** The registry is saved before the journal. After a crash between the two, an entry's key shows that its mail was taken. */
@@ -162,7 +161,6 @@ function store(registry: Registry, state: State, { entries, records, marks }: Ba
       typeof key === 'string' && key.startsWith(FOLLOW_UP_KEY) && !state.journal.summary.followed.has(key),
   );
   const mails = [...new Set([...marks, ...unmarked])];
-  // The cursors come last, so that a crash cannot leave one past a mail that has no mark.
   registry.journal(...(mails.length > 0 ? [{ type: 'followed', mails } as const] : []), ...records);
 }
 
@@ -173,9 +171,12 @@ export async function takeFollowUps(home: Home, accounts: [string, MailAccount][
   const readings = await Promise.all(accounts.map(([name, account]) => read(state, name, account)));
   const batch: Batch = { entries: [], records: [], marks: new Set(), room: MAX_FOLLOW_UPS };
   try {
-    for (const reading of readings) await takeFrom(state, batch, reading);
+    const reached = new Map<string, Progress>();
+    for (const reading of readings) reached.set(reading.name, await takeFrom(state, batch, reading));
     if (batch.marks.size + batch.records.length > 0)
       await state.change((registry) => store(registry, state, batch));
+    // The cursors come last, so that a crash cannot leave one past a mail that has no mark.
+    for (const [name, cursor] of reached) saveCursor(home, progressName(name), { cursor });
   } catch (error) {
     // The sweep reports a damaged registry, and the mail waits in its folder.
     if (!(error instanceof DamagedState)) throw error;

@@ -1,18 +1,19 @@
-import { isInProject } from '../../store/project.js';
-import { turnOf } from '../../core/schedule.js';
+import { hasEnded } from '../../core/phase.js';
+import type { Reading, View } from '../../core/reports.js';
 import { folded } from '../../core/text.js';
-import type { Instant } from '../../core/time.js';
+import { timeIfValid } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
-import { type Entry, hasEnded, hasFired, publicEntry, textOr } from '../../core/watcher.js';
-import type { Reading } from '../../core/reports.js';
+import { publicEntry, textOr, type Entry } from '../../core/watcher.js';
 import { readingsOf } from '../../engine/checking/readings.js';
-import { stateOf } from '../../engine/registry/entry.js';
+import { view } from '../../engine/lifecycle/view.js';
 import { isWaiting } from '../../engine/outbox/delivery.js';
 import { plan } from '../../engine/outbox/plan.js';
+import { stateOf } from '../../engine/registry/entry.js';
 import type { Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import type { Home } from '../../store/home.js';
 import { destinationName } from '../../store/journal-records.js';
+import { isInProject } from '../../store/project.js';
 import { loopIdOf } from '../names.js';
 import { requireSlot } from '../watcher-names.js';
 
@@ -21,14 +22,7 @@ export interface Listed {
   /** It may lack anything, if `problem` is set or it has ended. */
   entry: Entry;
   problem: string | undefined;
-  /** When it is next checked; now or earlier if it is due. */
-  nextLook: Instant | undefined;
-  /** When it fires, for one that waits for a date. */
-  firesAt: Instant | undefined;
-  /** When it is expected by, until it fires. */
-  lateAt: Instant | undefined;
-  /** It has fired, and its answer was still yes at the last check. */
-  isTrue: boolean;
+  view: View;
   /** What its last check read, if that is kept. */
   seen: string | undefined;
   readings: Reading[];
@@ -52,16 +46,13 @@ function lister(state: State): (slot: Slot) => Listed {
       owed.set(id, (owed.get(id) ?? new Set<string>()).add(destinationName(destination)));
     }
   }
-  return ({ id, entry, problem, watcher }) => {
-    const turn = watcher && turnOf(watcher, now, settings.sweep.every);
+  return (slot) => {
+    const { id, entry, problem } = slot;
     return {
       id,
       entry: publicEntry(entry) as Entry,
       problem,
-      nextLook: turn && (turn.due ? now : turn.at),
-      firesAt: hasFired(entry) ? undefined : watcher?.moment,
-      lateAt: hasFired(entry) ? undefined : watcher?.lateAt,
-      isTrue: Boolean(watcher?.entry._state?.isState),
+      view: view(slot, settings, now),
       seen: textOr(stateOf(entry)?.seen, undefined),
       readings: readingsOf(stateOf(entry)),
       owedTo: [...(owed.get(id) ?? [])],
@@ -107,8 +98,8 @@ export function list(home: Home, { all = false, loop, words }: ListFilter = {}):
 
 /** By what comes next: those that need mending, then by date or next check, and the ended ones last. */
 export function inOrderOfWhatComes(listed: readonly Listed[]): Listed[] {
-  const rank = ({ problem, firesAt, nextLook }: Listed) =>
-    problem ? 0 : (firesAt ?? nextLook ?? Number.MAX_SAFE_INTEGER);
+  const rank = ({ problem, view: { fires_at: firesAt, next_check_at: nextCheck } }: Listed) =>
+    problem ? 0 : (timeIfValid(firesAt ?? nextCheck) ?? Number.MAX_SAFE_INTEGER);
   return listed.toSorted((a, b) => rank(a) - rank(b));
 }
 

@@ -2,7 +2,9 @@ import type { Message } from '../../core/message.js';
 import type { Stored } from '../../core/reports.js';
 import type { NewWatcher } from '../../core/requests.js';
 import { stamp } from '../../core/time.js';
-import { eventOf, insteadOfTitle } from '../../engine/checking/raise.js';
+import { eventFor } from '../../engine/lifecycle/events.js';
+import { subjectOf } from '../../engine/lifecycle/rules.js';
+import { step } from '../../engine/lifecycle/step.js';
 import { watcherAddressees } from '../../engine/outbox/routes.js';
 import { messageFor } from '../../messages/events.js';
 import type { Home } from '../../store/home.js';
@@ -15,8 +17,6 @@ export interface Preview extends Stored {
   to: string[];
 }
 
-const NOT_SEEN_YET = { seen: '(what it reads then)', outcome: null, data: {} };
-
 /** What `add` would answer, and the message that the watcher would send. Nothing is stored or sent. */
 export async function preview(home: Home, request: NewWatcher): Promise<Preview> {
   const admitted = await admit(home, request);
@@ -27,12 +27,21 @@ export async function preview(home: Home, request: NewWatcher): Promise<Preview>
   const look = stored.first_look;
   const slot = { id: entry.id, key: entry.id, entry, watcher, problem: undefined };
   const to = watcherAddressees(entry, home.settings);
-  const message = messageFor({
-    ...eventOf(slot, registry, 'triggered', look?.answer === 'yes' ? look : NOT_SEEN_YET),
-    id: 'ID',
-    at: stamp(registry.now),
-    subject: insteadOfTitle(slot),
-    to,
-  });
+  // Only the message of a yes that has held is wanted, whatever the first look found.
+  const subject = subjectOf(slot, home.settings);
+  const answer = {
+    yes: true,
+    seen: '(what it reads then)',
+    ...(look?.answer === 'yes' && { seen: look.seen, data: look.data, outcome: look.outcome ?? undefined }),
+  };
+  const { now } = registry;
+  const [trigger] = step(
+    { ...subject, rules: { ...subject.rules, holdsFor: 0 } },
+    { type: 'answered', answer, at: now },
+    now,
+  ).events;
+  const message =
+    trigger &&
+    messageFor({ ...eventFor(trigger, slot, registry, now), id: 'ID', at: stamp(now), unless: undefined });
   return { ...stored, message, to: to ?? [] };
 }

@@ -1,15 +1,18 @@
 import fs from 'node:fs';
-import { type Instant, timeIfValid } from '../../core/time.js';
-import { hasEnded } from '../../core/watcher.js';
-import type { Registry, Slot } from '../../engine/registry/registry.js';
+import { ownerOf } from '../../core/message.js';
+import { hasEnded } from '../../core/phase.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import { releaseEnded } from '../../engine/checking/release.js';
+import { stateOf } from '../../engine/registry/entry.js';
+import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { awaitedBy, kindOf } from '../../kinds/table.js';
-import { type Home, saving } from '../../store/home.js';
+import { saving, type Home } from '../../store/home.js';
 import { allLines, allRecords } from '../../store/journal-file.js';
-import { FOLLOW_UP_KEY, type JournalRecord } from '../../store/journal-records.js';
+import { FOLLOW_UP_KEY, type JournalRecord, type PackedSummary } from '../../store/journal-records.js';
+import { pack, unpack, type JournalSummary } from '../../store/journal-summary.js';
+import { removeTextsExcept } from '../../store/kept-texts.js';
 import { withStateLock } from '../../store/lock.js';
-import type { JournalSummary } from '../../store/journal-summary.js';
 import { spentLines } from './compact-journal.js';
 
 /** When the journal last noted a change to each watcher. */
@@ -50,6 +53,14 @@ function prunable(
   });
 }
 
+function summaryWithout(packed: PackedSummary, forgotten: ReadonlySet<string>): PackedSummary {
+  const summary = unpack(packed) as JournalSummary;
+  for (const id of forgotten) summary.revisions.delete(id);
+  for (const events of [summary.openEvents, summary.followUps, summary.answerable])
+    for (const [id, { event }] of events) if (forgotten.has(ownerOf(event) ?? '')) events.delete(id);
+  return pack(summary);
+}
+
 /** The journal without all that concerns these watchers, and without the lines of these numbers. */
 function* linesWithout(
   home: Home,
@@ -58,6 +69,7 @@ function* linesWithout(
 ): Generator<string> {
   const events = new Set<string>();
   const remainder = (record: JournalRecord): JournalRecord | undefined => {
+    if (record.type === 'restored') return { ...record, summary: summaryWithout(record.summary, forgotten) };
     if ('watcher' in record && forgotten.has(record.watcher ?? '')) {
       if (record.type === 'event') events.add(record.event.id);
       return undefined;
@@ -107,6 +119,11 @@ export async function prune(home: Home, age: number): Promise<string[]> {
       ),
     );
     const spent = spentLines(home, fresh.journal.summary, before);
+    const revisions = [...fresh.journal.summary.revisions.values()].filter(({ key }) => !forgotten.has(key));
+    removeTextsExcept(home, [
+      ...fresh.latest.slots.map(({ entry }) => stateOf(entry)),
+      ...revisions.map((each) => each.state),
+    ]);
     if (forgotten.size + spent.size === 0) return;
     saving(home.files.journal, () => {
       fs.rmSync(home.files.checkpoint, { force: true });

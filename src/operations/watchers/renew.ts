@@ -1,34 +1,43 @@
 import { labelled, UserError } from '../../core/errors.js';
+import { hasEnded, lifeOf } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import type { Renewal } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
-import { preciseStamp, stamp, timeIfValid } from '../../core/time.js';
-import { hasEnded, type StoredEntry } from '../../core/watcher.js';
-import { freshen } from '../../engine/registry/entry.js';
+import { stamp, timeIfValid } from '../../core/time.js';
+import type { StoredEntry } from '../../core/watcher.js';
+import { supersededBecause } from '../../engine/lifecycle/unless.js';
 import type { Registry } from '../../engine/registry/registry.js';
-import { readableLoops, supersededBecause } from '../../engine/checking/links.js';
 import { State } from '../../engine/registry/state.js';
 import { validateConfig } from '../../engine/registry/validate.js';
 import { kindOf, kinds } from '../../kinds/table.js';
-import { type Home } from '../../store/home.js';
+import type { Home } from '../../store/home.js';
+import { readableLoops } from '../../store/ledger.js';
 import { idsOf } from '../names.js';
 import { DEFAULT_LIFE } from '../typed-input.js';
-import { type ByReply, hasMadeUpTitle, revise } from './revise.js';
+import { hasMadeUpTitle, revise, type ByReply } from './revise.js';
 
-/** An active watcher is extended, an expired one carries on from its memory, and any other is armed anew. */
+/** How long a watcher had the last time. */
+function lastTerm(entry: StoredEntry): number {
+  const armedAt = timeIfValid(entry.armed_at) ?? timeIfValid(entry.created_at) ?? Infinity;
+  return lifeOf(entry).term ?? Math.max(0, (timeIfValid(entry.expires_at) ?? 0) - armedAt);
+}
+
+/** An active watcher is extended, a cancelled one is armed anew, and any other carries on from where it ended. */
 export function renew(
   home: Home,
   id: string,
   { expires, date, timezone }: Renewal = {},
   byReply?: ByReply,
 ): Promise<Stored> {
+  let wasEnded = false;
   return revise(home, id, timezone, {
     type: 'renewed',
     byReply,
-    async change(entry, registry, input) {
-      const ended = hasEnded(entry);
+    accept: (entry, registry) => wasEnded && requireNotSuperseded(entry, registry),
+    async change(entry, _registry, input) {
+      wasEnded = hasEnded(entry);
       const kind = kindOf(entry);
-      if (ended && kind?.whyNotRenewable) throw new UserError(kind.whyNotRenewable(id));
+      if (wasEnded && kind?.whyNotRenewable) throw new UserError(kind.whyNotRenewable(id));
       if (date !== undefined) {
         if (!kind?.withDate) {
           const dated = Object.keys(kinds)
@@ -43,30 +52,26 @@ export function renew(
         if (hadMadeUpTitle)
           entry.title = validateConfig(entry.kind, entry.config, home.settings).title(entry.config);
       }
-      const rearm = date !== undefined || (ended && entry.status !== 'expired');
+      const restarts = date !== undefined || (wasEnded && entry.status !== 'expired');
       const moment = validateConfig(entry.kind, entry.config, home.settings).moment?.(entry.config);
-      if (rearm && moment !== undefined && moment <= input.now) {
+      if (restarts && moment !== undefined && moment <= input.now) {
         throw new UserError(
           `The date of ${id} is past, so it would fire at once. Give a new one: watchers renew ${id} --date DATE`,
           { field: 'date' },
         );
       }
-      if (ended)
-        requireNotSuperseded(rearm ? { ...entry, armed_at: preciseStamp(input.now) } : entry, registry);
-      // A deadline that has passed was for the earlier question.
-      if (rearm && (timeIfValid(entry.late_at) ?? Infinity) <= input.now) delete entry.late_at;
+      // A deadline that has passed was for the earlier event.
+      if (restarts && (timeIfValid(entry.late_at) ?? Infinity) <= input.now) delete entry.late_at;
 
-      const byDefault = input.defaultExpiry(
-        kind?.defaultLife ?? DEFAULT_LIFE,
-        moment,
-        timeIfValid(entry.starts_at),
-        timeIfValid(entry.late_at),
-        ended ? undefined : timeIfValid(entry.expires_at),
-      );
-      entry.expires_at = expires === undefined ? byDefault : stamp(await input.expiry(expires));
-      entry.status = 'active';
-      if (ended) freshen(entry);
-      return rearm;
+      const from = Math.max(input.now, wasEnded ? 0 : (timeIfValid(entry.expires_at) ?? 0));
+      const awaited = [moment, timeIfValid(entry.starts_at), timeIfValid(entry.late_at)];
+      const asForNew = Date.parse(input.defaultExpiry(kind?.defaultLife ?? DEFAULT_LIFE, from, ...awaited));
+      const term = lastTerm(entry);
+      const byDefault = Math.max(asForNew, Date.parse(input.defaultExpiry(term, from)));
+      const expiry = expires === undefined ? byDefault : await input.expiry(expires);
+      entry.expires_at = stamp(expiry);
+      const anew = date !== undefined || (restarts && kind?.picksAtArming);
+      return { type: 'renewed', term: expires === undefined ? term : expiry - input.now, anew };
     },
   });
 }
@@ -87,9 +92,9 @@ export async function renewAll(home: Home, names: readonly string[], renewal: Re
 }
 
 function requireNotSuperseded(entry: StoredEntry, registry: Registry): void {
-  const reason = supersededBecause({ entry }, registry, readableLoops(registry));
+  const reason = supersededBecause({ entry }, registry, readableLoops(registry.home));
   if (reason)
     throw new UserError(
-      `${entry.id} would be cancelled at once: ${reason}. Remove the link first, with: watchers edit ${entry.id} --unset unless,loop`,
+      `${entry.id} would be cancelled at once: ${reason}. Remove the link first, with: watchers edit ${entry.id} --unset ${[entry.unless && 'unless', entry.linked_loop && 'loop'].filter(Boolean).join()}`,
     );
 }

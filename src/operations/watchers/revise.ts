@@ -1,35 +1,48 @@
 // What `edit` and `renew` share: change a copy of the entry, validate it, and save it if nobody else has changed it.
 import { refusalOf, UserError } from '../../core/errors.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { canonicalJson } from '../../core/values.js';
-import { hasEnded, isTimerTitle, publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
-import { armAnew, ensureState, looksBack } from '../../engine/registry/entry.js';
-import { fingerprint } from '../../engine/registry/fingerprint.js';
+import { isTimerTitle, publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
+import { subjectOf } from '../../engine/lifecycle/rules.js';
+import { step, type Input } from '../../engine/lifecycle/step.js';
+import { ensureState, stateOf } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher, validateConfig } from '../../engine/registry/validate.js';
-import { type Home, requireValidConfig } from '../../store/home.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
-import { activeByKey, scopedKey } from './keys.js';
-import { cannotRepeat, requireSoundDeadline, requireTimeToFire, takeFirstLooks } from './admission.js';
 import { TypedInput } from '../typed-input.js';
 import { requireSlot } from '../watcher-names.js';
+import {
+  cannotRepeat,
+  outlivesItsUnless,
+  requireSoundDeadline,
+  requireTimeToFire,
+  takeFirstLooks,
+} from './admission.js';
+import { activeByKey, scopedKey } from './keys.js';
 
 const ATTEMPTS = 5;
+const ARMED_ANEW =
+  'It asks something else now, so it starts afresh: what has come until now will not be told.';
+const SPENT = 'It has fired as often as it now may, and is no longer watched';
 
-/** For a renewal that a tap or a reply asked for: its name in the journal, and what is to be journalled with it. */
+/** For a change that a tap or a reply asked for: its name in the journal, and what is to be journalled with it. */
 export interface ByReply {
   used: string;
   records(entry: StoredEntry): RecordBody[];
 }
 
-interface Revision {
+interface Revising {
   type: 'edited' | 'renewed';
   check?: boolean;
   byReply?: ByReply;
-  /** Changes a copy of the entry, and says whether it is to be armed anew. */
-  change(entry: StoredEntry, registry: Registry, input: TypedInput): Promise<boolean>;
+  /** Changes a copy of the entry, and gives the step that follows from the change. */
+  change(entry: StoredEntry, registry: Registry, input: TypedInput): Promise<Input>;
+  /** Throws to refuse the entry as that step leaves it. */
+  accept?(entry: StoredEntry, registry: Registry): void;
 }
 
 /** The first look is taken outside the lock, so the entry may have changed by the time it is saved: then we start over. */
@@ -37,7 +50,7 @@ export async function revise(
   home: Home,
   id: string,
   timezone: string | undefined,
-  revision: Revision,
+  revision: Revising,
 ): Promise<Stored> {
   requireValidConfig(home);
   const state = new State(home);
@@ -46,17 +59,20 @@ export async function revise(
     const input = new TypedInput(home, timezone);
     const found = requireSlot(registry, id);
     const before = found.entry;
-    const original = canonicalJson(before);
-    const entry = structuredClone(before) as StoredEntry;
-    const rearm = (await revision.change(entry, registry, input)) && !hasEnded(entry);
-    const kept = rearm && revision.type === 'renewed' ? memoryToKeep(entry) : undefined;
-    if (rearm) armAnew(entry, input.now);
-    if (kept) ensureState(entry).memory = kept;
+    const [original, wasEnded] = [canonicalJson(before), hasEnded(before)];
+    const [formerUnless, wasChecked] = [before.unless, stateOf(before)?.memory !== undefined];
+    const changed = structuredClone(before) as StoredEntry;
+    ensureState(changed);
+    const change = await revision.change(changed, registry, input);
+    const entry = step(subjectOf({ entry: changed }, home.settings), change, input.now).entry as StoredEntry;
+    revision.accept?.(entry, registry);
     const watcher: Watcher = toWatcher(entry, home.settings, input.now);
     const given = (key: 'late_at' | 'on_late') => (entry[key] === before[key] ? undefined : entry[key]);
     requireSoundDeadline({ late_at: given('late_at'), on_late: given('on_late') }, watcher, input);
     if (!hasEnded(entry)) requireTimeToFire(watcher, input);
-    const checks = await takeFirstLooks(registry, rearm ? [watcher] : [], { check: revision.check });
+    const arming = entry.armed_at !== before.armed_at;
+    const looks = !hasEnded(entry) && (arming || before.status === 'triggered');
+    const checks = await takeFirstLooks(registry, looks ? [watcher] : [], { check: revision.check, arming });
 
     const saved = await state.change((current) => {
       const slot = requireSlot(current, found.id);
@@ -73,17 +89,26 @@ export async function revise(
     });
     if (!saved) continue;
     const warnings = hasEnded(entry)
-      ? [`It is still ${entry.status}. To watch again: watchers renew ${entry.id}`]
-      : cannotRepeat([watcher]);
+      ? [`${wasEnded ? `It is still ${entry.status}` : SPENT}. To watch again: watchers renew ${entry.id}`]
+      : [
+          ...cannotRepeat([watcher]),
+          ...(formerUnless === entry.unless ? [] : outlivesItsUnless(watcher, registry)),
+          ...(wasEnded ? cancelledBy(entry, registry) : []),
+          ...(arming && wasChecked && revision.type === 'edited' ? [ARMED_ANEW] : []),
+        ];
     return { entry: publicEntry(entry), created: false, first_look: checks.get(watcher) ?? null, warnings };
   }
   throw new UserError(`${id} kept changing while it was being revised. Try again.`);
 }
 
-/** A question that counts what came before arming would fire again on what it has reported, if it forgot. */
-function memoryToKeep(entry: StoredEntry): unknown {
-  const { def, memory } = ensureState(entry);
-  return def === fingerprint(entry) && looksBack(entry) ? memory : undefined;
+/** Renewing a watcher does not bring back those that its trigger cancelled. */
+function cancelledBy({ id }: StoredEntry, { slots }: Registry): string[] {
+  return slots
+    .filter(({ entry }) => entry.unless === id && entry.status === 'cancelled')
+    .map(
+      (slot) =>
+        `${slot.id}, whose unless names it, is still cancelled. To watch that again: watchers renew ${slot.id}`,
+    );
 }
 
 /** A title that we made from the config, or from a timer's length, would be untrue of another. */

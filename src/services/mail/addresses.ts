@@ -12,6 +12,11 @@ export function domainOf(address: string): string {
   return address.slice(address.lastIndexOf('@') + 1);
 }
 
+/** The address without its +tag: `support+881@` is delivered to `support@`. */
+export function mailboxOf(address: string): string {
+  return address.replace(/^([^+@]+)\+[^@]*@/, '$1@');
+}
+
 /** An address is compared whole. A domain covers its subdomains. */
 export function isParty(address: string, party: string): boolean {
   if (party.includes('@')) return address === party;

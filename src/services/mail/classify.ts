@@ -102,3 +102,14 @@ export function isAwayMessage(header: Header, sender: string, subject: string): 
     isExchangeAway(header, sender, subject)
   );
 }
+
+/** Some help desks mark their people's answers as automated too, so only these marks prove that nobody wrote a mail. */
+export function isAcknowledgement(header: Header): boolean {
+  const isZendesk = /^automatic-answer-/i.test(header('x-delivery-context'));
+  const isFreeScout = /^<?FS_autoreply-/i.test(header('message-id'));
+  const isZammadOrZnuny =
+    /^auto-generated/i.test(header('auto-submitted')) &&
+    /^bulk\b/i.test(header('precedence')) &&
+    /^yes\b/i.test(header('x-loop'));
+  return isZendesk || isFreeScout || isZammadOrZnuny;
+}

@@ -3,7 +3,7 @@ import PostalMime, { decodeWords } from 'postal-mime';
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { normalAddress } from './addresses.js';
-import { type BounceSign, bounceSign, isAwayMessage } from './classify.js';
+import { type BounceSign, bounceSign, isAcknowledgement, isAwayMessage } from './classify.js';
 import { withPunctuation } from './windows-1252.js';
 
 /** A mail with no Message-ID is known by these. Stored identities depend on the list, so it must stay as it is. */
@@ -31,6 +31,8 @@ const FURTHER = [
   'resent-from',
   'x-ms-exchange-generated-message-source',
   'x-ms-exchange-inbox-rules-loop',
+  'x-delivery-context',
+  'x-loop',
 ];
 const FURTHER_FIELD = new RegExp(`^(${FURTHER.join('|')}):.*\\r?\\n([ \\t].*\\r?\\n)*`, 'gim');
 export const HEADERS = [...IDENTIFYING, ...FURTHER];
@@ -47,11 +49,14 @@ export interface Mail {
   isDraft: boolean;
   /** Its Auto-Submitted says that no person wrote it. */
   isAutomatic: boolean;
+  /** Its Precedence is bulk or junk. */
+  isBulk: boolean;
   /** Empty unless From has one clear address. */
   sender: string;
   /** The sender, or else every address that From names. */
   claimedSenders: string[];
   recipients: string[];
+  to: string[];
   /** Those in To and Cc. */
   addressees: string[];
   blindCopies: string[];
@@ -66,6 +71,8 @@ export interface Mail {
   repliesTo: string[];
   authenticationResults: string[];
   isAwayMessage: boolean;
+  /** A help desk's "We got your message". */
+  isAcknowledgement: boolean;
   bounceSign: BounceSign;
 }
 
@@ -121,6 +128,7 @@ export async function parseHeaders(
           .filter((word) => word.includes('@'))
           .map(normalAddress),
     recipients: ['to', 'cc', 'delivered-to'].flatMap(all).flatMap(addressesIn),
+    to: all('to').flatMap(addressesIn),
     addressees: ['to', 'cc'].flatMap(all).flatMap(addressesIn),
     blindCopies: all('bcc').flatMap(addressesIn),
     addressedTo: decodeWords(['to', 'cc', 'bcc'].flatMap(all).join(', ')),
@@ -131,6 +139,8 @@ export async function parseHeaders(
     repliesTo: `${first('in-reply-to')} ${first('references')}`.match(/[^\s<>,]+/g) ?? [],
     authenticationResults: all('authentication-results'),
     isAutomatic: all('auto-submitted').some((value) => !/^no\b/i.test(value)),
+    isBulk: /^(bulk|junk)\b/i.test(first('precedence')),
+    isAcknowledgement: isAcknowledgement(first),
     isAwayMessage: isAwayMessage(first, sender, subject),
     bounceSign: bounceSign(first, sender, subject),
   };

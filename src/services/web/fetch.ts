@@ -40,10 +40,7 @@ const LONGEST_VALIDATOR = 256;
 /** A server may echo what is in the address, so its secrets are hidden like those of the config. */
 export function hideSecretsOf(url: URL, { secrets }: Home): void {
   if (url.password) secrets.hide(unescape(url.password));
-  for (const [name, value] of url.searchParams) {
-    if (isSecretName(name)) secrets.hide(value);
-    else if (/key|sig|auth|pass/i.test(name)) secrets.noteOnceHidden(value);
-  }
+  for (const [name, value] of url.searchParams) if (isSecretName(name)) secrets.hide(value);
 }
 
 export async function headersFor(

@@ -3,11 +3,12 @@ import type { LoopReport } from '../../core/reports.js';
 import type { NewLoop } from '../../core/requests.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import { addLoop, listLoops, showLoop, updateLoop } from '../../operations/ledger/loops.js';
+import { list } from '../../operations/watchers/list.js';
 import type { Home } from '../../store/home.js';
 import { Button, Controls, Form } from '../forms/controls.js';
 import { changesIn, inputsFor, typedIn } from '../forms/inputs.js';
-import { type Filled, orAgain } from '../forms/refusal.js';
-import { type Action, address, idIn, loopAddress, type Page, type View, watcherAddress } from '../page.js';
+import { orAgain, type Filled } from '../forms/refusal.js';
+import { address, idIn, loopAddress, watcherAddress, type Action, type Page, type View } from '../page.js';
 import { Badge } from '../parts/answers.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
@@ -117,8 +118,9 @@ function ledger(home: Home, query: URLSearchParams, filled: Filled): Page {
   return { title: 'Ledger', section: 'ledger', body };
 }
 
-function oneLoop(loop: LoopReport, filled: Filled): Page {
-  const { id, title, notes, watchers, status } = loop;
+function oneLoop(home: Home, loop: LoopReport, filled: Filled): Page {
+  const { id, title, notes, status } = loop;
+  const watchers = list(home, { all: true, loop: id });
   const body = (
     <>
       <Heading
@@ -165,12 +167,12 @@ function oneLoop(loop: LoopReport, filled: Filled): Page {
             <Empty title="Nothing watches for it." />
           ) : (
             <ul class="card rows">
-              {watchers.map((entry) => (
+              {watchers.map((listed) => (
                 <li>
-                  <a class="what title" href={watcherAddress(entry.id)}>
-                    {titleFor(entry, entry.id)}
+                  <a class="what title" href={watcherAddress(listed.id)}>
+                    {titleFor(listed.entry, listed.id)}
                   </a>
-                  <StateBadge of={{ entry }} />
+                  <StateBadge of={listed} />
                 </li>
               ))}
             </ul>
@@ -184,7 +186,7 @@ function oneLoop(loop: LoopReport, filled: Filled): Page {
 
 export const ledgerPage: View = (home, query) => ledger(home, query, { values: new URLSearchParams() });
 export const loopPage: View = (home, query) =>
-  oneLoop(showLoop(home, idIn(query)), { values: new URLSearchParams() });
+  oneLoop(home, showLoop(home, idIn(query)), { values: new URLSearchParams() });
 
 export const openLoop: Action = (home, form) =>
   orAgain(
@@ -205,7 +207,7 @@ export const addNote: Action = (home, form) =>
   orAgain(
     form,
     NOTE_INPUTS,
-    (filled) => oneLoop(showLoop(home, idIn(form)), filled),
+    (filled) => oneLoop(home, showLoop(home, idIn(form)), filled),
     async () => {
       const { id } = await updateLoop(home, idIn(form), { note: typedIn(form, 'note').trim() });
       return { to: loopAddress(id), text: 'Noted.' };

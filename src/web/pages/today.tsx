@@ -5,10 +5,11 @@ import { ack, snooze } from '../../operations/events/ack.js';
 import { today } from '../../operations/events/today.js';
 import { listLoops } from '../../operations/ledger/loops.js';
 import { status } from '../../operations/setup/status.js';
+import { confirm } from '../../operations/watchers/confirm.js';
 import { renew } from '../../operations/watchers/renew.js';
 import { Button } from '../forms/controls.js';
-import { type Action, idIn, type View, watcherAddress } from '../page.js';
-import { Badge, type Tone, Warnings } from '../parts/answers.js';
+import { idIn, watcherAddress, type Action, type View } from '../page.js';
+import { Badge, Warnings, type Tone } from '../parts/answers.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
 import { titleFor } from '../parts/state.js';
@@ -24,7 +25,7 @@ const BADGES: Partial<Record<TodayItem['type'], [Tone, string]>> = {
 };
 
 function Need({ item, occurrence }: { item: TodayItem; occurrence: string | undefined }) {
-  const { type, id, title, at, next, detail, url, watcher, renewable } = item;
+  const { type, id, title, at, next, detail, url, watcher, renewable, confirmable } = item;
   const [tone, badge] = BADGES[type] ?? ['good', undefined];
   const event = type === 'event' ? id : item.event;
   return (
@@ -47,6 +48,11 @@ function Need({ item, occurrence }: { item: TodayItem; occurrence: string | unde
         </p>
       </div>
       <div class="buttons">
+        {confirmable && (
+          <Button action="confirm" hidden={{ id }} about={title}>
+            That was it
+          </Button>
+        )}
         {event && renewable && (
           <Button action="keep" hidden={{ id: event, watcher }} about={title}>
             Keep watching
@@ -207,8 +213,16 @@ export const todayPage: View = async (home, query) => {
 };
 
 export const acknowledge: Action = async (home, form) => {
-  const events = await ack(home, idIn(form));
+  const { acknowledged: events } = await ack(home, idIn(form));
   return { to: './', text: events.length > 0 ? 'Done.' : 'That was done already.' };
+};
+
+export const confirmMaybe: Action = async (home, form) => {
+  const { entry, watching } = await confirm(home, idIn(form));
+  return {
+    to: './',
+    text: `Confirmed. “${titleFor(entry, entry.id)}” is ${watching ? 'still' : 'no longer'} watched.`,
+  };
 };
 
 export const snoozeEvent: Action = async (home, form) => {

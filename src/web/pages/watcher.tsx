@@ -1,24 +1,25 @@
 import type { Child } from 'hono/jsx';
 import { refusalOf } from '../../core/errors.js';
 import { field } from '../../core/fields.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Renewal } from '../../core/requests.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
-import { hasEnded, textOr } from '../../core/watcher.js';
+import { textOr } from '../../core/watcher.js';
 import { kindOf } from '../../kinds/table.js';
 import { history, type HistoryItem } from '../../operations/events/history.js';
 import { cancel } from '../../operations/watchers/cancel.js';
 import { check } from '../../operations/watchers/check.js';
-import { type Listed, show } from '../../operations/watchers/list.js';
+import { show, type Listed } from '../../operations/watchers/list.js';
 import { logs } from '../../operations/watchers/logs.js';
 import { renew } from '../../operations/watchers/renew.js';
 import type { Home } from '../../store/home.js';
 import { Button, Controls, Form } from '../forms/controls.js';
-import { changesIn, configKeyOf, type Input, inputsFor, OPTION_INPUTS } from '../forms/inputs.js';
-import { type Filled, orAgain } from '../forms/refusal.js';
-import { type StoredInput, storedInputs } from '../forms/stored.js';
-import { type Action, address, idIn, loopAddress, type Page, type View, watcherAddress } from '../page.js';
+import { changesIn, configKeyOf, inputsFor, OPTION_INPUTS, type Input } from '../forms/inputs.js';
+import { orAgain, type Filled } from '../forms/refusal.js';
+import { storedInputs, type StoredInput } from '../forms/stored.js';
+import { address, idIn, loopAddress, watcherAddress, type Action, type Page, type View } from '../page.js';
 import { Look, Seen, Warnings } from '../parts/answers.js';
 import { Chart } from '../parts/chart.js';
 import { useHome } from '../parts/home-context.js';
@@ -42,7 +43,8 @@ function valueOf({ name, text, field: { form } }: StoredInput): Child {
   return form === 'flag' ? 'Yes' : text;
 }
 
-function Question({ listed: { id, entry, nextLook } }: { listed: Listed }) {
+function Question({ listed: { id, entry, view } }: { listed: Listed }) {
+  const nextLook = timeIfValid(view.next_check_at);
   const home = useHome();
   const inputs = storedInputs(entry, home).filter(({ name, text }) => text && name !== 'title');
   const row = (input: StoredInput): [string, Child] => [input.label, valueOf(input)];
@@ -105,9 +107,9 @@ function History({ items }: { items: HistoryItem[] }) {
 }
 
 /** A kind that answers at once keeps no reading, and is asked now. */
-async function lastRead(home: Home, { id, entry, problem, seen, nextLook, owedTo }: Listed): Promise<Child> {
-  const isLive = nextLook !== undefined && (timeIfValid(entry.expires_at) ?? 0) > home.world.now();
-  const canAsk = isLive && home.settings.problems.length === 0 && kindOf(entry)?.isImmediate?.(entry.config);
+async function lastRead(home: Home, { id, entry, problem, seen, view, owedTo }: Listed): Promise<Child> {
+  const canAsk =
+    view.watching && home.settings.problems.length === 0 && kindOf(entry)?.isImmediate?.(entry.config);
   const nearMiss = textOr(entry.last_near_miss, undefined);
   const error = hasEnded(entry) ? undefined : textOr(entry.last_error, undefined);
   const warnings = [
@@ -132,6 +134,29 @@ async function lastRead(home: Home, { id, entry, problem, seen, nextLook, owedTo
         )}
         <Warnings lines={warnings} />
       </div>
+    </Section>
+  );
+}
+
+function Maybes({ listed: { view } }: { listed: Listed }) {
+  return view.maybes.length === 0 ? null : (
+    <Section title="This may be it">
+      <ul class="card rows">
+        {view.maybes.toReversed().map(({ id, at, seen, why }) => (
+          <li>
+            <div class="what">
+              <Seen text={seen} />
+              <p class="facts">
+                <When at={at} />
+                <span>In doubt because {why}</span>
+              </p>
+            </div>
+            <Button action="confirm" hidden={{ id }} about={cut(oneLine(seen), 100)}>
+              That was it
+            </Button>
+          </li>
+        ))}
+      </ul>
     </Section>
   );
 }
@@ -165,6 +190,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
       </Heading>
       <div class="columns">
         <div>
+          <Maybes listed={listed} />
           {await lastRead(home, listed)}
           {readings.length > 0 && (
             <Section title="Over time">
@@ -223,8 +249,9 @@ export const checkNow: Action = async (home, form) => {
 };
 
 export const cancelWatcher: Action = async (home, form) => {
-  const { id, cancelled } = await cancel(home, idIn(form));
-  return { to: watcherAddress(id), text: cancelled ? 'Cancelled.' : 'It had ended already.' };
+  const { id, cancelled, dropped } = await cancel(home, idIn(form));
+  const warnings = dropped.map(({ subject, why }) => `Dropped, though it was ${why}: ${subject}`);
+  return { to: watcherAddress(id), text: cancelled ? 'Cancelled.' : 'It had ended already.', warnings };
 };
 
 export const renewWatcher: Action = (home, form) => {

@@ -1,19 +1,24 @@
+import { hasEnded } from '../../core/phase.js';
 import { count, cut, oneLine } from '../../core/text.js';
+import { timeIfValid } from '../../core/time.js';
 import { own } from '../../core/values.js';
-import { hasEnded, textOr } from '../../core/watcher.js';
+import { textOr } from '../../core/watcher.js';
 import { inOrderOfWhatComes, list, type Listed } from '../../operations/watchers/list.js';
 import { projectOf } from '../../store/project.js';
-import { type View, watcherAddress } from '../page.js';
+import { watcherAddress, type View } from '../page.js';
 import { readingText } from '../parts/chart.js';
 import { useHome } from '../parts/home-context.js';
 import { Empty, Heading } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
-import { StateBadge, stateName, titleFor } from '../parts/state.js';
+import { StateBadge, titleFor } from '../parts/state.js';
 import { inWords, When } from '../parts/values.js';
 
 /** Each with the states that it shows; `all` shows any. */
-const FILTERS: Record<string, { label: string; states?: string[] }> = {
-  active: { label: 'Active', states: ['active', 'late', 'still_true', 'failing', 'invalid'] },
+const FILTERS: Record<string, { label: string; states?: Listed['view']['state'][] }> = {
+  active: {
+    label: 'Active',
+    states: ['active', 'maybe', 'late', 'holding', 'still_true', 'failing', 'invalid'],
+  },
   failing: { label: 'Failing', states: ['failing', 'invalid'] },
   late: { label: 'Late', states: ['late'] },
   triggered: { label: 'Fired', states: ['triggered'] },
@@ -22,9 +27,10 @@ const FILTERS: Record<string, { label: string; states?: string[] }> = {
   all: { label: 'All' },
 };
 
-function Next({ listed: { entry, firesAt, lateAt, nextLook } }: { listed: Listed }) {
+function Next({ listed: { view } }: { listed: Listed }) {
+  const [firesAt, lateAt, nextLook] = [view.fires_at, view.expected_by, view.next_check_at].map(timeIfValid);
   const now = useHome().world.now();
-  if (hasEnded(entry) || nextLook === undefined) return null;
+  if (nextLook === undefined) return null;
   if (firesAt !== undefined && firesAt > now)
     return (
       <>
@@ -104,15 +110,17 @@ export const watchersPage: View = (home, query) => {
     query.get('state') ?? 'active',
     query.get('project') ?? '',
   ];
-  const now = home.world.now();
   const all = list(home, { all: true });
   const found = (words ? list(home, { all: true, words }) : all).filter(
     ({ entry }) => !project || projectOf(entry) === project,
   );
   const inState = (name: string) =>
-    found.filter((each) => own(FILTERS, name)?.states?.includes(stateName(each, now)) ?? true);
+    found.filter(
+      ({ view }) =>
+        own(FILTERS, name)?.states?.some((state) => [view.state, ...view.states].includes(state)) ?? true,
+    );
   const fitting = inOrderOfWhatComes(inState(state));
-  const isWell = (each: Listed) => Number(!['invalid', 'failing', 'late'].includes(stateName(each, now)));
+  const isWell = (each: Listed) => Number(!['invalid', 'failing', 'maybe', 'late'].includes(each.view.state));
   const { shown, links } = paged(
     fitting.toSorted((a, b) => isWell(a) - isWell(b)),
     'watchers',

@@ -30,6 +30,8 @@ export function Seen({ text }: { text: string }) {
   );
 }
 
+const ANSWERS = { yes: ['good', 'Yes'], maybe: ['warn', 'Maybe'], not_yet: ['calm', 'Not yet'] } as const;
+
 export function Look({ report }: { report: CheckReport }) {
   if (report.answer === 'could_not_check')
     return (
@@ -42,9 +44,15 @@ export function Look({ report }: { report: CheckReport }) {
   const { answer, outcome, seen, near_miss: nearMiss, warning } = report;
   return (
     <div class="look">
-      {answer === 'yes' ? <Badge tone="good">Yes</Badge> : <Badge tone="calm">Not yet</Badge>}
+      <Badge tone={ANSWERS[answer][0]}>{ANSWERS[answer][1]}</Badge>
       <Seen text={outcome ? `${outcome}; ${seen}` : seen} />
-      <Warnings lines={[nearMiss && !seen.includes(nearMiss) && `Near miss: ${nearMiss}`, warning]} />
+      <Warnings
+        lines={[
+          report.why && `In doubt because ${report.why}.`,
+          nearMiss && !seen.includes(nearMiss) && `Near miss: ${nearMiss}`,
+          warning,
+        ]}
+      />
     </div>
   );
 }

@@ -1,0 +1,50 @@
+// What an entry keeps of its last check. None of this decides anything: `step` does that.
+import type { Problem } from '../../core/errors.js';
+import { cut } from '../../core/text.js';
+import type { Instant } from '../../core/time.js';
+import type { Watcher } from '../../core/watcher.js';
+import type { Answer } from '../../kinds/kind.js';
+import { kindOf } from '../../kinds/table.js';
+import type { Home } from '../../store/home.js';
+import { ensureState, type LooseEntry } from '../registry/entry.js';
+import { safeLine } from './presentable.js';
+import { noteReading } from './readings.js';
+
+const LONGEST_KEPT = 500;
+
+export function noteNearMiss(entry: LooseEntry, { nearMiss }: Answer, home: Home): void {
+  if (nearMiss !== undefined) entry.last_near_miss = safeLine(nearMiss, home);
+  else if (entry.last_near_miss !== undefined) delete entry.last_near_miss;
+}
+
+/** What `show` and the page tell of the last check. */
+export function noteWhatWasRead({ entry }: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
+  const state = ensureState(entry);
+  noteReading(state, answer, checkedAt);
+  if (!kindOf(entry)?.isImmediate?.(entry.config)) state.seen = cut(safeLine(answer.seen, home), LONGEST_KEPT);
+}
+
+export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
+  const { entry } = watcher;
+  noteWhatWasRead(watcher, answer, checkedAt, home);
+  noteNearMiss(entry, answer, home);
+  const state = ensureState(entry);
+  if (state.failure) delete state.failure;
+  if (entry.last_error !== undefined) delete entry.last_error;
+  if (answer.memory !== undefined) state.memory = answer.memory;
+  if (answer.more) state.behindSince ??= home.world.now();
+  else if (state.behindSince) delete state.behindSince;
+}
+
+/** A failed check moves nothing but the count of failures, and any progress that the check asks to keep. */
+export function noteProblem(
+  { entry, lastCheckedAt }: Watcher,
+  { category, fix, message, retryAt, memory }: Problem,
+  counts = 1,
+): void {
+  const state = ensureState(entry);
+  const lastGood = state.failure ? state.failure.lastGood : lastCheckedAt;
+  state.failure = { category, fix, inARow: (state.failure?.inARow ?? 0) + counts, lastGood, retryAt };
+  if (memory !== undefined) state.memory = memory;
+  entry.last_error = message;
+}

@@ -1,0 +1,27 @@
+// Takes a step for an entry in the registry, and records what came of the step.
+import { lifeOf } from '../../core/phase.js';
+import type { Registry, Slot } from '../registry/registry.js';
+import { eventFor } from './events.js';
+import { subjectOf } from './rules.js';
+import { type Input, step } from './step.js';
+
+/** `used` names the tap or reply that asked for the step. */
+export function advance(registry: Registry, slot: Slot, input: Input, used?: string): void {
+  const { entry, events } = step(subjectOf(slot, registry.home.settings), input, registry.now);
+  if (entry === slot.entry) return;
+  const since = 'at' in input ? input.at : registry.now;
+  for (const happening of events)
+    registry.raise(eventFor(happening, slot, registry, since), { slot, entry: happening.entry, used });
+  if (events.length === 0 || lifeOf(entry) !== lifeOf(slot.entry)) registry.update(slot, entry);
+}
+
+export function cancelWatcher(registry: Registry, slot: Slot, unlessReason?: string): void {
+  const input: Input = { type: unlessReason === undefined ? 'cancelled' : 'unless happened' };
+  const { entry } = step(subjectOf(slot, registry.home.settings), input, registry.now);
+  if (entry !== slot.entry) registry.change(slot, 'cancelled', entry, unlessReason);
+}
+
+/** Expires every watcher whose time is up, valid or not, and tells the maybes that had to wait. */
+export function passTime(registry: Registry, slots: readonly Slot[] = registry.slots): void {
+  for (const slot of slots) advance(registry, slot, { type: 'time passed' });
+}

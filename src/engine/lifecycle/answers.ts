@@ -1,0 +1,135 @@
+// The part of `step` that takes the result of a check.
+import { HOUR } from '../../core/duration.js';
+import { Problem } from '../../core/errors.js';
+import {
+  type ActivePhase,
+  ended,
+  type KeptMaybe,
+  type Life,
+  openMaybes,
+  type Phase,
+  type Spell,
+  WAITING,
+  withMaybesClosed,
+} from '../../core/phase.js';
+import { JITTER, pendingDeadline } from '../../core/schedule.js';
+import type { Instant } from '../../core/time.js';
+import type { Answer } from '../../kinds/kind.js';
+import { newMaybes, tellMaybes, withDoubt, withMaybes } from './maybes.js';
+import type { Rules } from './rules.js';
+import type { Happening, Transition } from './transition.js';
+
+/** Cron does not start two sweeps exactly their interval apart, and a second too few must not cost a whole sweep. */
+const MOST_SLACK = 30_000;
+/** How long a late notice waits for a check that has more to read, where the answer may be. */
+const CATCHING_UP = HOUR;
+
+/** The spell as of an answer at `at`. Nobody looked during a long gap, so the gap counts as one interval. */
+export function spellAt(phase: Phase, at: Instant, { interval }: Rules): Spell {
+  if (phase.name !== 'holding' && phase.name !== 'true') return { since: at, lastYesAt: at, held: 0 };
+  const gap = Math.max(0, at - phase.lastYesAt);
+  return {
+    since: Math.min(phase.since, at),
+    lastYesAt: at,
+    held: phase.held + (gap > interval + JITTER ? interval : gap),
+  };
+}
+
+export const hasHeld = ({ held }: Spell, { holdsFor }: Rules) =>
+  held >= holdsFor - Math.min(MOST_SLACK, holdsFor / 20);
+
+export const isSpent = ({ fired }: Life, { maxEvents }: Rules) => fired >= maxEvents;
+
+/** Ends a watcher that has fired as often as it may, unless it has a recovery still to tell. */
+export function retired(life: Life, rules: Rules): Life {
+  const { name } = life.phase;
+  const goesOn = name === 'ended' || !isSpent(life, rules) || (name === 'true' && rules.tellsRecovery);
+  return goesOn ? life : ended(life, 'triggered');
+}
+
+function afterTrigger(life: Life, phase: ActivePhase, rules: Rules): Life {
+  const deadline = rules.lateAt === undefined ? undefined : { at: rules.lateAt, was: 'met' as const };
+  return retired({ ...withMaybesClosed(life), phase, fired: life.fired + 1, deadline }, rules);
+}
+
+function onYes(before: Life, answer: Answer, at: Instant, { rules, emit }: Transition): Life {
+  const { phase } = before;
+  const hasBegunAgain = 'lastYesAt' in phase && (answer.trueSince ?? 0) > phase.lastYesAt + JITTER;
+  const life = hasBegunAgain && !isSpent(before, rules) ? { ...before, phase: WAITING } : before;
+  const spell = spellAt(life.phase, at, rules);
+  const isState = !answer.fresh && !answer.ends;
+  if (isState && life.phase.name === 'true') return { ...life, phase: { name: 'true', ...spell } };
+  if (isState && !hasHeld(spell, rules)) return { ...life, phase: { name: 'holding', ...spell } };
+  const fired = afterTrigger(life, isState ? { name: 'true', ...spell } : WAITING, rules);
+  const held = isState && rules.holdsFor > 0 ? spell.held : undefined;
+  return emit(
+    { type: 'triggered', answer, held, alongside: newMaybes(life, answer) },
+    answer.ends ? ended(fired, answer.ends) : fired,
+  );
+}
+
+function onNo(before: Life, answer: Answer, at: Instant, { rules, emit }: Transition): Life {
+  const { phase, maybes } = before;
+  const hasCurrent = rules.reportsState && maybes?.some(({ passed }) => !passed);
+  const life: Life = hasCurrent
+    ? { ...before, maybes: maybes?.map((each) => ({ ...each, passed: true })) }
+    : before;
+  if (phase.name === 'waiting') return life;
+  const waiting = retired({ ...life, phase: WAITING }, rules);
+  return phase.name === 'true' && rules.tellsRecovery
+    ? emit({ type: 'recovered', answer, spell: spellAt(phase, at, rules) }, waiting)
+    : waiting;
+}
+
+/** The one late notice, after a check that began past the deadline. */
+export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, transition: Transition): Life {
+  const { entry, rules, emit } = transition;
+  const lateAt = pendingDeadline(life, rules.lateAt);
+  if (lateAt === undefined || lateAt > at || life.phase.name === 'ended') return life;
+  const behindFor = at - (entry._state?.behindSince ?? at);
+  if (!(result instanceof Problem) && result.more && behindFor < CATCHING_UP) return life;
+  return emit({ type: 'late', lateAt, result }, { ...life, deadline: { at: lateAt, was: 'missed' } });
+}
+
+export function answered(before: Life, answer: Answer, at: Instant, transition: Transition): Life {
+  // Neither a maybe nor a reading that stopped short is a no, so they leave a spell as it is.
+  const isUnknown = answer.more || Boolean(answer.maybes?.length);
+  const judged = answer.yes
+    ? onYes(before, answer, at, transition)
+    : isUnknown
+      ? withMaybes(before, newMaybes(before, answer), transition)
+      : onNo(before, answer, at, transition);
+  return tellIfLate(tellMaybes(withDoubt(judged, answer, at), transition), answer, at, transition);
+}
+
+/** A first look never fires, but a yes that must hold begins to. */
+export function lookedFirst(life: Life, { yes }: Answer, { rules, now }: Transition): Life {
+  return yes && rules.holdsFor > 0 && life.phase.name === 'waiting'
+    ? { ...life, phase: { name: 'holding', ...spellAt(life.phase, now, rules) } }
+    : life;
+}
+
+/** Makes a maybe the trigger. A watcher that has expired since, and could have fired again, stays expired. */
+export function confirmed(life: Life, id: string, { rules, now, emit }: Transition): Life {
+  const maybe: KeptMaybe | undefined = openMaybes(life).find((each) => each.id === id);
+  if (!maybe) return life;
+  const { key, seen, data, url } = maybe;
+  const lasts = life.doubt?.key === key;
+  const current = life.phase.name === 'ended' ? (life.phase.resume ?? WAITING) : life.phase;
+  const phase: ActivePhase =
+    rules.reportsState && !maybe.passed ? { name: 'true', ...spellAt(current, now, rules) } : current;
+  const fired = afterTrigger(
+    {
+      ...life,
+      maybes: life.maybes?.filter((each) => each !== maybe),
+      doubt: lasts ? { key, since: now, confirmed: true } : life.doubt,
+    },
+    phase,
+    rules,
+  );
+  const happening: Happening = { type: 'triggered', answer: { yes: true, seen, data, url }, confirms: id };
+  return emit(
+    happening,
+    life.phase.name === 'ended' && fired.phase.name !== 'ended' ? ended(fired, 'expired') : fired,
+  );
+}

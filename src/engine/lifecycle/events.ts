@@ -1,0 +1,202 @@
+// Makes the journal's event of something that happened in a step.
+import { tryDuration } from '../../core/duration.js';
+import { Problem } from '../../core/errors.js';
+import type { MessageWatcher, NewEvent } from '../../core/message.js';
+import { lifeOf, maybeReport, openMaybes, type Maybe } from '../../core/phase.js';
+import { cut } from '../../core/text.js';
+import { stamp, type Instant } from '../../core/time.js';
+import { isTimerTitle, textOr } from '../../core/watcher.js';
+import { kindOf } from '../../kinds/table.js';
+import { expiryAdvice, expirySeen } from '../../messages/expired.js';
+import { lateAdvice, lateSeen } from '../../messages/late.js';
+import { maybesSeen } from '../../messages/maybe.js';
+import { recoveryAdvice } from '../../messages/recovered.js';
+import { triggerAdvice, withTimeHeld } from '../../messages/triggered.js';
+import { wantsExcerpts } from '../../store/config.js';
+import { homeFlag } from '../../store/home.js';
+import { linkTo } from '../../system/http.js';
+import { presentable, safeLine } from '../checking/presentable.js';
+import { expiryAddressees, watcherAddressees } from '../outbox/routes.js';
+import { stateOf } from '../registry/entry.js';
+import { identityOf, type Registry, type Slot } from '../registry/registry.js';
+import { lastKnown } from './last-known.js';
+import { withOutlook } from './outlook.js';
+import type { Stepped } from './step.js';
+import { uncheckedUnless } from './unless.js';
+
+type Happened<Type = string> = Stepped['events'][number] & { type: Type };
+type Facts = Pick<MessageWatcher, 'seen'> &
+  Partial<Pick<MessageWatcher, 'outcome' | 'data' | 'url' | 'excerpt'>>;
+
+/** What one type of event has of its own. */
+type Particulars = Partial<NewEvent> & {
+  facts: Facts;
+  /** The message tells the user to act, which would be wrong if the watcher's `unless` has happened. */
+  callsForAction?: boolean;
+};
+
+const LONGEST_EXCERPT = 300;
+
+/** The next action of a reminder whose title we made. That title is only a date, which says nothing on a lock screen. */
+export function insteadOfTitle({ watcher }: Slot): string | undefined {
+  if (watcher?.moment === undefined) return undefined;
+  const { title, escalate, config } = watcher.entry;
+  return ((title === kindOf(watcher.entry)?.title(config) || isTimerTitle(title)) && escalate) || undefined;
+}
+
+function extrasOf({ url, excerpt }: Pick<Maybe, 'url' | 'excerpt'>, { home }: Registry) {
+  return {
+    url: url === undefined ? undefined : linkTo(url, home.secrets.redact),
+    excerpt:
+      excerpt && wantsExcerpts(home.settings) ? cut(safeLine(excerpt, home), LONGEST_EXCERPT) : undefined,
+  };
+}
+
+function unconfirmed({ entry }: Happened) {
+  const maybes = openMaybes(lifeOf(entry)).map(maybeReport);
+  return maybes.length > 0 ? { maybes } : {};
+}
+
+function triggered(happening: Happened<'triggered'>, slot: Slot, registry: Registry): Particulars {
+  const { answer, held, alongside = [], confirms, entry } = happening;
+  const most = entry.max_events ?? 1;
+  const isLastOfMany = most > 1 && !answer.ends && lifeOf(entry).fired >= most;
+  return {
+    facts: { ...presentable(withTimeHeld(answer, held), registry.home), ...extrasOf(answer, registry) },
+    subject: insteadOfTitle(slot),
+    advice: triggerAdvice(alongside, isLastOfMany ? most : undefined),
+    ...(confirms !== undefined && { id: confirms, confirmed: true }),
+    callsForAction: confirms === undefined,
+  };
+}
+
+function maybe({ maybes, leftOut }: Happened<'maybe'>, registry: Registry): Particulars {
+  const newest = maybes.at(-1) ?? maybes[0];
+  const data = { ...newest.data, why: newest.why, maybes: maybes.map(maybeReport) };
+  return {
+    id: newest.id,
+    facts: { seen: maybesSeen(maybes, leftOut), data, ...extrasOf(newest, registry) },
+    note: undefined,
+    nag: undefined,
+    renewable: undefined,
+  };
+}
+
+function recovered({ answer, spell }: Happened<'recovered'>, { home }: Registry): Particulars {
+  const { seen, data } = presentable(answer, home);
+  return {
+    facts: { seen, data: { ...data, since: stamp(spell.since) } },
+    advice: recoveryAdvice(spell),
+    note: undefined,
+    nag: undefined,
+  };
+}
+
+function late(happening: Happened<'late'>, { home }: Registry): Particulars {
+  const { lateAt, result, entry } = happening;
+  const problem = result instanceof Problem ? result : undefined;
+  const read = result instanceof Problem || result.more ? undefined : presentable(result, home).seen;
+  const seen = read ?? lateSeen(problem);
+  const nearMiss = textOr(entry.last_near_miss, undefined);
+  const data = {
+    late_at: stamp(lateAt),
+    on_late: textOr(entry.on_late, null),
+    checked: read !== undefined,
+    near_miss: nearMiss,
+    ...unconfirmed(happening),
+  };
+  return {
+    facts: { seen, data },
+    subject: data.checked ? kindOf(entry)?.lateTitle?.(textOr(entry.title, '')) : undefined,
+    advice: lateAdvice({ seen, nearMiss, problem, isStillTrue: lifeOf(entry).phase.name === 'true' }),
+    attended: undefined,
+    note: undefined,
+    callsForAction: true,
+  };
+}
+
+function expired(happening: Happened<'expired'>, slot: Slot, { home }: Registry): Particulars {
+  const { expiresAt, missedAt, entry } = happening;
+  const { timezone } = home.settings;
+  const finding = lastKnown(slot, expiresAt, home);
+  const known = finding.is === 'known' ? presentable(finding.answer, home) : undefined;
+  const happened = finding.is === 'known' ? finding.answer.yes : finding.is === 'date_came';
+  const nearMiss = textOr(entry.last_near_miss, undefined);
+  const onExpiry = textOr(entry.on_expiry, null);
+  const standsIn = happened || missedAt !== undefined;
+  return {
+    facts: {
+      seen: finding.is === 'known' ? (known?.seen ?? '') : expirySeen(finding, timezone),
+      outcome: known?.outcome,
+      data: {
+        ...known?.data,
+        expires_at: stamp(expiresAt),
+        on_expiry: onExpiry,
+        ...(nearMiss && { near_miss: nearMiss }),
+        ...unconfirmed(happening),
+      },
+    },
+    advice: expiryAdvice(
+      {
+        nearMiss,
+        escalate: happened ? textOr(entry.escalate, undefined) : undefined,
+        missedAt: happened ? undefined : missedAt,
+        otherwise: textOr(entry.on_late, undefined),
+        onExpiry,
+        invalid: slot.problem,
+        whyNotRenewable: kindOf(entry)?.whyNotRenewable?.(slot.id),
+      },
+      timezone,
+    ),
+    to: expiryAddressees(entry.notify, standsIn || 'maybes' in unconfirmed(happening), home.settings),
+    attended: stateOf(entry)?.attended,
+    callsForAction: standsIn,
+  };
+}
+
+function particularsOf(happening: Happened, slot: Slot, registry: Registry): Particulars {
+  switch (happening.type) {
+    case 'triggered':
+      return triggered(happening, slot, registry);
+    case 'maybe':
+      return maybe(happening, registry);
+    case 'recovered':
+      return recovered(happening, registry);
+    case 'late':
+      return late(happening, registry);
+    case 'expired':
+      return expired(happening, slot, registry);
+  }
+}
+
+/** `slot` is as it was before the event, and may be invalid. Its `unless` must have been checked since `since`. */
+export function eventFor(happening: Happened, slot: Slot, registry: Registry, since: Instant): NewEvent {
+  const { home } = registry;
+  const { type, entry } = happening;
+  const { facts, callsForAction, ...particulars } = particularsOf(happening, slot, registry);
+  const { seen, outcome = null, data = {}, excerpt } = facts;
+  const { id, title, escalate, linked_loop, url: ownUrl, project } = identityOf(slot);
+  const url = facts.url ?? linkTo(ownUrl, home.secrets.redact) ?? null;
+  const kind = kindOf(entry);
+  const target = registry.find(textOr(entry.unless, ''));
+  const event: NewEvent = {
+    type,
+    watchers: [{ id, title, escalate, seen, outcome, data, linked_loop, url, project, excerpt }],
+    zone: home.settings.timezone,
+    home: homeFlag(home),
+    to: watcherAddressees(entry, home.settings),
+    attended: entry.notify?.length ? undefined : stateOf(entry)?.attended,
+    fromJob: entry.kind === 'job' || undefined,
+    note: linked_loop ?? undefined,
+    nag: tryDuration(textOr(entry.nag_every, '')) || undefined,
+    urgent: entry.urgent === true || undefined,
+    // A date that has come needs a new one, and a job needs its command.
+    renewable:
+      (kind !== undefined && !kind.whyNotRenewable && (!kind.moment || type === 'expired')) || undefined,
+    unlessTarget: callsForAction && target ? { id: target.id, title: identityOf(target).title } : undefined,
+    unless: callsForAction ? uncheckedUnless(entry.unless, registry, since) : undefined,
+    awaitsOnlyRecovery: lifeOf(entry).fired >= (entry.max_events ?? 1) || undefined,
+    ...particulars,
+  };
+  return withOutlook(event, lifeOf(entry), entry.expires_at);
+}

@@ -1,0 +1,44 @@
+import { lifeOf } from '../../core/phase.js';
+import { JITTER } from '../../core/schedule.js';
+import { type Instant, timeIfValid } from '../../core/time.js';
+import type { Answer } from '../../kinds/kind.js';
+import { kindOf } from '../../kinds/table.js';
+import type { Finding } from '../../messages/expired.js';
+import type { Settings } from '../../store/config.js';
+import type { Home } from '../../store/home.js';
+import { type LooseEntry, stateOf } from '../registry/entry.js';
+import type { Slot } from '../registry/registry.js';
+
+/** When a check last gave an answer. */
+export function lastAnsweredAt(entry: LooseEntry): Instant | undefined {
+  const failure = stateOf(entry)?.failure;
+  if (failure) return failure.lastGood;
+  return entry.last_error ? undefined : timeIfValid(entry.last_checked_at);
+}
+
+/** Whether the watcher had its last look, in the sweep before its expiry. */
+export function wasCheckedToTheEnd(entry: LooseEntry, expiresAt: Instant, { sweep }: Settings): boolean {
+  const answeredAt = lastAnsweredAt(entry) ?? -Infinity;
+  return !stateOf(entry)?.failure && expiresAt - answeredAt <= sweep.every + 2 * JITTER;
+}
+
+/** What an expiry notice can say. A watcher that was not checked to its end may have missed what it awaited. */
+export function lastKnown(
+  { entry, watcher }: Slot,
+  expiresAt: Instant,
+  home: Home,
+): Finding | { is: 'known'; answer: Answer } {
+  const state = stateOf(entry);
+  const { phase, fired } = lifeOf(entry);
+  const answer = watcher && kindOf(entry)?.atExpiry?.(watcher.entry.config, state?.memory, home);
+  if (answer) return { is: 'known', answer };
+  if (state?.behindSince) return { is: 'behind', at: state.behindSince };
+  if (watcher?.moment !== undefined && watcher.moment <= expiresAt && fired === 0)
+    return { is: 'date_came', at: watcher.moment };
+  const at = lastAnsweredAt(entry);
+  const isRecent = at !== undefined && wasCheckedToTheEnd(entry, expiresAt, home.settings);
+  if (phase.name === 'true' && at !== undefined) return { is: isRecent ? 'still_true' : 'was_true', at };
+  if (!isRecent) return { is: 'unchecked', at: at ?? timeIfValid(entry.armed_at) ?? timeIfValid(entry.created_at) };
+  if (phase.name === 'holding') return { is: 'holding', at: phase.since };
+  return { is: fired > 0 ? 'not_seen_again' : 'not_seen', at };
+}

@@ -1,0 +1,51 @@
+import { MINUTE, tryDuration } from '../../core/duration.js';
+import { type Instant, timeIfValid } from '../../core/time.js';
+import { isObject } from '../../core/values.js';
+import { textOr, type Watcher } from '../../core/watcher.js';
+import { kindOf } from '../../kinds/table.js';
+import type { Settings } from '../../store/config.js';
+import type { LooseEntry } from '../registry/entry.js';
+
+/** What a watcher's options and kind mean for its life. */
+export interface Rules {
+  expiresAt: Instant | undefined;
+  lateAt: Instant | undefined;
+  /** Milliseconds for which a yes must hold. */
+  holdsFor: number;
+  maxEvents: number;
+  tellsRecovery: boolean;
+  /** The usual time between two answers: the longer of the watcher's cadence and the sweeps'. */
+  interval: number;
+  /** The answer is a state that can turn back, and not something that comes. */
+  reportsState: boolean;
+  /** What came before arming counts too, so the watcher must never forget what it has told. */
+  looksBack: boolean;
+}
+
+/** An entry with its rules, which is all that `step` is given of a watcher. */
+export interface Subject {
+  entry: Readonly<LooseEntry>;
+  rules: Rules;
+}
+
+/** An invalid or ended entry has no `watcher`, and its rules are read as far as they can be. */
+export function subjectOf(
+  { entry, watcher }: { entry: LooseEntry; watcher?: Watcher },
+  { sweep }: Settings,
+): Subject {
+  const kind = kindOf(entry);
+  const config = isObject(entry.config) ? entry.config : {};
+  return {
+    entry,
+    rules: {
+      expiresAt: watcher ? watcher.expiresAt : timeIfValid(entry.expires_at),
+      lateAt: watcher ? watcher.lateAt : timeIfValid(entry.late_at),
+      holdsFor: (watcher ? watcher.holdsFor : tryDuration(textOr(entry.holds_for, ''))) ?? 0,
+      maxEvents: Math.max(1, Number(entry.max_events ?? 1)),
+      tellsRecovery: entry.tell_recovery === true,
+      interval: Math.max(sweep.every, Number(entry.cadence_minutes) * MINUTE || 0),
+      reportsState: Boolean(kind?.reportsState?.(config)),
+      looksBack: Boolean(kind?.looksBack?.(config)),
+    },
+  };
+}

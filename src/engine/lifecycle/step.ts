@@ -1,0 +1,179 @@
+// A watcher's whole life. This is the only code that writes an entry's `status`, and it reads and writes nothing else.
+import type { Problem } from '../../core/errors.js';
+import {
+  ended,
+  endOf,
+  hasEnded,
+  type Life,
+  lifeOf,
+  NEW_LIFE,
+  storedLife,
+  WAITING,
+  withMaybesClosed,
+} from '../../core/phase.js';
+import { pendingDeadline } from '../../core/schedule.js';
+import { type Instant, preciseStamp, timeIfValid } from '../../core/time.js';
+import { FORMAT, type StoredEntry } from '../../core/watcher.js';
+import type { Answer } from '../../kinds/kind.js';
+import type { Revision } from '../../store/journal-records.js';
+import { type LooseEntry, stateOf } from '../registry/entry.js';
+import { asksAnother, fingerprint } from '../registry/fingerprint.js';
+import { answered, confirmed, isSpent, lookedFirst, retired, tellIfLate } from './answers.js';
+import { tellMaybes } from './maybes.js';
+import type { Subject } from './rules.js';
+import type { Happening, Transition } from './transition.js';
+
+export type Input =
+  /** `at` is when the check began. */
+  | { type: 'answered'; answer: Answer; at: Instant }
+  | { type: 'failed'; problem: Problem; at: Instant }
+  | { type: 'first look'; answer: Answer }
+  | { type: 'time passed' }
+  /** The entry already has the changes. `at` is when they were made, and `term` is set by a new expiry. */
+  | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number }
+  | { type: 'renewed'; term: number; anew?: boolean }
+  | { type: 'cancelled' }
+  | { type: 'confirmed'; maybe: string }
+  /** For an ended watcher, this comes only when its last message was withdrawn for that reason. */
+  | { type: 'unless happened' }
+  /** The entry is a copy from before this revision in the journal. */
+  | { type: 'caught up'; revision: Revision };
+
+export interface Stepped {
+  /** The very entry that was given, if nothing has changed. */
+  entry: LooseEntry;
+  /** Each has the entry as of that event, so that the journal can take them one line at a time. */
+  events: (Happening & { entry: LooseEntry })[];
+}
+
+export function step({ entry, rules }: Subject, input: Input, now: Instant): Stepped {
+  const events: Stepped['events'] = [];
+  const emit: Transition['emit'] = (happening, life) => {
+    events.push({ ...happening, entry: withLife({ entry, rules }, life) });
+    return life;
+  };
+  const transition = { entry, rules, now, emit };
+  if (input.type === 'edited') return { entry: edited(input, transition), events };
+  if (input.type === 'renewed') return { entry: renewed(input, transition), events };
+  if (input.type === 'caught up') return { entry: caughtUp(input.revision, transition), events };
+  const before = lifeOf(entry);
+  const life = nextLife(before, input, transition);
+  return { entry: life === before ? entry : withLife(transition, life), events };
+}
+
+/** A new entry is active, unless it was given a status. */
+export function asNew<T extends LooseEntry>(entry: T): T & Pick<StoredEntry, 'status'> {
+  return { ...entry, status: entry.status ?? 'active' };
+}
+
+function nextLife(
+  life: Life,
+  input: Exclude<Input, { type: 'edited' | 'renewed' | 'caught up' }>,
+  transition: Transition,
+): Life {
+  const isActive = life.phase.name !== 'ended';
+  switch (input.type) {
+    case 'answered':
+      return isActive ? answered(life, input.answer, input.at, transition) : life;
+    case 'failed':
+      return tellIfLate(life, input.problem, input.at, transition);
+    case 'first look':
+      return lookedFirst(life, input.answer, transition);
+    case 'time passed':
+      return tellMaybes(isActive ? expiredIfDue(life, transition) : life, transition);
+    case 'confirmed':
+      return asksAnother(transition.entry) ? life : confirmed(life, input.maybe, transition);
+    case 'cancelled':
+      return isActive ? ended(life, 'cancelled') : life;
+    case 'unless happened':
+      return endOf(life) === 'cancelled' ? life : ended({ ...life, fired: isActive ? life.fired : 0 }, 'cancelled');
+  }
+}
+
+function expiredIfDue(life: Life, { rules: { expiresAt, lateAt }, now, emit }: Transition): Life {
+  if (expiresAt === undefined || expiresAt > now) return life;
+  const deadline = pendingDeadline(life, lateAt) ?? Infinity;
+  const missedAt = deadline <= expiresAt ? deadline : undefined;
+  return emit({ type: 'expired', expiresAt, missedAt }, ended(life, 'expired'));
+}
+
+function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
+  const { phase } = life;
+  const state = { v: FORMAT, def: fingerprint(entry), ...stateOf(entry), life };
+  if (phase.name === 'ended' && !phase.resume && !rules.looksBack) delete state.memory;
+  return { ...entry, status: endOf(life) ?? 'active', _state: state };
+}
+
+/** The entry due at once, with no failure held against it. */
+function freshened({ next_check_at: _next, last_error: _error, ...entry }: LooseEntry): LooseEntry {
+  const state = stateOf(entry);
+  return state?.failure ? { ...entry, _state: { ...state, failure: undefined } } : entry;
+}
+
+/** A life that begins again. A deadline that is still ahead is to be met again. */
+function restarted(life: Life, now: Instant): Life {
+  const { deadline, maybes, maybesLeftOut, maybesToldAt, term } = withMaybesClosed(life);
+  const passed = deadline && deadline.at <= now ? deadline : undefined;
+  return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term };
+}
+
+/** The entry with all forgotten that it has seen, so that only what happens after `at` counts. */
+function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {}): LooseEntry {
+  const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = freshened(entry);
+  const { rev, edited: editedIn, added, attended, readings, memory } = stateOf(entry) ?? {};
+  const kept = { rev, edited: editedIn, added, attended, readings, ...(keepsMemory && { memory }) };
+  return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
+}
+
+function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transition): LooseEntry {
+  const former = lifeOf(entry);
+  const keepsDeadline = !input.setsDeadline && former.deadline?.at === rules.lateAt;
+  const life = { ...former, deadline: keepsDeadline ? former.deadline : undefined, term: input.term ?? former.term };
+  const isNewQuestion = asksAnother(entry);
+  if (life.phase.name === 'ended') {
+    // The stored fingerprint stays, so that a renewal knows that the memory is of another question.
+    return withLife({ entry, rules }, isNewQuestion ? withMaybesClosed(life) : life);
+  }
+  const formerEnd = endOf(storedLife(entry));
+  if (isNewQuestion || (formerEnd && formerEnd !== 'expired'))
+    return withLife({ entry: armedAnew(entry, input.at), rules }, restarted(life, now));
+  return withLife({ entry: formerEnd ? freshened(entry) : entry, rules }, retired(life, rules));
+}
+
+/** A watcher carries on from where it was, if that is known. One that had fired its last may fire as often again. */
+function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, now }: Transition): LooseEntry {
+  const life = { ...lifeOf(entry), term };
+  const { phase } = life;
+  const isNewQuestion = asksAnother(entry);
+  if (anew || isNewQuestion || (phase.name === 'ended' && !phase.resume)) {
+    const keepsMemory = rules.looksBack && !isNewQuestion;
+    return withLife({ entry: armedAnew(entry, now, { keepsMemory }), rules }, restarted(life, now));
+  }
+  const fired = isSpent(life, rules) ? 0 : life.fired;
+  if (phase.name !== 'ended') return withLife({ entry, rules }, { ...life, fired });
+  const resumed =
+    phase.why === 'triggered' ? restarted(life, now) : { ...life, fired, phase: phase.resume ?? WAITING };
+  return withLife({ entry: freshened(entry), rules }, { ...resumed, renewedAt: now });
+}
+
+/**
+ * We crashed between the journal and the registry, or a backup or an editor's buffer was saved over the registry.
+ * What happened stands, and so does what the person changed in their copy: an `edited` step follows for that.
+ */
+function caughtUp(revision: Revision, { entry, now }: Transition): LooseEntry {
+  const own = stateOf(entry);
+  const end = endOf(storedLife({ _state: revision.state }));
+  const [ownExpiry = 0, journalledExpiry = 0] = [entry.expires_at, revision.expires_at].map(timeIfValid);
+  const wasEndedByHand = hasEnded(entry) && entry.status !== endOf(storedLife(entry));
+  const wasReopenedByHand =
+    end === 'triggered'
+      ? fingerprint(entry) !== (own?.def ?? revision.state.def)
+      : end === 'expired' && ownExpiry > Math.max(journalledExpiry, now);
+  return freshened({
+    ...entry,
+    status: wasEndedByHand ? entry.status : wasReopenedByHand ? 'active' : (end ?? 'active'),
+    ...(journalledExpiry > ownExpiry && { expires_at: revision.expires_at }),
+    ...(revision.armed_at && { armed_at: revision.armed_at }),
+    _state: { ...structuredClone(revision.state), readings: own?.readings },
+  });
+}

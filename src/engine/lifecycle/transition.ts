@@ -1,0 +1,22 @@
+// What the parts of `step` share.
+import type { Problem } from '../../core/errors.js';
+import type { KeptMaybe, Life, Maybe, Spell } from '../../core/phase.js';
+import type { Instant } from '../../core/time.js';
+import type { Answer } from '../../kinds/kind.js';
+import type { Subject } from './rules.js';
+
+/** The facts of something that must be told. `messages/` has the words. */
+export type Happening =
+  /** `held` is set if the yes had to hold. `alongside` came with the trigger, and is told in the same message. */
+  | { type: 'triggered'; answer: Answer; held?: number; alongside?: Maybe[]; confirms?: string }
+  | { type: 'recovered'; answer: Answer; spell: Spell }
+  | { type: 'maybe'; maybes: [KeptMaybe, ...KeptMaybe[]]; leftOut: number }
+  | { type: 'late'; lateAt: Instant; result: Answer | Problem }
+  /** `missedAt` is a deadline that passed with no sweep to send the late notice. */
+  | { type: 'expired'; expiresAt: Instant; missedAt: Instant | undefined };
+
+export interface Transition extends Subject {
+  now: Instant;
+  /** Adds to the step's events. `life` is the life as of that event, and is returned. */
+  emit: (happening: Happening, life: Life) => Life;
+}

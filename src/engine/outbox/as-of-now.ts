@@ -1,0 +1,99 @@
+// A message may go long after its event. These say what is true of the event by then.
+
+import { HOUR } from '../../core/duration.js';
+import type { Loop } from '../../core/loop.js';
+import { firstOf, type EventType, type WatcherEvent } from '../../core/message.js';
+import { latestNotices, occurrences } from '../../core/occurrences.js';
+import { ended, endOf, hasFired, storedLife } from '../../core/phase.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
+import { dueSubject } from '../../messages/ledger.js';
+import { ageLine } from '../../messages/outlook.js';
+import type { Settings } from '../../store/config.js';
+import type { Home } from '../../store/home.js';
+import { JournalSummary, type OpenEvent } from '../../store/journal-summary.js';
+import { withOutlook } from '../lifecycle/outlook.js';
+import type { Outstanding } from './delivery.js';
+
+const TELLS_WHAT_WAS_SEEN: readonly EventType[] = ['triggered', 'recovered', 'maybe'];
+
+function unlessHappened({ unlessTarget }: WatcherEvent, { revisions }: JournalSummary): string | undefined {
+  return unlessTarget && hasFired({ _state: revisions.get(unlessTarget.id)?.state })
+    ? unlessTarget.title
+    : undefined;
+}
+
+/** The event with whether its watcher goes on now. */
+export function asOfNow(
+  event: WatcherEvent,
+  summary: JournalSummary,
+  { settings, world }: Home,
+): WatcherEvent {
+  const [watcher] = event.watchers;
+  if (watcher?.watching === undefined) return event;
+  const revision = summary.revisions.get(watcher.id);
+  const life = storedLife({ _state: revision?.state });
+  const isOver = !revision || revision.gone || (timeIfValid(revision.expires_at) ?? Infinity) <= world.now();
+  const current = isOver && !endOf(life) ? ended(life, 'expired') : life;
+  return withOutlook(
+    { zone: settings.timezone, ...event, unlessHappened: unlessHappened(event, summary) },
+    current,
+    revision?.expires_at,
+  );
+}
+
+/** As `asOfNow`, and a message that was held says how old it is, or how far off its loop's date now is. */
+export function asSentNow(event: WatcherEvent, summary: JournalSummary, home: Home): WatcherEvent {
+  const { loop, lead, zone = home.settings.timezone } = event;
+  const now = home.world.now();
+  if (loop && lead !== undefined)
+    return { ...event, subject: dueSubject(loop.title, Date.parse(loop.due), now, zone) };
+  const current = asOfNow(event, summary, home);
+  const isOld = TELLS_WHAT_WAS_SEEN.includes(event.type) && now - Date.parse(event.at) > 2 * HOUR;
+  return isOld ? { ...current, advice: [...(current.advice ?? []), ageLine(current)] } : current;
+}
+
+function whyNotLate(
+  { watchers: [watcher] }: WatcherEvent,
+  { revisions }: JournalSummary,
+): string | undefined {
+  const revision = revisions.get(watcher?.id ?? '');
+  if (!revision) return undefined;
+  const life = storedLife({ _state: revision.state });
+  if (endOf(life) === 'cancelled') return 'the watcher was cancelled';
+  if (life.deadline?.was === 'met') return 'it has happened since';
+  return life.deadline?.at === timeIfValid(watcher?.data.late_at) ? undefined : 'its deadline was changed';
+}
+
+function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant): string | undefined {
+  if (loop.status !== 'open') return `the loop is ${loop.status}`;
+  const due = timeIfValid(event.loop?.due) ?? 0;
+  let isOpen = false;
+  for (const date of occurrences(loop, zone)) {
+    isOpen = date === due;
+    if (date >= due) break;
+  }
+  if (!isOpen) return 'that date was completed or moved';
+  // The user has asked for a reminder, whatever notices came since.
+  const isLatest =
+    event.reminder ??
+    latestNotices(loop, zone, now).find((each) => each.due === due && each.lead === event.lead);
+  return isLatest ? undefined : 'a later notice says more';
+}
+
+/** Why an event that is still owed must not be sent any more, if it must not. A trigger always goes. */
+export function whyUntrue(
+  { event, outdatedBy: change }: OpenEvent,
+  { summary, loops }: Pick<Outstanding, 'summary' | 'loops'>,
+  { timezone }: Settings,
+  now: Instant,
+): string | undefined {
+  if (change) return `outdated by a later event: ${change}`;
+  const isNag = typeof event.reminder?.number === 'number';
+  if ((isNag || event.type === 'late') && unlessHappened(event, summary))
+    return 'its unless has happened since';
+  if (firstOf(event).type === 'late') return whyNotLate(event, summary);
+  if (event.lists)
+    return event.lists.some((id) => summary.answerable.has(id)) ? undefined : 'all that it lists is done';
+  const loop = event.loop && loops?.get(event.loop.id);
+  return loop && whyNotDue(event, loop, loop.due_zone ?? timezone, now);
+}

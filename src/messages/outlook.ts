@@ -1,0 +1,63 @@
+// The lines that every message about a watcher shares: whether the watcher goes on, and what is in doubt.
+
+import { commandText } from '../core/command-line.js';
+import type { WatcherEvent } from '../core/message.js';
+import type { MaybeReport } from '../core/phase.js';
+import { count, cut, oneLine } from '../core/text.js';
+import { formatLocal } from '../core/zone.js';
+import { titleOf } from './rendered.js';
+
+/** Only an event from before there were zones in events lacks one, and sending fills it in. */
+export const timeIn = ({ zone = 'UTC' }: WatcherEvent, time: string) => formatLocal(Date.parse(time), zone);
+
+export const commandIn = ({ home = '' }: WatcherEvent, ...words: string[]) =>
+  commandText(['watchers', ...words]) + home;
+
+export function outlookLines(event: WatcherEvent): string[] {
+  const { type, watchers, watchedUntil, awaitsOnlyRecovery, fromJob, renewable } = event;
+  const [watcher] = watchers;
+  if (watcher?.watching === undefined) return [];
+  if (watcher.watching) {
+    const until = watchedUntil ? ` until ${timeIn(event, watchedUntil)}` : '';
+    return [`Still watched${until}${awaitsOnlyRecovery ? ', but only to tell you when this is over' : ''}.`];
+  }
+  if (fromJob) return ['No longer watched: a job runs once.'];
+  const date = type === 'triggered' && !renewable ? ['--date', 'DATE'] : [];
+  return [`No longer watched. To go on: ${commandIn(event, 'renew', oneLine(watcher.id), ...date)}`];
+}
+
+export function unlessLines({ unless, unlessHappened }: WatcherEvent): string[] {
+  if (unlessHappened)
+    return [`This may no longer be needed, since this has happened: ${titleOf({ title: unlessHappened })}`];
+  if (!unless) return [];
+  const { id, title, why } = unless;
+  return [oneLine(`First make sure that this has not happened: ${titleOf({ title })} (${id}). ${why}`)];
+}
+
+export const whyUnchecked = (cause: string) => `It could not be checked: ${cause}`;
+export const mayHaveBeenIt = ({ seen }: Pick<MaybeReport, 'seen'>) =>
+  `This may have been it: ${cut(oneLine(seen), 200)}`;
+
+/** For a message that goes long after its event. */
+export const ageLine = (event: WatcherEvent) => `That was on ${timeIn(event, event.at)}.`;
+
+const MOST_NAMED = 10;
+
+/** For a late or expiry notice, which would be wrong if one of the watcher's maybes was the awaited thing. */
+export function unconfirmedLines(event: WatcherEvent): string[] {
+  const maybes = (event.watchers[0]?.data.maybes ?? []) as MaybeReport[];
+  const rest = maybes.length - MOST_NAMED;
+  return [
+    ...(rest > 0
+      ? [
+          `${count(rest, 'earlier maybe')} left out. See: ${commandIn(event, 'show', event.watchers[0]?.id ?? '')}`,
+        ]
+      : []),
+    ...maybes
+      .slice(-MOST_NAMED)
+      .map(
+        ({ id, at, seen }) =>
+          `This may have been it (${timeIn(event, at)}): ${cut(oneLine(seen), 200)}. If so: ${commandIn(event, 'confirm', id)}`,
+      ),
+  ];
+}

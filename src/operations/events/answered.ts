@@ -1,0 +1,47 @@
+import { batchOf, firstOf, messageName, type WatcherEvent } from '../../core/message.js';
+import type { Code } from '../../engine/outbox/codes.js';
+import type { Home } from '../../store/home.js';
+import { allRecords } from '../../store/journal-file.js';
+import type { JournalRecord, RecordBody } from '../../store/journal-records.js';
+import { eventsIn, JournalSummary } from '../../store/journal-summary.js';
+
+/** What the journal knows of the messages that were answered. It is read whole, which is fine for the few sweeps that have a reply. */
+export class Answered {
+  readonly used = new Set<string>();
+  /** By the mark of its code: a record that others should follow. */
+  readonly effects = new Map<string, RecordBody>();
+  readonly acknowledged = new Set<string>();
+  /** By `messageName`: the ids of the events that the message was about. */
+  readonly #ids = new Map<string, string[]>();
+  readonly #events = new Map<string, WatcherEvent>();
+
+  constructor({ files }: Home, { answerable }: JournalSummary, codes: readonly Code[]) {
+    for (const { message, batch } of codes) {
+      const name = messageName(message, batch);
+      const known = [...answerable].flatMap(([id, { names }]) => (names.includes(name) ? id : []));
+      this.#ids.set(name, known.length > 0 || batch ? known : [message]);
+    }
+    for (const record of allRecords(files.journal)) this.#hear(record);
+    const wanted = new Set([...this.#ids.values()].flat());
+    for (const record of allRecords(files.journal, ['event', 'restored']))
+      for (const event of eventsIn(record))
+        if (wanted.has(event.id) && !event.lists) this.#events.set(event.id, firstOf(event));
+  }
+
+  #hear(record: JournalRecord): void {
+    if (record.used) {
+      this.used.add(record.used);
+      this.effects.set(record.used, record);
+    }
+    if (record.type === 'ack') for (const id of record.events) this.acknowledged.add(id);
+    // A maybe that is confirmed is open again, as a trigger.
+    if (record.type === 'event') this.acknowledged.delete(record.event.id);
+    if (!('message' in record) || record.events.length < 2) return;
+    const name = messageName(record.message, batchOf(record.events));
+    if (this.#ids.has(name)) this.#ids.set(name, record.events);
+  }
+
+  eventsOf({ message, batch }: Code): WatcherEvent[] {
+    return this.#ids.get(messageName(message, batch))?.flatMap((id) => this.#events.get(id) ?? []) ?? [];
+  }
+}

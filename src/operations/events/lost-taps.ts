@@ -1,0 +1,49 @@
+import { channels } from '../../channels/table.js';
+import { DAY } from '../../core/duration.js';
+import { digest } from '../../core/ids.js';
+import { stamp, type Instant } from '../../core/time.js';
+import { messageFor } from '../../messages/events.js';
+import { listWording } from '../../messages/reminder.js';
+import type { Home } from '../../store/home.js';
+import type { RecordBody } from '../../store/journal-records.js';
+import { JournalSummary } from '../../store/journal-summary.js';
+
+/** A message that is older than this is no longer on a lock screen, waiting for a tap. */
+const STILL_IN_VIEW = 7 * DAY;
+
+/**
+ * A tap takes a notification away at once, but its server keeps the tap only for some hours. After a longer gap
+ * between two readings, a Snooze may have been lost, so one reminder lists what is still unacknowledged.
+ */
+export function reminderAfterGap(
+  channel: string,
+  readAt: Instant,
+  summary: JournalSummary,
+  home: Home,
+): RecordBody[] {
+  const now = home.world.now();
+  const keptFor = channels[home.settings.channels.get(channel)?.type ?? '']?.keepsRepliesFor ?? Infinity;
+  if (now - readAt <= keptFor) return [];
+  // The same gap gives the same id, so a sweep that is killed here does not make the next one send a second reminder.
+  const id = `e-${digest(`${channel} ${readAt}`).padStart(10, '0')}`;
+  const open = [...summary.answerable.values()].filter(
+    ({ event, sentAt, channels: sentTo }) =>
+      sentTo.includes(channel) &&
+      sentAt < now - keptFor &&
+      sentAt > readAt - STILL_IN_VIEW &&
+      // One that nags, is snoozed or is still owed will be heard of anyway.
+      !summary.followUps.has(event.id) &&
+      !summary.openEvents.has(event.id),
+  );
+  // A laptop sleeps every night, and must not get the same list each morning.
+  if (summary.openEvents.has(id) || open.every((each) => each.listed)) return [];
+  const listed = open.map(({ event }) => event);
+  const lists = listed.map((event) => event.id);
+  const wording = listWording(listed.map(messageFor));
+  return [
+    {
+      type: 'event',
+      event: { id, type: 'reminder', at: stamp(now), watchers: [], to: [channel], lists, ...wording },
+    },
+  ];
+}

@@ -1,0 +1,33 @@
+// How far each source of replies has been read. Losing this file costs only a longer reading, since the journal marks
+// each reply that has been acted on.
+
+import { MAX_REGISTRY_BYTES } from '../core/limits.js';
+import type { Instant } from '../core/time.js';
+import { isObject, own } from '../core/values.js';
+import { readCacheValue } from './cache-file.js';
+import { saving, type Home } from './home.js';
+import { allTexts } from './journal-file.js';
+import { cursorsInOldJournal } from './migrate.js';
+
+export interface SavedCursor {
+  cursor?: unknown;
+  /** When the source was last read to its end. */
+  readAt?: Instant;
+}
+
+function readAll({ files }: Home): Record<string, SavedCursor> {
+  const saved = readCacheValue(files.cursors, MAX_REGISTRY_BYTES);
+  return isObject(saved)
+    ? (saved as Record<string, SavedCursor>)
+    : cursorsInOldJournal(allTexts(files.journal));
+}
+
+export function readCursor(home: Home, source: string): SavedCursor {
+  return own(readAll(home), source) ?? {};
+}
+
+/** Comes after the journal has all that the reading led to. Needs the sweep lock. */
+export function saveCursor(home: Home, source: string, saved: SavedCursor): void {
+  const text = JSON.stringify({ ...readAll(home), [source]: saved });
+  saving(home.files.cursors, () => home.world.disk.replaceUnflushed(home.files.cursors, `${text}\n`));
+}

@@ -1,0 +1,156 @@
+// Formats 1 and 2 become the current one here, as they are read. No other file knows of them.
+import { inflateRawSync } from 'node:zlib';
+import { firstOf, isNewsType, type WatcherEvent } from '../core/message.js';
+import { WAITING, type ActivePhase, type End, type Life } from '../core/phase.js';
+import { timeIfValid, type Instant } from '../core/time.js';
+import { isObject, type JsonObject } from '../core/values.js';
+import { FORMAT, questionDigest, type Bookkeeping, type Entry } from '../core/watcher.js';
+import type { JournalRecord, PackedSummary, Revision } from './journal-records.js';
+
+/** Before format 3, an entry's `_state` had these in place of `life`. */
+interface OldState extends Bookkeeping {
+  ended?: End;
+  fired?: number;
+  yes?: true;
+  isState?: true;
+  lateTold?: Instant;
+  yesSince?: Instant;
+  awaitsRecovery?: true;
+}
+
+/** A revision in the journal has only its `_state` to go by. */
+type Context = Partial<Pick<Entry, 'late_at' | 'last_checked_at' | 'holds_for'>>;
+
+function activePhase(old: OldState, entry: Context): ActivePhase {
+  const checkedAt = (old.failure ? old.failure.lastGood : timeIfValid(entry.last_checked_at)) ?? 0;
+  const since = old.yesSince ?? checkedAt;
+  const lastYesAt = Math.max(since, checkedAt);
+  const spell = { since, lastYesAt, held: lastYesAt - since };
+  // Format 1 did not tell a state from an arrival. A kind that reports arrivals takes no notice of the phase.
+  const wasTrue = old.awaitsRecovery ?? (old.yes && (old.isState ?? old.v === 1));
+  if (wasTrue && old.fired) return { name: 'true', ...spell };
+  return old.yesSince !== undefined && entry.holds_for ? { name: 'holding', ...spell } : WAITING;
+}
+
+function lifeFrom(old: OldState, entry: Context): Life {
+  const { fired = 0, lateTold, ended: why } = old;
+  const at = fired > 0 ? (timeIfValid(entry.late_at) ?? lateTold) : lateTold;
+  const life: Life = {
+    phase: activePhase(old, entry),
+    fired,
+    ...(at !== undefined && { deadline: { at, was: fired > 0 ? 'met' : 'missed' } }),
+  };
+  if (!why) return life;
+  // These formats dropped a watcher's memory when it fired its last, so a renewal has nothing to carry on from.
+  return {
+    ...life,
+    phase: { name: 'ended', why, resume: why === 'expired' ? activePhase(old, entry) : undefined },
+  };
+}
+
+function unpacked(packed: string): string | undefined {
+  try {
+    return inflateRawSync(Buffer.from(packed, 'base64')).toString();
+  } catch {
+    return undefined;
+  }
+}
+
+/** An answer from another address was only noted. Reading the folders again finds it, as a maybe. */
+function mailMemoryFrom({ stranger: _sender, missed, ...memory }: JsonObject): JsonObject {
+  return { ...memory, cursors: {}, missed: { ...(missed as JsonObject), stranger: undefined } };
+}
+
+/** A baseline held its text, deflated if long. The start of a text that was cut is of no use for a comparison. */
+function memoryFrom(memory: unknown): unknown {
+  if (isObject(memory) && memory.stranger !== undefined) return mailMemoryFrom(memory);
+  if (!isObject(memory) || typeof memory.digest !== 'string' || typeof memory.text !== 'string')
+    return memory;
+  const { text, packed, isCut, reading = 1, ...rest } = memory;
+  const isWhole = reading === 1 ? text.length < 32 * 1024 - 1 : !isCut;
+  const whole = typeof packed === 'string' ? unpacked(packed) : text;
+  return { ...rest, reading, unsavedText: isWhole ? whole : undefined };
+}
+
+function stateFrom(old: OldState, entry: Context): Bookkeeping {
+  const kept: JsonObject = { ...old };
+  for (const key of ['ended', 'fired', 'yes', 'isState', 'lateTold', 'yesSince', 'awaitsRecovery'])
+    delete kept[key];
+  return { ...kept, v: FORMAT, life: lifeFrom(old, entry), memory: memoryFrom(old.memory) };
+}
+
+/** Format 1 took these into a question's fingerprint, though they say only how to check. */
+const TUNING_KEYS = ['check_timeout', 'not_yet_codes', 'require_text'];
+
+/** Changes an entry of the registry in place, and says whether it did. */
+export function migrateEntry(entry: unknown): boolean {
+  if (!isObject(entry) || !isObject(entry._state) || Number(entry._state.v) >= FORMAT) return false;
+  const state = (entry._state = stateFrom(entry._state as unknown as OldState, entry));
+  const { kind, config } = entry;
+  if (isObject(config) && state.def === questionDigest(kind, config))
+    state.def = questionDigest(
+      kind,
+      Object.fromEntries(Object.entries(config).filter(([key]) => !TUNING_KEYS.includes(key))),
+    );
+  return true;
+}
+
+/** Whether a watcher goes on was part of an event's advice. It is now worded as the message is sent. */
+const OLD_OUTLOOK =
+  /^To keep watching: watchers renew .*|^It was expected by .*, and is still being watched\.$|(?<=^This is the last of its \d+ events\.).*/s;
+
+function migrateEvent(event: WatcherEvent): void {
+  const { type } = firstOf(event);
+  for (const watcher of event.watchers) {
+    watcher.url ??= null;
+    if (type !== 'ledger') watcher.watching = false;
+  }
+  if (isNewsType(type))
+    event.advice &&= event.advice.map((line) => line.replace(OLD_OUTLOOK, '')).filter(Boolean);
+}
+
+/** Lines of an older format stay as they are on disk. This takes a line that `isWhole`, or that `isObsolete`. */
+export function migrateRecord(record: JournalRecord): JournalRecord {
+  if (record.v === FORMAT) return record;
+  if ('event' in record) migrateEvent(record.event);
+  if ('mark' in record && record.mark) record.mark.state = stateFrom(record.mark.state, {});
+  return { ...record, v: FORMAT, seq: 0 };
+}
+
+/** Format 2 journalled how far each source of replies had been read. */
+export const isObsolete = ({ v, type }: JsonObject) => v === 2 && type === 'collected';
+
+export function cursorsInOldJournal(lines: Iterable<string>): Record<string, { cursor: unknown }> {
+  const cursors = new Map<string, { cursor: unknown }>();
+  for (const line of lines) {
+    if (!line.includes('"type":"collected"')) continue;
+    try {
+      const { channel, cursor } = JSON.parse(line) as { channel: string; cursor: unknown };
+      cursors.set(channel, { cursor });
+    } catch {
+      // Whoever reads the journal reports a damaged line.
+    }
+  }
+  return Object.fromEntries(cursors);
+}
+
+/** Format 2's checkpoint may be alone in knowing of a retry, or of what a lost journal held. Format 1's was only a cache. */
+export function migrateSummary(saved: PackedSummary): PackedSummary {
+  if ('seq' in saved) return saved;
+  const old = saved as unknown as {
+    openEvents: [string, { event: WatcherEvent }][];
+    followUps: [string, { event: WatcherEvent }][];
+    revisions: [string, Revision][];
+    loopNotices: [string, string[]][];
+  };
+  for (const [, { event }] of [...old.openEvents, ...old.followUps]) migrateEvent(event);
+  for (const [, revision] of old.revisions) revision.state = stateFrom(revision.state, {});
+  const loopNotices = old.loopNotices.map(([loop, keys]) => [
+    loop,
+    keys.map((key) => {
+      const [due, lead] = key.split(' ');
+      return { due, lead: lead === 'overdue' ? undefined : Number(lead), at: 0 };
+    }),
+  ]);
+  return { ...saved, loopNotices, seq: 0, answerable: [] };
+}

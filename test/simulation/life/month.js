@@ -1,0 +1,400 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../../../src/core/errors.js';
+import { ack, snooze } from '../../../src/operations/events/ack.js';
+import { pause, resume } from '../../../src/operations/events/pause.js';
+import { status } from '../../../src/operations/setup/status.js';
+import { sweep } from '../../../src/operations/sweep.js';
+import { add } from '../../../src/operations/watchers/add.js';
+import { cancel } from '../../../src/operations/watchers/cancel.js';
+import { confirm } from '../../../src/operations/watchers/confirm.js';
+import { edit } from '../../../src/operations/watchers/edit.js';
+import { renew } from '../../../src/operations/watchers/renew.js';
+import { openHome } from '../../../src/store/home.js';
+import { DAY, HOUR, iso, MINUTE, SECOND } from '../../support/home.js';
+import { runScripts } from '../scripts.js';
+import { Crash, SimulatedWorld } from '../world.js';
+import { Listener } from './listener.js';
+import { KIND, lendKind, Source } from './source.js';
+import { steps } from './steps.js';
+import { cancelSuperseded, settleDoubts, weighDoubt } from './unless.js';
+import { SWEEP_EVERY, Watcher } from './watcher.js';
+
+const typed = (time) => time && `${time / MINUTE}m`;
+const defined = (object) =>
+  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined));
+const pick = (list, index) => list[index % list.length];
+
+const CONFIG = `timezone = "UTC"
+[sweep]
+every = "${typed(SWEEP_EVERY)}"
+[channels.shaky]
+type = "webhook"
+url = "http://hook.invalid/shaky"
+`;
+const PHONE = `[channels.phone]
+type = "ntfy"
+url = "http://ntfy.invalid/messages"
+replies = "http://ntfy.invalid/taps"
+`;
+
+/** Does each step to the product and to the model, and has the listener judge all that is sent. */
+class Month {
+  world = new SimulatedWorld();
+  watchers = [];
+  listener = new Listener(this.watchers);
+  pausedUntil = 0;
+  usedCodes = new Set();
+  totals = { sweeps: 0, crashes: 0, realEvents: 0, renewals: 0, confirmations: 0, taps: 0, messages: 0 };
+
+  begin(directory) {
+    this.directory = directory;
+  }
+
+  configure(hasPhone) {
+    this.hasPhone = hasPhone;
+    fs.writeFileSync(path.join(this.directory, 'config.toml'), CONFIG + (hasPhone ? PHONE : ''));
+    this.home = openHome(this.world, this.directory);
+  }
+
+  /** Every step takes a second, so that no two things happen at once. */
+  #tick(time = 0) {
+    return (this.world.time += time + SECOND);
+  }
+
+  #newSource(isState) {
+    const source = new Source(`${isState ? 'state' : 'arrivals'}${this.world.sites.size}`, isState);
+    this.world.sites.set(source.address, source);
+    return source;
+  }
+
+  /** Once its `unless` has happened, a watcher cannot be brought back. */
+  #pick(index, fits = () => true) {
+    const fitting = this.watchers.filter((each) => !each.rival?.hasEverFired && fits(each));
+    return pick(fitting, index);
+  }
+
+  happen(index, isReal) {
+    const watcher = this.#pick(index, ({ isActive }) => isActive || index % 3 === 0);
+    if (watcher) this.#happenTo(watcher, isReal);
+  }
+
+  #happenTo({ source }, isReal) {
+    this.totals.realEvents += Number(source.happen(isReal, this.#tick()));
+  }
+
+  /** What a watcher awaits comes just as its `unless` does, or cannot be checked. Chance alone would seldom arrange that. */
+  async race(index, rivalHappens, rivalIsBroken, after) {
+    const watcher = this.#pick(index, ({ isActive, rival }) => isActive && rival);
+    if (!watcher) return;
+    const { source } = watcher.rival;
+    if (rivalHappens) this.#happenTo(watcher.rival, true);
+    this.#happenTo(watcher, true);
+    source.isBroken = rivalIsBroken;
+    await this.sweep(after);
+    source.isBroken &&= index % 2 === 0;
+  }
+
+  async happenAndSweep(index, isReal, after, crashAt) {
+    this.happen(index, isReal);
+    await this.sweep(after, crashAt);
+  }
+
+  async flood(index) {
+    for (let count = 0; count < 4; count++) await this.happenAndSweep(index, false, 20 * MINUTE);
+  }
+
+  breakSource(index, isBroken) {
+    for (const { source } of this.watchers) source.isBroken = false;
+    pick(this.watchers, index).source.isBroken = isBroken;
+  }
+
+  /** Offline, checks and sends both fail. The phone shares the webhook's outages, so that the model need know of only one channel. */
+  network(mode) {
+    this.world.isOffline = mode === 'offline';
+    this.world.shaky = mode === 'up' || !(this.hasPhone || mode === 'offline') ? mode : 'down';
+  }
+
+  async add({ isState, life, by, unless, holdsFor, tellsRecovery, ...options }) {
+    const now = this.#tick();
+    const source = this.#newSource(isState);
+    const rivals = this.watchers.filter((each) => each.isActive && !each.hasEverFired && !each.rival);
+    const given = defined({
+      ...options,
+      ...(isState && { holdsFor, tellsRecovery }),
+      title: `Thing-${this.watchers.length}-here`,
+      rival: pick(rivals, unless),
+      by: by && now + by,
+      expiresAt: now + life,
+    });
+    const { entry } = await add(this.home, {
+      kind: KIND,
+      config: { address: source.address },
+      escalate: 'Act.',
+      ...this.#asTyped(given),
+    });
+    this.watchers.push(new Watcher({ ...given, id: entry.id }, source, now));
+  }
+
+  #asTyped({ title, every, holdsFor, nag, by, expiresAt, maxEvents, tellsRecovery, urgent, rival }) {
+    return defined({
+      title,
+      urgent,
+      every: typed(every),
+      for: typed(holdsFor),
+      nag: typed(nag),
+      by: by && iso(by),
+      expires: expiresAt && iso(expiresAt),
+      max_events: maxEvents,
+      recovered: tellsRecovery,
+      unless: rival?.id,
+    });
+  }
+
+  async edit(index, { question, by, life, ...rest }) {
+    const now = this.#tick();
+    // The docs refuse a watcher that would expire before it could fire.
+    const fits = ({ isActive, source, expiresAt, by: deadline = 0 }) =>
+      isActive &&
+      (life ? now + life : expiresAt) > Math.max(deadline, now + (by ?? 2 * HOUR)) &&
+      (source.isState || rest.tellsRecovery === undefined);
+    const watcher = this.#pick(index, fits);
+    if (!watcher) return;
+    const changes = defined({ ...rest, by: by && now + by, expiresAt: life && now + life });
+    const source = question && this.#newSource(watcher.source.isState);
+    await edit(this.home, watcher.id, {
+      ...this.#asTyped(changes),
+      config: source && { address: source.address },
+    });
+    if (source) watcher.ask(source, now);
+    watcher.edit(changes, now);
+    this.#expectStatuses();
+  }
+
+  async renew(index, life) {
+    const now = this.#tick();
+    const watcher = this.#pick(index, ({ isActive }) => !isActive || index % 3 === 0);
+    if (!watcher) return;
+    this.world.asked.clear();
+    await renew(this.home, watcher.id, { expires: typed(life) });
+    this.#renewed(watcher, now, life);
+    if (this.#wasAnswered(watcher)) watcher.lookFirst(now);
+
+    this.#expectStatuses();
+  }
+
+  #renewed(watcher, now, life) {
+    const expiresAt = Date.parse(this.#entries().find(({ id }) => id === watcher.id).expires_at);
+    assert(
+      life ? expiresAt === now + life : expiresAt >= now + 30 * DAY,
+      `${watcher.title} got too little time`,
+    );
+    watcher.renew(now, expiresAt);
+
+    this.totals.renewals++;
+  }
+
+  async cancel(index) {
+    const watcher = this.#pick(index, ({ isActive }) => isActive);
+    if (!watcher) return;
+    const now = this.#tick();
+    await cancel(this.home, watcher.id);
+    watcher.cancel(now);
+  }
+
+  async confirm(index) {
+    const now = this.#tick();
+    const isKnown = ({ id, watcher }) => id && !watcher.rival?.hasEverFired;
+    const known = this.watchers.flatMap((watcher) => watcher.all('maybe')).filter(isKnown);
+    const maybe = pick(
+      known.filter(({ isConfirmable }) => isConfirmable || index % 4 === 0),
+      index,
+    );
+    if (!maybe) return;
+    if (!maybe.isConfirmable)
+      return assert.rejects(confirm(this.home, maybe.id), UserError, `${maybe} was confirmed`);
+    await confirm(this.home, maybe.id);
+    this.#confirmed(maybe, now);
+    this.#expectStatuses();
+  }
+
+  #confirmed(maybe, now) {
+    maybe.watcher.confirm(maybe, now);
+    cancelSuperseded(this.watchers, now);
+    this.totals.confirmations++;
+  }
+
+  /** The inbox forgets what is over 30 days old. */
+  #withOpenNews(index, now) {
+    const isOpen = ({ noReminders, isOptional, mayWait, at }) =>
+      !noReminders && !isOptional && !mayWait && now - at < 30 * DAY;
+    return this.#pick(index, ({ news }) => news.some(isOpen) && now - news[0].at < 30 * DAY);
+  }
+
+  async ack(index) {
+    const watcher = this.#withOpenNews(index, this.#tick());
+    if (!watcher) return;
+    await ack(this.home, watcher.id);
+    for (const news of watcher.news) news.acknowledge();
+  }
+
+  async snooze(index, length) {
+    const now = this.#tick();
+    const watcher = this.#withOpenNews(index, now);
+    if (!watcher) return;
+    await snooze(this.home, watcher.id, { until: typed(length) });
+    for (const news of watcher.news) news.snooze(now + length);
+  }
+
+  async pause(length) {
+    this.pausedUntil = this.#tick() + length;
+    await pause(this.home, { until: typed(length) });
+  }
+
+  async resume() {
+    this.#tick();
+    this.pausedUntil = 0;
+    await resume(this.home);
+  }
+
+  /** Any button of any message so far, however old, and whether or not it was tapped before. */
+  async tap(index, button, crashAt) {
+    const { actions } =
+      pick(
+        this.world.phone.filter((message) => message.actions?.length),
+        index,
+      ) ?? {};
+    if (!actions || this.world.shaky !== 'up') return;
+    const { label, body } = pick(actions, button);
+    const [, told = []] = [...this.listener.heard].find(([id]) => body.includes(id)) ?? [];
+    if (told.length === 0 || told.some(({ watcher }) => watcher.rival?.hasEverFired)) return;
+    // Taps are read beside the checks, in no fixed order, so the sweep that reads this one is left nothing else to find.
+    await this.sweep(20 * MINUTE);
+    if (told.some(({ watcher }) => watcher.rival?.hasEverFired)) return;
+    this.world.taps.push('not a code', body);
+    const isNew = !this.usedCodes.has(body);
+    this.usedCodes.add(body);
+    this.totals.taps++;
+    await this.sweep(0, crashAt, (now) => isNew && this.#tapped(label, told, now));
+  }
+
+  #tapped(label, heard, now) {
+    // Once a maybe is confirmed, the buttons of its message are those of the trigger.
+    const told = heard.at(-1).trigger ? [heard.at(-1).trigger] : heard;
+    if (label === 'That was it') return told.at(-1).isConfirmable && this.#confirmed(told.at(-1), now);
+    for (const news of told) {
+      if (label === 'Keep watching') this.#renewed(news.watcher, now);
+      if (label === 'Snooze') news.snooze(now + DAY);
+      else news.acknowledge();
+    }
+  }
+
+  /** A sweep that crashes is followed at once by others, and together they must do just what one would have. */
+  async sweep(after, crashAt = Infinity, takeTap) {
+    const { world } = this;
+    const now = this.#tick(after);
+    world.asked.clear();
+    world.crashAfter(crashAt);
+    await sweep(this.home).catch((error) => assert(error instanceof Crash, error));
+    const { crashed } = world;
+    world.crashAfter(Infinity);
+    // An expiry notice that is in doubt takes a sweep's turn, and a tap may be read after the checks.
+    if (crashed || takeTap) for (const _ of [1, 2]) await sweep(this.home);
+    this.totals.sweeps++;
+    this.totals.crashes += Number(crashed);
+    takeTap?.(now);
+    this.#followSweep(now);
+    this.#expectStatuses();
+    this.#judgeMessages(now);
+  }
+
+  #followSweep(now) {
+    const { world, watchers } = this;
+    const expiries = watchers.flatMap((watcher) => watcher.timePasses(now) ?? []);
+    for (const expiry of expiries) if (expiry.isAlsoLate) weighDoubt(expiry, now);
+    const look = (watcher) => {
+      const { title, source, lookedAt = 0, every, deadline } = watcher;
+      if (world.asked.has(source.address)) return watcher.look(now, this.#wasAnswered(watcher));
+      assert(now - lookedAt < every && !(deadline <= now), `${title} was due, and was not checked`);
+      return [];
+    };
+    for (const watcher of watchers) if (watcher.isActive && !watcher.rival) look(watcher);
+    cancelSuperseded(watchers, now);
+
+    for (const watcher of watchers.filter(({ rival }) => rival)) {
+      settleDoubts(watcher, now);
+      if (watcher.isActive) for (const news of look(watcher)) weighDoubt(news, now);
+    }
+  }
+
+  #wasAnswered({ source }) {
+    return this.world.asked.has(source.address) && !source.isBroken && !this.world.isOffline;
+  }
+
+  #entries() {
+    return JSON.parse(fs.readFileSync(this.home.files.registry, 'utf8'));
+  }
+
+  /** A watcher whose `unless` has happened shows it by the next sweep, and what it sends is judged all the same. */
+  #expectStatuses() {
+    for (const [index, entry] of this.#entries().entries()) {
+      const { title, status, rival } = this.watchers[index];
+      if (!rival?.hasEverFired)
+        assert.equal(entry.status, status, `${title} is ${entry.status}, not ${status}`);
+    }
+  }
+
+  #judgeMessages(now) {
+    const messages = this.world.arrived.shaky.splice(0);
+    const [isTaken, isPaused] = [this.world.shaky === 'up', now < this.pausedUntil];
+    this.totals.messages += messages.length;
+    for (const message of messages) {
+      try {
+        this.listener.hear(message, { isTaken, isPaused });
+      } catch (error) {
+        throw new Error(`${error.message}\n${JSON.stringify(message, undefined, 1)}`, { cause: error });
+      }
+    }
+    if (!isTaken) return;
+    // A channel gets one expiry notice in a sweep, so one that is in doubt and a new one take turns.
+    const tookTurn = messages.some(
+      ({ type, possible_repeat }) => type === 'expired' && (possible_repeat || this.totals.crashes > 0),
+    );
+    for (const { news, urgent } of this.watchers)
+      for (const each of urgent || !isPaused ? news : [])
+        if (each.type !== 'expired' || !tookTurn) each.expectNothingOverdue(now);
+  }
+
+  /** With nothing failing any more, every watcher ends and all that is owed must drain. */
+  async end() {
+    this.network('up');
+    this.breakSource(0, false);
+    await this.resume();
+    await this.sweep(HOUR);
+    await this.sweep(Math.max(4 * DAY, ...this.watchers.map(({ expiresAt }) => expiresAt - this.world.time)));
+    for (let more = 3; (await status(this.home)).owed.length > 0; more--) {
+      assert(more > 0, 'messages are still owed');
+      await this.sweep(DAY);
+    }
+    for (const { news } of this.watchers)
+      for (const each of news)
+        assert(each.toldIn || each.untrue || each.isOptional, `${each} was never told`);
+    const told = (type) =>
+      this.watchers.flatMap((each) => each.all(type)).filter(({ toldIn }) => toldIn).length;
+    const types = { triggers: 'triggered', maybes: 'maybe', recoveries: 'recovered', lateNotices: 'late' };
+    return {
+      ...this.totals,
+      ...Object.fromEntries(Object.entries(types).map(([name, type]) => [name, told(type)])),
+    };
+  }
+}
+
+export async function simulateLives(months, seed) {
+  const giveBack = lendKind();
+  try {
+    return await runScripts(steps, () => new Month(), { months, seed });
+  } finally {
+    giveBack();
+  }
+}
