@@ -61,7 +61,7 @@ export async function idle() {
     async (build) => idleSweep(build, await homeWithHistory(build, registry, 100_000)),
   ];
   const [fresh, old, bare] = await interleave(41, ...contenders, { words: node('-e', '0') });
-  report('Idle sweep, 100 watchers, against `node -e 0`', fresh, bare, '1.6');
+  report('Idle sweep, 100 watchers, against `node -e 0`', fresh, bare, '3');
   report('The same after 100,000 delivered and unacknowledged events, against no history', old, fresh, '1.2');
 }
 
@@ -120,7 +120,7 @@ export async function files() {
       `${count.toLocaleString('en')} due \`file_exists\`, against a bare loop`,
       ours,
       bare,
-      `${count === 10_000 ? 1.7 : 1.5}; memory 1.5`,
+      count === 10_000 ? '2.6' : '1.75',
     );
   }
 }

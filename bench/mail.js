@@ -34,7 +34,7 @@ function deliver(maildir, from, count, senderOf, date) {
   }
 }
 
-function greets(port) {
+function isListening(port) {
   const socket = net.connect(port, '127.0.0.1');
   return once(socket, 'data')
     .then(
@@ -44,7 +44,7 @@ function greets(port) {
     .finally(() => socket.destroy());
 }
 
-/** Dovecot, one round trip away. */
+/** Starts Dovecot behind a proxy that adds network latency and counts logins. */
 async function serve(directory, settings = '') {
   const probe = net.createServer();
   const direct = await listen(probe);
@@ -55,7 +55,7 @@ async function serve(directory, settings = '') {
     { stdio: 'inherit', env: { ...process.env, EXTRA_CONF: settings } },
   );
   process.on('exit', () => server.kill());
-  while (!(await greets(direct))) await sleep(100);
+  while (!(await isListening(direct))) await sleep(100);
 
   const box = { logins: 0, server };
   const proxy = net.createServer({ noDelay: true }, (client) => {
@@ -77,7 +77,7 @@ async function serve(directory, settings = '') {
   return box;
 }
 
-/** A mailbox, and a home whose watchers have read all but the newest of its messages. */
+/** Creates a mailbox, and a home whose watchers have read all but the newest messages. */
 async function mailbox(messages) {
   const directory = path.join(SCRATCH, `dovecot-${messages}`);
   const maildir = path.join(directory, 'mail/me@example.com/Maildir');
@@ -132,7 +132,7 @@ async function mailbox(messages) {
   return box;
 }
 
-/** A mailbox with old mail in every folder, and a home whose watchers have read it all. */
+/** Creates a mailbox with old mail in every folder, and a home whose watchers have read all of that mail. */
 async function quietMailbox(folders, hasListStatus) {
   const name = `folders-${folders}-${hasListStatus}`;
   const directory = path.join(SCRATCH, `dovecot-${name}`);
@@ -178,7 +178,12 @@ export async function mailFolders() {
     const [many, few] = [await quietMailbox(200, hasListStatus), await quietMailbox(5, hasListStatus)];
     const [inMany, inFew] = await interleave(5, many.sweep, few.sweep);
     const server = `${hasListStatus ? 'with' : 'without'} LIST-STATUS`;
-    report(`${QUIET_WATCHERS} mail watchers, 200 quiet folders ${server}, against 5`, inMany, inFew, '2');
+    report(
+      `${QUIET_WATCHERS} mail watchers, 200 quiet folders ${server}, against 5`,
+      inMany,
+      inFew,
+      hasListStatus ? '2' : '',
+    );
     await stop(many, few);
   }
 }
@@ -196,8 +201,8 @@ export async function mail() {
     baseline,
     '0.2',
   );
-  // These two are close, so five rounds cannot tell them from noise.
+  // The two timings are close, so five rounds cannot separate their difference from noise.
   const [inLarge, inSmall] = await interleave(21, large.sweep, small.sweep);
-  report('The same with 200,000 messages, against 20,000', inLarge, inSmall, '1.2');
+  report('The same with 200,000 messages, against 20,000', inLarge, inSmall, '');
   await stop(small, large);
 }

@@ -6,7 +6,7 @@ import { files, idle, journal } from './local.js';
 import { mail, mailFolders } from './mail.js';
 import { NAMED } from './measure.js';
 import { serving } from './serve.js';
-import { pages, triggers } from './web.js';
+import { largePages, pages, triggers } from './web.js';
 
 const benchmarks = {
   serve: serving,
@@ -14,6 +14,7 @@ const benchmarks = {
   journal,
   files,
   pages,
+  large: largePages,
   feed,
   rendering,
   prices,

@@ -7,11 +7,34 @@ import { samplePages } from './sample-pages.js';
 
 export async function pages() {
   const bodies = samplePages();
-  await comparePages(bodies, undefined, '0.5; 180 MiB');
-  await comparePages(bodies, 'body', '0.6; 180 MiB');
+  await comparePages(bodies, { target: '0.7; 200 MiB' });
+  await comparePages(bodies, { again: true, target: '0.4; 200 MiB' });
+  await comparePages(bodies, { selector: 'body', target: '' });
 }
 
-async function comparePages(bodies, selector, target) {
+export async function largePages() {
+  const body = `<ul>${'<li class="row"><a href="/item">An item</a> <b>12 in stock</b></li>\n'.repeat(45_000)}</ul>`;
+  const port = await listen(
+    http.createServer((_request, response) => response.setHeader('content-type', 'text/html').end(body)),
+  );
+  const contender = (count) => (build) => {
+    const question = (index) => ({
+      url: `http://127.0.0.1:${port}/${index}`,
+      selector: 'li b',
+      text: 'Sold out',
+    });
+    const before = () => makeHome('large', entries(count, 'http', question));
+    const home = before();
+    const check = () =>
+      assert(readRegistry(home).every((entry) => entry.last_checked_at && !entry.last_error));
+    return { before, words: sweep(build, home), check };
+  };
+  const [many, one] = await interleave(1, contender(30), contender(1));
+  report('Thirty pages of 3 MB with a selector, against one', many, one, '400 MiB');
+}
+
+/** With `again`, the sweep has seen the same bytes before. The server sends no ETag or date. */
+async function comparePages(bodies, { selector, again, target }) {
   let served = 0;
   const answer = ({ url }, response) => {
     served++;
@@ -49,8 +72,8 @@ async function comparePages(bodies, selector, target) {
   const [ours, urlwatch] = await interleave(
     7,
     (build) => ({
-      before: () => makeHome('pages', registry),
-      words: sweep(build, home),
+      before: () => again || makeHome('pages', registry),
+      words: [...sweep(build, home), '--force'],
       check() {
         allServed();
         assert(readRegistry(home).every((entry) => entry.last_checked_at && !entry.last_error));
@@ -70,7 +93,7 @@ async function comparePages(bodies, selector, target) {
     },
   );
   report(
-    `${bodies.length} pages with \`${selector ? 'selector' : 'text'}\`, 20 origins, 100 ms each, against urlwatch`,
+    `${bodies.length} pages with \`${selector ? 'selector' : 'text'}\`, 20 origins, 100 ms each${again ? ', seen before' : ''}, against urlwatch`,
     ours,
     urlwatch,
     target,

@@ -1,4 +1,4 @@
-// `npm start`: a tour that uses the checkout as its home, with no server and no config.
+// `npm start` runs this tour, which uses the checkout as its home and needs no server or config.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 
@@ -35,7 +35,7 @@ if (!registry.some(({ status }) => status === 'active')) {
     'Make a new one.',
   );
 }
-// Added on every run, since it retires once it has fired.
+// This watcher is added on every run, since it ends once it has fired.
 watchers(
   'add',
   'file_exists',

@@ -1,4 +1,4 @@
-// node scripts/picture.mjs: makes docs/page.png, the Today page of a made-up home. Needs a build, and Debian's Chromium.
+// This script makes docs/page.png, the Today page of a made-up home. It needs a build and Debian's Chromium.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';

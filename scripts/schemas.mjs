@@ -2,33 +2,23 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
+
+const VALIDATORS = 'src/store/validators.js';
+
+export const isPackage = (name, importer) => importer !== undefined && !/^[./]/.test(name);
 
 /** The schemas as the source defines them, by name. */
 export async function definedSchemas() {
-  const outfile = path.resolve('node_modules/.cache/watchers/schemas.mjs');
+  const dir = path.resolve('dist');
+  const outfile = path.join(dir, 'schemas.mjs');
+  // The source imports the validators that are about to be made, but validates nothing while its schemas are read.
+  writeFileSync(VALIDATORS, 'export const validators = {};\n');
   await build({
-    entryPoints: ['src/operations/setup/schemas.ts'],
-    outfile,
-    bundle: true,
-    packages: 'external',
+    input: 'src/operations/setup/schemas.ts',
     platform: 'node',
-    format: 'esm',
-    // The validators are what is being made, and nothing is validated while a schema is read.
-    plugins: [
-      {
-        name: 'no-validators',
-        setup(plugin) {
-          plugin.onResolve({ filter: /\/(validators|schema-tests)\.js$/ }, () => ({
-            path: 'none',
-            namespace: 'none',
-          }));
-          plugin.onLoad({ filter: /./, namespace: 'none' }, () => ({
-            contents: 'export const validators = {}, schemaTests = {}',
-          }));
-        },
-      },
-    ],
+    external: isPackage,
+    output: { dir, entryFileNames: '[name].mjs', chunkFileNames: '[name]-[hash].mjs' },
   });
   return (await import(outfile)).schemas;
 }
@@ -46,14 +36,17 @@ export function writeSchemas(schemas) {
 }
 
 function typeOf({ type, enum: choices, items }) {
-  // Any string passes, since a caller's own variable may have that type.
+  // The type accepts any string too, since a caller's own variable may be typed as `string`.
   if (choices) return [...choices.map((choice) => `'${choice}'`), '(string & {})'].join(' | ');
   const one = (name) =>
     name === 'array' ? `readonly ${typeOf(items)}[]` : name === 'integer' ? 'number' : name;
   return [type].flat().map(one).join(' | ');
 }
 
-/** For the library's callers. The kinds' own types would bring in those of all that the kinds import. */
+/**
+ * Writes the config types for the library's callers. The kinds' own types would pull in the types of
+ * everything that the kinds import.
+ */
 export function writeConfigTypes(schemas) {
   const lines = Object.entries(schemas)
     .filter(([name]) => name.startsWith('kinds/'))
@@ -76,35 +69,36 @@ export function writeConfigTypes(schemas) {
   );
 }
 
-const AJV_LENGTH = 'require("ajv/dist/runtime/ucs2length").default';
-/** Gives the same as Ajv's, whose loop over each character would be the hottest code of a sweep. */
-const LENGTH = String.raw`(text) => (/[\ud800-\udbff]/.test(text) ? [...text].length : text.length)`;
-/** Ajv has no option to leave out the one error that it builds before it gives up. */
-const FIRST_ERROR = /validate\d+\.errors = \[\{.*?\}\];(?=return false;)/g;
-
-/** A module that exports `table`: a validator for each schema, by name. */
-function validatorsCode(schemas, table, options) {
-  const ajv = new Ajv({ ...options, allowUnionTypes: true, code: { source: true, esm: true } });
-  const names = Object.keys(schemas);
-  for (const name of names) ajv.addSchema(schemas[name], name);
-  const code = standaloneCode(ajv, Object.fromEntries(names.map((name, index) => [`v${index}`, name])));
-  const members = names.map((name, index) => `${JSON.stringify(name)}: v${index}`);
-  return `${code.replace(AJV_LENGTH, () => LENGTH).replaceAll('export const', 'const')}\nexport const ${table} = { ${members.join()} };\n`;
-}
-
-/** Each schema is compiled twice. Saying only yes or no takes a quarter of the code, which saves an idle sweep 1.5 ms. */
-export function compileValidators(schemas) {
-  const withoutDescriptions = JSON.parse(
-    JSON.stringify(schemas, (key, value) =>
+const withoutDescriptions = (schema) =>
+  JSON.parse(
+    JSON.stringify(schema, (key, value) =>
       key === 'description' && typeof value === 'string' ? undefined : value,
     ),
   );
+
+/**
+ * Compiles the schemas to validators at build time. Compiling them at run time would triple the time of an
+ * idle sweep.
+ */
+export function compileValidators(schemas) {
+  const ajv = new Ajv({
+    allErrors: true,
+    verbose: true,
+    allowUnionTypes: true,
+    code: { source: true, esm: true },
+  });
+  const names = Object.keys(schemas);
+  for (const name of names) ajv.addSchema(withoutDescriptions(schemas[name]), name);
+  const code = standaloneCode(ajv, Object.fromEntries(names.map((name, index) => [`v${index}`, name])));
+  const members = names.map((name, index) => `${JSON.stringify(name)}: v${index}`);
   writeFileSync(
-    'src/store/schema-tests.js',
-    validatorsCode(withoutDescriptions, 'schemaTests', { messages: false }).replace(FIRST_ERROR, ''),
-  );
-  writeFileSync(
-    'src/store/validators.js',
-    validatorsCode(schemas, 'validators', { allErrors: true, verbose: true }),
+    VALIDATORS,
+    [
+      // Ajv's code loads its helpers by `require`, even in an ES module.
+      "import { createRequire } from 'node:module';",
+      'const require = createRequire(import.meta.url);',
+      code,
+      `export const validators = { ${members.join()} };\n`,
+    ].join('\n'),
   );
 }

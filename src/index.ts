@@ -51,19 +51,18 @@ export { UserError } from './core/errors.js';
 export type { FieldNamer } from './core/errors.js';
 export type { KindConfigs } from './core/kind-configs.js';
 export type { Loop, LoopStatus, Note } from './core/loop.js';
-export type { Message, MessageWatcher, MessageWatcher as Sighting } from './core/message.js';
-export type { WatcherProblem as Mishap } from './core/reports.js';
+export type { Message, MessageWatcher } from './core/message.js';
 export type * from './core/reports.js';
 export type * from './core/requests.js';
 export type { MaybeReport } from './core/phase.js';
 export type { Entry, Status } from './core/watcher.js';
 
 export interface WaitOptions {
-  /** Such as "30m". */
+  /** How long to wait, such as "30m". */
   timeout?: string;
   /** Go on until the watchers have ended. */
   follow?: boolean;
-  /** Go on until each has fired or ended. */
+  /** Go on until each watcher has fired or ended. */
   all?: boolean;
   /** Leave the event in the inbox until `ack`. */
   keep?: boolean;
@@ -71,11 +70,11 @@ export interface WaitOptions {
   every?: string;
   signal?: AbortSignal;
   onEvent?(message: Message): Promise<void> | void;
-  /** A maybe does not end the wait. */
+  /** Is called with each maybe. A maybe does not end the wait. */
   onMaybe?(message: Message): Promise<void> | void;
 }
 
-/** The operations of the command line. Each rejects with a `UserError` where that would exit 2. */
+/** The operations of the command line. An operation rejects with a `UserError` where its command would exit 2. */
 export interface Watchers {
   add<Kind extends string, Config extends object = JsonObject>(
     watcher: TypedWatcher<Kind, Config>,
@@ -98,9 +97,9 @@ export interface Watchers {
   wait(ids: string[], options?: WaitOptions): Promise<WaitResult>;
   status(): Promise<StatusReport>;
   inbox(): Promise<InboxItem[]>;
-  /** Each name is an event's id, or a watcher's id, key or title. */
+  /** Acknowledges events. Each name is an event's id, or a watcher's id, key or title. */
   ack(names: string | string[], options?: { all?: boolean }): Promise<string[]>;
-  /** Makes a maybe the trigger. The name is the maybe's id, or a watcher for its newest. */
+  /** Makes a maybe the trigger. The name is the maybe's id, or names a watcher to mean its newest maybe. */
   confirm(name: string): Promise<Confirmed>;
   snooze(names: string | string[], options?: { until?: string; timezone?: string }): Promise<Snoozed>;
   pause(options: { until: string; timezone?: string }): Promise<{ paused_until: string }>;

@@ -8,7 +8,7 @@ import { ROOT } from './support/home.js';
 
 /** From the top down. The names on one line may import each other. */
 const LAYERS = [
-  ['main.ts', 'index.ts', 'launcher.ts'],
+  ['command.ts', 'index.ts'],
   ['cli'],
   ['mcp', 'web'],
   ['operations'],
@@ -19,6 +19,7 @@ const LAYERS = [
   ['content'],
   ['messages'],
   ['store'],
+  ['secrets'],
   ['system'],
   ['core'],
 ];
@@ -42,10 +43,46 @@ test('every file belongs to a layer, and imports point down', () => {
   expect(ours.filter(([file, imported]) => depthOf(imported) < depthOf(file))).toEqual([]);
 });
 
+test('no file imports itself by way of others, not even for a type', () => {
+  const moduleOf = (file) => file.replace(/(\.d)?\.(tsx?|js)$/, '');
+  const imports = new Map(
+    sources.map((file) => [
+      moduleOf(file),
+      importsOf(file).flatMap((name) =>
+        name.startsWith('.') ? moduleOf(path.join(path.dirname(file), name)) : [],
+      ),
+    ]),
+  );
+  const [circles, done] = [[], new Set()];
+  const visit = (module, trail) => {
+    if (trail.includes(module)) circles.push([...trail.slice(trail.indexOf(module)), module].join(' > '));
+    else if (!done.has(module)) for (const next of imports.get(module) ?? []) visit(next, [...trail, module]);
+    done.add(module);
+  };
+  for (const module of imports.keys()) visit(module, []);
+  expect(circles).toEqual([]);
+});
+
+test('the built code loads each dependency from its package, and no other package', () => {
+  const built = fs
+    .readdirSync(path.join(ROOT, 'dist'))
+    .flatMap((name) => (/\.c?js$/.test(name) ? read(`dist/${name}`) : []));
+  const loaded = Array.from(
+    built
+      .join('\n')
+      .matchAll(
+        /(?:^(?:import .*|\}) from |\bimport\(|\b(?:require[$\d]*|onFirstUse)\()"((?:@[\w-]+\/)?[\w-]+)[/"]/gm,
+      ),
+    ([, name]) => name,
+  );
+  expect([...new Set(loaded)].toSorted()).toEqual(Object.keys(JSON.parse(read('package.json')).dependencies));
+  expect(built.filter((code) => code.includes('//#region node_modules/'))).toEqual([]);
+});
+
 test('the core does no I/O', () => {
   const imports = sources.filter((file) => file.startsWith('core/')).flatMap(importsOf);
   expect(imports).toContain('luxon');
-  expect(imports.filter((name) => name.startsWith('node:'))).toEqual([]);
+  expect(imports.filter((name) => name.startsWith('node:'))).toEqual(['node:module']);
 });
 
 test.each([

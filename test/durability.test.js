@@ -71,14 +71,16 @@ test('a waiter that is alive but has not renewed its hold no longer holds its wa
 test('a registry that is a link stays one, keeps its mode, and what a killed save left beside it goes', async () => {
   const { hook, t } = await aboutToFire('w-1');
   const real = t.write('dotfiles/watchers.json', fs.readFileSync(t.registryFile));
-  t.write('dotfiles/watchers.json.writing', `[${'{"half": '.repeat(1000)}`);
+  t.write('dotfiles/watchers.json.writing', 'watchers.json.3141592653');
+  t.write('dotfiles/watchers.json.3141592653', `[${'{"half": '.repeat(1000)}`);
+  t.write('dotfiles/watchers.json.20270104', '["a backup"]');
   fs.chmodSync(real, 0o640);
   fs.rmSync(t.registryFile);
   fs.symlinkSync(real, t.registryFile);
   await t.ok('sweep');
   expect(fs.readlinkSync(t.registryFile)).toBe(real);
   expect(fs.statSync(real).mode & 0o777).toBe(0o640);
-  expect(fs.readdirSync(t.path('dotfiles'))).toEqual(['watchers.json']);
+  expect(fs.readdirSync(t.path('dotfiles'))).toEqual(['watchers.json', 'watchers.json.20270104']);
   expect(t.registry.map(({ status }) => status)).toEqual(['triggered']);
   expect(hook.told()).toEqual(['triggered w-1']);
 });

@@ -68,7 +68,7 @@ test('sweeps that all fall in quiet hours are named, and nothing is held past a 
   expect(hook.told()).toEqual(['triggered w-1', 'could_not_check w-2']);
 });
 
-test('a date goes while a slow check still runs, unless that check is its rival', async () => {
+test('a date goes while a slow check still runs, unless that check is its unless target', async () => {
   const { hook, t } = await setUp();
   const { promise: released, resolve: release } = withResolvers();
   const site = await webServer(() => released.then(() => ({})));

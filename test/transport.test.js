@@ -4,6 +4,7 @@ import https from 'node:https';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { proxyFor } from '../src/system/proxies.js';
 import { ROOT, TestHome } from './support/home.js';
 import { closedPort, listen } from './support/servers.js';
 
@@ -62,4 +63,19 @@ test.each(['directly', 'through a proxy'])('https needs a trusted certificate %s
   await t.sweep({ env: { NODE_EXTRA_CA_CERTS: t.path('ca.pem') } });
   expect(outcomes(t)).toEqual({ 'w-1': 'triggered' });
   expect([...tunnels]).toEqual(route === 'directly' ? [] : [`localhost:${port}`]);
+});
+
+test.each([
+  ['http://shop.example/', { http_proxy: 'proxy:3128' }, 'http://proxy:3128'],
+  ['https://shop.example/', { http_proxy: 'proxy:3128' }, undefined],
+  ['https://shop.example/', { HTTPS_PROXY: 'https://proxy' }, 'https://proxy'],
+  ['http://127.0.0.9/', { http_proxy: 'proxy', no_proxy: 'a.example, 127.0.0.0/8' }, undefined],
+  ['http://128.0.0.9/', { http_proxy: 'proxy', no_proxy: '127.0.0.0/8,0.9,10.0.0.0/99' }, 'http://proxy'],
+  ['http://[::1]:81/', { http_proxy: 'proxy', no_proxy: '::1' }, undefined],
+  ['http://www.shop.example/', { http_proxy: 'proxy', NO_PROXY: '.Shop.example' }, undefined],
+  ['http://workshop.example/', { http_proxy: 'proxy', no_proxy: 'shop.example' }, 'http://proxy'],
+  ['http://shop.example:81/', { http_proxy: 'proxy', no_proxy: 'shop.example:80' }, 'http://proxy'],
+  ['http://shop.example/', { http_proxy: 'proxy', no_proxy: '*' }, undefined],
+])('%s with %j goes by %s', (url, env, proxy) => {
+  expect(proxyFor(new URL(url), env)).toBe(proxy);
 });

@@ -5,59 +5,71 @@ import type { JsonObject } from '../core/values.js';
 import type { Home } from '../store/home.js';
 import type { SendFailure } from '../store/journal-records.js';
 
-/** Taken; or refused; or, with `in_doubt`, unknown. */
+/**
+ * The result of a send: the message was taken, or the send failed. A failure with `in_doubt` may still have
+ * been delivered.
+ */
 export type Sent = 'taken' | SendFailure;
 
 export interface Sender {
   send(rendered: RenderedMessage, recipient: string | undefined, signal: AbortSignal): Promise<Sent>;
-  /** Tries what can be tried without sending a message, such as a login. Throws if that fails. */
+  /** Tests what can be tested without sending a message, such as a login. Throws if the test fails. */
   verify?(signal: AbortSignal): Promise<void>;
   close?(): void;
 }
 
-/** A tap or a reply, as it came. Nothing in it is trusted until its code has been checked. */
+/** A button tap or a reply, as it arrived. Nothing in it is trusted until its code has been checked. */
 export interface Reply {
   code: string;
-  /** What a reply by mail asks for; left out if its first line is none of the words. A button's code says it. */
+  /**
+   * The action that a mail reply asks for, if its first line is a known word. A button's action is in its
+   * code instead.
+   */
   action?: Action;
   /** What follows "snooze", such as "3d". */
   duration?: string;
-  /** The recipient who sent it, and who gets any answer. */
+  /** The recipient who sent the reply, and who gets any answer. */
   from?: string;
 }
 
 export interface Collected {
   replies: Reply[];
-  /** Where to go on next time. */
+  /** Where the next collection should continue. */
   cursor: unknown;
-  /** Why not all could be read, if some was. */
+  /** Why the collection is incomplete, if only some replies could be read. */
   problem?: Problem;
 }
 
 export interface Collecting {
   home: Home;
   table: string;
-  /** As the last collection left it; undefined at the first. */
+  /** The cursor that the last collection returned, or undefined for the first collection. */
   cursor: unknown;
   /** Whether we made this code. */
   isOurs(code: string): boolean;
-  /** Milliseconds until `signal` aborts, and all that was read is lost. */
+  /** Milliseconds until `signal` aborts. If it aborts, everything that was read is lost. */
   timeout: number;
   signal: AbortSignal;
 }
 
-/** One type of channel. It formats and sends; deadlines, retries and hiding secrets are done for it. */
+/** One type of channel. A channel only formats and sends: its caller handles deadlines, retries and redaction. */
 export interface Channel<Config = JsonObject> {
   fields: Fields;
   /** Milliseconds that the service wants between two messages. */
   pace?: number;
   /** Milliseconds after which the service forgets a reply that nobody has collected. */
   keepsRepliesFor?: number;
-  /** Each has a receipt of its own. */
+  /** Lists the channel's recipients. Each recipient gets a separate receipt. */
   recipients?(config: Config): string[];
-  /** For a channel whose config has `replies`: reads a bounded amount of what came back, and throws if it cannot. */
+  /**
+   * Reads a bounded number of replies, and throws if it cannot. It is called only if the channel's config has
+   * `replies`.
+   */
   collect?(config: Config, collecting: Collecting): Promise<Collected>;
-  /** Reads its secrets, and throws a `Problem` if it cannot work. `table` is its name in the config. */
+  /**
+   * Reads the channel's secrets, and throws a `Problem` if the channel cannot work. `table` is the channel's
+   * name in the config.
+   */
   open(config: Config, home: Home, table: string): Sender | Promise<Sender>;
 }
 

@@ -1,7 +1,7 @@
 import { SECOND } from '../core/duration.js';
 import { Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
-import { describeEnd, lastWords, runChild, scriptWords } from '../system/child.js';
+import { describeEnd, lastLineSuffix, runChild, scriptWords } from '../system/child.js';
 import { startDetached } from '../system/detach.js';
 import { expandTilde } from '../system/paths.js';
 import { findProgram } from '../system/programs.js';
@@ -24,7 +24,7 @@ export const command = defineChannel({
         WATCHERS_TEXT: message.text.slice(0, 30_000),
       };
       const words = scriptWords(config.command);
-      // Always in the home: an entry must not choose where a program runs.
+      // The command always runs in the home, because an entry must not choose where a program runs.
       const options = { env, cwd: home.directory, input: `${JSON.stringify(message)}\n` };
       const result = config.detach
         ? await startDetached(
@@ -38,7 +38,7 @@ export const command = defineChannel({
           )
         : await runChild(words, { ...options, signal });
       if (!result || result.code === 0) return 'taken';
-      const error = `${table}.command ${describeEnd(result)}${lastWords(result.stderr, home.secrets.redact)}`;
+      const error = `${table}.command ${describeEnd(result)}${lastLineSuffix(result.stderr, home.secrets.redact)}`;
       return {
         error,
         in_doubt: result.code === null,

@@ -1,6 +1,6 @@
 import { field, required } from '../core/fields.js';
+import { aroundLinks } from '../messages/links.js';
 import { defineChannel } from './channel.js';
-import { aroundLinks } from './links.js';
 import { post, secretUrl } from './post.js';
 
 const LIMIT = 2000;
@@ -8,7 +8,10 @@ const SUPPRESS_EMBEDS = 4;
 
 const MARKDOWN = /[\\*_~`|<>[\]@]|(?<=^ *)[#-]/gm;
 
-/** Discord reads no markup in a link, which runs up to a space. Brackets end it before the backslash of what follows. */
+/**
+ * Escapes Markdown outside links. Discord reads a link up to the next space, so a link with text right after
+ * it is put in angle brackets, which keep the next backslash out of the link.
+ */
 const escaped = (text: string) =>
   aroundLinks(
     text,
@@ -21,7 +24,7 @@ export const discord = defineChannel({
   pace: 400,
   async open(config, home, table) {
     const url = await secretUrl(home, config.url, `${table}.url`);
-    // Without it, a message that was not saved gives no error.
+    // Without `wait=true`, Discord reports no error for a message that it failed to save.
     url.searchParams.set('wait', 'true');
     return {
       send(rendered, _recipient, signal) {

@@ -8,8 +8,11 @@ import { NetworkFailure } from '../system/network-failure.js';
 import { withDeadline } from '../system/timers.js';
 import type { Sent } from './channel.js';
 
-/** The status has decided by then; the body only explains it. */
-const BODY_PATIENCE = SECOND;
+/**
+ * How long to wait for an error response's body. The status has already decided the result, and the body only
+ * explains it.
+ */
+const ERROR_BODY_TIMEOUT = SECOND;
 
 export async function secretUrl({ secrets }: Home, secret: Secret, setting: string): Promise<URL> {
   const url = parseWebUrl(await secrets.reveal(secret, setting));
@@ -35,7 +38,10 @@ export function parsed(text: string): JsonObject {
   }
 }
 
-/** `secondsToWait` reads a throttled answer of a service that puts the delay in the body. */
+/**
+ * Posts JSON and classifies the response. `secondsToWait` reads the delay from the body of a 429, for
+ * services that put it there.
+ */
 export async function post(
   home: Home,
   request: HttpRequest,
@@ -60,7 +66,7 @@ export async function post(
   const body = isSuccess(status)
     ? ''
     : await withDeadline(
-        BODY_PATIENCE,
+        ERROR_BODY_TIMEOUT,
         () => response.bytes().then(String, () => ''),
         () => '',
       );

@@ -5,7 +5,10 @@ import { post, secretUrl } from './post.js';
 
 const LIMIT = 3999;
 
-/** These three are all that Slack wants escaped, and `<` is how every mention and link begins. */
+/**
+ * Escapes the only three characters that Slack requires. Every mention and link begins with `<`, so none can
+ * be injected.
+ */
 const escaped = (text: string) =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 

@@ -1,17 +1,17 @@
 import { SECOND } from '../core/duration.js';
-import { type Field, field, required } from '../core/fields.js';
+import { field, required, type Field } from '../core/fields.js';
 import { isObject } from '../core/values.js';
+import { aroundLinks } from '../messages/links.js';
 import { defineChannel } from './channel.js';
-import { aroundLinks } from './links.js';
 import { post, secretUrl } from './post.js';
 
 const LIMIT = 4096;
 
-/** Telegram sees a link, and no mention in it, only if its host has a dot. */
+/** Matches the URLs that Telegram treats as links, in which "@name" is no mention. The host must have a dot. */
 const TAKEN_AS_LINK = /^https?:\/\/(?:(?:[\p{L}\d-]+\.)+\p{L}{2,}|\d+(?:\.\d+){3})(?::\d+)?[/?#]/iu;
 
-/** Telegram makes a mention of "@name" even in plain text. A word joiner, which cannot be seen, prevents it. */
-const disarmed = (text: string) =>
+/** Puts an invisible word joiner after "@", because Telegram makes a mention of "@name" even in plain text. */
+const withoutMentions = (text: string) =>
   aroundLinks(
     text,
     (words) => words.replace(/(?<!\w)@(?=\w)/g, '@\u2060'),
@@ -36,7 +36,7 @@ export const telegram = defineChannel({
     const url = await secretUrl(home, `${server}/bot${token}/sendMessage`, `${table}.api_url with its token`);
     return {
       send(rendered, _recipient, signal) {
-        const text = disarmed(rendered.within((draft) => disarmed(draft).length <= LIMIT));
+        const text = withoutMentions(rendered.within((draft) => withoutMentions(draft).length <= LIMIT));
         const body = JSON.stringify({
           chat_id: config.chat_id,
           text,

@@ -21,7 +21,7 @@ function overview(): string {
   ].join('\n');
 }
 
-/** What follows the common flags in `add --help`, for the word that came after `add`. */
+/** The help that follows the common flags in `add --help`, chosen by the word after `add`. */
 export function addHelp(word: string): string {
   if (word === 'reply') return kindHelp(word, REPLY);
   if (word === 'run' || word === 'stream')

@@ -1,15 +1,15 @@
-// `add URL`, with no kind before it.
+// This file handles `add URL`, where no kind comes before the URL.
 import type { JsonObject } from '../core/values.js';
 import { kinds } from '../kinds/table.js';
 import { typedValues } from './field-flags.js';
 import type { Terminal } from './terminal.js';
 
-/** The kind that the flags ask for. None if they name no condition. */
+/** The kind that the flags ask for, or undefined if the flags name no condition. */
 export function kindAskedBy(flags: JsonObject): string | undefined {
   const has = (...keys: string[]) => keys.some((key) => typedValues(flags, key));
   if (has('drops', 'in_stock') || (has('below') && !has('selector', 'jq', 'above'))) return 'price';
   const keys = Object.keys(kinds.http?.fields ?? {}).filter((key) => key !== 'check_timeout');
-  // To wait for a bare address is to wait until it is up.
+  // Waiting for a URL with no condition means waiting until the site is up.
   return has(...keys) || flags.wait ? 'http' : undefined;
 }
 

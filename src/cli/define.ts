@@ -6,11 +6,11 @@ import { type Surroundings, Terminal } from './terminal.js';
 export interface CommonFlags {
   home?: string;
   json?: boolean;
-  /** A list where it is one of a watcher's options. */
+  /** The project is a list in commands where `--project` is one of a watcher's options. */
   project?: string | string[];
 }
 
-/** Returns the exit code, or nothing for 0. */
+/** A command's handler, which returns the exit code, or nothing for 0. */
 type Handler<Flags> = (terminal: Terminal, operands: string[], flags: Flags) => Promise<number | void>;
 
 export function withHome(command: Command): Command {
@@ -30,7 +30,7 @@ export function examples(...lines: string[]): string {
 
 const TAKES_A_LIST = /^--(notify|unset|folders|not-yet-codes|lead)$/;
 
-/** Fills, as the command line is read, with the flags that take one value and were given several. */
+/** Returns a list that fills during parsing with the single-value flags that were given different values. */
 function repeatedFlags(command: Command): string[] {
   const repeated: string[] = [];
   const first = new Map<string, string>();
@@ -45,7 +45,7 @@ function repeatedFlags(command: Command): string[] {
   return repeated;
 }
 
-/** The program while its commands are being defined, and the exit code of the one that ran. */
+/** Holds the program while its commands are being defined, and then the exit code of the command that ran. */
 export class Cli {
   exitCode = 0;
 
@@ -54,22 +54,28 @@ export class Cli {
     readonly surroundings: Surroundings,
   ) {}
 
-  /** A command that prints data. `usage` is its name and operands. */
+  /** Defines a command that prints data. `usage` is the command's name and operands. */
   command(usage: string, summary: string, parent = this.program): Command {
     return withHome(parent.command(usage).description(summary)).option('--json', 'print JSON');
   }
 
-  /** A command that can be kept to one project. */
+  /** Defines a command that can be limited to one project. */
   projectCommand(usage: string, summary: string, parent = this.program): Command {
     return withProject(this.command(usage, summary, parent));
   }
 
-  /** The flags of a command. One that stands before its name counts too, unless the command has its own. */
+  /**
+   * Returns a command's flags. A flag typed before the command's name counts too, unless it is repeated after
+   * the name.
+   */
   flagsOf<Flags>(command: Command): Flags & CommonFlags {
     return { ...command.optsWithGlobals(), ...command.opts() } as Flags & CommonFlags;
   }
 
-  /** Errors in config.toml make a command exit 2, unless it `changes` something: then 0 must mean that the change was made. */
+  /**
+   * Sets a command's handler. Errors in config.toml make the command exit 2, unless `changes` is set: then exit
+   * code 0 must mean that the change was made.
+   */
   handle<Flags>(command: Command, handler: Handler<Flags & CommonFlags>, { changes = false } = {}): void {
     const repeated = repeatedFlags(command);
     command.action(async () => {

@@ -9,7 +9,7 @@ import type { Listed } from '../operations/watchers/list.js';
 import type { Home } from '../store/home.js';
 import type { Terminal } from './terminal.js';
 
-/** "Fri 2027-01-08 23:59 Europe/Berlin (in 4d 3h)" */
+/** Formats a time like "Fri 2027-01-08 23:59 Europe/Berlin (in 4d 3h)". */
 export function when(
   moment: Instant | string | null | undefined,
   home: Home,
@@ -21,7 +21,7 @@ export function when(
     : `${formatLocal(instant, zone)} (${formatRelative(instant, home.world.now())})`;
 }
 
-/** What was understood, in the user's zone, so that a misread date shows at once. */
+/** Describes a stored watcher in the user's zone, so that a misread date shows at once. */
 export function storedLines(verb: string, entry: Entry, home: Home, zone?: string): string[] {
   const kind = kindNamed(entry.kind);
   const moment = kind.moment?.(entry.config);
@@ -57,7 +57,7 @@ export function remarkOnDropped(terminal: Terminal, dropped: readonly Dropped[])
     terminal.remark(`Dropped ${dropped.length - MOST_DROPPED} more. See: watchers history`);
 }
 
-/** What is the matter with a watcher, beside its problems. */
+/** Describes a watcher's notable states, such as being late. Its problems are listed by `problemsOf`. */
 export function statesOf(
   { view: { states, maybes, expected_by: expectedBy } }: Listed,
   now: Instant,
@@ -107,7 +107,7 @@ export function problemsOf({ entry, problem, owedTo, view: { states } }: Listed)
   ];
 }
 
-/** "phone: quiet hours, until 07:00" */
+/** Says why a delivery is waiting, like "phone: quiet hours, until 07:00". */
 export function whyWaiting({
   to,
   why,

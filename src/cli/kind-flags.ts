@@ -7,10 +7,10 @@ import { kinds } from '../kinds/table.js';
 import { flagFor, typedValues, valueFrom } from './field-flags.js';
 import { flagOf } from './flag-name.js';
 
-/** Tells which kind a command line is about. Among `words` are its operands, and maybe values of flags. */
+/** Finds which kind a command line is about. `words` holds the operands, and may also hold values of flags. */
 export type KindFinder = (words: string[], flags: { home?: string; kind?: string }) => string | undefined;
 
-/** The flags that set the keys of kinds. They are added last, so that a command's own flags come first. */
+/** The flags that set the kinds' config keys. They are added last, so that a command's own flags take precedence. */
 export class KindFlags {
   readonly #flags = new Map<string, Option>();
   /** Keys whose flag is bare in one kind and takes a value in another. */
@@ -26,7 +26,7 @@ export class KindFlags {
     for (const [key, uses] of groupBy(fields, ([name]) => name)) {
       const bare = uses.filter(([, { form }]) => form === 'flag').length;
       const option = flagFor(key, bare > 0 ? undefined : 'value').hideHelp();
-      // Commander would throw, and so break every command. A test reports the collision instead.
+      // Commander would throw on a duplicate flag, and so break every command. A test reports the collision instead.
       if (taken.has(option.attributeName())) continue;
       command.addOption(option);
       this.#flags.set(key, option);
@@ -37,7 +37,7 @@ export class KindFlags {
     });
   }
 
-  /** The keys that got no flag, because the command has one of that name. */
+  /** The config keys that got no flag, because the command already has a flag of that name. */
   get collisions(): string[] {
     return Object.entries(this.table).flatMap(([name, { fields }]) =>
       Object.keys(fields).flatMap((key) => (this.#flags.has(key) ? [] : `${name}.${key}`)),

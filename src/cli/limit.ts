@@ -3,7 +3,7 @@ import { field } from '../core/fields.js';
 import type { JsonObject } from '../core/values.js';
 import { flagFor, valueFrom } from './field-flags.js';
 
-/** More than anybody reads. JSON is for programs, and stays whole. */
+/** The default number of rows, which is more than anybody reads. JSON is for programs, and has no default limit. */
 const MOST_IN_A_TABLE = 1000;
 
 const limit = field.integer(`only the newest; default: ${MOST_IN_A_TABLE}, and all with --json`);

@@ -1,4 +1,5 @@
-// Other tools take a command and their own flags in any order. We need `--` between them, and say where it goes.
+// Other tools take a command and their own flags in any order. `add` needs `--` between the two, so this file
+// shows the user where `--` goes.
 import type { Command } from 'commander';
 import { commandText } from '../core/command-line.js';
 import { UserError } from '../core/errors.js';
@@ -8,7 +9,10 @@ import { flagOf } from './flag-name.js';
 
 const KEYS_OF = { until: Object.keys(kinds.shell?.fields ?? {}), run: ['cwd'], stream: ['cwd'] };
 
-/** Throws the corrected line, if the words of `add` are one of those forms and cannot be read as they stand. */
+/**
+ * Throws an error with the corrected command line, if `add until`, `add run` or `add stream` is ambiguous
+ * without `--`.
+ */
 export function requireDashes(add: Command, args: readonly string[], before: readonly string[]): void {
   if (args.includes('--') || args.includes('--help')) return;
   const ours: string[] = [];

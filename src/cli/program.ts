@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { plain } from '../core/text.js';
 import { packageFile } from '../system/paths.js';
-import { commandGroups } from './commands/table.js';
+import { defineSweep } from './commands/sweep.js';
 import { Cli, examples, withHome } from './define.js';
 import type { Surroundings } from './terminal.js';
 
@@ -33,7 +33,12 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
       )}\n\nExit codes: 0 fine; 1 done, but a check or a send failed; 2 bad usage, input, config or state.`,
     );
   const cli = new Cli(program, surroundings);
-  for (const [task, commands] of Object.entries(commandGroups)) {
+  // Cron runs `sweep` 96 times a day, and has no use for the code of the other commands.
+  const groups =
+    args[0] === 'sweep'
+      ? { Sweep: { sweep: defineSweep } }
+      : (await import('./commands/table.js')).commandGroups;
+  for (const [task, commands] of Object.entries(groups)) {
     program.commandsGroup(`${task}:`);
     for (const define of Object.values(commands)) define(cli);
   }

@@ -8,7 +8,7 @@ import { type JsonObject, own } from '../core/values.js';
 import { kinds } from '../kinds/table.js';
 import { parseWebUrl } from '../system/http.js';
 
-/** What the operands of `add` ask for. Flags are laid over it. */
+/** The watcher that the operands of `add` ask for. Flags override these values. */
 export type Asked = Pick<NewWatcher, 'kind' | 'title' | 'escalate'> & {
   config: JsonObject;
   job?: Pick<NewJob, 'mode' | 'command'>;
@@ -78,7 +78,10 @@ export const ADDABLE = [
   ...Object.keys(WORD_FORMS),
 ];
 
-/** Without quotes, "1h 30m" and "10 minutes" come as several words. A later part is the smaller: "5m 3d print" is 5 minutes. */
+/**
+ * Counts the leading words that make up a duration, since an unquoted "1h 30m" or "10 minutes" comes as several
+ * words. A later part must be smaller than the first, so "5m 3d print" is 5 minutes.
+ */
 function wordsOfDuration(words: string[]): number {
   const durations = words.map((_, last) => tryDuration(words.slice(0, last + 1).join(' ')));
   const shortest = durations.find((each) => each !== undefined) ?? 0;
@@ -118,7 +121,7 @@ const TARGETS: [RegExp, string][] = [
   [/^[\w.-]+:\d+$/, 'port_open'],
 ];
 
-/** For a target that was given with no kind before it. */
+/** Guesses the kind of a target that was given with no kind before it. */
 export const kindOfTarget = (target: string) => TARGETS.find(([form]) => form.test(target))?.[1];
 
 /** Reads `add`'s operands: a kind and its target, or one of the short forms. */

@@ -1,6 +1,5 @@
 import type { SweepReport } from '../core/reports.js';
 import { count, oneLine } from '../core/text.js';
-import { own } from '../core/values.js';
 import { sweep, type SweepOptions } from '../operations/sweep.js';
 import { openHome } from '../store/home.js';
 import { formatJson } from '../store/json.js';
@@ -14,21 +13,6 @@ export interface SweepFlags extends SweepOptions {
 }
 
 const MOST_LISTED = 20;
-
-const SWITCHES = { '--force': 'force', '--json': 'json' } as const;
-const WITH_VALUE = { '--home': 'home', '--log': 'log' } as const;
-
-/** The flags of a command line such as cron's or a script's. Undefined for any other, and for any mistake. */
-export function plainSweepFlags([command, ...rest]: string[]): SweepFlags | undefined {
-  const flags: SweepFlags = {};
-  for (let flag = rest.shift(); flag !== undefined; flag = rest.shift()) {
-    const [on, key] = [own(SWITCHES, flag), own(WITH_VALUE, flag)];
-    if (on) flags[on] = true;
-    else if (key && rest.length > 0) flags[key] = rest.shift();
-    else return undefined;
-  }
-  return command === 'sweep' ? flags : undefined;
-}
 
 /** With `--json` standard output is the report alone, so a `stdout` channel's messages join the remarks. */
 export function messagesAside(world: World): World {

@@ -31,7 +31,10 @@ function wrap(text: string, width: number): string[] {
   return lines;
 }
 
-/** Fits the terminal, or 80 columns, by shortening the second column: the first is an id, which must stay whole. */
+/**
+ * Lays out a table to fit the terminal, or 80 columns, by shortening the second column. The first column is an
+ * id, which must stay whole.
+ */
 export function table(header: string[], rows: readonly Row[]): string[] {
   const width = process.stdout.columns || 80;
   const all = [{ cells: header }, ...rows].map(({ cells, notes = [] }: Row) => ({

@@ -3,16 +3,19 @@ import type { Home } from '../store/home.js';
 import { formatJson } from '../store/json.js';
 import type { World } from '../system/world.js';
 
-/** What `main` gives the command line. */
+/** What the process's entry point gives to the command line. */
 export interface Surroundings {
   world: World;
-  /** From now on a first signal aborts this, with its exit code as the reason, instead of ending the process. */
+  /**
+   * After this call, a first signal aborts the returned `AbortSignal` instead of ending the process. The abort
+   * reason is the exit code.
+   */
   interruptions: () => AbortSignal;
 }
 
 const ITEMS_PER_PIECE = 100;
 
-/** The text of a long list is never in memory whole. */
+/** Yields JSON in pieces, so that the whole text of a long list is never in memory. */
 function* jsonInPieces(data: unknown): Generator<string> {
   if (!Array.isArray(data) || data.length <= ITEMS_PER_PIECE) return yield `${formatJson(data)}\n`;
   for (let start = 0; start < data.length; start += ITEMS_PER_PIECE) {

@@ -32,7 +32,10 @@ export function withWaitFlags(command: Command): Command {
     .option('--exit-status', 'exit 1 if it fired with an outcome, such as a failed job');
 }
 
-/** A tag line, then a TAG_KEY=value line for each fact. No value can hold a line break, and so pass for another line. */
+/**
+ * Formats a tag line, then a TAG_KEY=value line for each fact. Line breaks are escaped, so that no value can
+ * pass for another line.
+ */
 function tagged(tag: string, facts: JsonObject): string {
   const lines = Object.entries(facts).flatMap(([key, value]) => {
     if (value === null || value === undefined || value === '') return [];
@@ -47,7 +50,7 @@ function eventText({ id: event, type, at, watchers: [watcher] }: Message): strin
   return tagged(type.toUpperCase(), { ...about, event, at, ...data });
 }
 
-/** For a wait that ends with no event to print. */
+/** The output of a wait that ends with no event to print. */
 function closingText({ outcome, watchers, error }: WaitResult, json: boolean): string {
   const type = outcome === 'ended' ? 'cancelled' : outcome;
   if (json) return `${JSON.stringify({ type, watchers, error })}\n`;
@@ -65,7 +68,7 @@ function closingText({ outcome, watchers, error }: WaitResult, json: boolean): s
   return tagged(type.toUpperCase(), facts);
 }
 
-/** One line on a terminal, rewritten in place: what was last seen, and the time left. */
+/** Keeps one terminal line, rewritten in place, that shows what was last seen and the time left. */
 function statusLine(endsAt: number, now: () => number) {
   const { stderr } = process;
   let seen = 'looking';
@@ -116,7 +119,8 @@ export async function runWait(
       every,
       signal,
       onLook(report) {
-        // The wait goes on past a limit, and the next look would wipe it from the status line.
+        // The wait goes on after a size limit is hit, and the next check would overwrite the status line, so
+        // the limit gets a warning.
         if (report.answer === 'could_not_check' && report.cause === 'too_large' && !warned.has(report.id)) {
           warned.add(report.id);
           status.clear();

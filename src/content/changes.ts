@@ -1,15 +1,18 @@
 import { digest } from '../core/ids.js';
 import type { Maybe } from '../core/phase.js';
 import { cut, oneLine } from '../core/text.js';
+import { Secrets } from '../secrets/secrets.js';
 import type { Home } from '../store/home.js';
 import { hasKeptText, keptText, type KeptText } from '../store/kept-texts.js';
-import type { Secrets } from '../store/secrets.js';
 import { describeDifference } from './difference.js';
 
-/** The digest, of the text as it came, tells whether it changed. The text, with secrets hidden, tells what did. */
+/**
+ * What a `changed` watcher compares with. The digest of the raw text shows whether it changed, and the
+ * redacted text shows what changed.
+ */
 export interface Baseline extends KeptText {
   digest: string;
-  /** Which way of reading gave the text. */
+  /** The version of the text extraction that produced the text. */
   reading: number;
 }
 
@@ -21,11 +24,11 @@ export interface Comparison {
   maybes?: Maybe[];
 }
 
-/** Raised whenever the same bytes of a page would give another text. */
+/** The version of the text extraction for pages. Raise it whenever the same bytes would give a different text. */
 export const READING = 2;
 
 /** The start of a text on one line, so that the user can see what was read. */
-export function glimpse(text: string, secrets: Secrets): string {
+export function preview(text: string, secrets: Secrets): string {
   return cut(oneLine(secrets.redact(text).slice(0, 2000)), 200) || 'nothing';
 }
 
@@ -44,7 +47,7 @@ export function answerToChange(
 ): Comparison {
   const { secrets } = home;
   const now = digest(text);
-  const start = glimpse(text, secrets);
+  const start = preview(text, secrets);
   const unchanged = { yes: false, seen: `${what} is unchanged: ${start}` };
   if (before?.digest === now && hasKeptText(home, before))
     return { ...unchanged, memory: { ...before, reading } };

@@ -3,7 +3,7 @@ import { cut } from '../core/text.js';
 const SHOWN_LINES = 8;
 const SHOWN_WIDTH = 160;
 
-/** Of a long line, the part around where it first differs from `other`. */
+/** Shortens a long line to the part around its first difference from `other`. */
 function aroundDifference(line: string, other = ''): string {
   let same = 0;
   while (same < line.length && line[same] === other[same]) same++;
@@ -12,7 +12,7 @@ function aroundDifference(line: string, other = ''): string {
     : `…${cut(line.slice(same - 40), SHOWN_WIDTH)}`;
 }
 
-/** The lines that `others` has not, or has less often. */
+/** Finds the lines that `others` lacks, or has fewer times. */
 function surplus(lines: string[], others: string[]): string[] {
   const left = new Map<string, number>();
   for (const line of others) left.set(line, (left.get(line) ?? 0) + 1);
@@ -23,7 +23,7 @@ function surplus(lines: string[], others: string[]): string[] {
   });
 }
 
-/** The lines that went and came, for a message. The texts must differ. */
+/** Lists the removed and added lines for a message. The texts must differ. */
 export function describeDifference(before: string, after: string): string {
   let [old, now] = [before, after].map((text) => (text === '' ? [] : text.split('\n'))) as [
     string[],

@@ -8,14 +8,14 @@ export interface FeedItem {
   title: string;
   link?: string;
   at?: number;
-  /** Its title and summary, if they were asked for. */
+  /** The item's title and summary, if the request has `needsText`. */
   text?: string;
 }
 
 export interface FeedRequest {
   body: Body;
   url: string;
-  /** The `keys` of earlier readings, with spaces between. Without them, only what is dated after `since` is new. */
+  /** The `keys` of earlier readings, joined by spaces. Without known keys, only items dated after `since` are new. */
   known?: string;
   since?: number;
   needsText?: boolean;
@@ -74,14 +74,15 @@ function itemsOf(source: string): RawItem[] {
   );
 }
 
-/** A move to HTTPS, or another campaign's tag, makes no other item. */
+/** Normalises a link, so that a move to HTTPS or a different `utm_` tag does not make an item look new. */
 function plainLink(link: string): string {
   return link.replace(/^http:/, 'https:').replace(/[?&]utm_\w+=[^&#]*/g, '');
 }
 
 /**
- * An item is known if any of its keys is. With no id of its own, a corrected title or date does not make it new,
- * but one that differs in both is new even under a link that all items share.
+ * Gives the keys that identify an item. The item is known if any of its keys is known. An item with no id
+ * stays known when its title or its date is corrected. If both differ it is new, even when all items share
+ * one link.
  */
 function keysOf({ id, link, title, date, summary }: RawItem, uses: Map<unknown, number>): string[] {
   const given = id ?? link;
@@ -89,7 +90,7 @@ function keysOf({ id, link, title, date, summary }: RawItem, uses: Map<unknown, 
   const keysFor = (name: string | undefined) => {
     if (id !== undefined && isUnique) return [`${name}`];
     const byTitle = `${name}\n${title ?? summary}`;
-    // A feed of one undated item, such as the current version, has only its title to tell of news.
+    // In a feed of one undated item, such as the current version, only a new title shows that there is news.
     const isToldByName = name !== undefined && (date ?? (isUnique && uses.size > 1));
     return isToldByName ? [byTitle, `${name}\n${date}`] : [byTitle];
   };
@@ -118,7 +119,7 @@ function itemOf(raw: RawItem, { url, needsText }: FeedRequest): FeedItem {
 export function readFeed(request: FeedRequest): FeedReading {
   const { source } = decode(request.body);
   if (/^\s*(<\?xml[^>]*>\s*)?<(!doctype )?html/i.test(source)) return { lack: 'not_feed' };
-  // The parser takes a feed that is cut between items for a short one, whose missing items would later seem new.
+  // The parser would accept a feed that is cut off between items, and the missing items would later seem new.
   const root = /^\s*</.test(source) && /<((?:\w+:)?(?:rss|feed|RDF))[\s>]/.exec(source)?.[1];
   if (root && !source.includes(`</${root}`)) return { lack: 'cut_off' };
   let items: RawItem[];

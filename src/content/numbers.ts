@@ -1,11 +1,14 @@
-/** A page may write a number as any country does. A command and JSON have a decimal point. */
+/**
+ * How numbers are written: `any` for pages, which may follow any country's style, and `point` for commands
+ * and JSON.
+ */
 export type Notation = 'any' | 'point';
 
 export interface Numeral {
-  /** NaN for digits that make no number, such as a date or a version. */
+  /** The number, or NaN for digits that are no number, such as a date or a version. */
   value: number;
   written: string;
-  /** The text just beside it, which may name a unit. */
+  /** The text just before and after the number, which may name a unit. */
   before: string;
   after: string;
 }
@@ -71,7 +74,10 @@ function hasThreePlaces(written: string, before: string, after: string): boolean
   return /^[\d,]+\.\d{3}$/.test(written) && DINARS.test(`${before.slice(-5)} ${after.slice(0, 5)}`);
 }
 
-/** The last separator is decimal, unless it can be one between thousands. */
+/**
+ * Reads a number in any country's style. The last separator is the decimal mark, unless it can be a thousands
+ * separator.
+ */
 function valueInAnyCountry(written: string, before: string, after: string): number {
   if (hasThreePlaces(written, before, after))
     return Number(written.replace(/,(?=.*\.)/g, '').replace(',', '.'));
@@ -91,7 +97,7 @@ export function numeralsIn(source: string, notation: Notation): Numeral[] {
   return Array.from(text.matchAll(NUMERALS[notation]), ({ 0: written, index }) => {
     const before = text.slice(Math.max(0, index - BESIDE), index);
     const rest = text.slice(index + written.length, index + written.length + BESIDE);
-    // A whole number of B may be bytes.
+    // "B" means billions only after a decimal fraction, because a whole number of B may be bytes.
     const scales = /[.,]\d\d?$/.test(written) ? [...SCALES, BILLIONS] : SCALES;
     const [word, scale = 1] = (notation === 'any' && scales.find(([each]) => each.test(rest))) || [];
     const size = notation === 'any' ? valueInAnyCountry(written, before, rest) : valueWithPoint(written);
@@ -106,7 +112,10 @@ export function distinctValues(numerals: readonly Pick<Numeral, 'value'>[]): num
   return [...new Set(numerals.map(({ value }) => value))];
 }
 
-/** "CO2 412" may be 2,412, and "– 5" at the start a minus or a dash. A price has a currency to settle that, and other numbers have not. */
+/**
+ * Whether a number is ambiguous: "CO2 412" may be 2,412, and a leading "– 5" may have a minus or a dash. In a
+ * price the currency settles this.
+ */
 export function hasTwoReadings({ written, before }: Numeral): boolean {
   return (written.includes(' ') && /[A-Za-z]$/.test(before)) || /^\s*[-–] $/.test(before);
 }

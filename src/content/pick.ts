@@ -5,36 +5,36 @@ import type { Part } from './html/page-part.js';
 import { visibleText } from './html/page-text.js';
 import { withoutEscapes } from './json/escapes.js';
 import { holds } from './matching/words.js';
-import { withCentsMarked } from './prices/as-meant.js';
+import { withCentsMarked } from './prices/price-markup.js';
 
-/** Which part of a body is wanted. With none of these, it is all the text. */
+/** Which part of a body is wanted. With no selector or jq filter, all the text is wanted. */
 export interface Picking {
   charset?: string;
   selector?: string;
   attribute?: string;
   jq?: string;
-  /** Words that the whole must have, or it is the wrong page. */
+  /** Words that the whole page must contain. A page without them is the wrong page. */
   proof?: string;
-  /** A number is wanted of it. */
+  /** The picked text will be read as a number. */
   isNumber?: boolean;
 }
 
 export interface Picked {
   text: string;
-  /** The same as a reader has it, where `text` is JSON or XML with escapes. */
+  /** The text with its escapes decoded, if `text` is JSON or XML. */
   spelledOut?: string;
   lack?: Part['lack'] | 'no_body' | 'no_text' | 'no_proof' | 'binary' | 'null' | 'jq_failed' | 'jq_missing';
-  /** What jq said if it failed, or the value that it missed. */
+  /** jq's error message, or the path that had no value. */
   error?: string;
   /** jq gave no value but null and false. */
   isFalse?: boolean;
-  /** The path that a false filter starts from, if that has no value. */
+  /** The path that a false filter starts from, if the path has no value. */
   missing?: string;
-  /** It is from a page, and not from JSON. */
+  /** The text comes from a page, not from JSON. */
   isMarkup?: boolean;
-  /** It has bytes that did not decode. */
+  /** The text has bytes that did not decode. */
   isGarbled?: boolean;
-  /** Where a page with next to no text sends a browser. */
+  /** The address to which a nearly empty page forwards a browser. */
   forwardsTo?: string;
 }
 
@@ -85,7 +85,10 @@ async function pickFrom(
   return { ...picked, text, spelledOut: withoutEscapes(text) };
 }
 
-/** Decodes a body and picks its text. It may take long: `read` knows where to run it. */
+/**
+ * Decodes a body and picks its text. This can be slow, so checks call `read`, which uses a worker thread when
+ * needed.
+ */
 export async function pick(body: Body, picking: Picking): Promise<Picked> {
   const decoded = decode(body, picking.charset);
   const picked = await pickFrom(decoded, picking);

@@ -2,20 +2,21 @@ import { Problem } from '../core/errors.js';
 import { cut, oneLine, quoted } from '../core/text.js';
 import type { Body } from './decode.js';
 import type { Picked, Picking } from './pick.js';
-import { betweenRequests, hasThread, offload, QUICK_MARKUP } from './threads/offload.js';
+import { offload, SHORT_MARKUP } from './threads/offload.js';
 
 const WRONG_PAGE =
   'Open it in a browser: it may be a login or captcha, it may have been redesigned, or it may need JavaScript.';
 export const NAME_THE_CHARSET = 'If it declares no encoding, name one with charset, such as windows-1252.';
 
-/** Decodes a body and picks its text, without ever holding up other checks. */
+/**
+ * Decodes a body and picks its text. Work that may be slow runs in a worker thread, so that other checks are
+ * not blocked.
+ */
 export async function read(body: Body, picking: Picking, signal: AbortSignal): Promise<Picked> {
   const size = body.bytes.length;
-  const isQuick = size < QUICK_MARKUP && (picking.jq ?? picking.selector) === undefined;
-  const here = async () => (await import('./pick.js')).pick(body, picking);
-  // V8 would have to optimise the parser once in each thread, which costs more than sharing the work saves.
-  if (isQuick && !hasThread()) return betweenRequests(here, signal);
-  return offload('pick', { body, picking }, signal, size, isQuick ? here : undefined);
+  if (size >= SHORT_MARKUP || (picking.jq ?? picking.selector) !== undefined)
+    return offload('pick', { body, picking }, signal, size);
+  return (await import('./pick.js')).pick(body, picking);
 }
 
 function jqProblem(error: string, where: string): Problem {
@@ -28,7 +29,10 @@ function jqProblem(error: string, where: string): Problem {
   );
 }
 
-/** Why there is nothing to judge. What may be the wrong page is a problem, and never an absence or a change. */
+/**
+ * Explains why a body gave no text to judge. A page that may be the wrong one is a problem, never an absence
+ * or a change.
+ */
 export function problemWith(
   { lack, error = '', isGarbled }: Picked,
   { selector, attribute, proof }: Picking,

@@ -8,7 +8,7 @@ const LONGEST = 128 * 1024;
 const QUOTED_OR_ESCAPED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs;
 const SHELL_SYNTAX = /&&|\|\||[|;<>`\n]|\$\(|&(?=\s|$)/;
 
-/** The line with everything in quotes blanked, so that offsets still agree. */
+/** Replaces quoted and escaped text with underscores, so that offsets still agree with the original line. */
 function unquotedParts(line: string): string {
   if (line.length > LONGEST) throw new UserError('the command is longer than 128 KiB. Put it in a script.');
   return line.replace(QUOTED_OR_ESCAPED, (part) => '_'.repeat(part.length));
@@ -19,7 +19,7 @@ export function withoutComment(line: string): string {
   return start === -1 ? line : line.slice(0, start);
 }
 
-/** A command's words. No shell will see them, so what only a shell could do is refused. */
+/** Splits a command into words. Shell syntax is refused, because no shell will run the command. */
 export function wordsOf(command: Command): [string, ...string[]] {
   const [program, ...rest] = typeof command === 'string' ? splitLine(command.trim()) : command;
   if (!program) throw new UserError('the command is empty. Give a program and its arguments.');
@@ -42,7 +42,10 @@ function splitLine(line: string): string[] {
   }
 }
 
-/** Not shlex's own: it quotes an apostrophe in a way that its `split` reads back without some backslashes. */
+/**
+ * Quotes a word for a shell. shlex's `quote` is not used: its `split` loses backslashes from a word with an
+ * apostrophe.
+ */
 function quote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -56,7 +56,7 @@ export function parseDuration(text: string, { zero = false } = {}): number {
   return duration;
 }
 
-/** The two largest units: "2d 3h", "15m", "40s". */
+/** Formats a duration in its two largest units: "2d 3h", "15m", "40s". */
 export function formatDuration(duration: number): string {
   if (duration < SECOND) return `${Math.max(0, Math.round(duration))}ms`;
   const seconds = Math.round(duration / SECOND);
@@ -74,7 +74,7 @@ export function formatDuration(duration: number): string {
     .join(' ');
 }
 
-/** Rounded to one unit: "in 30d", "5m ago". */
+/** Formats the distance from now, rounded to one unit: "in 30d", "5m ago". */
 export function formatRelative(moment: number, now: number): string {
   const span = Math.max(SECOND, Math.abs(moment - now));
   const [size, unit] = (

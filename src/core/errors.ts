@@ -5,11 +5,11 @@ const byKey: FieldNamer = (field) => field;
 
 /** Bad usage, input, config or state. The message is for the user, and the exit code is 2. */
 export class UserError extends Error {
-  /** The field of the input that it is about. Unless given, it is the first that the message names. */
+  /** The input field that the error is about. It defaults to the first field that the message names. */
   readonly field: string | undefined;
-  /** That field, and any other that the message or its fix names. */
+  /** Every input field that the error is about, or that its message names. */
   readonly fields: string[];
-  /** The message in a front end's words. `message` itself names each field by its key. */
+  /** Words the message with a front end's names for the fields. `message` itself names each field by its key. */
   readonly wordedWith: (name: FieldNamer) => string;
 
   constructor(
@@ -28,19 +28,19 @@ export class UserError extends Error {
   }
 }
 
-/** A state file that cannot be trusted. It is left as it is. */
+/** A state file cannot be trusted. The file is left untouched. */
 export class DamagedState extends UserError {}
 
-/** State that must not be written to: a newer version made it, or the disk refuses. */
+/** The state cannot be written, because a newer version made it or because the disk refuses the write. */
 export class UnwritableState extends UserError {}
 
 /** Why a check or a send could not be done. Failures with the same `category` have the same kind of cause. */
 export class Problem extends Error {
-  /** The service asked not to be called before this. */
+  /** The time before which the service asked not to be called again. */
   retryAt: number | undefined;
-  /** The question can never turn yes, so a first look that finds this refuses the watcher. */
+  /** The answer can never become yes. If the first check finds such a problem, the watcher is not added. */
   isHopeless = false;
-  /** How far the check got before it failed, if that is worth keeping. It replaces the watcher's memory. */
+  /** The progress that the check made before it failed. If set, this value replaces the watcher's memory. */
   memory: unknown;
 
   constructor(
@@ -61,19 +61,19 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-/** The error with its fix, when it has one. */
+/** Gives an error's message, followed by its fix if it has one. */
 export function explain(error: unknown, name = byKey): string {
   if (error instanceof UserError) return error.wordedWith(name);
   return error instanceof Problem ? `${error.message}. ${error.fix}` : messageOf(error);
 }
 
-/** Puts where a value came from in front of what is wrong with it. */
+/** Prefixes a `UserError`'s message with a label that says where the bad value came from. */
 export function labelled(label: string, error: unknown): unknown {
   if (!(error instanceof UserError)) return error;
   return new UserError((name) => `${label}: ${error.wordedWith(name)}`, { field: error.field });
 }
 
-/** As `labelled`, for a value from a field of the input. */
+/** Prefixes a `UserError`'s message with the name of the input field that held the bad value. */
 export function aboutField(field: string, error: unknown): unknown {
   return error instanceof UserError
     ? new UserError((name) => `${name(field)}: ${error.wordedWith(name)}`)
@@ -111,7 +111,7 @@ export function hopeless(category: string, detail: string, fix: string): Problem
   return Object.assign(new Problem(category, detail, fix), { isHopeless: true });
 }
 
-/** For `doctor`: it works, but not fully. */
+/** A warning for `doctor` to show about something that works only in part. */
 export class Caveat {
   constructor(
     readonly detail: string,

@@ -27,14 +27,17 @@ export type Form =
 
 export type Secret = string | { env: string } | { file: string } | { command: Command };
 
-/** One key of a kind, a channel or a config section. Its type, schema, flag and help all come from this. */
+/**
+ * One key of a kind, a channel or a config section. The key's type, schema, flag and help are derived from
+ * its field.
+ */
 export interface Field<T = unknown> {
   form: Form;
   schema: JsonObject & { description: string };
   required?: true;
-  /** It says how to check, and not what to ask, so changing it does not arm a watcher anew. */
+  /** The field says how to check, not what to ask, so editing the field does not arm the watcher again. */
   isTuning?: true;
-  /** Never set: it carries the value's type. */
+  /** This property is never set. It only carries the value's type for the compiler. */
   type?: T;
 }
 export type Fields = Record<string, Field>;
@@ -82,9 +85,9 @@ export const field = {
     pattern: '^any$',
     items: { type: 'integer', minimum: 1, maximum: 255 },
   }),
-  /** From the registry: split into words, and never given to a shell. */
+  /** A command in the registry. It is split into words and never given to a shell. */
   command: maker<Command>('command', COMMAND),
-  /** From the config, which is the user's own authority: a string is run by `sh`. */
+  /** A command in the config. Only the user writes the config, so a string is run by `sh`. */
   script: maker<Command>('script', COMMAND),
   secret: maker<Secret>('secret', SECRET_SCHEMA),
   choice: <const T extends string>(description: string, choices: readonly T[]): Field<T> => ({
@@ -119,7 +122,7 @@ const READERS: Partial<Record<Form, (value: string) => unknown>> = {
   command: wordsOf,
 };
 
-/** What a schema cannot see in values that fit it: 30 February, a duration with no unit. */
+/** Finds a value that fits its schema but is still invalid, such as 30 February or a duration with no unit. */
 export function meaningProblem(fields: Fields, values: JsonObject, prefix: string): string | undefined {
   for (const key in values) {
     const form = fields[key]?.form;

@@ -5,7 +5,7 @@ export function randomId(prefix: string, length: number): string {
   return `${prefix}-${Array.from(bytes, (byte) => ALPHABET[byte % ALPHABET.length]).join('')}`;
 }
 
-/** A short id to type, which grows when the short ones are crowded. */
+/** Makes an unused id that is short enough to type. Each collision adds a character. */
 export function unusedId(prefix: string, isTaken: (id: string) => boolean): string {
   for (let length = 5; ; length++) {
     const id = randomId(prefix, length);
@@ -13,7 +13,7 @@ export function unusedId(prefix: string, isTaken: (id: string) => boolean): stri
   }
 }
 
-/** A 53-bit fingerprint that tells whether text changed. Not for security; loading `node:crypto` would slow every sweep. */
+/** A 53-bit fingerprint that tells whether text changed. It is not for security. Stored baselines and ids depend on its exact values. */
 export function digest(text: string): string {
   const { imul } = Math;
   const { length } = text;

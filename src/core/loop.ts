@@ -7,10 +7,10 @@ export type LoopStatus = (typeof LOOP_STATUSES)[number];
 export interface Note {
   at: string;
   text: string;
-  /** The event that left this note, which is what keeps it from being left twice. */
+  /** The id of the event that left this note. The id keeps the event from leaving a second note. */
   event?: string;
   watcher?: string;
-  /** The date of a repeating loop that it notes as completed. */
+  /** The due date of a repeating loop that this note records as completed. */
   occurrence?: string;
 }
 
@@ -21,24 +21,27 @@ export interface Loop {
   status: LoopStatus;
   owner?: string | null;
   due?: string | null;
-  /** Ignored unless it is text. */
+  /** The loop's project. A value that is not a string is ignored. */
   project?: unknown;
   created_at?: string;
-  /** It is heard of at 09:00 this many days before each due date. */
+  /** A notice is sent at 09:00 this many days before each due date. */
   lead_days?: number[];
-  /** Such as "monthly" or "3 months". */
+  /** How often the loop repeats, such as "monthly" or "3 months". */
   repeat_every?: string;
   /** The first due date, from which the later ones are counted. */
   repeat_from?: string;
-  /** The zone whose calendar counts for those. */
+  /** The time zone in which repeats and lead days are counted. */
   due_zone?: string;
-  /** When its due date or lead days were last given. */
+  /** When the loop's due date or lead days were last set. */
   dated_at?: string;
   last_completed_at?: string;
   notes: Note[];
 }
 
-/** Its status as a watcher armed at that time sees it: a repeating loop is completed by the completion of any date since. */
+/**
+ * Gives a loop's status for a watcher armed at `since`. A repeating loop counts as completed if any of its
+ * dates was completed after that time.
+ */
 export function statusSince({ status, last_completed_at: completedAt }: Loop, since: Instant): LoopStatus {
   return status === 'open' && (timeIfValid(completedAt) ?? -Infinity) > since ? 'completed' : status;
 }

@@ -2,7 +2,7 @@ import { digest, randomId } from './ids.js';
 import type { Instant } from './time.js';
 import type { JsonObject } from './values.js';
 
-/** One watcher's part in a message. */
+/** What a message says about one watcher. */
 export interface MessageWatcher {
   id: string;
   title: string;
@@ -12,10 +12,13 @@ export interface MessageWatcher {
   outcome: string | null;
   data: JsonObject;
   linked_loop: string | null;
-  /** The page, pull request or item that it is about. */
+  /** The address of the page, pull request or item that the event is about. */
   url?: string | null;
   project?: string;
-  /** Whether the watcher goes on, as of the sending. Every message that is about one event of a watcher has this. */
+  /**
+   * Whether the watcher is still active when the message is sent. Every message about a single event of a
+   * watcher has this field.
+   */
   watching?: boolean;
   /** The start of a mail's new text. Only a channel that asks for excerpts gets it. */
   excerpt?: string;
@@ -29,26 +32,26 @@ export interface OverdueLoop {
   project?: string;
 }
 
-/** Something happened that a person should deal with. These stay in the inbox until they are acknowledged. */
+/** The event types that a person should deal with. Such events stay in the inbox until they are acknowledged. */
 const NEWS_TYPES = ['triggered', 'expired', 'ledger', 'late', 'recovered', 'maybe'] as const;
 export const EVENT_TYPES = [...NEWS_TYPES, 'reminder', 'digest', 'confirmation'] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
 export const isNewsType = (type: string) => (NEWS_TYPES as readonly string[]).includes(type);
 
-/** Which event a reminder is of. */
+/** Identifies the original event that a reminder repeats. */
 export interface Reminder {
   event: string;
   type: EventType;
-  /** When that happened. */
+  /** When the original event happened. */
   at: string;
-  /** Counts the nags; null for the one that ends a snooze. */
+  /** The reminder's number among the nags, or null for the reminder that ends a snooze. */
   number: number | null;
   /** No further nag will come. */
   last: boolean;
 }
 
-/** What every channel is given. A webhook's body and a command's input are this, as JSON. */
+/** The message that every channel is given. A webhook's body and a command's input are this object as JSON. */
 export interface Message {
   id: string;
   type: EventType | 'could_not_check' | 'test';
@@ -60,18 +63,21 @@ export interface Message {
   loop?: OverdueLoop;
   reminder?: Reminder;
   urgent?: true;
-  /** Set when all that it is about belongs to one project. */
+  /** The project, if all the message's watchers or its loop belong to one. */
   project?: string;
 }
 
-/** The watcher or loop that an `unless` names, when nobody can tell whether it has happened. */
+/**
+ * The watcher or loop that an `unless` names, when it is not known whether that watcher has fired or that
+ * loop has closed.
+ */
 export interface UncheckedUnless {
   id: string;
   title: string;
   why: string;
-  /** An answer from this time on would settle the matter. */
+  /** An answer from the target at or after this time would show whether the message is still wanted. */
   since: Instant;
-  /** The message waits for that answer until then. It is left out if no answer is missing. */
+  /** The message waits for the target's answer until this time. The time is left out if no answer is missing. */
   heldUntil?: Instant;
 }
 
@@ -82,70 +88,79 @@ export interface WatcherEvent {
   at: string;
   watchers: MessageWatcher[];
   loop?: OverdueLoop;
-  /** For a loop's notice that comes before its date: how many days before it was to come. */
+  /** For a loop's advance notice: how many days before the due date the notice was scheduled. */
   lead?: number;
-  /** Instead of the one that follows from its type and title. */
+  /** A subject to use instead of the one derived from the event's type and title. */
   subject?: string;
-  /** Lines that follow in the text: what to do next. For a digest or a confirmation, they are the text. */
+  /**
+   * Lines at the end of the text that say what to do next. In a digest or a confirmation, these lines are the
+   * whole text.
+   */
   advice?: string[];
-  /** What a command needs after it to find this home, if it is not the default one. */
+  /** The arguments that a suggested command needs in order to find this home, if the home is not the default. */
   home?: string;
   /** The zone in which the message gives times. */
   zone?: string;
   /** The watcher's expiry, while the watcher goes on. */
   watchedUntil?: string;
-  /** The watcher has fired its last, and goes on only to tell of the recovery. */
+  /** The watcher has fired for the last time, and stays active only to report the recovery. */
   awaitsOnlyRecovery?: true;
-  /** For a maybe: `confirm` would take it. */
+  /** The event is a maybe that `confirm` would accept. */
   confirmable?: true;
-  /** For a trigger: it is a maybe that was confirmed, and has that maybe's id. No channel is owed it. */
+  /** The event is a trigger made by confirming a maybe. It has the maybe's id, and is sent to no channel. */
   confirmed?: true;
   /** The watcher that would have kept this event from being raised, had it fired first. */
   unlessTarget?: { id: string; title: string };
-  /** The title of that watcher, if it has fired by the time of sending. */
+  /** The title of the `unlessTarget` watcher, if that watcher has fired by the time of sending. */
   unlessHappened?: string;
   unless?: UncheckedUnless;
-  /** The channels it is owed to; null for whichever are the default ones when it is sent. */
+  /** The channels that must get the event. Null means the default channels at the time of sending. */
   to: string[] | null;
-  /** Of those channels' recipients, only this one is owed it. */
+  /** The only recipient of the channels in `to` who must get the event. */
   recipient?: string;
-  /** A waiter that prints it stands in for those channels. */
+  /** If a waiter prints the event, the channels in `to` need not get it. */
   attended?: true;
-  /** A process beside the job may be sending it too. */
+  /** The process that attends a job may also be sending this event. */
   fromJob?: true;
-  /** The loop that is owed a note. */
+  /** The id of the loop that must get a note about this event. */
   note?: string;
-  /** Milliseconds between its reminders. */
+  /** Milliseconds between the event's reminders. */
   nag?: number;
   urgent?: true;
-  /** `renew` would do for its watcher with nothing more said. */
+  /** `renew` can renew the event's watcher without further arguments. */
   renewable?: true;
   reminder?: Reminder;
-  /** For a reminder of several events at once: their ids. */
+  /** The ids of the events that a combined reminder lists. */
   lists?: string[];
-  /** For a confirmation: the message whose reply it answers. */
+  /** For a confirmation: the message that the user replied to. */
   answers?: { id: string; batch?: string };
-  /** For a digest: the local day that it is of. */
+  /** For a digest: the local date that the digest covers. */
   day?: string;
 }
 
-/** An event before it is journalled. Most get their id then. */
+/** An event that has not been journalled yet. Most events get their id when they are journalled. */
 export type NewEvent = Omit<WatcherEvent, 'id' | 'at'> & { id?: string };
 
 /** Something that is wrong now, and that the human should hear of in the could-not-check notice. */
 export interface OpenProblem {
-  /** Who has it and its kind of cause. The same key is not reported again until `remind_every` has passed. */
+  /**
+   * Identifies what has the problem, and the category of its cause. A key is not reported again until
+   * `remind_every` has passed.
+   */
   key: string;
   category: string;
   detail: string;
   fix: string;
-  /** The channels that its watcher names, which are told too. */
+  /** The channels that the failing watcher names. These channels get the notice too. */
   notify?: string[];
   urgent?: true;
   watcher?: Pick<MessageWatcher, 'id' | 'title' | 'escalate' | 'linked_loop' | 'url' | 'project'>;
 }
 
-/** The event that a reminder is of, as far as the reminder tells; any other event is its own. */
+/**
+ * Rebuilds the original event from a reminder, as far as the reminder describes it. Any other event is
+ * returned unchanged.
+ */
 export function firstOf(event: WatcherEvent): WatcherEvent {
   const { reminder, ...rest } = event;
   return reminder ? { ...rest, id: reminder.event, type: reminder.type, at: reminder.at } : event;
@@ -154,20 +169,23 @@ export function firstOf(event: WatcherEvent): WatcherEvent {
 /** The id of the loop or watcher that an event is about. */
 export const ownerOf = ({ loop, watchers }: WatcherEvent) => loop?.id ?? watchers[0]?.id;
 
-/** The project of an event or a message, if all that it is about has the same one. */
+/** Gives the project of an event or a message, if its loop or all its watchers belong to one project. */
 export function sharedProject({ loop, watchers }: Pick<Message, 'loop' | 'watchers'>): string | undefined {
   if (loop) return loop.project;
   const project = watchers[0]?.project;
   return watchers.every((each) => each.project === project) ? project : undefined;
 }
 
-/** A test message has no event, and its id tells so. */
+/** Makes an id for a test message. A test message has no event, so it is recognised by the form of its id. */
 export const testMessageId = () => `e-test${randomId('', 6).slice(1)}u`;
 export const isTestMessage = (id: string) => /^e-test\w{6}u$/.test(id);
 
-/** Tells one destination's notice of several events from another's, which has the same id and may have other events. */
+/**
+ * Fingerprints the events in a combined notice. Two destinations can get notices with the same id but
+ * different events.
+ */
 export const batchOf = (events: readonly string[]) =>
   events.length > 1 ? digest(events.join(' ')) : undefined;
 
-/** What a button or a reply calls the message that it answers. */
+/** The name by which a button or a reply refers to the message that it answers. */
 export const messageName = (message: string, batch: string | undefined) => `${message} ${batch ?? ''}`;

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { cut, oneLine, quoted } from './text.js';
 
-/** The valid word that is at most `edits` slips of the hand away, if there is one. */
+/** Finds the closest valid word within an edit distance of `edits`, if there is one. */
 export function nearest(word: string, valid: readonly string[], edits: number): string | undefined {
   const typed = word.slice(0, 100).toLowerCase();
   const distances = valid.map((each) => distance(typed, each.toLowerCase()));
@@ -9,7 +9,10 @@ export function nearest(word: string, valid: readonly string[], edits: number): 
   return least <= Math.min(edits, typed.length - 1) ? valid[distances.indexOf(least)] : undefined;
 }
 
-/** The sentence that follows "unknown X": a valid name that is like it, and all of them when they are few. */
+/**
+ * Writes the hint that follows "unknown X": a similar valid name, and the list of valid names if it is short
+ * or none is similar.
+ */
 export function suggest(word: string, valid: readonly string[]): string {
   if (valid.length === 0) return 'There are none.';
   const typed = word.toLowerCase();

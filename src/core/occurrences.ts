@@ -1,4 +1,4 @@
-// When a loop is due, each time that it comes round, and when it is to be heard of.
+// This file computes a loop's due dates and the times of its notices.
 import { DAY } from './duration.js';
 import { UserError } from './errors.js';
 import type { Loop } from './loop.js';
@@ -36,7 +36,10 @@ export function parseRepeat(typed: string): Step {
   return { months: Number(amount) * (unit.startsWith('y') ? 12 : 1) };
 }
 
-/** Its due date, and for one that repeats each later one. They count from the first, so that the 31st comes back after February. */
+/**
+ * Yields a loop's due date, then each later date if the loop repeats. Dates are counted from the first, so
+ * that the 31st comes back after February.
+ */
 export function* occurrences(
   { due, repeat_every: repeat, repeat_from: from }: Loop,
   zone: string,
@@ -47,7 +50,7 @@ export function* occurrences(
   if (!repeat) return;
   const first = parseTime(from ?? due);
   const { days = 0, months = 0 } = parseRepeat(repeat);
-  // No step is longer than this, so the count cannot start past the one that is wanted.
+  // No interval is longer than `longestStep`, so the count cannot start past the next due date.
   const longestStep = (days + 31 * months) * DAY + DAY;
   for (let count = Math.max(1, Math.floor((current - first) / longestStep)); ; count++) {
     const next = plusCalendar(first, { days: days * count, months: months * count }, zone);
@@ -58,18 +61,18 @@ export function* occurrences(
 export interface LoopNotice {
   at: Instant;
   due: Instant;
-  /** How many days before the date it is; undefined for the notice that the date has passed. */
+  /** How many days before the due date the notice comes. It is undefined for the notice that the date has passed. */
   lead: number | undefined;
 }
 
 /**
- * The latest notices whose time has come: after a sleep, the earlier ones would say nothing more. There are several
- * when the leads of two dates fall together.
+ * Finds a loop's latest notices that are due. Earlier notices that were missed are skipped, since they would
+ * add nothing. There are several when the lead days of two dates fall together.
  */
 export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotice[] {
   const leads = loop.lead_days ?? [];
   const reach = (Math.max(-2, ...leads) + 2) * DAY;
-  // Whoever has just given the date needs no notice of the days that were past by then.
+  // Advance notices that were already past when the user set the date are not sent.
   const since = timeIfValid(loop.dated_at ?? loop.created_at) ?? 0;
   let latest: LoopNotice[] = [];
   for (const due of occurrences(loop, zone)) {
@@ -84,7 +87,7 @@ export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotic
       { at: due, due, lead: undefined },
     ])
       if (notice.at <= now && notice.at >= (latest[0]?.at ?? -Infinity))
- latest = [...latest.filter(({ at }) => at === notice.at), notice];
+        latest = [...latest.filter(({ at }) => at === notice.at), notice];
   }
   return latest;
 }

@@ -3,34 +3,37 @@ import { MAX_EVENTS, MAX_LIFE_DAYS } from './limits.js';
 import type { JsonObject } from './values.js';
 
 /**
- * A setting that a watcher of any kind may have. Its flag, MCP input, place in the entry's schema, `--unset`,
- * row in `show` and types all follow from this.
+ * A setting that a watcher of any kind may have. The setting's flag, MCP input, place in the entry's schema,
+ * `--unset`, row in `show` and types are all derived from this description.
  */
 export interface WatcherOption<T = unknown> extends Field<T> {
-  /** Its key in the entry, if that is not its name. */
+  /** The option's key in the entry, if the key differs from the option's name. */
   storedAs?: string;
-  /** Laid over the schema that the stored value would have by its form. */
+  /** Schema keywords that override the derived schema of the stored value. */
   storedSchema?: JsonObject;
-  /** Every entry has it, so it cannot be unset. */
+  /** Every entry has this option, so the option cannot be unset. */
   alwaysStored?: true;
-  /** For a key that users may already keep data of their own under: a value of another type is kept, and ignored. */
+  /**
+   * A stored value of another type is kept but ignored, because users may already keep their own data under
+   * this key.
+   */
   ignoresOtherTypes?: true;
-  /** A duration that is stored as a number of minutes, and not as it was typed. */
+  /** The option is a duration that is stored as a number of minutes, not as it was typed. */
   inMinutes?: true;
   /** A date with no time means the end of that day. */
   endOfDay?: true;
   mayBeEmpty?: true;
-  /** A second name for its flag. */
+  /** A second name for the option's flag. */
   alias?: string;
-  /** What `--help` calls its value, if not by its form. */
+  /** What `--help` calls the option's value. The default depends on the field's form. */
   placeholder?: string;
-  /** Its line in `--help`, if not its description. */
+  /** The option's line in `--help`. The default is its description. */
   help?: string;
-  /** Its label in `show`, if not its name. False leaves it out. */
+  /** The option's label in `show`. The default is its name, and false leaves the option out. */
   label?: string | false;
 }
 
-/** By the name that is typed, in the order of `--help` and `show`. */
+/** The options, keyed by the name that the user types, in the order of `--help` and `show`. */
 export const watcherOptions = {
   escalate: {
     ...field.text(
@@ -127,7 +130,7 @@ type AlwaysStored = { [N in OptionName]: Options[N] extends { alwaysStored: true
 /** The options as a person types them. */
 export type TypedOptions = { [N in OptionName]?: Typed<N> };
 
-/** The options as an entry holds them. One that ignores other types is `unknown`: read it with `storedValue`. */
+/** The options as an entry holds them. An option with `ignoresOtherTypes` is `unknown`: read it with `storedValue`. */
 export type StoredOptions = { [N in AlwaysStored as StoredKey<N>]: StoredValue<N> } & {
   [N in Exclude<OptionName, AlwaysStored> as StoredKey<N>]?: Options[N] extends { ignoresOtherTypes: true }
     ? unknown
@@ -140,7 +143,10 @@ export const OPTIONS = Object.entries(watcherOptions).map(
   ([name, option]) => ({ name, storedAs: name, ...option }) as NamedOption,
 );
 
-/** It accepts more than may be typed, such as empty text and null, since entries are also written by hand. */
+/**
+ * Gives the schema of an option's stored value. It also accepts empty text and null, since entries may be
+ * written by hand.
+ */
 export function storedSchemaOf(option: WatcherOption): JsonObject {
   const { description, type: typed, minimum, maximum } = option.schema;
   if (option.ignoresOtherTypes)
@@ -155,7 +161,7 @@ export function storedSchemaOf(option: WatcherOption): JsonObject {
   };
 }
 
-/** What an entry has for an option, unless that is to be ignored. */
+/** Reads an option from an entry. A value that `ignoresOtherTypes` rules out reads as undefined. */
 export function storedValue<T>(
   entry: object,
   option: WatcherOption<T> & { storedAs: string },

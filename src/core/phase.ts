@@ -1,4 +1,4 @@
-// Where a watcher is in its life. Only `step`, in engine/lifecycle, moves a watcher on.
+// These types say where a watcher is in its life. Only `step`, in engine/lifecycle, changes a watcher's phase.
 import { stamp, type Instant } from './time.js';
 import { isObject, type JsonObject } from './values.js';
 
@@ -14,17 +14,17 @@ export interface Spell {
 
 export type ActivePhase =
   | { name: 'waiting' }
-  /** The answer is yes, but has not been so for as long as `holds_for` asks. */
+  /** The answer is yes, but has not been yes for as long as `holds_for` asks. */
   | ({ name: 'holding' } & Spell)
   /** The watcher has fired on a state, and no answer since has been no. */
   | ({ name: 'true' } & Spell);
 
-/** A renewal carries on in the phase `resume`. With no such phase, the watcher is armed anew. */
+/** A watcher's phase. A renewed watcher continues in the phase `resume`, or is armed again if `resume` is not set. */
 export type Phase = ActivePhase | { name: 'ended'; why: End; resume?: ActivePhase };
 
 /** Something that a check found, and that may be the awaited thing. */
 export interface Maybe {
-  /** Names the mail or the doubt. A watcher tells of each key once. */
+  /** Identifies the mail or the doubt. A watcher reports each key once. */
   key: string;
   seen: string;
   /** The reason for the doubt, as a clause. */
@@ -32,7 +32,10 @@ export interface Maybe {
   data?: JsonObject;
   url?: string;
   excerpt?: string;
-  /** Set for a doubt that each check finds again: what to do if the doubt lasts a day, and so becomes a problem. */
+  /**
+   * What to do if the doubt lasts a day and so becomes a problem. It is set only for a doubt that each check
+   * finds again.
+   */
   fix?: string;
 }
 
@@ -40,11 +43,11 @@ export interface KeptMaybe extends Maybe {
   /** The id of the event that tells of this maybe. */
   id: string;
   at: Instant;
-  /** No event has told of it yet. */
+  /** No event has reported this maybe yet. */
   untold?: true;
-  /** A check has said no since, so a state that this may have been is over. */
+  /** A later check has said no, so the state that this maybe suggested is over. */
   passed?: true;
-  /** It can no longer be confirmed, and is kept only until it has been told. */
+  /** The maybe can no longer be confirmed, and is kept only until it has been reported. */
   closed?: true;
 }
 
@@ -60,15 +63,15 @@ export interface Life {
   phase: Phase;
   /** The triggers that count towards `max_events`. */
   fired: number;
-  /** What became of a `late_at`. Any other `late_at` is still ahead of the watcher. */
+  /** Whether the deadline `at` was met or missed. A `late_at` with another time is still pending. */
   deadline?: { at: Instant; was: 'met' | 'missed' };
-  /** Those that nobody has confirmed, oldest first. */
+  /** The maybes that nobody has confirmed, oldest first. */
   maybes?: KeptMaybe[];
-  /** How many untold maybes there was no room to keep. */
+  /** How many unreported maybes were dropped for lack of room. */
   maybesLeftOut?: number;
   /** The times of the latest messages of type `maybe`. */
   maybesToldAt?: Instant[];
-  /** The doubt that every answer has had since then. */
+  /** The doubt that every answer has had since the time `since`. */
   doubt?: { key: string; since: Instant; confirmed?: true };
   /** How many milliseconds the last renewal or new expiry gave the watcher. */
   term?: number;
@@ -79,8 +82,8 @@ export interface Life {
 export const WAITING: ActivePhase = { name: 'waiting' };
 export const NEW_LIFE: Life = { phase: WAITING, fired: 0 };
 
-/** As much of an entry as its life is read from. The entry may be invalid. */
-interface Living {
+/** The fields of an entry from which its life is read. The entry may be invalid. */
+interface LifeFields {
   status?: unknown;
   _state?: { life?: Life };
 }
@@ -88,18 +91,18 @@ interface Living {
 const isEnd = (status: unknown): status is End =>
   status === 'triggered' || status === 'expired' || status === 'cancelled';
 
-export const hasEnded = ({ status }: Living) => isEnd(status);
+export const hasEnded = ({ status }: LifeFields) => isEnd(status);
 
 export const endOf = ({ phase }: Life) => (phase.name === 'ended' ? phase.why : undefined);
 
-/** The life as we last wrote it, whatever somebody has since made of `status` by hand. */
-export function storedLife({ _state: state }: Living): Life {
+/** Reads the life as it was last stored, ignoring any edit of `status` by hand. */
+export function storedLife({ _state: state }: LifeFields): Life {
   const life = state?.life;
   return isObject(life?.phase) && typeof life.fired === 'number' ? life : NEW_LIFE;
 }
 
-/** The life in agreement with `status`, which may have been set by hand. */
-export function lifeOf(entry: Living): Life {
+/** Reads an entry's life, adjusted to agree with `status`, which may have been set by hand. */
+export function lifeOf(entry: LifeFields): Life {
   const life = storedLife(entry);
   const { status } = entry;
   if (isEnd(status)) return status === endOf(life) ? life : ended(life, status);
@@ -123,7 +126,7 @@ export function withMaybesClosed(life: Life): Life {
 
 export const openMaybes = ({ maybes = [] }: Life) => maybes.filter(({ closed }) => !closed);
 
-export function hasFired(entry: Living): boolean {
+export function hasFired(entry: LifeFields): boolean {
   const { fired, phase } = storedLife(entry);
   return entry.status === 'triggered' || fired > 0 || phase.name === 'true';
 }

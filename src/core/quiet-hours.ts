@@ -14,7 +14,7 @@ export function parseQuietHours(text: string): { from: number; until: number } {
   return { from, until };
 }
 
-/** When the quiet hours that `now` lies in end; undefined if it lies outside them. */
+/** Gives the end of the current quiet hours, or undefined if `now` is outside them. */
 export function quietUntil(hours: string, now: Instant, zone: string): Instant | undefined {
   const { from, until } = parseQuietHours(hours);
   const minute = minuteOfDay(now, zone);

@@ -12,7 +12,7 @@ export interface WatcherProblem {
 export interface SweepReport {
   at: string;
   dry_run: boolean;
-  /** Another sweep was running, so this one did nothing. */
+  /** Another sweep was running, so this sweep did nothing. */
   skipped: boolean;
   checked: number;
   triggered: string[];
@@ -20,13 +20,13 @@ export interface SweepReport {
   cancelled: string[];
   failed: WatcherProblem[];
   invalid: WatcherProblem[];
-  /** Due watchers that there was no time for. */
+  /** How many due watchers the sweep had no time to check. */
   unreached: number;
-  /** What a channel took; in a dry run, the events that would be sent. */
+  /** The messages that a channel accepted. In a dry run, these are the events that would be sent. */
   messages: Message[];
-  /** In a dry run: those of the events that would be held, and why. Left out when there are none. */
+  /** The events that a dry run would hold back, with the reasons. The field is left out when there are none. */
   held?: (WaitingDelivery & { event: string })[];
-  /** By destination: why messages are still waiting. */
+  /** Why messages are still waiting, for each destination. */
   unsent: { to: string; error: string }[];
   /** What is wrong with the config, the state or the heartbeat. */
   errors: string[];
@@ -47,25 +47,25 @@ export type CheckReport =
       })
   | { id: string; answer: 'could_not_check'; seen: string; cause: string; fix: string };
 
-/** What can be the matter with a watcher that has not ended, the most pressing first. Expect new values. */
+/** The conditions that a watcher can be in before it ends, the most pressing first. Expect new values. */
 export type Condition = 'invalid' | 'failing' | 'maybe' | 'late' | 'still_true' | 'holding';
 
-/** How a watcher stands. */
+/** A watcher's current state, as every front end shows it. */
 export interface View {
-  /** How the watcher ended, else the first of `states`, else `active`. */
+  /** How the watcher ended. For a watcher that has not ended, this is the first of `states`, or else `active`. */
   state: Status | Condition;
   states: Condition[];
-  /** Whether sweeps check it. */
+  /** Whether sweeps check the watcher. */
   watching: boolean;
-  /** Now or earlier, if a check is due. */
+  /** When the next check comes. The time is now or earlier if a check is due. */
   next_check_at: string | null;
-  /** For a watcher that waits for a date. */
+  /** When the watcher will fire, if it waits for a date. */
   fires_at: string | null;
-  /** A deadline that no event has met. */
+  /** The watcher's deadline, if no event has met it. */
   expected_by: string | null;
-  /** Null once the watcher has ended. */
+  /** When the watcher expires, or null once it has ended. */
   expires_at: string | null;
-  /** Those that can be confirmed, oldest first. */
+  /** The maybes that can be confirmed, oldest first. */
   maybes: MaybeReport[];
 }
 
@@ -74,11 +74,11 @@ export interface Confirmed {
   maybe: MaybeReport;
   /** Whether the watcher goes on. */
   watching: boolean;
-  /** The watchers whose `unless` names this one, and which have now ended. */
+  /** The watchers that were cancelled because their `unless` names the confirmed watcher. */
   cancelled: Pick<Entry, 'id' | 'title'>[];
 }
 
-/** An event that a command has silenced before it was, or was again, sent. */
+/** An event whose pending delivery or reminder a command has cancelled. */
 export interface Dropped {
   event: string;
   /** The id of the watcher or loop that the event is about. */
@@ -90,7 +90,7 @@ export interface Dropped {
 
 export interface Stored {
   entry: Entry;
-  /** False if an active watcher had the key already. */
+  /** Whether the watcher is new. It is false if an active watcher already had the key. */
   created: boolean;
   first_look: CheckReport | null;
   warnings: string[];
@@ -99,51 +99,51 @@ export interface Stored {
 /** A message that a destination has yet to take. */
 export interface WaitingDelivery {
   to: string;
-  /** `send` means that the next sweep tries it. */
+  /** Whether the next sweep tries to send the message or holds it back. */
   state: 'send' | 'hold';
-  /** Why it is held, such as `quiet_hours`. Expect new values. */
+  /** Why the message is held, such as `quiet_hours`. Expect new values. */
   reason: string | null;
   until: string | null;
-  /** The same for a person: "quiet hours, until 07:00". */
+  /** The reason in words for a person: "quiet hours, until 07:00". */
   why: string;
   /** Why the last attempt failed. */
   error: string | null;
 }
 
 export interface InboxItem extends Message {
-  /** Destinations that have yet to take it. */
+  /** The destinations that have not accepted the message yet. */
   owed_to: string[];
-  /** The same, with the reasons. Left out when there are none. */
+  /** The destinations in `owed_to`, with the reason for each. The field is left out when there are none. */
   waiting?: WaitingDelivery[];
   snoozed_until?: string;
 }
 
 export interface Snoozed {
-  /** The events' ids. */
+  /** The ids of the snoozed events. */
   snoozed: string[];
   until: string;
 }
 
 export interface TodayItem {
-  /** The first five need the user; the rest lie ahead. Expect new values. */
+  /** The types from `event` to `still_true` need the user now, and the others lie ahead. Expect new values. */
   type:
     'event' | 'late' | 'overdue' | 'failing' | 'still_true' | 'fires' | 'expires' | 'by' | 'due' | 'snoozed';
-  /** Of the event, watcher or loop. */
+  /** The id of the event, watcher or loop. */
   id: string;
   title: string;
-  /** When it happened, was due or will come. */
+  /** When the item happened, was due or will come. */
   at: string | null;
-  /** What to do. */
+  /** What the user should do next. */
   next: string;
   detail: string;
   watcher: string | null;
   loop: string | null;
   url: string | null;
-  /** For a watcher or a loop: its notice, if that has not been acknowledged. */
+  /** The id of the watcher's or loop's notice, if the notice has not been acknowledged. */
   event?: string;
-  /** For an event: `renew` would do for its watcher with nothing more said. */
+  /** The item is an event whose watcher `renew` can renew without further arguments. */
   renewable?: boolean;
-  /** For a maybe: `confirm` would take its id. */
+  /** The item is a maybe whose id `confirm` would accept. */
   confirmable?: boolean;
 }
 
@@ -160,14 +160,14 @@ export interface StatusReport {
   healthy: boolean;
   home: string;
   last_sweep_at: string | null;
-  /** Set from `cron install` until that line's first sweep. */
+  /** When cron should first sweep. The field is set from `cron install` until that sweep. */
   first_sweep_at?: string;
-  /** Set during a pause. */
+  /** When the current pause ends, if there is one. */
   paused_until?: string;
   active: number;
   channels: string[];
   failing: (WatcherProblem & { title: string; fix: string })[];
-  /** `quiet` is true during the channel's quiet hours. */
+  /** The deliveries that are still owed. `quiet` is true during the channel's quiet hours. */
   owed: ({ event: string; to: string; error: string | null; quiet: boolean } & Partial<WaitingDelivery>)[];
   /** The destinations that have yet to get the could-not-check notice. */
   notices?: WaitingDelivery[];
@@ -176,9 +176,9 @@ export interface StatusReport {
 
 export interface LoopReport extends Loop {
   overdue: boolean;
-  /** For one that repeats: the local date that is open, which is what `occurrence` takes. */
+  /** The local date that is open, if the loop repeats. A change to the loop takes this value as its `occurrence`. */
   occurrence?: string;
-  /** Whether any of its watchers is active. */
+  /** Whether any of the loop's watchers is active. */
   watched: boolean;
   watchers: Entry[];
 }
@@ -186,15 +186,15 @@ export interface LoopReport extends Loop {
 export interface WaitResult {
   outcome: 'triggered' | 'ended' | 'timeout' | 'could_not_check' | 'interrupted';
   events: Message[];
-  /** The maybes that came, none of which ends a wait. */
+  /** The maybes that came during the wait. A maybe does not end a wait. */
   maybes: Message[];
-  /** After a timeout, each has what was last seen. */
+  /** The awaited watchers. After a timeout, `seen` is what each watcher last saw. */
   watchers: (Pick<Entry, 'id' | 'status'> & { seen?: string })[];
-  /** The last of the five failed checks. */
+  /** The last failed check, if five failures ended the wait. */
   error: CheckReport | null;
 }
 
-/** A watcher's number, as it was when it changed. */
+/** The number that a watcher read, recorded each time the number changes. */
 export interface Reading {
   at: string;
   value: number;
@@ -205,10 +205,10 @@ export interface Reading {
 export interface Logs {
   id: string;
   lines: string[];
-  /** The number of the first of those, from 1. */
+  /** The line number of the first of `lines`, counted from 1. */
   first_line: number;
   total_lines: number;
-  /** It printed more than is kept. */
+  /** The job printed more than is kept, so the start of its output is gone. */
   start_dropped: boolean;
   running: boolean;
   exit_code: number | null;
@@ -218,7 +218,7 @@ export interface Suggestion {
   /** What was found, and what the watcher would tell. */
   why: string;
   kind: string;
-  /** An address with a secret in it stands as "URL", here and in the command. */
+  /** The suggested config. An address that holds a secret is shown as "URL", here and in `command`. */
   config: JsonObject;
   command: string;
 }

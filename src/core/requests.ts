@@ -5,21 +5,24 @@ import type { JsonObject } from './values.js';
 
 /** Times and durations are as a person types them: "2w", "friday", "2027-01-31 09:00". */
 export interface WatcherChanges extends TypedOptions {
-  /** The kind's keys. */
+  /** Values for the fields of the watcher's kind. */
   config?: JsonObject;
   /** The zone of the typed times. */
   timezone?: string;
-  /** False skips the first look. */
+  /** Whether to check the watcher at once. False skips that first check. */
   check?: boolean;
 }
 
 export interface NewWatcher extends WatcherChanges {
   kind: string;
-  /** Somebody is about to wait for it: it is checked often and expires soon, and the default channels are told only if the waiter is gone. */
+  /**
+   * The caller is about to wait for the watcher. The watcher is then checked often and expires soon, and the
+   * default channels are told only if the waiter is gone.
+   */
   wait?: boolean;
 }
 
-/** What a config must also be, for a kind and keys that are known as the caller is compiled. */
+/** The type that a config must also satisfy when its kind and keys are known at compile time. */
 type Checked<Kind extends string, Config> = string extends keyof Config
   ? unknown
   : Kind extends keyof KindConfigs
@@ -36,7 +39,7 @@ export interface NewJob extends Omit<NewWatcher, 'kind'> {
   /** `run` fires when the command ends, `stream` also when it prints. */
   mode: 'run' | 'stream';
   command: string | string[];
-  /** Where it runs; default: where it is added. */
+  /** The directory in which the command runs. The default is the current directory. */
   cwd?: string;
 }
 
@@ -47,7 +50,7 @@ export interface Edit extends WatcherChanges {
 
 export interface Renewal {
   expires?: string;
-  /** A new date, for a `date_reached` whose own is past. */
+  /** A new date for a `date_reached` watcher whose date has passed. */
   date?: string;
   timezone?: string;
 }
@@ -56,11 +59,11 @@ export interface LoopChanges {
   title?: string;
   owner?: string;
   due?: string;
-  /** Notices this long before each due date, such as "90d,30d"; "none" removes them. */
+  /** How long before each due date to send notices, such as "90d,30d". "none" removes the notices. */
   lead?: string | string[];
-  /** Such as "monthly" or "3 months"; "none" ends it. */
+  /** How often the loop repeats, such as "monthly" or "3 months". "none" stops the repeats. */
   repeat?: string;
-  /** With `completed`: which date of a repeating loop is meant, so that a retry is safe. */
+  /** Which date of a repeating loop the status `completed` applies to. Naming the date makes a retry safe. */
   occurrence?: string;
   status?: LoopStatus;
   note?: string;

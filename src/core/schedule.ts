@@ -3,7 +3,7 @@ import { hasFired, storedLife, type Life } from './phase.js';
 import type { Instant } from './time.js';
 import type { Watcher } from './watcher.js';
 
-/** How late or early cron may start a sweep, compared with the one before. */
+/** How much the gap between two sweeps from cron may vary. */
 export const JITTER = 2 * MINUTE;
 
 export type Turn = { due: true; why: string } | { due: false; why: string; at: Instant };
@@ -14,7 +14,7 @@ export function cadenceOf({ entry }: Watcher): number {
   return entry.cadence_minutes * MINUTE;
 }
 
-/** A moment before which the watcher must not be checked at all, not even by force. */
+/** Says until when a watcher must not be checked, even by force, because it has not started or is throttled. */
 export function heldUntil(watcher: Watcher, now: Instant): (Turn & { due: false }) | undefined {
   const { startsAt } = watcher;
   if (startsAt !== undefined && startsAt > now) return { due: false, why: 'not started', at: startsAt };
@@ -24,7 +24,7 @@ export function heldUntil(watcher: Watcher, now: Instant): (Turn & { due: false 
   return undefined;
 }
 
-/** A deadline that has been neither met nor told of. Only an event after the deadline was set can have met it. */
+/** Gives the deadline if it has been neither met nor reported. Only an event after the deadline was set can meet it. */
 export function pendingDeadline({ deadline }: Life, lateAt: Instant | undefined): Instant | undefined {
   return deadline?.at === lateAt ? undefined : lateAt;
 }
@@ -52,7 +52,7 @@ export function turnOf(watcher: Watcher, now: Instant, every: number): Turn {
   const heldAt = spellEndsAt(watcher) ?? Infinity;
   if (heldAt - now <= JITTER) return { due: true, why: 'it may have held for long enough' };
   if (expiresAt - now <= every + JITTER) return { due: true, why: 'last look before it expires' };
-  // A far date that a person wrote into a fresh entry is their choice. One that we wrote cannot be right.
+  // A far `next_check_at` in a fresh entry is a person's choice. If we wrote it, the clock must have gone back.
   const weScheduled = entry._state !== undefined || (lastCheckedAt ?? 0) > now;
   const isArmedAhead = lastCheckedAt === undefined && armedAt - now > JITTER;
   if (weScheduled && (nextCheckAt - now > cadence || isArmedAhead))

@@ -2,7 +2,7 @@
 const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[ -/]*[0-~])/g;
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text that can do nothing to a terminal. Line breaks and tabs stay. */
+/** Removes terminal escapes and control characters. Line breaks and tabs stay. */
 export function plain(text: string): string {
   return text
     .replace(TERMINAL_ESCAPE, '')
@@ -15,7 +15,7 @@ export function oneLine(text: string): string {
   return plain(text).replace(/\s+/g, ' ').trim();
 }
 
-/** At most `length` UTF-16 units, never ending in half a character. */
+/** Shortens text to at most `length` UTF-16 units, without splitting a surrogate pair. */
 export function cut(text: string, length: number): string {
   if (text.length <= length) return text;
   return length < 1 ? '' : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
@@ -30,7 +30,7 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-/** Typographic quotes and dashes as a keyboard types them. Every character keeps its place. */
+/** Replaces typographic quotes and dashes with their ASCII forms. Every character keeps its offset. */
 export function asTyped(text: string): string {
   return text
     .replace(/[\u00b4\u02b9\u02bb\u02bc\u2018-\u201b\u2032\u2039\u203a]/g, "'")
@@ -41,10 +41,10 @@ export function asTyped(text: string): string {
 /** Soft hyphens, joiners, direction marks and variation selectors, which nobody sees or types. */
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]|\ufe0e|\ufe0f/g;
 
-/** Letters that do not come back from capitals as they were. The Turkish İ and ı are the others. */
+/** Lower-case letters that change when put in capitals and back. `folded` also maps the Turkish İ and ı to i. */
 const SAME_IN_CAPITALS: Record<string, string> = { ς: 'σ', ß: 'ss' };
 
-/** For comparing words as a reader would: without regard to case, spacing, typography or how an accent is encoded. */
+/** Normalises text so that a comparison ignores case, spacing, typography and how an accent is encoded. */
 export function folded(text: string): string {
   return asTyped(text.replace(INVISIBLE, ''))
     .normalize('NFKC')

@@ -9,13 +9,13 @@ export type Instant = number;
 export interface TimeReading {
   /** The zone of a time that has no offset. Default: UTC. */
   zone?: string;
-  /** A bare date stands for its last second, not its first. */
+  /** A date with no time means the last second of that day, not the first. */
   endOfDay?: boolean;
 }
 
 const STAMP =
   /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:(?:T|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?([ap]m)? ?(?:(Z|UTC|GMT)|([+-])(\d\d)(?::?(\d\d))?)?)?$/i;
-// What we write ourselves, on a day that every month has. `Date.parse` is much quicker, but would accept 30 February.
+// This matches our own timestamps on days 1 to 28. `Date.parse` is much quicker, but would accept 30 February.
 const PLAIN_STAMP = /^2\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3})?Z$/;
 const MONTHS = 'january february march april may june july august september october november december'.split(
   ' ',
@@ -24,7 +24,7 @@ const DAY_THEN_MONTH = /^(?:[a-z]{3,9},? )?(?<day>\d\d?)\.?[ -](?<month>[a-z]{3,
 const MONTH_THEN_DAY = /^(?:[a-z]{3,9},? )?(?<month>[a-z]{3,9})\.? (?<day>\d\d?),? (?<year>\d{4})/i;
 const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})/;
 
-/** Other spellings of a full date, rewritten with the year first. */
+/** Rewrites other spellings of a full date so that the year comes first. */
 function yearFirst(text: string): string {
   const named = DAY_THEN_MONTH.exec(text) ?? MONTH_THEN_DAY.exec(text);
   if (named?.groups) {
@@ -95,7 +95,7 @@ export function parseTime(text: string, reading?: TimeReading): Instant {
   return instant;
 }
 
-/** For a value in a file that nobody has validated. */
+/** Parses a time from a file that has not been validated. An invalid value gives undefined. */
 export function timeIfValid(value: unknown): Instant | undefined {
   try {
     return typeof value === 'string' ? tryTime(value) : undefined;
@@ -108,7 +108,7 @@ export function preciseStamp(instant: Instant): string {
   return new Date(instant).toISOString();
 }
 
-/** Whole seconds, which is all that jq's `fromdate` reads. */
+/** Formats a time in whole seconds, because jq's `fromdate` cannot read fractions. */
 export function stamp(instant: Instant): string {
   return `${preciseStamp(instant).slice(0, -5)}Z`;
 }

@@ -1,4 +1,4 @@
-// Days that people name and the library for typed times does not know, or gets wrong.
+// This file reads the typed days that chrono-node does not know, or gets wrong.
 import type { Instant } from './time.js';
 import { calendarDay, plusCalendar } from './zone.js';
 
@@ -15,7 +15,7 @@ const WEEKDAY =
   /\b(this|last|past) (mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day|s|rs?)?\b(?! of| in| \d+(?:st|nd|rd|th)? [a-z]{3})/i;
 const DAY_OF_MONTH = /^(?:on )?(?:the )?(\d\d?)(?:st|nd|rd|th)\b(?=$|,? (?:at )?\d\d?(?::| ?[ap]m))/i;
 const END_OF_YEAR = /^(?:the )?end of (?:the |this )?year\b/i;
-/** As openssl prints the end of a certificate. */
+/** Matches a date as openssl prints a certificate's expiry: "Jan 31 09:00:00 2027". */
 const YEAR_AFTER_CLOCK = /^([a-z]{3} \d\d?) (\d\d:\d\d:\d\d) (\d{4})\b/i;
 const WITHOUT_DASHES = /^(20\d\d)(\d\d)(\d\d)$/;
 const WEEKDAYS = 'mon tue wed thu fri sat sun'.split(' ');
@@ -25,7 +25,7 @@ const MOST_YEARS = 1000;
 const amountOf = (word = 'one') =>
   /^\d/.test(word) ? Number(word) : NUMBERS.indexOf(word.toLowerCase()) + 1 || 1;
 
-/** "in 3 months", by the calendar: a month after 31 January is 28 February. */
+/** Reads "in 3 months" by the calendar: a month after 31 January is 28 February. */
 export function tryMonths(text: string, now: Instant, zone: string): Instant | undefined {
   const match = MONTHS.exec(text);
   return match && amountOf(match[1]) > 0
@@ -33,14 +33,17 @@ export function tryMonths(text: string, now: Instant, zone: string): Instant | u
     : undefined;
 }
 
-/** "in 4 years", leap days included. Counted in UTC, so that a change of the clocks cannot put 1y past the 366-day cap. */
+/**
+ * Reads "in 4 years", leap days included. It counts in UTC, so that a change of the clocks cannot put 1y past
+ * the 366-day cap.
+ */
 export function tryYears(text: string, now: Instant): Instant | undefined {
   const match = YEARS.exec(text);
   const years = match ? amountOf(match[1]) : 0;
   return years > 0 && years <= MOST_YEARS ? plusCalendar(now, { months: 12 * years }, 'UTC') : undefined;
 }
 
-/** Monday to Friday. Public holidays are not known. */
+/** Adds days, counting only Monday to Friday. Public holidays are not known. */
 function plusBusinessDays(now: Instant, days: number, zone: string): Instant {
   let ahead = 0;
   const { weekday } = calendarDay(now, zone);
@@ -54,13 +57,13 @@ function weekdayMeant(which: string, name: string, now: Instant, zone: string): 
   return plusCalendar(now, { days: /this/i.test(which) ? ahead : ahead - 7 }, zone);
 }
 
-/** The first day with this number, from today on. */
+/** Finds the first date, from today on, whose day of the month is `number`. */
 function nextNumbered(number: number, now: Instant, zone: string): Instant | undefined {
   const days = Array.from({ length: 62 }, (_, index) => plusCalendar(now, { days: index }, zone));
   return days.find((day) => parseInt(calendarDay(day, zone).text) === number);
 }
 
-/** The text with such a day written as a date. */
+/** Rewrites phrases such as "next business day", "this Friday" and "the 15th" as full dates. */
 export function withDaySpelledOut(text: string, now: Instant, zone: string): string {
   const spelled = (day: Instant) => calendarDay(day, zone).text;
   return text

@@ -15,7 +15,7 @@ const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Satur
 const MIDNIGHT = /^(?:at )?(?:12 )?midnight(?: on)?(?: |$)|,? (?:at )?(?:12 )?midnight$/i;
 const END_OF_DAY = /^(?:eod|end of (?:the )?day)(?: on)?(?: |$)|,? (?:eod|end of (?:the )?day)$/i;
 
-/** A time as a person types it, in whole seconds. */
+/** Parses a time as a person types it. The result is in whole seconds. */
 export async function parseTypedTime(typed: string, given: TypedReading): Promise<Instant> {
   const { text: words, zone = given.zone } = splitOffZone(
     typed
@@ -31,13 +31,14 @@ export async function parseTypedTime(typed: string, given: TypedReading): Promis
   const byCalendar = tryMonths(words, now, zone) ?? tryYears(words, now);
   if (byCalendar !== undefined) return wholeSeconds(byCalendar);
   const distance = words.replace(/^(in |\+)/i, '');
-  // A number with a short unknown unit would otherwise be guessed at: "1M" as a minute.
+  // A number with a short unknown unit is refused here, because chrono would guess: it reads "1M" as a minute.
   if (
     tryDuration(distance) !== undefined ||
     /^(?!20\d{6}$)\d*\.?\d+ ?(?!([ap]m|st|nd|rd|th)$)[a-z]{0,2}$/i.test(distance)
   ) {
     const duration = parseDuration(distance);
-    // Rounded up when short, so that a timer never ends early; down when long, so that 366d is within the cap.
+    // A short duration is rounded up, so that a timer never ends early. A long one is rounded down, so that
+    // 366d is within the cap.
     return wholeSeconds(now + duration + (duration < DAY ? SECOND - 1 : 0));
   }
   if (MIDNIGHT.test(words)) {
@@ -61,7 +62,7 @@ export async function parseTypedTime(typed: string, given: TypedReading): Promis
   return wholeSeconds(exact);
 }
 
-/** "09:00 Europe/London" and "09:00 UTC+2" name a zone of their own. */
+/** Splits off a zone that the text itself names, as in "09:00 Europe/London" and "09:00 UTC+2". */
 function splitOffZone(text: string): { text: string; zone?: string } {
   const named = NAMED_ZONE.exec(text);
   if (named?.[1]) return { text: text.slice(0, named.index), zone: checkZone(named[1]) };
@@ -70,7 +71,7 @@ function splitOffZone(text: string): { text: string; zone?: string } {
   return { text: text.slice(0, offset.index), zone: `UTC${offset[1]}${offset[2]}:${offset[3] ?? '00'}` };
 }
 
-/** A weekday that the date does not fall on means that one of the two is mistaken. `day` is the date's midnight in UTC. */
+/** Throws if the text names a weekday on which its date does not fall. `day` is the date's midnight in UTC. */
 function requireWeekday(text: string, day: Instant | undefined): void {
   const named = /\b(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day|s|rs?)?\b/i.exec(text)?.[1]?.toLowerCase();
   const actual = day === undefined ? undefined : WEEKDAYS[calendarDay(day, 'UTC').weekday - 1];
@@ -104,7 +105,7 @@ async function parseWords(text: string, reading: TypedReading): Promise<Instant>
   if (!hasClock && /morning|afternoon|evening|night|weekend/i.test(text)) throw refuse('names no exact time');
   let hour = start.get('hour') ?? 0;
   const isAtNight = /\b(to)?night\b/i.test(text);
-  // The library takes "night at 2" for the afternoon.
+  // chrono takes "night at 2" for the afternoon.
   if (hasClock && isAtNight && hour >= 12 && hour < 18 && !/p\.?m|\b1[3-7]:/i.test(text)) hour -= 12;
   const isSmallHour = isAtNight && hour < 6;
   if (
@@ -122,7 +123,7 @@ async function parseWords(text: string, reading: TypedReading): Promise<Instant>
   const day = Date.UTC(start.get('year') ?? 0, (start.get('month') ?? 1) - 1, start.get('day') ?? 1);
   const on = (date: number) => parseTime(new Date(date).toISOString().slice(0, 10) + clock, reading);
   if (start.isCertain('day') && start.isCertain('weekday')) requireWeekday(text, day);
-  // The library takes today's day and month for next year's once noon is past.
+  // Once noon is past, chrono puts today's day and month in the next year.
   if (start.isCertain('day') && !start.isCertain('year')) {
     const yearBefore = plusCalendar(day, { months: -12 }, 'UTC');
     if (on(yearBefore) > reading.now) return on(yearBefore);
@@ -130,6 +131,6 @@ async function parseWords(text: string, reading: TypedReading): Promise<Instant>
   if (isSmallHour) return on(day + DAY);
   if (start.isCertain('day') || !start.isCertain('weekday') || /next|last|this|past/i.test(text))
     return on(day);
-  // A bare weekday is the first such moment still ahead, whatever the time of day is now.
+  // A bare weekday means its next occurrence that is still ahead, whatever the time of day is now.
   return [day - 7 * DAY, day].map(on).find((moment) => moment > reading.now) ?? on(day + 7 * DAY);
 }

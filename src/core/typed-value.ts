@@ -7,7 +7,7 @@ function wholeNumber(key: string, text: string): number {
   throw new UserError((name) => `${name(key)} ${quoted(text)} is not a whole number. Give digits only.`);
 }
 
-/** "1,299" is refused: it is another number in another country. */
+/** Parses a plain decimal number. "1,299" is refused, because countries read the comma differently. */
 function decimalNumber(key: string, text: string): number {
   if (/^[-+]?(\d{1,15}(\.\d*)?|\.\d+)$/.test(text)) return Number(text);
   throw new UserError(
@@ -16,7 +16,10 @@ function decimalNumber(key: string, text: string): number {
   );
 }
 
-/** What was typed for a field, as its type. A list takes all of the values, and any other field the last. */
+/**
+ * Converts what was typed for a field to the field's type. A list takes all the values, and any other field
+ * takes the last.
+ */
 export function typedValue(key: string, form: Form, typed: readonly string[]): unknown {
   if (form === 'flag') return true;
   const last = typed.at(-1) as string;

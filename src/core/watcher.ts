@@ -27,23 +27,26 @@ export const FORMAT = 3;
 /** The private `_state` of an entry. */
 export interface Bookkeeping {
   v: number;
-  /** The fingerprint of kind and config that the memory belongs to. */
+  /** The fingerprint of the kind and config that `memory` belongs to. */
   def?: string;
   /** How many journalled changes this copy has seen. A copy that is behind the journal is stale. */
   rev?: number;
-  /** By key of the entry or its config: the `rev` in which a command last changed it. */
+  /** The `rev` in which a command last changed each key of the entry or its config. */
   edited?: Record<string, number>;
-  /** Left out until the watcher's first step. */
+  /** The watcher's phase and history. The field is absent until the watcher's first step. */
   life?: Life;
-  /** Made by `add`, so that its disappearance is worth reporting. */
+  /** The watcher was made by `add`, so its disappearance from the registry is reported. */
   added?: true;
-  /** Made by `add --wait`, so that a waiter stands in for the default channels. */
+  /** The watcher was made by `add --wait`, so a waiter stands in for the default channels. */
   attended?: true;
-  /** Since when its checks have stopped before the end of what there is to read. */
+  /** When the watcher's checks began to stop before the end of what there is to read. */
   behindSince?: Instant;
-  /** What its last check read, for a kind that cannot be asked again at no cost. */
+  /** What the last check saw. It is kept for kinds whose checks are too costly to repeat for display. */
   seen?: string;
-  /** `points` is "SECONDS:VALUE ...": as one string, it takes one line of the registry. */
+  /**
+   * The history of the watcher's number. `points` is one string, "SECONDS:VALUE ...", so that it takes one
+   * line of the registry.
+   */
   readings?: { of: string; unit?: string; points: string };
   memory?: unknown;
   failure?: Failure;
@@ -54,7 +57,7 @@ export interface Failure {
   fix: string;
   inARow: number;
   lastGood?: Instant;
-  /** The service asked not to be called before this. */
+  /** The time before which the service asked not to be called again. */
   retryAt?: Instant;
 }
 
@@ -62,7 +65,7 @@ export interface StoredEntry extends Entry {
   _state?: Bookkeeping;
 }
 
-/** An active entry that passed validation, with its times read. */
+/** An active entry that passed validation, with its times parsed. */
 export interface Watcher {
   entry: StoredEntry;
   expiresAt: Instant;
@@ -73,7 +76,7 @@ export interface Watcher {
   holdsFor: number | undefined;
   nextCheckAt: Instant | undefined;
   lastCheckedAt: Instant | undefined;
-  /** When its answer turns yes, for a kind that knows. */
+  /** When the answer will turn yes, if the watcher's kind knows that beforehand. */
   moment: Instant | undefined;
 }
 
@@ -81,12 +84,12 @@ export function publicEntry<T extends Partial<StoredEntry>>({ _state, ...entry }
   return entry;
 }
 
-/** A field of an entry that may be invalid. */
+/** Reads a text field of an entry that may be invalid. Anything but a non-empty string gives `fallback`. */
 export function textOr<T>(value: unknown, fallback: T): string | T {
   return typeof value === 'string' && value !== '' ? value : fallback;
 }
 
-/** Whether it is the title that `add timer` makes. */
+/** Whether a title has the form that `add timer` makes. */
 export const isTimerTitle = (title: string) => /^Timer \(.+\)$/.test(title);
 
 export const questionDigest = (kind: unknown, config: unknown) =>

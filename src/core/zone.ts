@@ -1,32 +1,28 @@
-import { DateTime, IANAZone } from 'luxon';
+import type * as Luxon from 'luxon';
 import { DAY } from './duration.js';
 import { UserError } from './errors.js';
+import { onFirstUse } from './on-first-use.js';
 import { quoted } from './text.js';
+
+const luxon = onFirstUse<typeof Luxon>('luxon');
 
 /** The name that luxon gives the machine's own zone. */
 export const SYSTEM_ZONE = 'system';
 
-/** The version of the zone data of the Node that built the command, then its zones, each between spaces. */
-declare const ZONES_AT_BUILD: string | undefined;
-
-function isKnownFromBuild(zone: string): boolean {
-  const zones = typeof ZONES_AT_BUILD === 'string' ? ZONES_AT_BUILD : '';
-  return (
-    zones.startsWith(` ${process.versions.tz} `) && /^\w+\/\S+$/.test(zone) && zones.includes(` ${zone} `)
-  );
-}
-
 export function checkZone(zone: string): string {
-  if (isKnownFromBuild(zone)) return zone;
-  // The list lacks aliases, but unlike luxon's test it does not load ICU's formatters, which is half of an idle sweep.
-  if (zone === 'UTC' || Intl.supportedValuesOf('timeZone').includes(zone) || IANAZone.isValidZone(zone))
+  // Luxon also knows a zone's aliases, but asking it loads ICU's formatters, which an idle sweep has no other use for.
+  if (
+    zone === 'UTC' ||
+    Intl.supportedValuesOf('timeZone').includes(zone) ||
+    luxon().IANAZone.isValidZone(zone)
+  )
     return zone;
   throw new UserError(`${quoted(zone)} is not a time zone. Use a name such as Europe/Berlin or UTC.`);
 }
 
-function inZone(instant: number, zone: string): DateTime {
-  // Naming a locale saves luxon from asking ICU for the system's, which is half of its first call.
-  return DateTime.fromMillis(instant, { zone, locale: 'en-US' });
+function inZone(instant: number, zone: string): Luxon.DateTime {
+  // Naming a locale saves luxon from asking ICU for the system's locale, which takes half the time of its first call.
+  return luxon().DateTime.fromMillis(instant, { zone, locale: 'en-US' });
 }
 
 export function zoneName(zone: string): string {
@@ -64,12 +60,12 @@ export function minuteOfDay(instant: number, zone: string): number {
   return local.hour * 60 + local.minute;
 }
 
-/** "Tue 2027-01-12 10:00 Asia/Tokyo" */
+/** Formats a time like "Tue 2027-01-12 10:00 Asia/Tokyo". */
 export function formatLocal(instant: number, zone: string): string {
   return `${inZone(instant, zone).toFormat('ccc yyyy-MM-dd HH:mm')} ${zoneName(zone)}`;
 }
 
-/** "10:00" */
+/** Formats a time like "10:00". */
 export function formatClock(instant: number, zone: string): string {
   return inZone(instant, zone).toFormat('HH:mm');
 }
@@ -100,7 +96,7 @@ export function localDay(instant: number, zone: string): { date: string; weekday
   return { date: local.toFormat('yyyy-MM-dd'), weekday: local.weekday };
 }
 
-/** "Tue 12 Jan 10:00" */
+/** Formats a time like "Tue 12 Jan 10:00". */
 export function formatShort(instant: number, zone: string): string {
   return inZone(instant, zone).toFormat('ccc dd LLL HH:mm');
 }

@@ -117,7 +117,7 @@ export const job = defineKind<typeof fields, Memory>({
   },
   async check({ token }, reported = 0, { home }) {
     const directory = jobDirectory(home, token);
-    // The output is read second, so that an ended job's is whole.
+    // The output is read after the job's state, so that the output of an ended job is complete.
     const { mode, end } = await observeJob(directory);
     return answerFor({ mode, end }, directory, reported, home);
   },
@@ -134,7 +134,7 @@ export const job = defineKind<typeof fields, Memory>({
       );
       return { yes: false, seen, data: { output: tail } };
     } catch {
-      // The notice then says that it was not checked, which is true.
+      // The expiry notice then says that the job was not checked, which is true.
       return undefined;
     }
   },

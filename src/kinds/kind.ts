@@ -7,39 +7,57 @@ import type { StoredEntry } from '../core/watcher.js';
 import type { Settings } from '../store/config.js';
 import type { Home } from '../store/home.js';
 
-/** Yes, maybe or not yet. A check that cannot tell throws a `Problem` instead, and its memory stays as it was. */
+/**
+ * A check's result: yes, maybe or not yet. A check that cannot tell throws a `Problem` instead, and the
+ * watcher's memory is kept.
+ */
 export interface Answer<Memory = unknown> {
   yes: boolean;
-  /** What it saw, in a line or a few. */
+  /** What the check saw, in a line or a few. */
   seen: string;
   data?: JsonObject;
-  /** What was awaited can no longer happen, or did not end well. */
+  /** Says how things ended, if the awaited thing can no longer happen or did not end well. */
   outcome?: string;
-  /** For the next check. Left out, the memory stays. */
+  /** The memory for the next check. If it is left out, the old memory is kept. */
   memory?: Memory;
   /** The yes is about something new, so a repeating watcher fires even if its last answer was yes too. */
   fresh?: boolean;
-  /** When the state began, if that is known. A time after the last check shows that it ended and began again unseen. */
+  /**
+   * When the state began, if known. A time after the last check shows that the state ended and began again
+   * between checks.
+   */
   trueSince?: Instant;
   /** Nothing more can come: a repeating watcher ends here, with this status. */
   ends?: 'triggered' | 'cancelled';
-  /** It stopped before the end of what there is to read, and should be asked again without delay. */
+  /** The check stopped before the end of what there is to read, and should run again without delay. */
   more?: boolean;
-  /** Milliseconds that a waiter must let pass before it asks again, whatever the cadence. */
+  /** Milliseconds that a waiter must let pass before it checks again, whatever the cadence. */
   pace?: number;
   /** The page or item that the answer is about, if that is not the watcher's own `link`. */
   url?: string;
   /** The start of a mail's new text, for the channels that ask for it. */
   excerpt?: string;
-  /** The number that it read, for the watcher's history. That starts over when `source` or `unit` changes. */
+  /**
+   * The number that the check read, for the watcher's history. The history starts over when `source` or
+   * `unit` changes.
+   */
   number?: { value: number; unit?: string; source: string };
-  /** What may be the awaited thing, for a doubt that can be named. The user is told, and the watcher goes on. */
+  /**
+   * Findings that may be the awaited thing, each with a reason for doubt. The user is told, and the watcher
+   * goes on.
+   */
   maybes?: Maybe[];
-  /** What came close. It is kept for `show` and the expiry notice, until a check gives none. */
+  /**
+   * Something that came close to the awaited thing. It is kept for `show` and the expiry notice, until a
+   * check gives no near miss.
+   */
   nearMiss?: string;
   /** Why the answer may not be what the user meant to ask. `add` and `check` print it. */
   warning?: string;
-  /** For the could-not-check notice. The kind notes in its memory that it has given them. */
+  /**
+   * Problems to put in the could-not-check notice once. The kind must record in its memory that it has
+   * reported them.
+   */
   reportOnce?: Pick<OpenProblem, 'category' | 'detail' | 'fix'>[];
 }
 
@@ -54,20 +72,23 @@ export interface Context<Config = JsonObject, Memory = unknown> {
   now: Instant;
   armedAt: Instant;
   expiresAt: Instant;
-  /** When it was last checked with success, if that is known. */
+  /** When the watcher was last checked successfully, if that is known. */
   lastCheckedAt: Instant | undefined;
-  /** The first look, taken as the watcher is armed. */
+  /** Whether this is the first check, made as the watcher is armed. */
   arming: boolean;
-  /** Somebody will read this answer: it was asked for, or a late or expiry notice is near. A hint is worth a longer look. */
+  /**
+   * Whether somebody will read this answer, because it was asked for or a late or expiry notice is near. The
+   * check should then spend time on hints.
+   */
   isThorough: boolean;
   /** Milliseconds until `signal` aborts. */
   timeout: number;
   signal: AbortSignal;
   /** The questions of all watchers of this kind in this round of checks, this one included. */
   peers(): Question<Config, Memory>[];
-  /** One value for the whole round, such as a connection. Its signal aborts when the round is over. */
+  /** Gives one value per key for the whole round, such as a connection. `roundOver` aborts when the round ends. */
   shared<T>(key: string, make: (roundOver: AbortSignal) => T): T;
-  /** Lets the next check in its lane start, once this one no longer needs the service. */
+  /** Lets the next check in the lane start. Call it once this check no longer needs the service. */
   leaveLane(): void;
   findWatcher(id: string): Partial<StoredEntry> | undefined;
 }
@@ -77,17 +98,17 @@ export interface Admission {
   home: Home;
   /** The zone of typed times; undefined for an entry given as JSON. */
   zone: string | undefined;
-  /** The id of the watcher or loop that has this id, key or title; else the name itself. */
+  /** Resolves an id, key or title to the id of a watcher or loop. An unknown name is returned unchanged. */
   idOf(what: 'watcher' | 'loop', name: string): string;
 }
 
 /** The config of an entry that may be invalid. */
 type Unchecked<Config> = { [Key in keyof Config]?: unknown };
 
-/** One type of question. It touches neither state nor channels. */
+/** One type of question that a watcher can ask. A kind touches neither the state nor the channels. */
 export interface Kind<Config = JsonObject, Memory = unknown> {
   summary: string;
-  /** The first is the one that `add`'s target fills. */
+  /** The kind's config fields. The target argument of `add` fills the first field. */
   fields: Fields;
   /** What follows `watchers add NAME` in the help. */
   example: string;
@@ -97,67 +118,79 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
     memory: Memory | undefined,
     context: Context<Config, Memory>,
   ): Answer<Memory> | Promise<Answer<Memory>>;
-  /** What is wrong with a config that fits the schema. It runs in every sweep, so it must be quick. */
+  /** Says what is wrong with a config that fits the schema. This hook runs in every sweep, so it must be quick. */
   whyInvalid?(config: Config, settings: Settings): string | undefined;
-  /** At `add` and `edit`: fills in defaults, and throws to refuse what would fail at every check. */
+  /** Runs at `add` and `edit`. It fills in defaults, and throws to refuse a config that would fail at every check. */
   admit?(config: Config, admission: Admission): void | Promise<void>;
-  /** For `doctor`: throws if the programs that it needs would not run, and runs none of them. It may return a `Caveat`. */
+  /**
+   * Throws if the programs that the watcher needs would not run, without running them. `doctor` calls this
+   * hook, which may return a `Caveat`.
+   */
   verify?(config: Config, home: Home, signal: AbortSignal): unknown;
-  /** `check` nearly always answers without a promise, so it needs no place in a queue. */
+  /** Whether `check` nearly always answers synchronously, and so needs no place in a queue. */
   isImmediate?(config: Config): boolean;
   /** Checks in one lane run at most `width` at a time. */
   lane?(config: Config): { name: string; width: number };
-  /** Its answer is a state that can turn back, so `holds_for` and `tell_recovery` apply. */
+  /** Whether the answer is a state that can turn back to no, so that `holds_for` and `tell_recovery` apply. */
   reportsState?(config: Config): boolean;
-  /** What happened before arming counts too, so a renewal keeps the memory of what was reported. */
+  /** Whether events from before arming count too. If so, a renewal keeps the memory of what was reported. */
   looksBack?(config: Config): boolean;
-  /** It asks about something that it picked when it was armed, so a renewal after its trigger arms it anew. */
+  /**
+   * The watcher picks its subject, such as a commit, when it is armed. A renewal after its trigger therefore
+   * arms it again.
+   */
   picksAtArming?: boolean;
-  /** Where a person can see what it watches. The config may be invalid. */
+  /** Gives the address at which a person can see what is watched. The config may be invalid. */
   link?(config: Unchecked<Config>): string | undefined;
   /** The date that `moment` leads up to, for a calendar. */
   date?(config: Config): { at: Instant; zone: string };
-  /** What a late notice is called, if not "Late" and the title. */
+  /** Gives the title of a late notice. The default is "Late" and the watcher's title. */
   lateTitle?(title: string): string | undefined;
   /** When the answer turns yes, if that is known beforehand. */
   moment?(config: Config): Instant;
-  /** Files and directories whose change should make a waiter look. */
+  /** The files and directories whose change should make a waiter check at once. */
   paths?(config: Config, home: Home): string[];
-  /** What can be told at once of a watcher that is expiring, if that is more than its last check found. */
+  /** Gives a last, synchronous answer for an expiring watcher, if there is more to say than its last check found. */
   atExpiry?(config: Config, memory: Memory | undefined, home: Home): Answer<Memory> | undefined;
-  /** Frees what an ended watcher still holds. It may be called again and again. */
+  /** Frees what an ended watcher still holds. This hook may be called repeatedly. */
   release?(config: Config, home: Home): Promise<void>;
-  /** Deletes the files that it kept for a watcher that is being pruned. */
+  /** Deletes the files that the kind kept for a watcher that is being pruned. */
   removeFiles?(config: Unchecked<Config>, home: Home): void;
-  /** The watcher or loop whose status it asks about. That watcher is not pruned, and that loop's closing does not cancel it. */
+  /**
+   * Names the watcher or loop whose status is awaited. An awaited watcher is not pruned, and closing an
+   * awaited loop does not cancel the watcher that awaits it.
+   */
   awaits?(config: Unchecked<Config>): { watcher?: unknown; loop?: unknown };
-  /** Pairs of keys of which `edit` drops the one when it is given the other. */
+  /** Pairs of keys that exclude each other. When `edit` sets one key of a pair, it removes the other. */
   alternatives?: [string, string][];
-  /** Adjusts a config that `edit` has laid `changed` over. `timezone` is the zone given with the edit, if any. */
+  /** Adjusts a config after `edit` has merged `changed` into it. `timezone` is the zone given with the edit, if any. */
   afterEdit?(config: Unchecked<Config>, changed: Unchecked<Config>, timezone: string | undefined): void;
-  /** The config for `renew` with a new date. Without this hook, a date is refused. */
+  /** Gives the config with the new date that `renew` was given. Without this hook, `renew` refuses a date. */
   withDate?(config: Config, date: string): Config;
-  /** For a kind whose ended watchers cannot be renewed: what to tell the user. */
+  /** Tells the user why an ended watcher cannot be renewed. Only kinds that refuse renewal have this hook. */
   whyNotRenewable?(id: string): string;
-  /** The times that its config sets, by label, for `add` to echo so that a misread one shows at once. */
+  /** Gives the times in a config, by label. `add` prints them, so that a misread time shows at once. */
   echoedTimes?(config: Config): Record<string, string | undefined>;
   /** The config as `show` prints it: without secrets, and with a date in its own zone. */
   shownConfig?(config: Unchecked<Config>): JsonObject;
-  /** Its watchers are made by another operation, so it is not offered as a kind to add. */
+  /** Another operation makes this kind's watchers, so `add` does not offer the kind. */
   isInternal?: boolean;
-  /** Its answer is wanted long after a waiter has gone, so `add --wait` does not shorten its life. */
+  /** The answer is still wanted long after a waiter has gone, so `add --wait` does not shorten the watcher's life. */
   outlivesWaiter?: boolean;
-  /** Its first look is local, and skipping it could lose a change or miss a typo: `--no-check` takes it too. */
+  /**
+   * The first check runs even with `--no-check`, because it is local and skipping it could lose a change or
+   * miss a typo.
+   */
   needsBaseline?: boolean;
-  /** How long its watchers live if no expiry is given, if not the usual. */
+  /** The kind's own default for how many milliseconds a watcher lives when no expiry is given. */
   defaultLife?: number;
-  /** The cadence of `add --wait`, if not the usual. */
+  /** The kind's own default for the milliseconds between checks under `add --wait`. */
   liveCadence?: number;
 }
 
 const COMMON_FIELDS = { check_timeout: tuning(field.duration('How long one check may take; default 30s')) };
 
-/** The config's type follows from the fields. The engine validates a config before a kind sees it. */
+/** Defines a kind, inferring the config's type from the fields. The engine validates a config before a kind sees it. */
 export function defineKind<F extends Fields, Memory = never>(
   kind: Kind<Values<F>, Memory> & { fields: F },
 ): Kind {

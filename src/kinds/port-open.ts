@@ -2,7 +2,7 @@ import { field, required } from '../core/fields.js';
 import { quoted } from '../core/text.js';
 import { networkFailure } from '../system/network-failure.js';
 import { defineKind } from './kind.js';
-import { answerToSilence } from './reachability.js';
+import { answerToNetworkFailure } from './reachability.js';
 
 function parseAddress(address: string): { host: string; port: number } {
   const [, bracketed, name, port] =
@@ -39,6 +39,6 @@ export const portOpen = defineKind({
   check: ({ address, down }, _memory, { signal }) =>
     connectTo(address, signal).then(
       () => ({ yes: !down, seen: `${address} accepts connections` }),
-      (error: unknown) => answerToSilence(error, parseAddress(address).host, down),
+      (error: unknown) => answerToNetworkFailure(error, parseAddress(address).host, down),
     ),
 });

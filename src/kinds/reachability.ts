@@ -9,8 +9,15 @@ function hasNetwork(): boolean {
   return addresses.some(({ internal, address }) => !internal && !/^(fe80:|169\.254\.)/i.test(address));
 }
 
-/** A service that gives no answer is down, or not up yet. With no network of our own, we cannot tell either. */
-export function answerToSilence(error: unknown, host: string, down: boolean | undefined): Answer<never> {
+/**
+ * Takes a failed connection to mean that the service is down. Throws if this machine has no network, since
+ * nothing is then known about the service.
+ */
+export function answerToNetworkFailure(
+  error: unknown,
+  host: string,
+  down: boolean | undefined,
+): Answer<never> {
   if (!(error instanceof NetworkFailure) || error.category !== 'network' || error.reason === 'offline')
     throw error;
   if (error.reason !== 'refused' && !isLoopback(host) && !hasNetwork())

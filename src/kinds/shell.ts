@@ -6,9 +6,10 @@ import { Problem } from '../core/errors.js';
 import { field, required, tuning, type Values } from '../core/fields.js';
 import { cut, plain } from '../core/text.js';
 import { authorise, locateProgram, readAllowlist } from '../services/allowlist.js';
-import { describeEnd, lastWords, runChild, type ChildResult } from '../system/child.js';
+import { describeEnd, lastLineSuffix, runChild, type ChildResult } from '../system/child.js';
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
 import { atMostOne, defineKind, type Answer, type Context } from './kind.js';
+import { answerToBounds } from './threshold.js';
 
 const fields = {
   command: required(field.command('An allowlisted program and its arguments; no shell sees it')),
@@ -21,10 +22,13 @@ const fields = {
 };
 type Config = Values<typeof fields>;
 
-/** From here up, a shell means "cannot run", "not found" or "killed". */
+/** Exit codes from 126 up are a shell's "cannot run", "not found" and "killed". */
 const FIRST_SPECIAL_CODE = 126;
 
-/** Raised whenever the same output would give another text. */
+/**
+ * The version of the text extraction for command output. Raise it whenever the same output would give a
+ * different text.
+ */
 const OUTPUT_READING = 2;
 
 function isListed({ not_yet_codes: codes = [] }: Config, code: number): boolean {
@@ -50,10 +54,12 @@ async function judge(
   const { redact } = secrets;
   const { code, stdout, stderr, overflowed } = result;
   const said =
-    code === 0 ? lastWords(stdout, redact) : lastWords(stderr, redact) || lastWords(stdout, redact);
+    code === 0
+      ? lastLineSuffix(stdout, redact)
+      : lastLineSuffix(stderr, redact) || lastLineSuffix(stdout, redact);
   const seen = `${name} ${describeEnd(result)}${said}`;
   if (result.timedOut) throw new Problem('timeout', seen, 'Find out why it hangs, or raise check_timeout.');
-  // A command that fails has given no number, which is not the same as one within bounds.
+  // With bounds, exit code 1 is a problem too: a failed command has given no number, so it cannot mean "not yet".
   const lastNotYet = hasBounds(config) ? 0 : 1;
   if (code === null || (code > lastNotYet && !config.fails && !isListed(config, code))) {
     throw new Problem(
@@ -81,7 +87,7 @@ async function judge(
       source: commandText(config.command),
       fix: 'Have it print one number, with a decimal point.',
     } as const;
-    const answer = (await import('./threshold.js')).answerToBounds(config, measured, secrets);
+    const answer = answerToBounds(config, measured, secrets);
     return { ...answer, data: { ...data, ...answer.data } };
   }
   if (config.match === undefined) return { yes: true, seen, data };

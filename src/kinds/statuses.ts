@@ -8,7 +8,10 @@ import { textOr } from '../core/watcher.js';
 import { loopsOrDamage } from '../store/ledger.js';
 import { defineKind, type Answer } from './kind.js';
 
-/** `final` is true once the status cannot become the awaited one by itself. */
+/**
+ * Makes the answer for a watcher's or loop's status. `final` is true once the status cannot become the
+ * awaited one by itself.
+ */
 function answer(
   what: string,
   status: string,
@@ -59,7 +62,7 @@ const loopFields = {
   status: field.choice('Default: completed', ['completed', 'cancelled', 'open']),
 };
 
-/** Its memory is the time of the last completion that it told of. */
+/** The `loop_status` kind. Its memory is the time of the last completion that the watcher reported. */
 export const loopStatus = defineKind<typeof loopFields, Instant>({
   summary: 'a loop in the ledger reached a status',
   example: 'l-4hq2m --escalate "Pay the invoice."',

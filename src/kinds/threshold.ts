@@ -1,19 +1,19 @@
-import { glimpse } from '../content/changes.js';
-import { distinctValues, hasTwoReadings, type Notation, numeralsIn } from '../content/numbers.js';
-import { isStandIn } from '../content/prices/written-price.js';
+import { preview } from '../content/changes.js';
+import { distinctValues, hasTwoReadings, numeralsIn, type Notation } from '../content/numbers.js';
+import { isSoldOutNumber } from '../content/prices/written-price.js';
 import { Problem } from '../core/errors.js';
-import type { Secrets } from '../store/secrets.js';
-import { type Bounds, boundsText } from './bounds.js';
+import { Secrets } from '../secrets/secrets.js';
+import { boundsText, type Bounds } from './bounds.js';
 import type { Answer } from './kind.js';
 
 interface Measured {
   text: string;
   notation: Notation;
-  /** What to call the text. */
+  /** What messages call the text. */
   what: string;
-  /** Tells this number's history from another's. */
+  /** Identifies where the number comes from. The number's history starts over when the source changes. */
   source: string;
-  /** How to pick less. */
+  /** Advice for the user when the text does not hold exactly one number. */
   fix: string;
 }
 
@@ -23,7 +23,7 @@ const LONGEST_TEXT = 100_000;
 export function answerToBounds(bounds: Bounds, measured: Measured, secrets: Secrets): Answer<never> {
   const { text, notation, what, source, fix } = measured;
   const refuse = (fault: string) =>
-    new Problem('no_number', `${what} ${fault}; it reads: ${glimpse(text, secrets)}`, fix);
+    new Problem('no_number', `${what} ${fault}; it reads: ${preview(text, secrets)}`, fix);
   if (text.length > LONGEST_TEXT)
     throw refuse('is longer than the 100,000 characters in which a number is looked for');
   const numerals = numeralsIn(text, notation);
@@ -33,7 +33,7 @@ export function answerToBounds(bounds: Bounds, measured: Measured, secrets: Secr
   if (others.length > 0) throw refuse('has several numbers');
   if (Number.isNaN(value) && notation === 'point') throw refuse('has no number with a decimal point');
   if (value === undefined || Number.isNaN(value)) throw refuse('has no number');
-  if (notation === 'any' && numerals.every((each) => isStandIn(each, text)))
+  if (notation === 'any' && numerals.every((each) => isSoldOutNumber(each, text)))
     throw refuse('says that it is not to be had');
   const yes = value < (bounds.below ?? -Infinity) || value > (bounds.above ?? Infinity);
   const isSecret =

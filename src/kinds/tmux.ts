@@ -6,7 +6,7 @@ import { digest } from '../core/ids.js';
 import { plain, quoted } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { locateProgram } from '../services/allowlist.js';
-import { lastWords, runChild } from '../system/child.js';
+import { lastLineSuffix, runChild } from '../system/child.js';
 import { defineKind } from './kind.js';
 
 const fields = {
@@ -57,7 +57,7 @@ export const tmux = defineKind<typeof fields, Memory>({
     if (code !== 0) {
       throw new Problem(
         'missing',
-        `tmux session ${quoted(session)} cannot be read${lastWords(stderr, redact)}`,
+        `tmux session ${quoted(session)} cannot be read${lastLineSuffix(stderr, redact)}`,
         'Check its name with `tmux ls`. If it has ended, cancel the watcher.',
       );
     }
@@ -66,7 +66,7 @@ export const tmux = defineKind<typeof fields, Memory>({
       .trimEnd();
     const line = match === undefined ? undefined : await matchingLine(match, text, signal, redact);
     const matches = match === undefined || line !== undefined;
-    const lastLine = lastWords(Buffer.from(text), redact);
+    const lastLine = lastLineSuffix(Buffer.from(text), redact);
     if (quietFor === undefined)
       return {
         yes: matches,

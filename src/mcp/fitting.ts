@@ -3,13 +3,13 @@ import type { Message } from '../core/message.js';
 import type { Logs } from '../core/reports.js';
 import { isObject } from '../core/values.js';
 
-/** With room for the indentation that it gets inside a result. */
+/** The size limit of one value, which leaves room for the indentation that the value gets inside a result. */
 const MOST_BYTES = 7000;
 const LONGEST_LINE = 2000;
 
 const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value, null, 2));
 
-/** Keeps both ends: a message begins with its next action, and output ends with its error. */
+/** Cuts out the middle of a text, since a message begins with its next action, and output ends with its error. */
 function shortened(text: string, length: number): string {
   if (text.length <= length) return text;
   const head = Math.floor(length / 3);
@@ -28,7 +28,7 @@ function shrunk(value: unknown, length: number): unknown {
   );
 }
 
-/** The value, or as much of it as fits, with a `cut` that says how to get the rest. */
+/** Shrinks a value until it fits. A shrunken value gets a `cut` key that says how to get the rest. */
 export function fitted<T extends object>(value: T, rest: string): T {
   let result = value;
   for (let length = 3000; sizeOf(result) > MOST_BYTES && length > 40; length = Math.floor(length * 0.7))
@@ -42,7 +42,7 @@ export const restOf = (id: string) =>
 export const fittedEvent = <T extends Message>(event: T) =>
   fitted(event, restOf(event.watchers[0]?.id ?? event.id));
 
-/** The last of its lines that fit. */
+/** Keeps as many of a job's last lines as fit. */
 export function fittedLogs(logs: Logs): Logs & { cut?: string } {
   const lines: string[] = [];
   let size = 0;
@@ -61,7 +61,7 @@ export function fittedLogs(logs: Logs): Logs & { cut?: string } {
   return { ...logs, lines, first_line: first, ...(notes.length > 0 && { cut: notes.join(' ') }) };
 }
 
-/** A list under its name, whole unless a limit is given. */
+/** Returns a list under the key `name`, cut to `limit` items if a limit is given. */
 export function limited<T>(
   name: string,
   items: readonly T[],

@@ -1,7 +1,7 @@
+import { fromJsonSchema } from '@modelcontextprotocol/server';
 import { suggest } from '../core/nearest.js';
 import { quoted } from '../core/text.js';
 import { isObject, type JsonObject } from '../core/values.js';
-import { fromJsonSchema } from './sdk.js';
 
 function mistakeIn(input: unknown, { properties, additionalProperties }: JsonObject): string | undefined {
   if (!isObject(input) || !isObject(properties)) return undefined;
@@ -17,7 +17,7 @@ function mistakeIn(input: unknown, { properties, additionalProperties }: JsonObj
   return undefined;
 }
 
-/** The SDK's own refusals name neither a key that it does not know nor the values that it would take. */
+/** Wraps a schema to give better errors. The SDK's own errors name neither the unknown key nor the allowed values. */
 export function inputSchemaOf(schema: JsonObject): ReturnType<typeof fromJsonSchema> {
   const standard = fromJsonSchema(schema)['~standard'];
   return {

@@ -1,4 +1,5 @@
-// The tools' output schemas. Each is open to new keys. An entry may be invalid and must still be shown, so its keys have no types.
+// These are the tools' output schemas, which all allow extra keys. An invalid entry must still be shown, so an
+// entry's keys have no types.
 import type { JsonObject } from '../core/values.js';
 
 const typed = (type: string | string[]) => (description?: string) => ({ type, description });

@@ -1,3 +1,5 @@
+import { fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { SECOND } from '../core/duration.js';
 import { explain } from '../core/errors.js';
 import { cut, oneLine } from '../core/text.js';
@@ -6,7 +8,6 @@ import type { Home } from '../store/home.js';
 import { formatJson } from '../store/json.js';
 import { allowedProject } from '../store/project.js';
 import { inputSchemaOf } from './input.js';
-import { fromJsonSchema, McpServer, serveStdio } from './sdk.js';
 import { tools } from './tools.js';
 
 const INSTRUCTIONS =
@@ -14,12 +15,12 @@ const INSTRUCTIONS =
 
 const PROGRESS_EVERY = SECOND;
 
-/** A call may name a project, unless the server is kept to another. */
+/** Applies the project that a call names. A server that is confined to another project refuses the call. */
 function forCall(home: Home, { project: typed }: JsonObject): Home {
   return typeof typed === 'string' ? { ...home, project: allowedProject(typed, home) } : home;
 }
 
-/** Advice to run a command becomes advice to call its tool, and its flags become keys. */
+/** Rewords advice to run a command as advice to call its tool, with keys in place of flags. */
 function inToolWords(text: string): string {
   return text
     .replace(/\bwatchers (ledger [a-z]+|[a-z]+)\b(.*)/g, (whole, command: string, rest: string) => {
@@ -48,7 +49,7 @@ export async function serve(openHome: () => Home, version: string): Promise<void
       server.registerTool(name, config, async (input, { mcpReq: request }) => {
         const progressToken = request._meta?.progressToken;
         const params = { progressToken, progress: 0, message: 'working' };
-        // Progress is what keeps a client from giving up on a long call.
+        // Progress notifications keep a client from giving up on a long call.
         const timer = setInterval(() => {
           params.progress++;
           if (progressToken !== undefined)
@@ -71,6 +72,6 @@ export async function serve(openHome: () => Home, version: string): Promise<void
     return server;
   });
   await new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve));
-  // A wait that nobody will read must not count its event as printed.
+  // The client is gone, so running waits are aborted before they can count an event as printed.
   closing.abort();
 }

@@ -2,19 +2,19 @@ import { type Fields, objectSchema, type Values } from '../core/fields.js';
 import type { JsonObject } from '../core/values.js';
 import type { Home } from '../store/home.js';
 
-/** What a tool does to the world, as MCP's annotations say it. */
+/** A tool's side effects, as MCP's annotations describe them. */
 export interface Effects {
   readOnlyHint: boolean;
-  /** It may end or overwrite something. */
+  /** The tool may end or overwrite something. */
   destructiveHint?: boolean;
   idempotentHint?: boolean;
-  /** It may reach a service or start a program. */
+  /** The tool may reach a service or start a program. */
   openWorldHint: boolean;
 }
 
 export interface Call {
   signal: AbortSignal;
-  /** Says what was last seen, for the progress that keeps a long call alive. */
+  /** Sets what was last seen, for the progress notifications that keep a long call alive. */
   saw(text: string): void;
 }
 
@@ -28,7 +28,7 @@ export interface Tool {
 
 export const READS: Effects = { readOnlyHint: true, openWorldHint: false };
 
-/** `more` has the schemas of inputs that are no plain field. */
+/** Defines a tool. `more` has the schemas of the inputs that are not plain fields. */
 export function defineTool<F extends Fields, More = unknown>(tool: {
   description: string;
   fields: F;

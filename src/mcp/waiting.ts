@@ -8,7 +8,7 @@ import type { Home } from '../store/home.js';
 import { fittedEvent } from './fitting.js';
 import type { Call } from './tool.js';
 
-/** Within the minute after which most clients give up on a call. */
+/** The default wait ends within the minute after which most clients give up on a call. */
 const DEFAULT_WAIT = 50 * SECOND;
 const LONGEST_WAIT = HOUR;
 

@@ -52,7 +52,7 @@ const addFields = {
   timezone,
 };
 
-/** Their meanings are given once, in add. */
+/** The watcher options without their descriptions, which only the `add` tool gives. */
 const editOptions = Object.fromEntries(
   Object.entries(watcherOptions).map(([name, option]) => [
     name,
@@ -150,7 +150,7 @@ export const watcherTools = {
       'Look once, saving and sending nothing. The answer is yes, maybe, not_yet or could_not_check; the last is not a no.',
     fields: { id },
     output: outputs.look,
-    // It runs the command of a shell watcher.
+    // The tool is not read-only, since checking a shell watcher runs its command.
     effects: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
     async run(home, input) {
       const report = await check(home, input.id);

@@ -3,7 +3,7 @@ import { cut, plain } from '../core/text.js';
 import { outlookLines, unlessLines } from './outlook.js';
 import type { Content } from './rendered.js';
 
-/** Indented, so that watched text cannot pass for a line of ours. */
+/** Indents later lines, so that watched text cannot pass for a line of the message itself. */
 const indented = (text: string) => plain(text).replaceAll('\n', '\n  ');
 
 interface Parts {
@@ -32,7 +32,7 @@ export function aboutWatcher(
     watchers: [watcher],
     sizes: [0, seen.length + 1],
     body(size) {
-      // With no room for what was seen, there is none for a link either.
+      // If there is no room for what was seen, the link is left out too.
       const shown = size > 1 ? [`Seen: ${cut(seen, size - 1)}`] : [];
       const link = size > 0 && url && !shown[0]?.split(/\s/).includes(url) ? [`Link: ${url}`] : [];
       return [...opening, ...shown, ...link, ...advice.map(plain), ...last].join('\n');

@@ -32,7 +32,8 @@ export function renderCouldNotCheck(head: MessageHead, problems: readonly OpenPr
     watcher ? [{ ...watcher, seen: detail, outcome: null, data: { cause: category, fix } }] : [],
   );
   const subject = subjectFor(problems, new Set(watchers.map(({ id }) => id)).size);
-  // Problems of no watcher come first: they are only in the text, whose end a channel may cut off.
+  // Problems that belong to no watcher come first, since they appear only in the text, whose end a channel may
+  // cut off.
   const ordered = problems.toSorted((a, b) => Number(Boolean(a.watcher)) - Number(Boolean(b.watcher)));
   return render(head, {
     type: 'could_not_check',

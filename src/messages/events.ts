@@ -38,7 +38,10 @@ const RENDERERS: Record<EventType, (events: Events) => Content> = {
 
 const contentOf = (events: Events): Content => RENDERERS[events[0].type](events);
 
-/** An expiry and an overdue loop have their own commands in their advice, unless they go on until they are acknowledged. */
+/**
+ * The line that says how to acknowledge a message. Expiries and overdue loops have their own commands in their
+ * advice, so they get this line only if they nag.
+ */
 function howToAct(events: Events): string | undefined {
   const [{ type, reminder: about, home = '' }] = events;
   const nagging = events.filter(({ nag }) => nag !== undefined);

@@ -29,7 +29,7 @@ interface AtExpiry {
   nearMiss: string | undefined;
   /** The next action, if the awaited thing is known to have happened. */
   escalate: string | undefined;
-  /** A deadline that passed with no late notice, and what to do in that case. */
+  /** A deadline that passed with no late notice. `otherwise` says what to do in that case. */
   missedAt: Instant | undefined;
   otherwise: string | undefined;
   onExpiry: string | null;

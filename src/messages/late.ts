@@ -25,7 +25,10 @@ export function late(event: WatcherEvent, watcher: MessageWatcher): Content {
   return aboutWatcher(event, watcher, { headline, next: otherwise, ...lines });
 }
 
-/** In place of what was seen, when the check failed or, with no `problem`, stopped short. */
+/**
+ * The text to show in place of what was seen, when the check failed or, with no `problem`, did not read
+ * everything.
+ */
 export const lateSeen = (problem: Problem | undefined) =>
   `${problem ? `could not check: ${problem.message}` : 'not all could be read'}, so it may have happened`;
 

@@ -18,7 +18,7 @@ export function ledger({ watchers, loop, subject: own, advice = [] }: WatcherEve
   };
 }
 
-/** The subject of a notice that comes before its date. Undefined once that date has passed. */
+/** The subject of a notice that comes before its due date, or undefined once that date has passed. */
 export function dueSubject(title: string, due: Instant, now: Instant, zone: string): string | undefined {
   if (due <= now) return undefined;
   const days = calendarDaysBetween(now, due, zone);
@@ -43,7 +43,7 @@ export function loopWording(
     'completed',
     ...(repeats ? ['--occurrence', oldestDay] : []),
   ];
-  // A date that only comes round needs no watcher.
+  // A loop that repeats or has lead days only marks a date, and needs no watcher.
   const unwatched = repeats || loop.lead_days?.length ? [] : ['Nothing is watching it.'];
   return {
     subject: dueSubject(title, due, now, zone),

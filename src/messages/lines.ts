@@ -2,7 +2,7 @@ import type { WatcherEvent } from '../core/message.js';
 import { plain } from '../core/text.js';
 import type { Content } from './rendered.js';
 
-/** A digest, a confirmation or a list, whose text was written when it was raised. */
+/** Renders a digest, a confirmation or a list, whose text was written when its event was raised. */
 export function lines({ type, subject = '', watchers, advice = [], answers }: WatcherEvent): Content {
   const rest = (size: number) => (size < advice.length ? ['…and more. See: watchers today'] : []);
   return {

@@ -19,7 +19,10 @@ export function maybe(event: WatcherEvent, watcher: MessageWatcher): Content {
   });
 }
 
-/** What was seen, for a message of one maybe or of several. `leftOut` more came than a watcher keeps. */
+/**
+ * What was seen, for a message of one maybe or of several. `leftOut` counts the maybes that the watcher had no
+ * room to keep.
+ */
 export function maybesSeen(maybes: readonly [KeptMaybe, ...KeptMaybe[]], leftOut: number): string {
   if (maybes.length + leftOut === 1) return maybes[0].seen;
   return [

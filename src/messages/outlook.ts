@@ -1,4 +1,4 @@
-// The lines that every message about a watcher shares: whether the watcher goes on, and what is in doubt.
+// This file has the lines that messages about a watcher share: whether the watcher goes on, and what is in doubt.
 
 import { commandText } from '../core/command-line.js';
 import type { WatcherEvent } from '../core/message.js';
@@ -7,7 +7,10 @@ import { count, cut, oneLine } from '../core/text.js';
 import { formatLocal } from '../core/zone.js';
 import { titleOf } from './rendered.js';
 
-/** Only an event from before there were zones in events lacks one, and sending fills it in. */
+/**
+ * Formats a time in the event's zone. An event from an older journal may have no zone, and gets the config's
+ * zone when it is sent.
+ */
 export const timeIn = ({ zone = 'UTC' }: WatcherEvent, time: string) => formatLocal(Date.parse(time), zone);
 
 export const commandIn = ({ home = '' }: WatcherEvent, ...words: string[]) =>
@@ -38,12 +41,15 @@ export const whyUnchecked = (cause: string) => `It could not be checked: ${cause
 export const mayHaveBeenIt = ({ seen }: Pick<MaybeReport, 'seen'>) =>
   `This may have been it: ${cut(oneLine(seen), 200)}`;
 
-/** For a message that goes long after its event. */
+/** The line that dates a message which is sent long after its event. */
 export const ageLine = (event: WatcherEvent) => `That was on ${timeIn(event, event.at)}.`;
 
 const MOST_NAMED = 10;
 
-/** For a late or expiry notice, which would be wrong if one of the watcher's maybes was the awaited thing. */
+/**
+ * Lists a watcher's open maybes in a late or expiry notice, which would be wrong if one of the maybes was the
+ * awaited thing.
+ */
 export function unconfirmedLines(event: WatcherEvent): string[] {
   const maybes = (event.watchers[0]?.data.maybes ?? []) as MaybeReport[];
   const rest = maybes.length - MOST_NAMED;

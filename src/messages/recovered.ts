@@ -4,7 +4,7 @@ import type { Spell } from '../core/phase.js';
 import { aboutWatcher } from './about-watcher.js';
 import { titleOf, type Content } from './rendered.js';
 
-/** A recovery has no next action: the watcher's own was for the state that has now ended. */
+/** Renders a recovery, which has no next action: the watcher's next action was for the state that has now ended. */
 export function recovered(event: WatcherEvent, watcher: MessageWatcher): Content {
   return aboutWatcher(event, watcher, { headline: `No longer so: ${titleOf(watcher)}` });
 }

@@ -3,7 +3,10 @@ import type { Reminder, WatcherEvent } from '../core/message.js';
 import { count } from '../core/text.js';
 import type { Content } from './rendered.js';
 
-/** The first message again, marked as a reminder. It gives its age, since what was seen may no longer be so. */
+/**
+ * Renders the first message again as a reminder. The reminder gives the event's age, since what was seen may no
+ * longer be true.
+ */
 export function reminder(first: Content, about: Reminder, at: string): Content {
   const age = formatDuration(Math.max(0, Date.parse(at) - Date.parse(about.at)));
   const ending = `\nThat was ${age} ago.${about.last ? ' This is the last reminder.' : ''}`;
@@ -16,7 +19,7 @@ export function reminder(first: Content, about: Reminder, at: string): Content {
   };
 }
 
-/** For a reminder of all that is unacknowledged, after a time in which a tap may have been lost. */
+/** Words the reminder that lists unacknowledged messages, after a gap in which a tap may have been lost. */
 export function listWording(
   events: readonly { subject: string; id: string }[],
 ): Pick<WatcherEvent, 'subject' | 'advice'> {

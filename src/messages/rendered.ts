@@ -9,22 +9,31 @@ export type Action = 'done' | 'snooze' | 'renew' | 'confirm';
 /** A message, and the way to shorten its text for a channel with a limit. */
 export interface RenderedMessage {
   message: Message;
-  /** The text's last line: how to act on it from a terminal. */
+  /** The text's last line, which says how to act on the message from a terminal. */
   howToAct: string | undefined;
-  /** A channel that has buttons or takes replies says so in place of `howToAct`, or leaves it out with "". */
+  /**
+   * Shortens the text until it fits. A channel that has buttons or takes replies passes its own `howToAct`
+   * line, or "" for none.
+   */
   within(fits: Fits, howToAct?: string): string;
   priority: 'lowest' | 'usual' | 'highest';
-  /** Where a tap on it should lead. */
+  /** Where a tap on the message should lead. */
   url: string | undefined;
-  /** The actions that make sense for it. */
+  /** The actions that make sense for the message. */
   actions: Action[];
-  /** Set for a channel that takes replies: what must come back for each of those actions, and in a reply by mail. */
+  /**
+   * The code that must come back for each action, and in a reply by mail. Only a channel that takes replies
+   * gets codes.
+   */
   codes?: Partial<Record<Action | 'reply', string>>;
-  /** For a reminder or a confirmation: the message that it follows, with the code that a reply to that one carries. */
+  /**
+   * The earlier message that a reminder or a confirmation follows, with the code that a reply to the earlier
+   * message carries.
+   */
   follows?: { id: string; batch?: string; code?: string };
 }
 
-/** What a message has whatever its type. */
+/** The fields that messages of every type have. */
 export type MessageHead = Pick<Message, 'id' | 'at' | 'possible_repeat'>;
 
 /** What the renderer of one type makes of its events or problems. */
@@ -32,7 +41,10 @@ export interface Content extends Pick<
   Message,
   'type' | 'subject' | 'watchers' | 'loop' | 'reminder' | 'urgent'
 > {
-  /** `body(size)` must grow with its size. If even the least is too long for a channel, its end is cut. */
+  /**
+   * The range of sizes for `body`, whose text must grow with the size. If even the least is too long for a
+   * channel, the text's end is cut.
+   */
   sizes: [least: number, most: number];
   body(size: number): string;
   howToAct?: string;

@@ -34,7 +34,7 @@ function needLines(item: TodayItem, now: number): string[] {
   ];
 }
 
-/** `today` as text, for the terminal and the digest. Empty if there is nothing to say. */
+/** Formats `today` as text, for the terminal and the digest. The list is empty if there is nothing to say. */
 export function todayLines(
   { at, needs_you: needs, upcoming, older_events: older }: Today,
   zone: string,
@@ -64,11 +64,26 @@ export function todayLines(
   ];
 }
 
-export function digestSubject({ needs_you: needs, upcoming, older_events: older }: Today): string {
+function digestSubject({ needs_you: needs, upcoming, older_events: older }: Today): string {
   const total = needs.length + older;
   const parts = [
     total > 0 && `${count(total, 'thing')} ${total === 1 ? 'needs' : 'need'} you`,
     upcoming.length > 0 && `${upcoming.length} coming up`,
   ];
   return `Today: ${parts.filter(Boolean).join(', ')}`;
+}
+
+/** Words the digest, or returns undefined if there is nothing to say. */
+export function digestWording(
+  report: Today,
+  zone: string,
+  homeFlag = '',
+): { subject: string; advice: string[] } | undefined {
+  const lines = todayLines(report, zone);
+  if (lines.length === 0) return undefined;
+  const hasEvents = report.needs_you.some(({ type }) => type === 'event');
+  return {
+    subject: digestSubject(report),
+    advice: [...lines, ...(hasEvents ? ['', `When one is done: watchers ack ID${homeFlag}`] : [])],
+  };
 }

@@ -22,7 +22,10 @@ export function withTimeHeld<T extends { seen: string }>(answer: T, held: number
 export const notYetHeld = (seen: string, held: number, holdsFor: number) =>
   `${seen} (so for ${formatDuration(held)}, of the ${formatDuration(holdsFor)} that it must hold)`;
 
-/** `alongside` are the maybes that the same check found. `lastOf` is set for the last of several events. */
+/**
+ * The advice lines of a trigger. `alongside` holds the maybes that the same check found. `lastOf` is set for
+ * the last of several events.
+ */
 export function triggerAdvice(alongside: readonly Maybe[], lastOf: number | undefined): string[] {
   return [
     ...alongside.slice(0, 5).map(({ seen, why }) => `Also seen: ${cut(oneLine(seen), 200)} (${why})`),

@@ -1,4 +1,4 @@
-// Wherever an id goes, a whole key or title goes too.
+// Wherever a command takes an id, it also takes a whole key or title.
 import { isInProject, isWithinReach } from '../store/project.js';
 import { UserError } from '../core/errors.js';
 import type { Loop } from '../core/loop.js';
@@ -16,7 +16,7 @@ export function idsOf(registry: Registry, names: readonly string[]): string[] {
 export const unknownLoop = (name: string) =>
   new UserError(`There is no loop ${quoted(name)}. See: watchers ledger list --all`);
 
-/** An open loop comes before a closed one of the same title. */
+/** Finds a loop by its id or title. An open loop is preferred to a closed loop of the same title. */
 export function loopNamed(all: readonly Loop[], name: string, home: Home): Loop | undefined {
   if (all.some((loop) => loop.id === name && !isWithinReach(loop, home))) throw unknownLoop(name);
   const loops = all.filter((loop) => loop.id === name || isInProject(loop, home));
@@ -35,13 +35,13 @@ export function loopNamed(all: readonly Loop[], name: string, home: Home): Loop 
   );
 }
 
-/** A name that fits no loop is left as it is, for whoever needs the loop to refuse. */
+/** Resolves a loop's name to its id. A name that fits no loop is returned unchanged, for the caller to refuse. */
 export function loopIdOf(home: Home, name: string): string {
   const loops = usesOwnLedger(home) ? loopsOrDamage(home) : undefined;
   return (loops instanceof Map && loopNamed([...loops.values()], name, home)?.id) || name;
 }
 
-/** The options with the ids of what their links name. */
+/** Replaces the names in `linked_loop` and `unless` with ids. */
 export function withLinkIds<T extends Partial<Entry>>(options: T, registry: Registry): T {
   const { linked_loop: loop, unless } = options;
   return {

@@ -5,18 +5,21 @@ import type { MailAccount } from '../store/config.js';
 import type { Home } from '../store/home.js';
 import { settledWithin, steadyNow } from '../system/timers.js';
 
-/** A sweep's reading of taps, replies and follow-up folders. It runs beside the checks, so that a source which hangs delays no message. */
+/**
+ * A sweep's reading of taps, replies and follow-up folders. The reading runs beside the checks, so that a
+ * source which hangs delays no message.
+ */
 export interface Replies {
-  /** Whether there are any to read. */
+  /** Whether any source of replies is configured. */
   areTaken: boolean;
-  /** Waits until they have been acted on, or until this long after the reading began. */
+  /** Waits until the replies have been acted on, or until `time` milliseconds after the reading began. */
   upTo(time: number): Promise<unknown>;
-  /** What kept any from being read. */
+  /** The problems that kept replies from being read. */
   problems: Promise<OpenProblem[]>;
 }
 
 export const NEWS_WAITS = SECOND;
-/** Longer, since a tap on Done should still stop a reminder. */
+/** Reminders wait longer for replies than news does, since a tap on Done should still stop a reminder. */
 export const REMINDERS_WAIT = 4 * SECOND;
 
 export function startCollecting(home: Home): Replies {
@@ -36,7 +39,7 @@ export function startCollecting(home: Home): Replies {
       ? []
       : import('./watchers/follow-up-folder.js').then(({ takeFollowUps }) => takeFollowUps(home, accounts));
   const problems = Promise.all([replies, followUps]).then((lists) => lists.flat());
-  // Whoever awaits it last hears of a failure.
+  // A failure is thrown where `problems` is awaited later, and must not count as unhandled before then.
   problems.catch(() => {});
   return {
     areTaken: true,

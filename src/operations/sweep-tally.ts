@@ -19,7 +19,7 @@ import type { RecordBody } from '../store/journal-records.js';
 import { JournalSummary } from '../store/journal-summary.js';
 import type { LastSweep } from '../store/last-sweep.js';
 
-/** What a sweep has done so far, and the report that this comes to. */
+/** Collects what a sweep has done so far, and makes the sweep's report. */
 export class Tally {
   readonly startedAt: Instant;
   readonly errors: string[];

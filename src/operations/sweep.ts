@@ -15,14 +15,17 @@ import { sendHeartbeat } from '../engine/outbox/heartbeat.js';
 import { Outbox } from '../engine/outbox/outbox.js';
 import { dueDigest } from '../engine/outbox/plan-follow-ups.js';
 import { readPlan } from '../engine/outbox/read-plan.js';
+import { sendUnjournalled } from '../engine/outbox/unjournalled.js';
 import type { Registry } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
+import { removeAbandonedProfiles } from '../services/browser/profiles.js';
 import { heldWatchers } from '../store/holds.js';
 import type { Home } from '../store/home.js';
 import { noteUnsaved, readLastSweep, writeLastSweep, type LastSweep } from '../store/last-sweep.js';
 import { readableLoops } from '../store/ledger.js';
 import { stuckSweep, takeSweepLock, type SweepLock } from '../store/sweep-lock.js';
 import { steadyNow } from '../system/timers.js';
+import { raiseDigest } from './events/digest.js';
 import { NEWS_WAITS, REMINDERS_WAIT, startCollecting, type Replies } from './sweep-replies.js';
 import { Tally } from './sweep-tally.js';
 
@@ -39,15 +42,15 @@ interface Run extends SweepOptions {
   state: State;
   outbox: Outbox;
   tally: Tally;
-  /** How long what is found may wait for slower checks. */
-  patience: number;
+  /** How long finished checks may wait for slower checks before they are committed and sent. */
+  flushAfterMs: number;
   timeLeft(): number;
   timeToSend(): number;
 }
 
-/** Even when the checks used up the deadline, what they found must go out. */
+/** Sending gets at least this long, so that events go out even when the checks used up the deadline. */
 const LEAST_TIME_TO_SEND = MINUTE;
-const PATIENCE = 800;
+const FLUSH_AFTER_MS = 800;
 
 export async function sweep(home: Home, options: SweepOptions = {}): Promise<SweepReport> {
   const run = begin(home, options);
@@ -91,7 +94,7 @@ function begin(home: Home, options: SweepOptions): Run {
   const timeLeft = () => deadline - steadyNow();
   const timeToSend = () => Math.max(LEAST_TIME_TO_SEND, timeLeft());
   const outbox = new Outbox(home, state.journal);
-  return { ...options, home, state, outbox, tally, patience: PATIENCE, timeLeft, timeToSend };
+  return { ...options, home, state, outbox, tally, flushAfterMs: FLUSH_AFTER_MS, timeLeft, timeToSend };
 }
 
 /** Expires what is past its time, checks what is due, and commits the answers. Sending starts if the checks are slow. */
@@ -111,7 +114,7 @@ async function check(run: Run): Promise<Registry> {
   });
   const checks = await checkAndCommit(state.latest, due, {
     budget: run.timeLeft(),
-    patience: run.patience,
+    flushAfterMs: run.flushAfterMs,
     commit: (finished) => state.change((registry) => commit(registry, finished, tally.startedAt)),
     onEarly: () => run.dryRun || outbox.startSending(run.timeToSend()),
   });
@@ -121,13 +124,12 @@ async function check(run: Run): Promise<Registry> {
   return state.latest;
 }
 
-/** A damaged registry stops the checks, but not the messages that are owed. */
+/** Runs the checks. A damaged registry stops the checks, but not the messages that are owed. */
 async function checkOrReportDamage(run: Run): Promise<{ registry?: Registry; problems: OpenProblem[] }> {
   try {
     const registry = await check(run);
     await releaseEnded(run.home, registry.slots);
-    if (fs.existsSync(run.home.files.browser))
-      await (await import('../services/browser/profiles.js')).removeAbandonedProfiles(run.home);
+    if (fs.existsSync(run.home.files.browser)) await removeAbandonedProfiles(run.home);
     return { registry, problems: watcherProblems(registry, run.home.settings.sweep.errorsAfter) };
   } catch (error) {
     if (!(error instanceof DamagedState)) throw error;
@@ -137,10 +139,10 @@ async function checkOrReportDamage(run: Run): Promise<{ registry?: Registry; pro
   }
 }
 
-/** The reminders that are due, and the digest. */
+/** Sends the reminders that are due, and the digest. */
 async function sendFollowUps({ home, state, outbox }: Run, registry: Registry | undefined): Promise<void> {
   const day = registry && dueDigest(state.journal.summary, home.settings, home.world.now());
-  if (day) await (await import('./events/digest.js')).raiseDigest(state, day);
+  if (day) await raiseDigest(state, day);
   if ((await outbox.raiseReminders()) || day) await outbox.sendEvents(LEAST_TIME_TO_SEND);
 }
 
@@ -153,7 +155,10 @@ async function finishReplies({ outbox, tally }: Run, replies: Replies): Promise<
   return problems;
 }
 
-/** Cron lacks most variables. That must show before a message needs the channel, when nobody could be told. */
+/**
+ * Finds the channel secrets that cannot be read, as happens because cron lacks most variables. The fault must
+ * show before a message needs the channel, when nobody could be told.
+ */
 async function unreadSecrets({ home, outbox }: Run): Promise<string[]> {
   const reasons: string[] = [];
   for (const [name, table] of home.settings.channels)
@@ -183,17 +188,19 @@ async function leaveToOtherSweep(run: Run): Promise<SweepReport> {
   return tally.report(outbox.sends);
 }
 
-/** This sweep may die too, so all that can be sent goes before any check, and what is found goes at once. */
+/**
+ * Reports that sweeps keep dying. This sweep may die too, so owed messages are sent before any check, and new
+ * events are sent at once.
+ */
 async function reportDying(run: Run, detail: string): Promise<void> {
   const fix = `Run \`watchers sweep\` by hand to see why, and read ${run.home.files.cronLog}. Too little memory, or a scheduler's time limit, is a likely cause.`;
   await run.outbox.sendAlarm(stateProblem('dying', detail, fix));
   await run.outbox.sendEvents(LEAST_TIME_TO_SEND);
-  run.patience = 0;
+  run.flushAfterMs = 0;
 }
 
 async function reportUnwritable(run: Run, error: UnwritableState): Promise<void> {
   run.tally.addStateError(error);
-  const { sendUnjournalled } = await import('../engine/outbox/unjournalled.js');
   const detail = `No trigger is being sent, because state cannot be saved. ${error.message}`;
   const fix = 'Free some space, or mend the file or its permissions; the next sweep then carries on.';
   await sendUnjournalled(run.home, stateProblem('unsaved', detail, fix));

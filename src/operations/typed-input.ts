@@ -17,7 +17,7 @@ import { absoluteGlob, absolutePath } from '../system/paths.js';
 export const DEFAULT_LIFE = 30 * DAY;
 const LONGEST_LIFE = MAX_LIFE_DAYS * DAY;
 
-/** Paths are made absolute at once: cron will not start where the user stood. */
+/** Makes a config's paths absolute, since cron will not start in the user's current directory. */
 export function withAbsolutePaths(kind: Kind, config: JsonObject, { world }: Home): JsonObject {
   const entries = Object.entries(config).map(([key, value]) => {
     const form = own(kind.fields, key)?.form;
@@ -28,7 +28,7 @@ export function withAbsolutePaths(kind: Kind, config: JsonObject, { world }: Hom
   return Object.fromEntries(entries) as JsonObject;
 }
 
-/** Reads what a person typed, at one moment and in their zone, into what is stored. */
+/** Converts what a person typed into stored values, at one fixed moment and in the person's zone. */
 export class TypedInput {
   readonly now: Instant;
   readonly zone: string;
@@ -93,7 +93,7 @@ export class TypedInput {
     return typed;
   }
 
-  /** A time that must be in the future, and at most `days` away. */
+  /** Parses a time that must be in the future, and at most `days` away. */
   async timeAhead(
     field: string,
     typed: string,

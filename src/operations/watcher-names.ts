@@ -1,4 +1,4 @@
-// Finds the watcher that a user names, and says what they may have meant if there is none.
+// This file finds the watcher that a user names, and suggests what the user may have meant if there is none.
 import { UserError } from '../core/errors.js';
 import { nearest } from '../core/nearest.js';
 import { hasEnded } from '../core/phase.js';
@@ -8,13 +8,16 @@ import type { Registry, Slot } from '../engine/registry/registry.js';
 import { readableLoops } from '../store/ledger.js';
 import { isInProject, isWithinReach } from '../store/project.js';
 
-/** Tells whether a text is the whole of a typed name, in any case. */
+/** Makes a test of whether a text equals a typed name, ignoring case. */
 export function fitsName(name: string): (text: unknown) => boolean {
   const wanted = folded(name).trim();
   return (text) => typeof text === 'string' && folded(text).trim() === wanted;
 }
 
-/** The entry that a user means by an id, or else by a whole key or title in any case. One that has not ended comes first. */
+/**
+ * Finds the entry that a user means by an id, or else by a whole key or title, ignoring case. An entry that has
+ * not ended is preferred.
+ */
 export function slotNamed(registry: Registry, name: string): Slot | undefined {
   const preferred = (slots: Slot[]) =>
     slots.some(({ entry }) => !hasEnded(entry)) ? slots.filter(({ entry }) => !hasEnded(entry)) : slots;
@@ -28,7 +31,7 @@ export function slotNamed(registry: Registry, name: string): Slot | undefined {
         isInProject(entry, registry.home) && (fits(id) || fits(entry.key) || fits(entry.title)),
     ),
   );
-  // A key is used again for each run of the same thing, and then means the latest.
+  // A key is reused for each run of the same task, and then means the latest run.
   const isRun = ({ entry }: Slot) =>
     hasEnded(entry) &&
     fits(entry.key) &&
@@ -66,7 +69,7 @@ function unknownWatcher(registry: Registry, id: string): UserError {
   );
 }
 
-/** An id that is a slip of the hand away, or the watchers with these words in their title. */
+/** Suggests an id that is a typo away, or else the watchers with the typed words in their title. */
 function hintFor(registry: Registry, typed: string): string {
   const recent = registry.slots.slice(-1000).filter(({ entry }) => isInProject(entry, registry.home));
   const words = folded(typed).trim();

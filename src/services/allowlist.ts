@@ -11,14 +11,17 @@ import type { Home } from '../store/home.js';
 export interface Allowlist {
   text: string;
   prefixes: string[][];
-  /** Lines that could not be read. They allow nothing. */
+  /** An error for each line that could not be parsed. Such a line allows nothing. */
   problems: string[];
 }
 
-/** Whoever can change the allowlist, or the directory that a command runs in, decides what runs. */
+/**
+ * Throws if another user owns the file or anyone may write to it. Whoever can change the allowlist, or the
+ * directory that a command runs in, decides what runs.
+ */
 function requireOurs(file: string): void {
   const { uid, mode } = fs.statSync(file);
-  // Root can change any file whoever owns it, so its ownership gives nobody anything.
+  // Root can change any file anyway, so a file that root owns adds no risk.
   if (uid !== process.getuid?.() && uid !== 0) {
     throw new Problem(
       'unsafe',
@@ -34,7 +37,7 @@ function requireOurs(file: string): void {
     );
 }
 
-/** Accents compare equal however they were encoded, and `~` is the user's home directory. */
+/** Normalises a command for comparison: `~` in the program is expanded, and accents get one encoding. */
 function comparable(home: Home, [program = '', ...args]: readonly string[]): string[] {
   return [expandTilde(program, home.world.env), ...args].map((word) => word.normalize());
 }
@@ -79,7 +82,7 @@ export function locateProgram(home: Home, name: string): string {
   );
 }
 
-/** The only gate between the registry and a running program. Throws unless the user has allowed this. */
+/** Throws unless the user has allowed the command. This is the only gate between the registry and a running program. */
 export function authorise(home: Home, allowlist: Allowlist, words: readonly string[], cwd: string): void {
   if (!isAllowed(home, allowlist, words)) {
     const unread = allowlist.problems[0] ? ` (${allowlist.problems[0]})` : '';

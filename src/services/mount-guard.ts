@@ -7,7 +7,7 @@ import {
   remoteMounts,
   requireAnswering,
   resolveOutside,
-  tryMount,
+  probeMount,
 } from '../system/mounts.js';
 import { identify, type ProcessIdentity, stateOfProcess } from '../system/process-identity.js';
 
@@ -15,11 +15,14 @@ import { identify, type ProcessIdentity, stateOfProcess } from '../system/proces
 class MountGuard {
   #mounts: string[] | undefined;
   readonly #resolved = new Map<string, string>();
-  readonly #trials = new Map<string, Promise<void>>();
+  readonly #probes = new Map<string, Promise<void>>();
 
   constructor(private readonly home: Home) {}
 
-  /** Undefined if these files have nothing to do with such a mount. Otherwise it rejects if one is on a dead one. */
+  /**
+   * Probes the network mounts that these files touch, and rejects if a file is on a dead mount. Returns
+   * undefined if the files touch no network mount.
+   */
   clearance(files: () => string[]): Promise<void> | undefined {
     const mounts = (this.#mounts ??= remoteMounts());
     if (mounts.length === 0) return undefined;
@@ -28,18 +31,21 @@ class MountGuard {
       places.some((place) => isWithin(place, mount) || isWithin(mount, place)),
     );
     if (near.length === 0) return undefined;
-    for (const mount of near) if (!this.#trials.has(mount)) this.#trials.set(mount, this.#try(mount));
-    return Promise.all(near.map((mount) => this.#trials.get(mount) as Promise<void>)).then(() =>
+    for (const mount of near) if (!this.#probes.has(mount)) this.#probes.set(mount, this.#probe(mount));
+    return Promise.all(near.map((mount) => this.#probes.get(mount) as Promise<void>)).then(() =>
       places.forEach(requireAnswering),
     );
   }
 
-  /** Some mounts do not let even a killed process go. While one is still there, it would be no use to send another. */
-  async #try(mount: string): Promise<void> {
+  /**
+   * Probes a mount, unless an earlier probe is still stuck on it. On some dead mounts even a killed process
+   * cannot exit.
+   */
+  async #probe(mount: string): Promise<void> {
     const { files, world } = this.home;
     const earlier = readCache(files.stuckOnMounts)?.[mount] as ProcessIdentity | undefined;
     if (earlier && (await stateOfProcess(earlier)) !== 'gone') return noteMount(mount, { answers: false });
-    const stuck = await tryMount(mount);
+    const stuck = await probeMount(mount);
     noteMount(mount, { answers: stuck === undefined });
     if (stuck === undefined) return;
     const identity = await identify(stuck);
@@ -54,7 +60,7 @@ class MountGuard {
   }
 }
 
-/** The one guard of a round, so that a mount is tried once however many checks lead to it. */
+/** Gives the round's shared guard, so that a mount is probed once however many checks use it. */
 export function mountGuardOf(round: { home: Home; shared<T>(key: string, make: () => T): T }): MountGuard {
   return round.shared('mounts', () => new MountGuard(round.home));
 }

@@ -1,15 +1,16 @@
-// RFC 9224 has the list of servers, and RFC 9083 their answers.
+// RFC 9224 specifies the list of RDAP servers, and RFC 9083 specifies their responses.
 import { Problem } from '../core/errors.js';
 import type { Instant } from '../core/time.js';
 import { isObject, type JsonObject } from '../core/values.js';
+import { shownUrl } from '../secrets/addresses.js';
 import type { Home } from '../store/home.js';
-import { isSuccess, parseWebUrl, shownUrl } from '../system/http.js';
+import { isSuccess, parseWebUrl } from '../system/http.js';
 import { fetchPage } from './web/fetch.js';
 import { refusal } from './web/refusal.js';
 
 const IANA = 'https://data.iana.org/rdap/dns.json';
 
-/** A server's address, by the ending that it answers for. */
+/** The address of the RDAP server for each domain suffix. */
 type Servers = Map<string, string>;
 
 const notRdap = (url: string) =>
@@ -58,7 +59,7 @@ export async function rdapServers(home: Home, signal: AbortSignal): Promise<Serv
   );
 }
 
-/** The longest ending counts. */
+/** Finds the RDAP server for a domain by its longest listed suffix. */
 export function serverFor(name: string, servers: Servers): string | undefined {
   return name
     .split('.')
@@ -67,13 +68,16 @@ export function serverFor(name: string, servers: Servers): string | undefined {
 }
 
 interface Registration {
-  /** Undefined if the registry gives no date. */
+  /** When the registration ends, or undefined if the registry gives no date. */
   end?: Instant;
   /** The status of a domain that is being deleted, whatever its date says. */
   lapse?: string;
 }
 
-/** A registry may extend a lapsed domain by itself, so the registrar's date counts too. */
+/**
+ * Looks up a domain's registration. A registry may extend a lapsed domain by itself, so the earlier of the
+ * registry's and the registrar's dates counts.
+ */
 export async function registrationOf(
   name: string,
   server: string,
@@ -94,7 +98,7 @@ export async function registrationOf(
     .filter(({ eventAction }) => /^(registrar )?expiration$/i.test(String(eventAction)))
     .map(({ eventDate }) => Date.parse(String(eventDate)));
   if (ends.some(Number.isNaN)) throw notRdap(url);
-  // The year 1, or 1970, is how a program writes that it has no date.
+  // Some servers write the year 1 or 1970 when they have no date.
   const real = ends.filter((end) => end > 0);
   return {
     end: real.length > 0 ? Math.min(...real) : undefined,

@@ -1,5 +1,5 @@
-// The part of the journal's summary that knows which events have gone out with buttons, or take a reply. With it,
-// those keep working if the journal is lost, and a reminder can list them.
+// This part of the journal's summary tracks the events that were sent with buttons or take a reply. It keeps
+// the buttons and replies working if the journal is lost, and lets a reminder list those events.
 
 import { DAY } from '../core/duration.js';
 import { batchOf, firstOf, isNewsType, messageName, type WatcherEvent } from '../core/message.js';

@@ -2,7 +2,7 @@ import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { readText } from '../system/read-text.js';
 
-/** A file that can be made again. Whatever is wrong with it, it counts as missing. */
+/** Reads a JSON file that can be rebuilt. A file that is damaged in any way counts as missing. */
 export function readCacheValue(file: string, limit = MAX_SETTINGS_BYTES): unknown {
   try {
     return JSON.parse(readText(file, limit) ?? '');

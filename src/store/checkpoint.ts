@@ -6,19 +6,22 @@ import type { PackedSummary } from './journal-records.js';
 import { JournalSummary, pack, unpack } from './journal-summary.js';
 import { migrateSummary } from './migrate.js';
 
-/** A place in the journal, with the bytes before it to tell whether it is still the same journal. */
+/** An offset in the journal, with the bytes before the offset to show whether the file is still the same journal. */
 export interface Position {
   offset: number;
   tail: string;
 }
 
-/** Spares a sweep from reading all that ever happened. The journal can make it again, but for the latest retries. */
+/**
+ * A saved summary, which spares a sweep from reading the whole journal. It can be rebuilt from the journal,
+ * except for the latest retries.
+ */
 export interface Checkpoint {
   position: Position;
   summary: JournalSummary;
 }
 
-/** The digest comes first and covers the rest, so that a checkpoint which is wrong in any byte is not believed. */
+/** The digest comes first and covers the rest, so that a checkpoint with any wrong byte is rejected. */
 const SEALED = /^\{"digest":"(\w+)",/;
 
 export function readCheckpoint({ files }: Home): Checkpoint | undefined {

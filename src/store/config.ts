@@ -1,23 +1,26 @@
 import { parse, TomlError } from 'smol-toml';
 import { HOUR, MINUTE, parseDuration } from '../core/duration.js';
 import { messageOf, UserError } from '../core/errors.js';
-import { type Fields, meaningProblem, type Secret, type Values } from '../core/fields.js';
+import { meaningProblem, type Fields, type Secret, type Values } from '../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { suggest } from '../core/nearest.js';
-import { isSecretHeader } from '../core/secret-names.js';
 import { quoted } from '../core/text.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { SYSTEM_ZONE } from '../core/zone.js';
+import { isSecretHeader } from '../secrets/names.js';
 import { parseWebUrl } from '../system/http.js';
 import { readText } from '../system/read-text.js';
-import { schemaProblems, schemaNames } from './schema-problems.js';
 import { channelFields, sectionFields } from './config-fields.js';
+import { schemaNames, schemaProblems } from './schema-problems.js';
 
 type Section<Name extends keyof typeof sectionFields> = Values<(typeof sectionFields)[Name]>;
 export type MailAccount = Section<'mail'>;
 export type ChannelSettings = Values<typeof channelFields> & JsonObject;
 
-/** A table that has a problem is null: it exists, but must not be used as the user did not mean it. */
+/**
+ * The parsed config. A table that has a problem is null: it exists, but must not be used in a way that the user
+ * did not mean.
+ */
 export interface Settings {
   timezone: string;
   path: string[];
@@ -29,7 +32,7 @@ export interface Settings {
   };
   channels: Map<string, ChannelSettings | null>;
   mail: Map<string, MailAccount | null>;
-  /** By origin. */
+  /** The `[http]` tables, by origin. */
   http: Map<string, { headers?: Record<string, Secret> } | null>;
   github: Section<'github'> | null;
   ledger: Section<'ledger'> | null;
@@ -42,11 +45,11 @@ export interface Settings {
   /** Every secret in the file, in valid tables or not. */
   secrets: Secret[];
   problems: string[];
-  /** The file as it was read. */
+  /** The text of the file as it was read. */
   text: string;
-  /** It is missing, empty or not TOML. */
+  /** The file is missing, empty or not TOML. */
   isBlank: boolean;
-  /** Set if no channel of these settings works, and some did before. */
+  /** The last good settings, if no channel works now and some channel did before. */
   lastGood?: Settings;
 }
 
@@ -86,7 +89,10 @@ function secretsIn(table: JsonObject, allSecret = false): Secret[] {
 class Reader {
   readonly problems: string[] = [];
 
-  /** A table's problems by key. Values are never shown: a password may stand under any mistyped key. */
+  /**
+   * Records a table's problems, and returns the keys at fault. Values are never shown, since a password may
+   * stand under any mistyped key.
+   */
   #problemsOf(schema: string, fields: Fields, table: JsonObject, prefix: string): Set<string> {
     const problems = [...schemaProblems(schema, table, prefix, { showValues: false })];
     for (const [key, value] of Object.entries(table)) {
@@ -99,7 +105,7 @@ class Reader {
     return new Set(problems.map(({ key }) => key));
   }
 
-  /** For tables whose keys have defaults and do not depend on each other. */
+  /** Keeps the valid keys of a table whose keys have defaults and do not depend on each other. */
   validKeys<Name extends 'top' | 'sweep'>(
     name: Name,
     table: JsonObject,
@@ -169,7 +175,10 @@ function named<T>(tables: unknown, read: (name: string, table: unknown) => T): M
   return new Map(Object.entries(tables ?? {}).map(([name, table]) => [name, read(name, table)]));
 }
 
-/** Never throws for what the user wrote: a sweep goes on with all that is valid, and reports `problems`. */
+/**
+ * Reads the config. A mistake in the file never throws: a sweep goes on with all that is valid, and reports
+ * `problems`.
+ */
 export function loadSettings(file: string): Settings {
   const reader = new Reader();
   let raw: JsonObject | undefined;
@@ -204,7 +213,7 @@ export function loadSettings(file: string): Settings {
     if (typeof account !== 'string' || accounts.includes(account)) continue;
     const fix = accounts.length > 0 ? suggest(account, accounts) : 'Add a [mail.NAME] table.';
     reader.refuse(`channels.${name}.replies names the unknown mail account ${quoted(account)}. ${fix}`);
-    // Its messages still go, and ask for no reply that nobody would read.
+    // The channel's messages still go, but ask for no reply, since nobody would read it.
     delete channel?.replies;
   }
   if (top.path?.some((directory) => !/^(\/|~\/)/.test(directory)))

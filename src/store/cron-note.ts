@@ -3,7 +3,10 @@ import { type Instant, stamp, timeIfValid } from '../core/time.js';
 import { readCache } from './cache-file.js';
 import { type Home, saving } from './home.js';
 
-/** When the line that `cron install` wrote first runs, so that `status` need not take the wait for a stoppage. */
+/**
+ * When the line that `cron install` wrote first runs, so that `status` does not mistake the wait for stopped
+ * sweeps.
+ */
 export function firstSweepAt({ files }: Home): Instant | undefined {
   return timeIfValid(readCache(files.cronNote)?.first_sweep_at);
 }

@@ -1,5 +1,5 @@
-// How far each source of replies has been read. Losing this file costs only a longer reading, since the journal marks
-// each reply that has been acted on.
+// `cursors.json` records how far each source of replies has been read. Losing the file costs only a longer
+// reading, since the journal marks each reply that has been acted on.
 
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import type { Instant } from '../core/time.js';
@@ -26,7 +26,10 @@ export function readCursor(home: Home, source: string): SavedCursor {
   return own(readAll(home), source) ?? {};
 }
 
-/** Comes after the journal has all that the reading led to. Needs the sweep lock. */
+/**
+ * Saves a source's cursor. The caller must hold the sweep lock, and must first journal all that the reading led
+ * to.
+ */
 export function saveCursor(home: Home, source: string, saved: SavedCursor): void {
   const text = JSON.stringify({ ...readAll(home), [source]: saved });
   saving(home.files.cursors, () => home.world.disk.replaceUnflushed(home.files.cursors, `${text}\n`));

@@ -1,4 +1,5 @@
-// The part of the journal's summary that knows which events get reminders. The mail folder of the same name is no part of it.
+// This part of the journal's summary tracks which events get reminders. It has nothing to do with the follow-up
+// mail folder.
 import { MAX_REMINDERS } from '../core/limits.js';
 import type { WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
@@ -7,9 +8,9 @@ import type { Instant } from '../core/time.js';
 export interface FollowUp {
   event: WatcherEvent;
   nags: number;
-  /** When its latest message was first taken; undefined while no channel has taken that. */
+  /** When a channel first took the event's latest message, or undefined while no channel has. */
   heardAt: Instant | undefined;
-  /** The id of that message's event. */
+  /** The id of the event itself, or of its latest reminder. */
   latest: string;
   snoozedUntil?: Instant;
 }
@@ -39,7 +40,7 @@ export function noteReceipt(followUps: FollowUps, event: WatcherEvent, at: Insta
   if (followUp?.latest === event.id) followUp.heardAt ??= at;
 }
 
-/** An event that has left the summary has had all the nags that it is to get. */
+/** Records a snooze. An event that had already left the summary gets no further nags. */
 export function noteSnooze(followUps: FollowUps, event: WatcherEvent, until: Instant): void {
   const known = followUps.get(event.id) ?? {
     event,

@@ -8,7 +8,7 @@ import { readCacheValue } from './cache-file.js';
 import { type Home, saving } from './home.js';
 
 const RENEW_EVERY = 5 * SECOND;
-/** A waiter that is alive but frozen, as in a paused container, loses its hold after this. */
+/** A waiter that is alive but frozen, as in a paused container, loses its hold after this long. */
 const LEASE = 4 * RENEW_EVERY;
 
 interface Hold {
@@ -16,7 +16,7 @@ interface Hold {
   watchers: string[];
 }
 
-/** Tells sweeps that this process is checking these watchers. Returns the release. */
+/** Tells sweeps that this process is checking these watchers. Returns a function that releases the hold. */
 export async function holdWatchers(home: Home, watchers: string[]): Promise<() => void> {
   const file = path.join(home.files.waiters, `${randomId('h', 10)}.json`);
   const hold: Hold = { process: await identify(process.pid), watchers };
@@ -24,7 +24,7 @@ export async function holdWatchers(home: Home, watchers: string[]): Promise<() =
     makePrivateDirectory(home.files.waiters);
     home.world.disk.replaceUnflushed(file, JSON.stringify(hold));
   });
-  // If this fails the hold lapses, and sweeps check the watchers too: wasteful, but safe.
+  // If a renewal fails, the hold lapses and sweeps check the watchers too, which is wasteful but safe.
   const renewal = setInterval(() => fs.utimes(file, new Date(), new Date(), () => {}), RENEW_EVERY).unref();
   return () => {
     clearInterval(renewal);
@@ -32,7 +32,7 @@ export async function holdWatchers(home: Home, watchers: string[]): Promise<() =
   };
 }
 
-/** The ids that a live waiter is checking. */
+/** The ids of the watchers that a live waiter is checking. */
 export async function heldWatchers({ files }: Home, { tidy = false } = {}): Promise<Set<string>> {
   const held = new Set<string>();
   const names =
@@ -47,7 +47,7 @@ export async function heldWatchers({ files }: Home, { tidy = false } = {}): Prom
       if (state === 'running' && Math.abs(Date.now() - fs.statSync(file).mtimeMs) < LEASE)
         hold.watchers.forEach((id) => held.add(id));
     } catch {
-      // It is being written or was just released. Either way it holds nothing.
+      // The file is being written or was just released. Either way it holds no watcher.
     }
   }
   return held;

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { commandText } from '../core/command-line.js';
 import { codeOf, messageOf, UnwritableState, UserError } from '../core/errors.js';
+import { Secrets } from '../secrets/secrets.js';
+import type { Environment } from '../system/environment.js';
 import { absolutePath, expandTilde, userDirectory } from '../system/paths.js';
-import { settingsWithLastGood } from './last-good-config.js';
-import { Secrets } from './secrets.js';
-import type { Environment, World } from '../system/world.js';
+import type { World } from '../system/world.js';
 import type { Settings } from './config.js';
+import { settingsWithLastGood } from './last-good-config.js';
 
 function filesOf(directory: string) {
   const state = (name: string) => path.join(directory, 'state', name);
@@ -45,13 +46,13 @@ export interface Home {
   secrets: Secrets;
   /** Where programs are looked for. */
   path: string[];
-  /** The project that keys, lists and the inbox are kept to. */
+  /** The project that keys, lists and the inbox are limited to. */
   project?: string;
-  /** What belongs to another cannot be reached even by its id. */
+  /** Another project's watchers and loops cannot be reached even by id. */
   isConfined?: boolean;
-  /** What a child process inherits. */
+  /** The environment that a child process inherits. */
   childEnv(): Environment;
-  /** A path from the registry or the config. */
+  /** Makes a path from the registry or the config absolute. */
   resolve(file: string): string;
 }
 
@@ -72,8 +73,11 @@ function locate(world: World, chosen: string | undefined): string {
   return directory;
 }
 
-/** Root would leave files that the owner's cron cannot write, and would run the owner's commands as root. */
-function refuseOthersHome(...files: string[]): void {
+/**
+ * Refuses to run as root in another user's home. Root would leave files that the owner's cron cannot write, and
+ * would run the owner's commands as root.
+ */
+function refuseRootInOthersHome(...files: string[]): void {
   if (process.getuid?.() !== 0) return;
   for (const file of files) {
     const owner = fs.statSync(file, { throwIfNoEntry: false })?.uid ?? 0;
@@ -88,7 +92,7 @@ export function openHome(world: World, chosen?: string): Home {
   if (fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new UserError(`The home ${directory} is not a directory. Give another with --home.`);
   }
-  refuseOthersHome(fs.existsSync(directory) ? directory : path.dirname(directory), files.state);
+  refuseRootInOthersHome(fs.existsSync(directory) ? directory : path.dirname(directory), files.state);
   const settings = settingsWithLastGood(files.config, files.lastGoodConfig);
   const programPath = settings.path
     .map((each) => expandTilde(each, world.env))
@@ -129,12 +133,12 @@ export function newerFormat(file: string, version: number): NewerFormat {
   );
 }
 
-/** What a command needs after it to find this home from any shell, unless it is the default one. */
+/** The `--home` flag that lets a command find this home from any shell, or undefined for the default home. */
 export function homeFlag({ directory, world }: Home): string | undefined {
   return directory === defaultHomeDirectory(world.env) ? undefined : ` ${commandText(['--home', directory])}`;
 }
 
-/** A command to paste. */
+/** Formats a command for this home, ready for the user to paste. */
 export function commandFor(home: Home, ...words: string[]): string {
   return commandText(['watchers', ...words]) + (homeFlag(home) ?? '');
 }

@@ -12,19 +12,25 @@ const NEWLINE = 10;
 const TAIL_BYTES = 256;
 
 export interface JournalLine {
-  /** Of a line past the limit, only the start. */
+  /** The line's text, or only its start if the line is over the size limit. */
   text: string;
-  /** The offset after its newline. */
+  /** The offset after the line's newline. */
   end: number;
 }
 
-/** The bytes before an offset, by which a reader tells whether it is still the journal that it has read. */
+/**
+ * Reads the bytes before an offset, which show a reader whether the file is still the journal that it read
+ * before.
+ */
 export function tailBefore(descriptor: number, offset: number): string {
   const length = Math.min(offset, TAIL_BYTES);
   return readAt(descriptor, offset - length, length).toString('base64');
 }
 
-/** The whole lines from an offset on. A last line with no newline is being written, or was torn. */
+/**
+ * Yields the whole lines from an offset on. A last line with no newline is skipped, since it is being written
+ * or was torn.
+ */
 export function* linesFrom(descriptor: number, offset: number): Generator<JournalLine> {
   const { size } = fs.fstatSync(descriptor);
   let unfinished: Buffer[] = [];
@@ -46,7 +52,7 @@ export function* linesFrom(descriptor: number, offset: number): Generator<Journa
   }
 }
 
-/** Undefined for a damaged line. */
+/** Parses a line of the journal, or returns undefined if the line is damaged. */
 export function parseRecord(text: string, file: string): JournalRecord | undefined {
   let record: unknown;
   try {
@@ -79,7 +85,7 @@ export function* allLines(file: string): Generator<{ text: string; record: Journ
 /** How each line that we write begins. */
 const HEAD = /^\{"v":[1-3],"at":"[^"]*","type":"(\w+)"/;
 
-/** With `types`, lines that plainly have another type are passed over unparsed, which is most of them. */
+/** Parses a line, unless its start shows a type that is not in `types`. Most lines are skipped that way. */
 export function parseWanted(
   text: string,
   file: string,
@@ -89,7 +95,7 @@ export function parseWanted(
   return type && !types.includes(type) ? undefined : parseRecord(text, file);
 }
 
-/** With `types`, other records may be left out. */
+/** Yields the journal's records. With `types`, records of other types may be left out. */
 export function* allRecords(
   file: string,
   types?: readonly JournalRecord['type'][],

@@ -7,14 +7,14 @@ import type { Bookkeeping, Entry } from '../core/watcher.js';
 
 /** A watcher as of a journalled change: enough to bring a stale copy of its entry up to date. */
 export interface Revision {
-  /** The id; for a repeated or missing id, something that tells the entry apart. */
+  /** The watcher's id. If the id is repeated or missing, the key is another text that tells the entry apart. */
   key: string;
-  /** Its `created_at`. An id that is used again with another is another watcher. */
+  /** The watcher's `created_at`. An id that is reused with another `created_at` is another watcher. */
   born: Instant;
   state: Bookkeeping;
   armed_at?: string | null;
   expires_at?: string;
-  /** While it is active and made by `add`: what to say if it vanishes. */
+  /** What to report if the watcher vanishes. It is set while the watcher is active, if `add` made the watcher. */
   watched?: Pick<Entry, 'title' | 'escalate'>;
   gone?: true;
 }
@@ -35,7 +35,7 @@ interface Send extends Destination {
 
 export interface SendFailure {
   error: string;
-  /** It may have arrived all the same. */
+  /** The message may have arrived despite the error. */
   in_doubt?: boolean;
   /** The channel as a whole is failing, not this message. */
   wide?: boolean;
@@ -50,42 +50,48 @@ export type Attempt = { type: 'attempt'; digest?: string; coded?: true } & Send;
 /** The journal's summary as JSON. */
 export type PackedSummary = Record<string, unknown>;
 
-/** `used` names the tap or reply that a record is the effect of, which then has no other. */
+/**
+ * The content of a journal record. `used` names the tap or reply that caused the record, so that the reply is
+ * not acted on twice.
+ */
 export type RecordBody = { used?: string } & (
   | { type: Change; watcher: string; mark: Revision; reason?: string; entry?: Partial<Entry> }
   | { type: 'event'; event: WatcherEvent; watcher?: string; mark?: Revision }
   | Attempt
   | ({ type: 'receipt'; troubles?: string[] } & Send)
   | ({ type: 'failure' } & Send & SendFailure)
-  /** Nothing more is owed for them; somebody acknowledged them; a waiter printed them. */
+  /**
+   * Nothing more is owed for the events (`settled`), somebody acknowledged them (`ack`), or a waiter printed
+   * them (`printed`).
+   */
   | {
       type: 'settled' | 'ack' | 'printed';
       events: string[];
-      /** Printed, but it stays in the inbox. */ kept?: true;
+      /** The event was printed, but stays in the inbox. */ kept?: true;
     }
-  /** A problem to report once, and that it has been. */
+  /** A `remark` is a problem to report once, and `reported` says that such problems have been reported. */
   | { type: 'remark'; trouble: OpenProblem }
   | { type: 'reported'; troubles: string[] }
-  /** Problems that were told of, and are gone. If one comes back, it is news again. */
+  /** These problems were reported and are now gone. A problem that comes back is reported again. */
   | { type: 'mended'; troubles: string[] }
   /** A notice that could not be sent is no longer true. */
   | ({ type: 'withdrawn' } & Destination)
-  /** It carries its event, which may have left the summary long ago. */
+  /** A snooze carries its whole event, which may have left the summary long ago. */
   | { type: 'snoozed'; event: WatcherEvent; until: string }
   | { type: 'paused'; until: string }
   /** That day's digest had nothing to say. */
   | { type: 'digested'; day: string }
   /** The key that signs the codes in buttons and mails. */
   | { type: 'keyed'; key: string }
-  /** They had become untrue before they were sent, and are owed no longer. */
+  /** These events became untrue before they were sent, and are no longer owed. */
   | { type: 'dropped'; events: string[]; reason: string }
-  /** Their watchers' `unless` has been checked after all, and has not fired. `doubt` is set if it found a maybe. */
+  /** The `unless` of these events has been checked after all, and has not fired. `doubt` is set if the check found a maybe. */
   | { type: 'unless_answered'; events: string[]; doubt?: UncheckedUnless }
   /** The journal was lost or replaced. This summary stands for all the lines before it. */
   | { type: 'restored'; loss: string; summary: PackedSummary }
-  /** Stands for a line that means nothing any more. It is never written. */
+  /** Stands for an old line that no longer means anything. This type is never written. */
   | { type: 'obsolete' }
-  /** Mails in a follow-up folder that are dealt with. It names no watcher, so `prune` keeps it. */
+  /** These mails in a follow-up folder have been handled. The record names no watcher, so `prune` keeps it. */
   | { type: 'followed'; mails: string[] }
   /** A reply that changed no event. `tested` is the channel whose test message it answered. */
   | { type: 'replied'; tested?: string }
@@ -97,7 +103,10 @@ export type JournalRecord = RecordBody & { v: number; at: string; seq: number };
 /** The name under which notes for the ledger are delivered. No table in the config is likely to take it. */
 export const LEDGER_CHANNEL = '(ledger)';
 
-/** Starts the key of a watcher that was made from a follow-up folder, which is also its mail's mark in the journal. */
+/**
+ * The prefix of the key of a watcher made from a follow-up folder. The key is also the mail's mark in the
+ * journal.
+ */
 export const FOLLOW_UP_KEY = 'follow-up:';
 
 /** Where messages go in a home that never had a channel. */

@@ -4,7 +4,10 @@ import type { Checkpoint } from './checkpoint.js';
 import type { JournalRecord, RecordBody } from './journal-records.js';
 import { JournalSummary, pack } from './journal-summary.js';
 
-/** For a journal that no longer has what the checkpoint was made from: puts back all that the checkpoint knew. */
+/**
+ * Restores all that the checkpoint knew, when the journal no longer has the lines that the checkpoint was made
+ * from.
+ */
 export class Recovery {
   readonly #summary: JournalSummary;
   readonly #knownUpTo: number;
@@ -20,13 +23,13 @@ export class Recovery {
     this.#loss = `journal-lost:${digest(JSON.stringify(position))}`;
   }
 
-  /** Is given each record that the journal does have. Another process may have made the repair already. */
-  hear(record: JournalRecord): void {
+  /** Takes in each record that the journal does have. Another process may have made the repair already. */
+  onRecord(record: JournalRecord): void {
     if (record.type === 'restored' && record.loss === this.#loss) this.#isDone = true;
     else if (record.seq > this.#knownUpTo) this.#summary.apply(structuredClone(record));
   }
 
-  /** One line, so that a crash cannot leave half of a repair. */
+  /** The repair, as a single record, so that a crash cannot leave half of it. */
   get records(): RecordBody[] {
     if (this.#isDone) return [];
     const { size } = this.#summary.openEvents;

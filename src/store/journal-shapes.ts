@@ -1,4 +1,5 @@
-// A line that is wrong in one byte is often still JSON. It must be found damaged here, and not break whatever reads it.
+// A line with one wrong byte is often still JSON. These tests find such damage before it can break the code
+// that reads the record.
 import { EVENT_TYPES, isNewsType } from '../core/message.js';
 import { isObject, own, type JsonObject } from '../core/values.js';
 import type { RecordBody } from './journal-records.js';

@@ -19,7 +19,7 @@ import {
 
 /** How far one delivery has got. */
 export interface Progress extends Destination {
-  /** The id that it was last sent under. */
+  /** The id that the message was last sent under. */
   message: string;
   taken?: true;
   /** An attempt has no outcome: it is under way, or its process died. */
@@ -30,10 +30,10 @@ export interface Progress extends Destination {
   failures: number;
   firstTriedAt: Instant;
   lastTriedAt: Instant;
-  /** The summary's `attempts` when it was last tried. */
+  /** The summary's `attempts` when this delivery was last tried. */
   turn: number;
   lastFailure?: SendFailure;
-  /** For a could-not-check notice: which problems it named. */
+  /** A digest of the problems that a could-not-check notice named. */
   digest?: string;
 }
 
@@ -41,15 +41,15 @@ export interface Progress extends Destination {
 export interface OpenEvent {
   event: WatcherEvent;
   progress: Progress[];
-  /** Why no channel is owed it any more. Its loop may still be owed a note. */
+  /** Why no channel is owed the event any more. The event's loop may still be owed a note. */
   released?: 'acknowledged' | 'printed' | 'muted';
-  /** A waiter has printed it, whether or not that releases it. */
+  /** A waiter has printed the event, whether or not that released the event. */
   wasPrinted?: true;
-  /** For a reminder, or a notice that was snoozed: the change to its watcher that has made it untrue. */
+  /** The change to the watcher that has made this reminder, or this snoozed notice, untrue. */
   outdatedBy?: string;
 }
 
-/** A notice that a loop has had. */
+/** A notice that was raised for a loop. */
 export interface ToldNotice {
   due: string;
   lead: number | undefined;
@@ -58,49 +58,49 @@ export interface ToldNotice {
 
 const LOOP_NOTICES_KEPT = 20;
 
-/** What the journal comes to when read from its start. It holds what is still open, not what happened. */
+/** The state that results from replaying the journal. The summary holds what is still open, not the history. */
 export class JournalSummary {
-  /** That of the latest line. */
+  /** The `seq` of the latest line. */
   seq = 0;
-  /** By event id, oldest first. */
+  /** The open events by id, oldest first. */
   openEvents = new Map<string, OpenEvent>();
-  /** The latest of each watcher. */
+  /** The latest revision of each watcher. */
   revisions = new Map<string, Revision>();
   /** Could-not-check notices that have not got through, by destination. */
   notices = new Map<string, Progress>();
   /** When a destination last heard of a problem, by `toldKey`. */
   told = new Map<string, Instant>();
-  /** Problems that are to be reported once, and have not been. */
+  /** Problems that are to be reported once, and have not been reported yet. */
   unreported = new Map<string, OpenProblem>();
-  /** Until when a channel asked to be left alone. */
+  /** Until when each throttled channel asked us to wait. */
   throttled = new Map<string, Instant>();
-  /** How many there have been. It orders them, which times in whole seconds cannot. */
+  /** How many attempts there have been. The count orders attempts, which times in whole seconds cannot. */
   attempts = 0;
-  /** By destination: `attempts` when it last took a message. */
+  /** The value of `attempts` when each destination last took a message. */
   recovered = new Map<string, number>();
-  /** By channel: an attempt that is under way, and that only the checkpoint has. */
+  /** Each channel's retry that is under way, which only the checkpoint records. */
   retrying = new Map<string, Attempt>();
   /** Whether a message was ever meant for a configured channel. */
   hadChannel = false;
   followUps: FollowUps = new Map();
-  /** By event id: its reminder that is still open. */
+  /** The id of each event's open reminder, by event id. */
   reminders = new Map<string, string>();
   /** When the latest pause ends or ended. */
   pausedUntil = 0;
   /** The last local day that has had its digest. */
   digestDay: string | null = null;
   codeKey: string | null = null;
-  /** By event id. */
+  /** The events that were sent with buttons or take a reply, by event id. */
   answerable = new Map<string, Answerable>();
-  /** The marks of the mails in follow-up folders that are dealt with. */
+  /** The marks of the mails in follow-up folders that have been handled. */
   followed = new Map<string, true>();
-  /** By channel: when the answer to a test message last came back. */
+  /** When each channel last returned the answer to a test message. */
   testedAt = new Map<string, Instant>();
-  /** By loop: its latest notices. */
+  /** Each loop's latest notices, by loop id. */
   loopNotices = new Map<string, ToldNotice[]>();
-  /** The revisions of watchers that left the registry are forgotten. None of those was created after this. */
+  /** The latest creation time among the watchers whose revisions were dropped when they left the registry. */
   forgottenUpTo = -1;
-  /** Active entries created before `forgottenUpTo` that the whole journal is known to have no revision of. */
+  /** Active entries created up to `forgottenUpTo` that are known to have no revision anywhere in the journal. */
   withoutRevision = new Map<string, Instant>();
 
   apply(record: JournalRecord): void {
@@ -190,7 +190,7 @@ export class JournalSummary {
   #open(event: WatcherEvent): void {
     const { id, type, loop, lead, reminder } = event;
     const isConfirmed = event.confirmed && !reminder;
-    // A later reminder or digest says all that one which is still waiting does.
+    // A new reminder or digest replaces an earlier one that is still waiting.
     if (reminder) this.#dropReminder(reminder.event);
     if (event.day)
       for (const [other, open] of this.openEvents) if (open.event.day) this.openEvents.delete(other);
@@ -241,7 +241,7 @@ export class JournalSummary {
     if (open && how === 'printed') open.wasPrinted = true;
     if (!open || (how === 'printed' && !open.event.attended)) return;
     open.released = how;
-    // A prompt ack must not cost the loop its note. It gives up only on a note that has failed.
+    // A prompt ack must not cost the loop its note. An ack gives up only on a note whose delivery has failed.
     const note = progressOf(open, { channel: LEDGER_CHANNEL });
     if (!open.event.note || note?.taken || (how === 'acknowledged' && note?.lastFailure))
       this.openEvents.delete(id);
@@ -326,7 +326,7 @@ export function pack(summary: JournalSummary): PackedSummary {
   );
 }
 
-/** Undefined if a field is missing, or is not of its type. */
+/** Rebuilds a summary from JSON, or returns undefined if a field is missing or has the wrong type. */
 export function unpack(packed: PackedSummary): JournalSummary | undefined {
   const summary = new JournalSummary();
   for (const [key, empty] of Object.entries(summary)) {
@@ -339,7 +339,7 @@ export function unpack(packed: PackedSummary): JournalSummary | undefined {
   return summary;
 }
 
-/** The events that a line brings, for those who read the whole journal. */
+/** The events that a record contains, for code that reads the whole journal. */
 export function eventsIn(record: JournalRecord): WatcherEvent[] {
   if (record.type === 'event') return [record.event];
   const summary = record.type === 'restored' && unpack(record.summary);
@@ -368,16 +368,19 @@ export function problemKeyOf(told: string): string {
   return told.slice(told.indexOf('\n') + 1);
 }
 
-/** A time ahead of now means that the clock went back, and must not silence anything. */
+/**
+ * Whether `toldAt` is less than `within` ago. A time ahead of now means that the clock went back, and must not
+ * silence anything.
+ */
 export function isRecent(toldAt: Instant | undefined, now: Instant, within: number): boolean {
   return toldAt !== undefined && toldAt <= now && now - toldAt < within;
 }
 
-export function forgetOldTellings({ told }: JournalSummary, now: Instant, within: number): void {
+export function forgetOldReports({ told }: JournalSummary, now: Instant, within: number): void {
   for (const [key, at] of told) if (!isRecent(at, now, within)) told.delete(key);
 }
 
-/** Whether the destination has shown, since this delivery last failed, that what failed there is mended. */
+/** Whether the destination has taken another message since this delivery was last tried. */
 export function hasMended({ recovered }: JournalSummary, progress: Progress): boolean {
   return (recovered.get(destinationName(progress)) ?? 0) > progress.turn;
 }

@@ -12,8 +12,9 @@ interface Read<View> {
 }
 
 /**
- * Makes a function that gives what the whole journal comes to. It remembers how far it has read, so that a process
- * which asks again, such as the page's, pays only for the new lines. With `types`, other records may be left out.
+ * Makes a function that folds the whole journal into a view. The function remembers how far it has read, so
+ * that a process which asks again, such as the page's, pays only for the new lines. With `types`, other records
+ * may be left out.
  */
 export function journalView<View>(
   empty: () => View,

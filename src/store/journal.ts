@@ -19,13 +19,13 @@ const START: Position = { offset: 0, tail: '' };
 /** The append-only record of what happened. An event exists from the moment its line is on disk. */
 export class Journal {
   summary = new JournalSummary();
-  /** Goes up with every change to a revision, so that a reader knows when to mend its copy of the registry. */
+  /** Counts the changes to revisions, so that a reader knows when to reconcile its copy of the registry. */
   revisionChanges = 0;
-  /** Hears each record as it is read or written. */
+  /** Is called with each record as the record is read or written. */
   listener: ((record: JournalRecord) => void) | undefined;
   #position = START;
   #checkpointed = true;
-  /** Until the first read has shown that the journal still agrees with it. */
+  /** The checkpoint, kept until the first read has shown that the journal still agrees with it. */
   #unconfirmed: Checkpoint | undefined;
   #recovery: Recovery | undefined;
   readonly #file: string;
@@ -51,16 +51,19 @@ export class Journal {
     }
     this.#unconfirmed = undefined;
     // A reader without the lock cannot mend the journal, but must see what a sweep will.
-    if (this.summary !== summary) for (const body of this.#recovery?.records ?? []) this.pretend(body);
+    if (this.summary !== summary) for (const body of this.#recovery?.records ?? []) this.applyInMemory(body);
   }
 
-  /** Reads it all again, which brings back the revisions that were forgotten. */
+  /** Reads the whole journal again, which brings back the revisions that were forgotten. */
   replay(): void {
     this.#position = { offset: 0, tail: 'none' };
     this.catchUp();
   }
 
-  /** `catchUp` for a holder of the state lock, who knows that an unfinished last line will never be finished. */
+  /**
+   * Catches up, and repairs the journal. The caller must hold the state lock, which proves that an unfinished
+   * last line will never be finished.
+   */
   catchUpAndMend(): void {
     this.catchUp();
     this.#mendLastLine();
@@ -69,7 +72,10 @@ export class Journal {
     this.append(recovered);
   }
 
-  /** Needs the state lock, and `catchUpAndMend` since it was taken. */
+  /**
+   * Appends records. The caller must hold the state lock, and must have called `catchUpAndMend` since taking
+   * the lock.
+   */
   append(bodies: readonly RecordBody[]): void {
     if (bodies.length === 0) return;
     const now = this.home.world.now();
@@ -81,7 +87,7 @@ export class Journal {
     this.catchUp();
   }
 
-  /** Appends what `decide` makes of the journal as it now stands, and says whether that was anything. */
+  /** Appends the records that `decide` returns for the current summary, and returns whether there were any. */
   write(decide: (summary: JournalSummary) => RecordBody[]): Promise<boolean> {
     return withStateLock(this.home, () => {
       this.catchUpAndMend();
@@ -92,22 +98,22 @@ export class Journal {
   }
 
   /** Changes the summary as this record would, and writes nothing. */
-  pretend(body: RecordBody): void {
+  applyInMemory(body: RecordBody): void {
     this.summary.apply({ v: FORMAT, at: stamp(this.home.world.now()), ...body, seq: 0 });
     this.#checkpointed = false;
   }
 
   /**
-   * Notes an attempt in the checkpoint alone, so that a channel which stays dead does not fill the journal.
-   * If we die during it, the next sweep puts it there after all. Needs the sweep lock.
+   * Notes an attempt in the checkpoint alone, so that a channel which stays dead does not fill the journal. If
+   * this process dies during the attempt, the next sweep journals it. The caller must hold the sweep lock.
    */
   noteRetry(attempt: Attempt): void {
-    this.pretend(attempt);
+    this.applyInMemory(attempt);
     this.summary.retrying.set(attempt.channel, attempt);
     this.#writeCheckpoint({ flush: true });
   }
 
-  /** `trim` drops what need not be carried from sweep to sweep. Needs the sweep lock. */
+  /** Saves the checkpoint. `trim` drops what later sweeps do not need. The caller must hold the sweep lock. */
   checkpoint(trim?: (summary: JournalSummary) => void): void {
     if (this.#checkpointed) return;
     trim?.(this.summary);
@@ -147,7 +153,10 @@ export class Journal {
     this.catchUp();
   }
 
-  /** The file is not the one that we had read. `prune` removes the checkpoint first, so if that is still there, history was lost. */
+  /**
+   * Starts again when the file is not the journal that was read before. `prune` removes the checkpoint first,
+   * so a checkpoint that is still there means that history was lost.
+   */
   #startOver(): void {
     if (this.#unconfirmed && fs.existsSync(this.home.files.checkpoint))
       this.#recovery = new Recovery(this.#unconfirmed, this.#file);
@@ -162,7 +171,7 @@ export class Journal {
     if (record) {
       this.summary.apply(record);
       if ('mark' in record || record.type === 'restored') this.revisionChanges++;
-      this.#recovery?.hear(record);
+      this.#recovery?.onRecord(record);
       this.listener?.(record);
       return;
     }

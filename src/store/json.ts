@@ -1,16 +1,20 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import type * as JsoncParser from 'jsonc-parser';
 import { UserError } from '../core/errors.js';
 import { MAX_NESTING } from '../core/limits.js';
+import { onFirstUse } from '../core/on-first-use.js';
 import { placeOf } from '../core/text.js';
 
 /**
- * A number that a double would round travels as a string with this in front, and is written back as it came.
- * It is different in each process, so that no text of a user's can pass for one.
+ * A number that a double would round is parsed as a string with this prefix, and is written back unchanged. The
+ * prefix differs in each process, so that no user's text can pass for such a number.
  */
 const EXACT = `\u0000${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}:`;
 const EXACT_IN_JSON = new RegExp(`"\\\\u0000${EXACT.slice(1)}(-?\\d[\\d.eE+-]*)"`, 'g');
 const NUMBER = /-?\d[\d.eE+-]*/y;
-/** What needs no look: punctuation, strings without escapes, short numbers. The count bounds the matcher's stack. */
+/**
+ * Matches what the scan can skip: punctuation, strings without escapes, and short numbers. The count bounds the
+ * matcher's stack.
+ */
 const HARMLESS = /(?:[^"[\]{}\d-]+|"[^"\\]*"|\d{1,4}(?![\d.eE])){0,100}/y;
 const [QUOTE, BACKSLASH, MINUS, ZERO, NINE] = [34, 92, 45, 48, 57];
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
@@ -29,7 +33,7 @@ function wouldChange(token: string): boolean {
   return /^-?\d+$/.test(token) ? !Number.isSafeInteger(Number(token)) : Math.abs(Number(token)) === Infinity;
 }
 
-/** One pass before parsing: refuses deep nesting before it costs memory, and protects very large numbers. */
+/** Scans JSON before parsing, to refuse deep nesting before it costs memory, and to protect very large numbers. */
 function guard(text: string, name: string): string {
   let guarded = '';
   let copied = 0;
@@ -59,9 +63,15 @@ function guard(text: string, name: string): string {
   return copied === 0 ? text : guarded + text.slice(copied);
 }
 
-/** V8 often gives no position, and quotes the text around it. */
+const jsoncParser = onFirstUse<typeof JsoncParser>('jsonc-parser');
+
+/**
+ * Locates a syntax error with another parser, since V8 often gives no position, and quotes the text around the
+ * error.
+ */
 function syntaxError(text: string, name: string): UserError {
   if (text.trim() === '') return new UserError(`${name} is empty.`);
+  const { printParseErrorCode, visit } = jsoncParser();
   const onError = (code: number, offset: number) => {
     const cause = printParseErrorCode(code)
       .replace(/\B[A-Z]/g, ' $&')

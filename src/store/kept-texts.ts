@@ -4,14 +4,14 @@ import type { Bookkeeping } from '../core/watcher.js';
 import { makePrivateDirectory, withFile } from '../system/disk.js';
 import { saving, type Home } from './home.js';
 
-// The text that a `changed` watcher compares with. Each is in a file named by its digest, so that neither the registry
-// nor the journal carries a page.
+// A `changed` watcher keeps a text to compare with. Each text is in a file named by its digest, so that neither
+// the registry nor the journal carries a whole page.
 import fs from 'node:fs';
 import path from 'node:path';
 
 /** The part of a kind's memory that holds a text. */
 export interface KeptText {
-  /** The file's name. */
+  /** The name of the file that holds the text. */
   textFile?: string;
   /** A check writes nothing, so the text stays here until the entry is saved. */
   unsavedText?: string;
@@ -29,7 +29,7 @@ export function hasKeptText(home: Home, kept: KeptText): boolean {
   return kept.unsavedText !== undefined || fs.existsSync(fileOf(home, kept) ?? '');
 }
 
-/** Undefined if the file is lost or damaged. */
+/** Reads a kept text, or returns undefined if its file is lost or damaged. */
 export function keptText(home: Home, kept: KeptText): string | undefined {
   const file = fileOf(home, kept);
   if (file === undefined) return kept.unsavedText;
@@ -41,8 +41,8 @@ export function keptText(home: Home, kept: KeptText): string | undefined {
   }
 }
 
-/** Moves a text that is not yet saved from an entry's memory into its file. Needs the state lock. */
-export function fileAwayText(home: Home, state: Bookkeeping | undefined): void {
+/** Moves an unsaved text from an entry's memory into its file. The caller must hold the state lock. */
+export function saveKeptText(home: Home, state: Bookkeeping | undefined): void {
   const { unsavedText, ...memory } = keptIn(state);
   if (!state || typeof unsavedText !== 'string') return;
   const text = unsavedText.toWellFormed();
@@ -56,7 +56,7 @@ export function fileAwayText(home: Home, state: Bookkeeping | undefined): void {
   state.memory = { ...memory, textFile };
 }
 
-/** Needs the state lock. */
+/** Deletes the text files that none of `states` refers to. The caller must hold the state lock. */
 export function removeTextsExcept({ files }: Home, states: readonly (Bookkeeping | undefined)[]): void {
   const named = new Set(states.map((state) => keptIn(state).textFile));
   for (const name of fs.existsSync(files.texts) ? fs.readdirSync(files.texts) : [])

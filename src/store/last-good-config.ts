@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import { codeOf } from '../core/errors.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { readText } from '../system/read-text.js';
+import type { World } from '../system/world.js';
 import { loadSettings, type Settings } from './config.js';
-import type { Home } from './home.js';
 
 const hasUsableChannel = ({ channels }: Settings) => [...channels.values()].some(Boolean);
 
 /**
- * The settings in `file`. If they have no channel that works, they come with the last ones that had: nobody could be
- * told otherwise, and a file that is empty for a moment must not pass for the choice of all the defaults.
+ * Loads the settings in `file`. If no channel works, the last good settings are attached. Nobody could be told
+ * otherwise, and a file that is empty for a moment must not pass for a choice of all the defaults.
  */
 export function settingsWithLastGood(file: string, copy: string): Settings {
   const settings = loadSettings(file);
@@ -24,7 +24,8 @@ export function settingsWithLastGood(file: string, copy: string): Settings {
     timezone: lastGood.timezone,
     path: lastGood.path,
     sweep: lastGood.sweep,
-    // A page that is fetched without its headers may look changed, and a note may be meant for another ledger.
+    // These tables are made unusable, since a page fetched without its headers may look changed, and a note may
+    // be meant for another ledger.
     http: new Map(Array.from(lastGood.http.keys(), (origin) => [origin, null])),
     mail: new Map(Array.from(lastGood.mail.keys(), (name) => [name, null])),
     github: null,
@@ -40,14 +41,22 @@ function textOf(copy: string): string | undefined {
   }
 }
 
-/** Needs the state lock. */
-export function keepLastGoodConfig({ settings, files, world }: Home): void {
+/** Copies a valid config that has a usable channel, as the last good config. The caller must hold the state lock. */
+export function keepLastGoodConfig({
+  settings,
+  files,
+  world,
+}: {
+  settings: Settings;
+  files: { config: string; lastGoodConfig: string };
+  world: World;
+}): void {
   const { text, problems } = settings;
   if (problems.length > 0 || !hasUsableChannel(settings) || textOf(files.lastGoodConfig) === text) return;
   try {
     world.disk.replaceUnflushed(files.lastGoodConfig, text);
   } catch (error) {
-    // The config's directory may be read-only by design, and a sweep needs only the state's.
+    // The config's directory may be read-only by design, and a sweep needs to write only to the state directory.
     if (!codeOf(error)) throw error;
   }
 }

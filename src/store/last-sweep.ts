@@ -8,17 +8,17 @@ import { type Home, saving } from './home.js';
 export interface LastSweep {
   at: Instant;
   exitCode: number;
-  /** Due watchers that it had no time for. */
+  /** How many due watchers the sweep had no time for. */
   unreached: number;
   /** Why messages did not go, by destination. */
   unsent: Record<string, string>;
-  /** By channel: since when quiet hours have held its could-not-check notice. */
+  /** Since when quiet hours have held each channel's could-not-check notice. */
   noticeHeldSince: Record<string, Instant>;
   /** Why a channel's replies could not be read. */
   unreadReplies: string[];
   /** Why secrets of channels could not be read. */
   unreadSecrets: string[];
-  /** It found no channel in a config that once had one. */
+  /** The sweep found no channel in a config that once had a channel. */
   lostChannels: boolean;
   /** Why a later sweep could not save. */
   unsaved?: string;
@@ -70,7 +70,7 @@ export function writeLastSweep({ files, world }: Home, last: LastSweep): void {
   saving(files.lastSweep, () => world.disk.replaceUnflushed(files.lastSweep, `${text}\n`));
 }
 
-/** For `status`, if this one small file can still be written. */
+/** Records for `status` why a sweep could not save, if this one small file can still be written. */
 export function noteUnsaved(home: Home, unsaved: string): void {
   const last = readLastSweep(home);
   try {

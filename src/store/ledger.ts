@@ -59,7 +59,7 @@ export function readLedger({ files }: Home): Ledger {
 
 const byId = ({ loops }: Ledger) => new Map(loops.map((loop) => [loop.id, loop]));
 
-/** The loops by id, or why they cannot be had: a damaged ledger must stop no watcher. */
+/** Returns the loops by id, or the error if the ledger is damaged, since a damaged ledger must stop no watcher. */
 export function loopsOrDamage(home: Home): Map<string, Loop> | DamagedState {
   try {
     return byId(readLedger(home));
@@ -71,7 +71,7 @@ export function loopsOrDamage(home: Home): Map<string, Loop> | DamagedState {
 
 export type Loops = ReadonlyMap<string, Loop>;
 
-/** A damaged ledger has no loops as far as watchers are concerned. The could-not-check notice reports the damage. */
+/** Returns the loops by id, or no loops if the ledger is damaged. The could-not-check notice reports the damage. */
 export function readableLoops(home: Home): Loops {
   const loops = loopsOrDamage(home);
   return loops instanceof Map ? loops : new Map();
@@ -90,7 +90,7 @@ export function changeLedger<T>(home: Home, change: (ledger: Ledger) => T): Prom
     const after = formatJson(ledger);
     const { files, world } = home;
     if (after === before) return result;
-    // A copy that shows a loss stays until that has been reported.
+    // A last good copy that shows a loss is kept until the loss has been reported.
     const keepsCopy = lossesOfLedger(home).length > 0;
     saving(files.ledger, () => world.disk.replace(files.ledger, `${after}\n`));
     if (!keepsCopy) copyAsLastGood(home, after);
@@ -103,13 +103,13 @@ const copiedLoops = ({ files }: Home): unknown[] => {
   return isObject(copy) && Array.isArray(copy.loops) ? copy.loops : [];
 };
 
-/** An open loop that left the ledger without being closed, or whose dates are those from before a change. */
+/** An open loop that left the ledger without being closed, or whose dates went back to older values. */
 export interface LedgerLoss {
   title: string;
   lost: 'loop' | 'date';
 }
 
-/** What the last good copy has, and `loops` lack. */
+/** The open loops and date changes that the last good copy has and `loops` lacks. */
 function missingFrom(home: Home, loops: ReadonlyMap<string, Loop>): LedgerLoss[] {
   const datedAt = ({ dated_at: at }: { dated_at?: unknown }) => timeIfValid(at) ?? 0;
   return copiedLoops(home).flatMap((copied): LedgerLoss[] => {
@@ -120,20 +120,26 @@ function missingFrom(home: Home, loops: ReadonlyMap<string, Loop>): LedgerLoss[]
   });
 }
 
-/** We copy the ledger after we write it. The time of a change, unlike that of the content, also moves when an old file is put back. */
+/**
+ * Whether the last good copy is newer than the ledger. This compares ctimes, which unlike mtimes also move when
+ * an old file is put back.
+ */
 function isCopied({ files }: Home): boolean {
   const changedAt = (file: string) => (fs.existsSync(file) ? fs.statSync(file).ctimeMs : undefined);
   const [ledger, copy] = [changedAt(files.ledger), changedAt(files.lastGoodLedger)];
   return ledger === undefined ? copy === undefined : ledger < (copy ?? 0);
 }
 
-/** What it has lost since we last wrote it, as when a stale copy was saved over it. */
+/** What the ledger has lost since we last wrote it, as when a stale copy was saved over the file. */
 export function lossesOfLedger(home: Home): LedgerLoss[] {
   const loops = isCopied(home) ? undefined : loopsOrDamage(home);
   return loops instanceof Map ? missingFrom(home, loops) : [];
 }
 
-/** For a ledger that somebody else wrote, or whose copy is gone. Needs the state lock. */
+/**
+ * Renews the last good copy, when somebody else wrote the ledger or the copy is gone. The caller must hold the
+ * state lock.
+ */
 export function refreshLastGoodLedger(home: Home): void {
   if (isCopied(home) || !fs.existsSync(home.files.ledger)) return;
   try {

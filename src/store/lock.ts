@@ -8,9 +8,12 @@ import { clearUnlessRegular, makePrivateDirectory, openRegular } from '../system
 import { sleep, steadyNow } from '../system/timers.js';
 import { type Home, saving } from './home.js';
 
-const PATIENCE = 30 * SECOND;
+const STATE_LOCK_TIMEOUT = 30 * SECOND;
 
-/** A kernel lock, which is free the moment its holder dies. Returns the release, or undefined if it is held. */
+/**
+ * Takes a kernel lock, which is freed the moment its holder dies. Returns a function that releases the lock, or
+ * undefined if the lock is held.
+ */
 export function takeLock(home: Home, file: string): (() => void) | undefined {
   return saving(file, () => {
     if (!fs.existsSync(home.files.state)) makePrivateDirectory(home.files.state);
@@ -22,14 +25,17 @@ export function takeLock(home: Home, file: string): (() => void) | undefined {
   });
 }
 
-async function waitForLock(home: Home, file: string, patience: number): Promise<(() => void) | undefined> {
+async function waitForLock(home: Home, file: string, timeout: number): Promise<(() => void) | undefined> {
   for (const start = steadyNow(); ; await sleep(2 + Math.random() * 10)) {
     const release = takeLock(home, file);
-    if (release || steadyNow() - start > patience) return release;
+    if (release || steadyNow() - start > timeout) return release;
   }
 }
 
-/** For a message that two processes may want to send. `timeout` is how long the other's send may take. */
+/**
+ * Takes a channel's lock, for a message that two processes may want to send. `timeout` is how long the other
+ * process's send may take.
+ */
 export function takeSendLock(
   home: Home,
   channel: string,
@@ -40,10 +46,13 @@ export function takeSendLock(
   return waitForLock(home, path.join(sendLocks, `${digest(channel)}.lock`), timeout + SECOND);
 }
 
-/** `change` is synchronous, so that the lock is never held across a check or a send. */
+/**
+ * Runs `change` under the state lock. `change` is synchronous, so that the lock is never held across a check or
+ * a send.
+ */
 export async function withStateLock<T>(home: Home, change: () => T): Promise<T> {
   const { stateLock } = home.files;
-  const release = takeLock(home, stateLock) ?? (await waitForLock(home, stateLock, PATIENCE));
+  const release = takeLock(home, stateLock) ?? (await waitForLock(home, stateLock, STATE_LOCK_TIMEOUT));
   if (!release)
     throw new UnwritableState(
       `${stateLock} has been held for 30s by another watchers process, which may be suspended. Resume or end it.`,

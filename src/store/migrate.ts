@@ -1,5 +1,4 @@
-// Formats 1 and 2 become the current one here, as they are read. No other file knows of them.
-import { inflateRawSync } from 'node:zlib';
+// This file converts data of formats 1 and 2 to the current format as the data is read.
 import { firstOf, isNewsType, type WatcherEvent } from '../core/message.js';
 import { WAITING, type ActivePhase, type End, type Life } from '../core/phase.js';
 import { timeIfValid, type Instant } from '../core/time.js';
@@ -7,7 +6,7 @@ import { isObject, type JsonObject } from '../core/values.js';
 import { FORMAT, questionDigest, type Bookkeeping, type Entry } from '../core/watcher.js';
 import type { JournalRecord, PackedSummary, Revision } from './journal-records.js';
 
-/** Before format 3, an entry's `_state` had these in place of `life`. */
+/** Before format 3, an entry's `_state` had these fields in place of `life`. */
 interface OldState extends Bookkeeping {
   ended?: End;
   fired?: number;
@@ -18,7 +17,7 @@ interface OldState extends Bookkeeping {
   awaitsRecovery?: true;
 }
 
-/** A revision in the journal has only its `_state` to go by. */
+/** The entry's fields that a migration uses. A revision in the journal has none of them, only its `_state`. */
 type Context = Partial<Pick<Entry, 'late_at' | 'last_checked_at' | 'holds_for'>>;
 
 function activePhase(old: OldState, entry: Context): ActivePhase {
@@ -41,7 +40,7 @@ function lifeFrom(old: OldState, entry: Context): Life {
     ...(at !== undefined && { deadline: { at, was: fired > 0 ? 'met' : 'missed' } }),
   };
   if (!why) return life;
-  // These formats dropped a watcher's memory when it fired its last, so a renewal has nothing to carry on from.
+  // Formats 1 and 2 dropped a watcher's memory after its last trigger, so only an expired watcher can be resumed.
   return {
     ...life,
     phase: { name: 'ended', why, resume: why === 'expired' ? activePhase(old, entry) : undefined },
@@ -50,18 +49,24 @@ function lifeFrom(old: OldState, entry: Context): Life {
 
 function unpacked(packed: string): string | undefined {
   try {
-    return inflateRawSync(Buffer.from(packed, 'base64')).toString();
+    return process.getBuiltinModule('node:zlib').inflateRawSync(Buffer.from(packed, 'base64')).toString();
   } catch {
     return undefined;
   }
 }
 
-/** An answer from another address was only noted. Reading the folders again finds it, as a maybe. */
+/**
+ * Older formats only noted an answer from another address. Clearing the cursors makes the next check find that
+ * answer again, as a maybe.
+ */
 function mailMemoryFrom({ stranger: _sender, missed, ...memory }: JsonObject): JsonObject {
   return { ...memory, cursors: {}, missed: { ...(missed as JsonObject), stranger: undefined } };
 }
 
-/** A baseline held its text, deflated if long. The start of a text that was cut is of no use for a comparison. */
+/**
+ * Converts a kind's memory. An old baseline held its text inline, deflated if long. A text that was cut is
+ * dropped, since it is of no use for a comparison.
+ */
 function memoryFrom(memory: unknown): unknown {
   if (isObject(memory) && memory.stranger !== undefined) return mailMemoryFrom(memory);
   if (!isObject(memory) || typeof memory.digest !== 'string' || typeof memory.text !== 'string')
@@ -79,10 +84,10 @@ function stateFrom(old: OldState, entry: Context): Bookkeeping {
   return { ...kept, v: FORMAT, life: lifeFrom(old, entry), memory: memoryFrom(old.memory) };
 }
 
-/** Format 1 took these into a question's fingerprint, though they say only how to check. */
+/** Format 1 included these keys in a question's fingerprint, though they say only how to check. */
 const TUNING_KEYS = ['check_timeout', 'not_yet_codes', 'require_text'];
 
-/** Changes an entry of the registry in place, and says whether it did. */
+/** Migrates an entry of the registry in place, and returns whether the entry changed. */
 export function migrateEntry(entry: unknown): boolean {
   if (!isObject(entry) || !isObject(entry._state) || Number(entry._state.v) >= FORMAT) return false;
   const state = (entry._state = stateFrom(entry._state as unknown as OldState, entry));
@@ -95,7 +100,10 @@ export function migrateEntry(entry: unknown): boolean {
   return true;
 }
 
-/** Whether a watcher goes on was part of an event's advice. It is now worded as the message is sent. */
+/**
+ * Older formats stored in an event's advice whether the watcher goes on. That line is now written when the
+ * message is sent.
+ */
 const OLD_OUTLOOK =
   /^To keep watching: watchers renew .*|^It was expected by .*, and is still being watched\.$|(?<=^This is the last of its \d+ events\.).*/s;
 
@@ -109,7 +117,7 @@ function migrateEvent(event: WatcherEvent): void {
     event.advice &&= event.advice.map((line) => line.replace(OLD_OUTLOOK, '')).filter(Boolean);
 }
 
-/** Lines of an older format stay as they are on disk. This takes a line that `isWhole`, or that `isObsolete`. */
+/** Migrates a record in memory, and leaves its line on disk unchanged. The record must have passed `isWhole`. */
 export function migrateRecord(record: JournalRecord): JournalRecord {
   if (record.v === FORMAT) return record;
   if ('event' in record) migrateEvent(record.event);
@@ -128,13 +136,16 @@ export function cursorsInOldJournal(lines: Iterable<string>): Record<string, { c
       const { channel, cursor } = JSON.parse(line) as { channel: string; cursor: unknown };
       cursors.set(channel, { cursor });
     } catch {
-      // Whoever reads the journal reports a damaged line.
+      // The journal's own reader reports a damaged line.
     }
   }
   return Object.fromEntries(cursors);
 }
 
-/** Format 2's checkpoint may be alone in knowing of a retry, or of what a lost journal held. Format 1's was only a cache. */
+/**
+ * Migrates a checkpoint's summary. A format 2 checkpoint may be the only record of a retry, or of what a lost
+ * journal held. A format 1 checkpoint was only a cache.
+ */
 export function migrateSummary(saved: PackedSummary): PackedSummary {
   if ('seq' in saved) return saved;
   const old = saved as unknown as {

@@ -12,7 +12,7 @@ type Owned = { project?: unknown };
 
 export const projectOf = ({ project }: Owned) => textOr(project, undefined);
 
-/** "." stands for the root of the repository that we are in, else for the directory. */
+/** Resolves a typed project. "." stands for the root of the current repository, or else for the current directory. */
 function projectNamed(typed: string, world: World): string {
   if (typed.trim() === '')
     throw new UserError((name) => `${name('project')} is empty. Give a name, or a dot for this repository.`);
@@ -23,7 +23,7 @@ function projectNamed(typed: string, world: World): string {
   }
 }
 
-/** The project that a request names. A server that is kept to one refuses any other. */
+/** Resolves the project that a request names. A server that is confined to one project refuses any other. */
 export function allowedProject(typed: string, home: Home): string {
   const project = projectNamed(typed, home.world);
   if (isWithinReach({ project }, home)) return project;
@@ -33,18 +33,18 @@ export function allowedProject(typed: string, home: Home): string {
   );
 }
 
-/** The home as one project sees it: that which is typed, else that of WATCHERS_PROJECT, else all of them. */
+/** Limits a home to the typed project, or else to WATCHERS_PROJECT. With neither, the home shows all projects. */
 export function forProject(home: Home, typed: string | undefined, { isConfined = false } = {}): Home {
   const name = typed ?? (home.world.env.WATCHERS_PROJECT || undefined);
   return name === undefined ? home : { ...home, project: projectNamed(name, home.world), isConfined };
 }
 
-/** Whether it is listed, and found by its key or title. */
+/** Whether a watcher or loop is in the home's project, and so is listed and found by its key or title. */
 export function isInProject(owned: Owned, { project }: Home): boolean {
   return project === undefined || projectOf(owned) === project;
 }
 
-/** Whether it may be reached by its id. */
+/** Whether a watcher or loop may be reached by its id. */
 export function isWithinReach(owned: Owned, home: Home): boolean {
   return !home.isConfined || isInProject(owned, home);
 }

@@ -13,9 +13,9 @@ import { migrateEntry } from './migrate.js';
 export interface RegistryFile {
   entries: unknown[];
   signature: string;
-  /** When it was last saved, which dates an edit by hand. */
+  /** When the file was last saved, which dates an edit by hand. */
   savedAt: Instant;
-  /** It was in an older format, and is to be saved in the current one. */
+  /** The file was in an older format, and is to be saved in the current format. */
   wasMigrated: boolean;
 }
 
@@ -47,7 +47,7 @@ export function readRegistry({ files }: Home): RegistryFile {
   }
 }
 
-/** In pieces, so that a large registry is never in memory twice. */
+/** Yields the registry's JSON in pieces, so that a large registry is never in memory twice. */
 function* serialise(entries: readonly unknown[]): Generator<string> {
   let size = 0;
   for (let start = 0; start < entries.length; start += ENTRIES_PER_WRITE) {
@@ -64,7 +64,7 @@ function* serialise(entries: readonly unknown[]): Generator<string> {
   yield entries.length === 0 ? '[]\n' : '\n]\n';
 }
 
-/** Replaces the file that `registry` was read from. Needs the state lock. */
+/** Replaces the file that `registry` was read from. The caller must hold the state lock. */
 export function writeRegistry(home: Home, registry: RegistryFile): void {
   const file = home.files.registry;
   saving(file, () =>
@@ -87,7 +87,10 @@ function copyAsLastGood({ files, world }: Home, { signature }: RegistryFile): vo
   }
 }
 
-/** For a registry that somebody else wrote, and that has just been read without problem. Needs the state lock. */
+/**
+ * Renews the last good copy, after a registry that somebody else wrote was read without error. The caller must
+ * hold the state lock.
+ */
 export function refreshLastGood(home: Home, registry: RegistryFile): void {
   const copiedAt = fs.statSync(home.files.lastGoodRegistry, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (registry.savedAt > copiedAt) copyAsLastGood(home, registry);

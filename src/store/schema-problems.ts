@@ -2,11 +2,10 @@ import type { ErrorObject } from 'ajv';
 import { suggest } from '../core/nearest.js';
 import { quoted } from '../core/text.js';
 import { isObject } from '../core/values.js';
-import { schemaTests } from './schema-tests.js';
 import { validators } from './validators.js';
 
 export interface SchemaProblem {
-  /** The top-level key that it is under. */
+  /** The top-level key that the problem is under. */
   key: string;
   text: string;
 }
@@ -20,7 +19,6 @@ const TYPE_NAMES: Record<string, string> = {
   object: 'a set of keys in { }',
   null: 'null',
 };
-const NONE: SchemaProblem[] = [];
 
 function describe(error: ErrorObject, prefix: string, showValues: boolean): SchemaProblem {
   const steps = error.instancePath.split('/').slice(1);
@@ -66,17 +64,19 @@ function describe(error: ErrorObject, prefix: string, showValues: boolean): Sche
   }
 }
 
-/** What is wrong with a value, unknown keys first: a typo also makes the intended key look missing. */
+/**
+ * Lists what is wrong with a value. Unknown keys come first, since a typo also makes the intended key look
+ * missing.
+ */
 export function schemaProblems(
   schema: string,
   value: unknown,
   prefix: string,
   options?: { showValues: boolean },
 ): SchemaProblem[] {
-  if (schemaTests[schema]?.(value)) return NONE;
   const validate = validators[schema];
   if (!validate) throw new Error(`The build has no schema named ${schema}`);
-  validate(value);
+  if (validate(value)) return [];
   const isTypo = (error: ErrorObject) => Number(error.keyword === 'additionalProperties');
   return (validate.errors ?? [])
     .toSorted((a, b) => isTypo(b) - isTypo(a))
@@ -86,7 +86,7 @@ export function schemaProblems(
 
 /** The names of the schemas in one folder of `schemas/`. */
 export function schemaNames(folder: string): string[] {
-  return Object.keys(schemaTests).flatMap((name) =>
+  return Object.keys(validators).flatMap((name) =>
     name.startsWith(`${folder}/`) ? [name.slice(folder.length + 1)] : [],
   );
 }

@@ -1,4 +1,5 @@
-// The sweep lock's time shows since when it is held. Its text is the process id of each sweep that began and did not end.
+// The sweep lock's mtime shows when the lock was taken. The file holds the process id of each sweep that began
+// and did not end.
 import fs from 'node:fs';
 import { formatDuration, SECOND } from '../core/duration.js';
 import { codeOf } from '../core/errors.js';
@@ -11,12 +12,12 @@ import { takeLock } from './lock.js';
 export interface SweepLock {
   /** What is wrong, if the sweeps before this one keep dying. */
   dying: string | undefined;
-  /** To be called when the sweep has reached its end. */
+  /** Records that the sweep has reached its end. */
   finish(): void;
   release(): void;
 }
 
-/** One death may be a reboot. */
+/** A single dead sweep is not reported, since a reboot may have caused it. */
 const DEATHS_TO_REPORT = 2;
 const MOST_BYTES = 4096;
 
@@ -34,7 +35,7 @@ const describeDeaths = ({ length }: number[]) =>
     ? undefined
     : `The last ${length} sweeps died before their end, so some watchers may not be checked.`;
 
-/** Undefined if another sweep is running. */
+/** Takes the sweep lock, or returns undefined if another sweep is running. */
 export function takeSweepLock(home: Home, now: Instant): SweepLock | undefined {
   const file = home.files.sweepLock;
   const release = takeLock(home, file);
@@ -60,16 +61,20 @@ function isAlive(pid: number): boolean {
   }
 }
 
-/** For `status`, which must not take the lock: a sweep that started just then would be skipped. */
+/**
+ * Tells `status` whether sweeps keep dying. The lock is not taken, since a sweep that started just then would
+ * be skipped.
+ */
 export function dyingSweeps({ files }: Home): string | undefined {
   const pids = unfinished(files.sweepLock);
   return describeDeaths(isAlive(pids.at(-1) ?? 0) ? pids.slice(0, -1) : pids);
 }
 
-/** For a sweep that found the lock taken: what is wrong, if its holder has run past its deadline. */
+/** Describes the sweep that holds the lock, if that sweep has run past its deadline. */
 export async function stuckSweep({ files, settings, world }: Home): Promise<string | undefined> {
   const heldFor = () => world.now() - fs.statSync(files.sweepLock).mtimeMs;
-  // The holder dates the lock just after taking it. Until then, it shows the end of the sweep before.
+  // The holder sets the lock's mtime just after taking the lock. Until then, the mtime shows the end of the
+  // previous sweep.
   if (heldFor() > settings.sweep.deadline) await sleep(300);
   if (heldFor() <= settings.sweep.deadline) return undefined;
   return `A sweep has been running for ${formatDuration(heldFor())}, past its deadline, and no other can start.`;

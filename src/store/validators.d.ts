@@ -1,4 +1,4 @@
-// The build makes validators.js from the same schemas as schema-tests.js. It is read only when a value does not fit.
+// The build compiles the schemas into validators.js.
 import type { ErrorObject } from 'ajv';
 
 export interface Validator {
@@ -6,5 +6,8 @@ export interface Validator {
   errors?: ErrorObject[] | null;
 }
 
-/** By schema name. Each leaves all that is wrong in its `errors`. */
+/**
+ * The validators by schema name, such as "watcher" or "kinds/shell". A validator leaves all that is wrong in
+ * its `errors`.
+ */
 export const validators: Record<string, Validator>;

@@ -1,7 +1,8 @@
+import { spawn } from 'node:child_process';
 import type { Command } from '../core/command-line.js';
 import { MAX_OUTPUT_BYTES } from '../core/limits.js';
 import { cut, oneLine } from '../core/text.js';
-import type { Environment } from './world.js';
+import type { Environment } from './environment.js';
 
 export interface ChildOptions {
   env: Environment;
@@ -11,13 +12,13 @@ export interface ChildOptions {
 }
 
 export interface ChildResult {
-  /** Null if a signal ended it. */
+  /** The exit code, or null if a signal ended the process. */
   code: number | null;
   signal: string | null;
   timedOut: boolean;
   stdout: Buffer;
   stderr: Buffer;
-  /** Which of them went past the limit, and lost its end. */
+  /** Whether each stream went past the size limit and was cut off. */
   overflowed: { stdout: boolean; stderr: boolean };
 }
 
@@ -33,7 +34,10 @@ export function signalGroup(leader: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** For a process that is about to exit: its children are in groups of their own, and would live on. */
+/**
+ * Kills all running children before this process exits. They have process groups of their own, and would
+ * otherwise live on.
+ */
 export function endRunningChildren(): void {
   for (const leader of runningGroups) signalGroup(leader, 'SIGKILL');
 }
@@ -44,14 +48,13 @@ export function scriptWords(script: Command): string[] {
 }
 
 /**
- * Runs a program in a session of its own, so that it has no terminal to prompt on. When it exits or
- * `signal` aborts, its whole process group is ended. Rejects only if it could not be started.
+ * Runs a program in a session of its own, so that it has no terminal to prompt on. When the program exits or
+ * `signal` aborts, its whole process group is killed. Rejects only if the program could not be started.
  */
 export async function runChild(
   [program = '', ...args]: readonly string[],
   options: ChildOptions,
 ): Promise<ChildResult> {
-  const { spawn } = await import('node:child_process');
   const { env, cwd, input, signal } = options;
   signal.throwIfAborted();
   const child = spawn(program, args, { env, cwd, detached: true });
@@ -80,7 +83,7 @@ export async function runChild(
       signal.removeEventListener('abort', endGroup);
       endGroup();
       runningGroups.delete(pid);
-      // By way of setImmediate, so that output which waits in the pipes is read even after a busy spell.
+      // `setImmediate` lets output that waits in the pipes be read first, even if the event loop was blocked.
       drain = setTimeout(
         () => setImmediate(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy())),
         DRAIN,
@@ -109,8 +112,11 @@ export function describeEnd({
   return code === null ? `was ended by ${signal}` : `exited ${code}`;
 }
 
-/** ": its last line", or nothing. Secrets go before the cut does, which could leave half of one. */
-export function lastWords(output: Buffer, redact: (text: string) => string): string {
+/**
+ * Gives ": " and the output's last line, or "" if there is no output. Secrets are redacted before the line is
+ * shortened, since a cut could leave half a secret.
+ */
+export function lastLineSuffix(output: Buffer, redact: (text: string) => string): string {
   const text = redact(output.toString()).trimEnd();
   const line = oneLine(cut(text.slice(text.lastIndexOf('\n') + 1), 200));
   return line && `: ${line}`;

@@ -1,7 +1,7 @@
 import { UserError } from '../core/errors.js';
-import { describeEnd, lastWords, runChild } from './child.js';
+import { describeEnd, lastLineSuffix, runChild } from './child.js';
+import type { Environment } from './environment.js';
 import { directoriesOf, findProgram } from './programs.js';
-import type { Environment } from './world.js';
 
 async function crontab(env: Environment, argument: string, input?: Buffer) {
   const program = findProgram('crontab', directoriesOf(env.PATH ?? '/usr/bin:/bin'));
@@ -17,14 +17,14 @@ async function crontab(env: Environment, argument: string, input?: Buffer) {
   const failure =
     result.code === 0 && !result.overflowed.stdout
       ? undefined
-      : `crontab ${argument} ${describeEnd(result)}${lastWords(result.stderr, String)}`;
+      : `crontab ${argument} ${describeEnd(result)}${lastLineSuffix(result.stderr, String)}`;
   return { output: result.stdout, failure };
 }
 
-/** The user's crontab, a byte to a character, so that lines in any encoding are written back as they were. */
+/** Reads the user's crontab as Latin-1, so that lines in any encoding are written back unchanged. */
 export async function readCrontab(env: Environment): Promise<string[]> {
   const { output, failure } = await crontab(env, '-l');
-  // To take any other failure for an empty crontab would be to overwrite the user's.
+  // If any other failure were taken for an empty crontab, the user's crontab would be overwritten.
   if (failure && !/no crontab|no such file/i.test(failure))
     throw new UserError(`${failure}. Nothing was changed.`);
   return failure || output.length === 0 ? [] : output.toString('latin1').replace(/\n$/, '').split('\n');

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -8,15 +9,15 @@ import { readAt } from './disk.js';
 import { settledWithin } from './timers.js';
 
 /**
- * Starts a program that outlives us. Resolves to how it ended, or to undefined if it still runs after `patience` or when `signal` aborts.
- * Its streams are files with no name: a pipe would break under it when we exit.
+ * Starts a program that outlives this process. Resolves to how the program ended, or to undefined if it still
+ * runs after `waitMs` or when `signal` aborts. Its streams are unlinked files, because a pipe would break
+ * when this process exits.
  */
 export async function startDetached(
   [program = '', ...args]: readonly string[],
   { env, cwd, input = '', signal }: ChildOptions,
-  patience: number,
+  waitMs: number,
 ): Promise<Pick<ChildResult, 'code' | 'signal' | 'stderr'> | undefined> {
-  const { spawn } = await import('node:child_process');
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'watchers-'));
   const opened: number[] = [];
   try {
@@ -28,7 +29,7 @@ export async function startDetached(
     const ended = new Promise<Pick<ChildResult, 'code' | 'signal'>>((resolve, reject) =>
       child.once('error', reject).once('exit', (code, signal) => resolve({ code, signal })),
     );
-    await settledWithin(Promise.race([ended, ...(signal ? [once(signal, 'abort')] : [])]), patience);
+    await settledWithin(Promise.race([ended, ...(signal ? [once(signal, 'abort')] : [])]), waitMs);
     child.unref();
     const hasEnded = child.pid === undefined || child.exitCode !== null || child.signalCode !== null;
     return hasEnded ? { ...(await ended), stderr: readAt(stderr, 0, MAX_OUTPUT_BYTES) } : undefined;

@@ -1,17 +1,22 @@
+import { onFirstUse } from '../core/on-first-use.js';
+
 import fs from 'node:fs';
 import path from 'node:path';
+import type WriteFileAtomic from 'write-file-atomic';
 
 export type Content = string | Iterable<string>;
 
-/** Every write to state goes through one of these. */
+/** The interface through which all state is written. */
 export interface Disk {
-  /** All or nothing, and durable on return. `beforeSwap` may throw to call it off. */
+  /** Replaces a file atomically, and is durable on return. `beforeSwap` may throw to cancel the replacement. */
   replace(file: string, content: Content, beforeSwap?: () => void): void;
-  /** Durable on return. A failed append is taken back. */
+  /** Appends text, and is durable on return. A failed append is rolled back. */
   append(file: string, text: string): void;
-  /** All or nothing, but not flushed: for what can be made again. */
+  /** Replaces a file atomically, without flushing it. Use this for files that can be made again. */
   replaceUnflushed(file: string, content: string | { copyOf: string }, beforeSwap?: () => void): void;
 }
+
+const writeFileAtomic = onFirstUse<typeof WriteFileAtomic>('write-file-atomic');
 
 export const PRIVATE_FILE = 0o600;
 
@@ -27,7 +32,10 @@ const FLAGS = {
   wx: O_WRONLY | O_CREAT | O_EXCL,
 };
 
-/** Opening a FIFO in the usual way would wait for ever for its other end. */
+/**
+ * Opens a file, and throws unless it is a regular file. A blocking open of a FIFO would wait for ever for its
+ * other end.
+ */
 export function openRegular(file: string, flags: keyof typeof FLAGS): number {
   const descriptor = fs.openSync(file, FLAGS[flags] | O_NONBLOCK, PRIVATE_FILE);
   if (fs.fstatSync(descriptor).isFile()) return descriptor;
@@ -48,7 +56,7 @@ export function isDanglingLink(file: string): boolean {
   return !fs.existsSync(file) && fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
 }
 
-/** For a file of ours that holds nothing worth keeping: whatever else stands in its place is removed. */
+/** Removes whatever is at this path unless it is a regular file. Use this only for our own disposable files. */
 export function clearUnlessRegular(file: string): void {
   if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)
     fs.rmSync(file, { recursive: true, force: true });
@@ -59,7 +67,7 @@ export function readAt(descriptor: number, position: number, length: number): Bu
   return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, position));
 }
 
-/** Changes whenever the file does. */
+/** Gives a string that changes whenever the file changes. */
 export function signatureOf(file: string): string {
   const stats = fs.statSync(file, { bigint: true, throwIfNoEntry: false });
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}` : 'missing';
@@ -74,35 +82,48 @@ function flushDirectoryOf(file: string): void {
   }
 }
 
-function keepAccess(descriptor: number, { mode, uid, gid }: fs.Stats): void {
-  try {
-    fs.fchmodSync(descriptor, mode);
-    fs.fchownSync(descriptor, uid, gid);
-  } catch {
-    // Some file systems have neither, and only root may give a file away. It then stays private.
+/**
+ * Removes the temporary files that a killed save left beside a file. Writers take turns, so no other save is
+ * under way.
+ */
+function removeLeftovers(file: string, note: string): void {
+  clearUnlessRegular(note);
+  const noted =
+    fs.existsSync(note) && withFile(note, 'r', (descriptor) => readAt(descriptor, 0, 4096).toString());
+  const directory = path.dirname(file);
+  for (const name of fs.readdirSync(directory)) {
+    const other = path.join(directory, name);
+    if (!other.startsWith(`${file}.`) || !/^\d+$/.test(other.slice(file.length + 1))) continue;
+    // A user's backup may have such a name too (watchers.json.20270104), so only a noted or empty file is removed.
+    if (name === noted || fs.lstatSync(other).size === 0) fs.rmSync(other, { force: true });
   }
 }
 
 export const realDisk: Disk = {
   replace(file, content, beforeSwap) {
     const old = fs.statSync(file, { throwIfNoEntry: false });
-    // A link stays a link, such as one into a folder of dotfiles.
+    // A symbolic link, such as one into a folder of dotfiles, is kept, and its target is replaced.
     const target = old ? fs.realpathSync.native(file) : file;
-    // Writers take turns, so one name will do, and what a kill leaves there goes at the next save.
-    const temporary = `${target}.writing`;
-    clearUnlessRegular(temporary);
-    try {
+    const note = `${target}.writing`;
+    removeLeftovers(target, note);
+    // write-file-atomic would report success after a short write on a full disk, so this callback writes the data.
+    const fill = (temporary: string) => {
+      withFile(note, 'w', (descriptor) => fs.writeFileSync(descriptor, path.basename(temporary)));
       withFile(temporary, 'w', (descriptor) => {
         for (const piece of typeof content === 'string' ? [content] : content)
           fs.writeFileSync(descriptor, piece);
-        if (old) keepAccess(descriptor, old);
         fs.fsyncSync(descriptor);
       });
       beforeSwap?.();
-      fs.renameSync(temporary, target);
-    } catch (error) {
-      fs.rmSync(temporary, { force: true });
-      throw error;
+    };
+    try {
+      writeFileAtomic().sync(target, '', {
+        mode: old?.mode ?? PRIVATE_FILE,
+        fsync: false,
+        tmpfileCreated: fill,
+      });
+    } finally {
+      fs.rmSync(note, { force: true });
     }
     flushDirectoryOf(target);
   },

@@ -1,4 +1,5 @@
-// A file's name is bytes, and need not be UTF-8. Such a name travels as text with a lone surrogate for each high byte.
+// A file's name is bytes, and need not be UTF-8. Such a name is held as a string with a lone surrogate for
+// each high byte.
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { requireAnswering } from './mounts.js';
@@ -10,7 +11,7 @@ function asText(name: Buffer): string {
   return String.fromCharCode(...Array.from(name, (byte) => (byte < 0x80 ? byte : ESCAPE + byte)));
 }
 
-/** A path as the system must be given it. */
+/** Converts a path to the form that `fs` needs, turning lone surrogates back into the bytes that they stand for. */
 export function systemPath(file: string): string | Buffer {
   if (file.isWellFormed()) return file;
   const bytesOf = (character: string) =>

@@ -2,16 +2,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isWithin, remoteMounts, resolveOutside } from './mounts.js';
 
-/** File-system events for paths that may not exist yet, or may be replaced. They only hasten a poll, so failing to watch is no error. */
+/**
+ * Watches paths that may not exist yet, or may be replaced. Events only bring the next poll forward, so a
+ * failure to watch is ignored.
+ */
 export class FileWatches {
   readonly #open = new Map<string, fs.FSWatcher>();
 
   constructor(private readonly onChange: () => void) {}
 
-  /** Call it again after each change: a watch stays with the file, not with its name. */
+  /** Sets the watched paths. Call this again after each change, because a watch follows the file, not its name. */
   watch(files: readonly string[]): void {
     const wanted = new Set<string>();
-    // A network mount sends no events, and to ask a dead one for them would hang.
+    // A network mount sends no events, and watching a dead mount would hang.
     const mounts = remoteMounts();
     const isRemote = (file: string) => mounts.some((mount) => isWithin(resolveOutside(file, mounts), mount));
     for (const file of files.filter((each) => !isRemote(each))) {
@@ -31,7 +34,10 @@ export class FileWatches {
     this.watch([]);
   }
 
-  /** By prefix, so that a log's rotated copies count too. */
+  /**
+   * Watches `target` for names that start with `namePrefix`, so that a log's rotated copies count too.
+   * Returns false on failure.
+   */
   #add(target: string, namePrefix: string, wanted: Set<string>): boolean {
     try {
       const { ino, birthtimeMs } = fs.statSync(target);

@@ -1,5 +1,4 @@
 import { SECOND } from '../core/duration.js';
-import { isSecretName } from '../core/secret-names.js';
 import type { Instant } from '../core/time.js';
 
 export const MOST_PER_ORIGIN = 6;
@@ -9,7 +8,7 @@ export interface HttpRequest {
   method?: 'GET' | 'POST';
   headers?: Record<string, string>;
   body?: string;
-  /** The answer is read only until it has this many bytes, and the rest is dropped. */
+  /** The response body is read only until it has this many bytes, and the rest is dropped. */
   stopAfter?: number;
   signal: AbortSignal;
 }
@@ -20,30 +19,19 @@ export interface HttpResponse {
   /** Each line of a header that may come several times. */
   headerLines(name: string): string[];
   /**
-   * The decompressed body. Rejects past the limit on a response's size.
-   * `mayGrow` is told each size that it reaches, and can make the download wait.
+   * Reads the decompressed body, and rejects if it exceeds the size limit. `mayGrow` is called with the size
+   * so far after each chunk, and can pause the download by returning a promise.
    */
   bytes(mayGrow?: (size: number) => Promise<void> | undefined): Promise<Buffer>;
   discard(): void;
 }
 
-/** One request, with no redirect followed. Rejects with a `NetworkFailure` if no answer came. */
+/** Makes one request, and follows no redirect. Rejects with a `NetworkFailure` if no response came. */
 export type Requester = (request: HttpRequest) => Promise<HttpResponse>;
 
 export function parseWebUrl(text: string): URL | undefined {
   const url = URL.canParse(text) && !/\s/.test(text) ? new URL(text) : undefined;
   return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
-}
-
-/** Without the user, password, query and path segments that look like tokens. */
-export function shownUrl(url: URL): string {
-  const isToken = (segment: string) =>
-    /^(?=.*\d)(?=.*[a-z])[\w:]{20,}$|^[\da-f-]{32,}$|^(?=.*\d)(?=.*[A-Z])[\w:-]{24,}$/.test(segment);
-  const pathname = url.pathname
-    .split('/')
-    .map((segment) => (isToken(segment) ? '…' : segment))
-    .join('/');
-  return url.origin + pathname + (url.search ? '?…' : '');
 }
 
 export function isSuccess(status: number): boolean {
@@ -58,23 +46,9 @@ export function retryAfter(response: Pick<HttpResponse, 'header'>, now: Instant)
 
 /** Where a response sends us, if it is a redirect to a web address. */
 export function redirectOf(response: HttpResponse, from: URL): URL | undefined {
-  // A header's bytes come as Latin-1. Browsers send those of a raw accent back as they are, escaped.
+  // Node gives a header's bytes as Latin-1. Browsers percent-encode non-ASCII bytes one by one, so we do the same.
   const location = response.headerLines('location')[0]?.replace(/[\u0080-\u00ff]/g, escape);
   if (![301, 302, 303, 307, 308].includes(response.status) || !location || !URL.canParse(location, from.href))
     return undefined;
   return parseWebUrl(new URL(location, from).href);
-}
-
-/** An address for a person to open: without a login, and without its query if that is secret. None if its path is. */
-export function linkTo(text: unknown, redact = (plain: string) => plain): string | undefined {
-  const url = typeof text === 'string' && text.length <= 2000 ? parseWebUrl(text) : undefined;
-  if (!url) return undefined;
-  const page = url.origin + url.pathname;
-  if (shownUrl(new URL(page)) !== page || redact(page) !== page) return undefined;
-  const rest = url.search + url.hash;
-  const names = [
-    ...url.searchParams.keys(),
-    ...new URLSearchParams(url.hash.includes('=') ? url.hash.slice(1) : '').keys(),
-  ];
-  return names.some(isSecretName) || redact(rest) !== rest ? page : page + rest;
 }

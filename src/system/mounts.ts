@@ -1,5 +1,6 @@
-// A call on a network mount whose server has gone may never return, and neither a timer nor exiting can end it.
-// So such a mount is first tried by another process, which can be left behind.
+// A system call on a network mount whose server has gone may never return, and neither a timer nor exiting
+// can end the call. So a child process, which can be abandoned, probes such a mount first.
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { SECOND } from '../core/duration.js';
@@ -9,7 +10,7 @@ import { after } from './timers.js';
 
 const REMOTE = /^(nfs4?|cifs|smb\w*|fuse|fuse\..*|9p|ceph|afs|glusterfs|lustre|davfs|virtiofs|autofs)$/;
 const MOST_LINKS = 40;
-const PATIENCE = 5 * SECOND;
+const PROBE_TIMEOUT = 5 * SECOND;
 
 /** The mounts that did not answer when this process last tried them. */
 const silent = new Set<string>();
@@ -61,15 +62,17 @@ export function resolveOutside(
     : resolveOutside(path.resolve(path.dirname(here), target), mounts, known, links + 1);
 }
 
-/** Looks up a name that no cache can have. If no answer comes, the result is the id of the process that asked. */
-export async function tryMount(mount: string): Promise<number | undefined> {
-  const { spawn } = await import('node:child_process');
+/**
+ * Probes a mount by looking up a random name, which no cache can hold. Gives the id of the stuck process if
+ * the mount does not answer.
+ */
+export async function probeMount(mount: string): Promise<number | undefined> {
   const child = spawn('/bin/ls', ['-d', path.join(mount, randomId('.watchers', 10))], {
     cwd: '/',
     stdio: 'ignore',
   });
   return new Promise((resolve) => {
-    const cancel = after(PATIENCE, () => {
+    const cancel = after(PROBE_TIMEOUT, () => {
       child.kill('SIGKILL');
       child.unref();
       resolve(child.pid);

@@ -22,7 +22,7 @@ export type NetworkReason = keyof typeof REASONS;
 const BY_CODE: [RegExp, NetworkReason][] = [
   [/^ECONNREFUSED$/, 'refused'],
   [/^(ENOTFOUND|ENODATA)$/, 'unknown_host'],
-  [/^(EHOSTUNREACH|EHOSTDOWN|UND_ERR_CONNECT_TIMEOUT|CONNECT_TIMEOUT)$/, 'unreachable'],
+  [/^(EHOSTUNREACH|EHOSTDOWN|UND_ERR_CONNECT_TIMEOUT)$/, 'unreachable'],
   [/^(ENETUNREACH|ENETDOWN|EAI_AGAIN|EAI_FAIL|EADDRNOTAVAIL|ESERVFAIL)$/, 'offline'],
   [/CERT|_SSL_|TLS|SIGNATURE|^EPROTO$/, 'tls'],
   [/TIME(D_?)?OUT|^ABORT_ERR$/i, 'silent'],
@@ -37,12 +37,13 @@ export class NetworkFailure extends Problem {
     code?: string,
   ) {
     const [what, fix] = REASONS[reason];
-    // A line that is down shows itself now one way, now another: that is one cause, and one notice.
+    // A network outage shows up as different errors over time. They share one category, so that the user gets
+    // one notice.
     const category = reason === 'tls' || reason === 'proxy' || reason === 'protocol' ? reason : 'network';
     super(category, `${host} ${what}${code ? ` (${code})` : ''}`, fix);
   }
 
-  /** Nothing of the request can have arrived. */
+  /** Whether the failure came before any of the request could have reached the server. */
   get beforeSending(): boolean {
     return !['silent', 'dropped', 'protocol'].includes(this.reason);
   }
@@ -51,14 +52,17 @@ export class NetworkFailure extends Problem {
 const reasonFor = (error: unknown) =>
   BY_CODE.find(([codes]) => codes.test(codeOf(error) ?? ''))?.[1] ?? 'protocol';
 
-/** The system's error behind a library's. Of several addresses tried, one that answered says the most. */
+/**
+ * Finds the system error behind a library's error. If several addresses were tried, the most informative
+ * error wins.
+ */
 export function rootCause(error: unknown): unknown {
   if (error instanceof AggregateError) {
     const errors = error.errors as unknown[];
     return (
       errors.find((each) => codeOf(each) === 'ECONNREFUSED') ??
       errors.find((each) => codeOf(each) === 'ETIMEDOUT') ??
-      // A machine that lacks only IPv6 has a network.
+      // One unreachable address does not mean that the machine is offline: it may only lack IPv6.
       errors.find((each) => reasonFor(each) !== 'offline') ??
       errors[0]
     );

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from './world.js';
+import type { Environment } from './environment.js';
 
 export function userDirectory(env: Environment): string {
   return env.HOME || os.userInfo().homedir;
@@ -10,12 +10,12 @@ export function expandTilde(file: string, env: Environment): string {
   return file === '~' || file.startsWith('~/') ? userDirectory(env) + file.slice(1) : file;
 }
 
-/** `~` is the user's home directory, and a relative path starts at `base`. */
+/** Makes a path absolute. `~` is the user's home directory, and a relative path starts at `base`. */
 export function absolutePath(file: string, base: string, env: Environment): string {
   return file.startsWith('/') ? file : path.resolve(base, expandTilde(file, env));
 }
 
-/** The same for a pattern: what is put in front of it must not be read as one. */
+/** Makes a glob pattern absolute. The directory put in front is escaped, so that it is not read as a pattern. */
 export function absoluteGlob(pattern: string, base: string, env: Environment): string {
   if (pattern.startsWith('/')) return pattern;
   const [start, rest] = pattern.startsWith('~/') ? [userDirectory(env), pattern.slice(2)] : [base, pattern];

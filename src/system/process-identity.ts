@@ -9,7 +9,7 @@ export interface ProcessIdentity {
 
 interface Observed {
   started: string;
-  /** The first letter of its state, as `ps` shows it. */
+  /** The first letter of the process's state, as `ps` shows it. */
   state: string;
 }
 
@@ -22,7 +22,7 @@ async function observe(pid: number): Promise<Observed | undefined> {
   }
   try {
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    // The program's name comes before these, in brackets, and may hold spaces.
+    // The columns follow the program's name, which is in parentheses and may hold spaces.
     const columns = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     const boot = fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
     return { state: columns[0] ?? '', started: `${boot}:${columns[19]}` };

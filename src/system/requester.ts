@@ -1,14 +1,13 @@
 import { pipeline, type Readable, type Transform } from 'node:stream';
-import zlib from 'node:zlib';
 import { Problem } from '../core/errors.js';
 import { MAX_RESPONSE_BYTES, MIB } from '../core/limits.js';
 import { quoted } from '../core/text.js';
 import { own } from '../core/values.js';
-import { directTransport } from './direct-transport.js';
+import type { Environment } from './environment.js';
 import type { HttpResponse, Requester } from './http.js';
 import { networkFailure } from './network-failure.js';
-import type { Transport } from './transport.js';
-import type { Environment } from './world.js';
+import { openTransport } from './transport.js';
+import zlib from 'node:zlib';
 
 const MOST_ENCODINGS = 4;
 const DECOMPRESSORS: Record<string, () => Transform> = {
@@ -18,7 +17,7 @@ const DECOMPRESSORS: Record<string, () => Transform> = {
   br: zlib.createBrotliDecompress,
 };
 
-/** Misconfigured servers send these for a body that is not compressed, and browsers let them. */
+/** Misconfigured servers send these content encodings for an uncompressed body, and browsers accept them. */
 const NOT_COMPRESSED = /^(|identity|none|binary|[78]bit|text.*|utf-?8|iso-.*)$/;
 
 function decompressed(body: Readable, encodings: string, host: string): Readable {
@@ -69,16 +68,8 @@ function basicAuthorization({ username, password }: URL): Record<string, string>
   };
 }
 
-async function openTransport(env: Environment): Promise<Transport> {
-  const proxy = (name: string) =>
-    (env[name] ?? env[name.toUpperCase()])?.replace(/^(?!\w+:\/\/|$)/, 'http://');
-  const proxies = { httpProxy: proxy('http_proxy'), httpsProxy: proxy('https_proxy') };
-  if (!proxies.httpProxy && !proxies.httpsProxy) return directTransport();
-  return (await import('./proxy-transport.js')).proxyTransport(proxies);
-}
-
-export async function openRequester(env: Environment): Promise<Requester> {
-  const transport = await openTransport(env);
+export function openRequester(env: Environment): Requester {
+  const transport = openTransport(env);
   return async ({ url, method, headers, body, signal, stopAfter }) => {
     const fail = (error: unknown): never => {
       throw error instanceof Problem ? error : networkFailure(error, url.host, signal);
@@ -95,12 +86,13 @@ export async function openRequester(env: Environment): Promise<Requester> {
         ...headers,
       },
     }).catch(fail);
-    // Whoever reads the body hears of its errors. Nobody may be reading.
+    // A reader of the body gets its errors anyway. This listener keeps an error in an unread body from ending
+    // the process.
     response.body.on('error', () => {});
     const headerLines = (name: string) => [response.headers[name] ?? []].flat();
     const header = (name: string) => headerLines(name).join(', ') || undefined;
     return {
-      status: response.status,
+      status: response.statusCode,
       header,
       headerLines,
       bytes: async (mayGrow) => {
@@ -111,7 +103,7 @@ export async function openRequester(env: Environment): Promise<Requester> {
           mayGrow,
           stopAfter,
         ).catch(fail);
-        // A body with no stated length ends when its connection does, even if it was we who closed it.
+        // A body with no stated length ends when its connection closes, so an aborted download can look complete.
         return signal.aborted ? fail(signal.reason) : bytes;
       },
       discard: () => void response.body.destroy(),

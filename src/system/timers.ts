@@ -1,6 +1,9 @@
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** `setTimeout`, which fires at once when given more than 24.8 days, without that fault. Returns its canceller. */
+/**
+ * Runs `action` after `delay`, and returns a function that cancels it. A plain `setTimeout` fires at once
+ * when given more than 24.8 days.
+ */
 export function after(delay: number, action: () => void): () => void {
   let timer: NodeJS.Timeout;
   const arm = (left: number) => {
@@ -22,20 +25,23 @@ export function steadyNow(): number {
   return process.uptime() * 1000;
 }
 
-/** How long work may take to answer for itself after it was told to stop. */
+/** How long aborted work may take to settle by itself before `withDeadline` gives up on it. */
 const GRACE = 1000;
 
 const clockStoppers = new WeakMap<AbortSignal, () => () => void>();
 
 /**
- * Stops the clock of the deadline that `signal` stands for, while its work waits for its turn at something shared.
- * Returns what starts it again.
+ * Pauses the deadline behind `signal` while its work waits for a shared resource. Returns a function that
+ * resumes the deadline.
  */
 export function stopClock(signal: AbortSignal): () => void {
   return clockStoppers.get(signal)?.() ?? (() => {});
 }
 
-/** `after`, on a clock that stands still while anybody has stopped it. */
+/**
+ * Schedules `action` like `after`, and returns a function that pauses the timer. The timer runs only while no
+ * pause is in force.
+ */
 function stoppable(delay: number, action: () => void) {
   let [left, since, stops] = [delay, steadyNow(), 0];
   let cancel = after(left, action);
@@ -50,7 +56,10 @@ function stoppable(delay: number, action: () => void) {
   };
 }
 
-/** Aborts `work` after `delay`, or with `outer`. If it does not then settle by itself, the result is `late()`. */
+/**
+ * Aborts `work` after `delay`, or when `outer` aborts. If the work does not then settle by itself, the result
+ * is `late()`.
+ */
 export async function withDeadline<T>(
   delay: number,
   work: (signal: AbortSignal) => Promise<T> | T,
@@ -109,8 +118,8 @@ export function settledWithin(promise: Promise<unknown>, time: number): Promise<
   });
 }
 
-/** A sleep that can be cut short. A wake that comes before the nap counts too, back to `forgetWakes`. */
-export class Nap {
+/** A sleep that `wake` can cut short. A wake before the sleep also counts, until `forgetWakes` is called. */
+export class WakeableSleep {
   #woken = false;
   #end: (() => void) | undefined;
 

@@ -1,8 +1,7 @@
 import type { Instant } from '../core/time.js';
-import { type Disk, realDisk } from './disk.js';
+import { realDisk, type Disk } from './disk.js';
+import type { Environment } from './environment.js';
 import type { Requester } from './http.js';
-
-export type Environment = Record<string, string | undefined>;
 
 /** The clock, the streams, the network and the writes to disk: all that a simulation needs to replace. */
 export interface World {
@@ -11,9 +10,9 @@ export interface World {
   cwd(): string;
   disk: Disk;
   request: Requester;
-  /** Data. Settles once it is written, so that a receipt can follow it. */
+  /** Writes to standard output. The promise settles once the text is written, so that a receipt can follow. */
   print(text: string): Promise<void>;
-  /** A line for the person watching. */
+  /** Writes a line for the user to standard error. */
   remark(line: string): void;
 }
 

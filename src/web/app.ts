@@ -16,7 +16,7 @@ import { documentOf, errorPage, ICON } from './parts/layout.js';
 import { Submissions } from './submissions.js';
 import style from './style.css';
 
-/** These only read. */
+/** The routes that only read. */
 const VIEWS: Record<string, View> = {
   '': todayPage,
   watchers: watchersPage,
@@ -27,7 +27,7 @@ const VIEWS: Record<string, View> = {
   loop: loopPage,
 };
 
-/** These change something, run something or reach out, so they take only a POST. */
+/** The routes that change something, run something or use the network, and so take only a POST. */
 const ACTIONS: Record<string, Action> = {
   ack: acknowledge,
   confirm: confirmMaybe,

@@ -2,7 +2,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
 
-/** Any port, since a tunnel may have its own. Another name could be one that a site has pointed at 127.0.0.1. */
+/**
+ * The accepted Host headers. Any port is allowed, since a tunnel may have its own. Another name is refused,
+ * since a site could have pointed that name at 127.0.0.1.
+ */
 const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
 
 const HEADERS = {

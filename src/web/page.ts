@@ -4,10 +4,10 @@ import type { Home } from '../store/home.js';
 
 export interface Page {
   title: string;
-  /** The entry of the menu that it belongs to. */
+  /** The menu entry that the page belongs to. */
   section?: 'today' | 'watchers' | 'ledger' | 'add';
   body: Child;
-  /** It shows a form again, with what is wrong. */
+  /** The page shows a refused form again, with the reason. */
   isRefusal?: boolean;
 }
 
@@ -22,7 +22,10 @@ export interface Outcome {
 export type View = (home: Home, query: URLSearchParams) => Page | Promise<Page>;
 export type Action = (home: Home, form: URLSearchParams) => Promise<Outcome | Page>;
 
-/** Every address is relative, so the token is in no page. An id goes in the query, since it may be any text. */
+/**
+ * Builds a link. Every link is relative, so the token appears in no page. An id goes in the query, since an id
+ * may be any text.
+ */
 export function address(path: string, query: Record<string, string | undefined>): string {
   const given = Object.entries(query).filter((pair): pair is [string, string] => Boolean(pair[1]));
   return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;

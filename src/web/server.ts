@@ -21,12 +21,13 @@ export async function servePage(openHome: () => Home, port: number): Promise<str
     throw new UserError((name) => `Port ${port} ${why}. Give another ${name('port')}, or 0 for a free one.`);
   }
   const url = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/${token}/`;
-  // Only the first reading of the journal is of all of it, so that is done before anybody can wait for a page.
+  // Only the first reading of the journal covers the whole file, so that reading is done before anybody can
+  // wait for a page.
   await fetch(new Request(url, { headers: { host: LOOPBACK } }));
   try {
     history(openHome());
   } catch (error) {
-    // The page that needs it says what is wrong.
+    // The page that needs the history will show the error.
     if (!(error instanceof UserError) && !codeOf(error)) throw error;
   }
   return url;

@@ -4,8 +4,9 @@ import type { Outcome, Page } from './page.js';
 const MOST_KEPT = 1000;
 
 /**
- * The forms that were carried out, so that one which comes again is answered and not done twice. Each form has a random
- * field, so only a repeat looks the same. Memory is enough: after a restart, an older form has the wrong token.
+ * Remembers the forms that were carried out, so that a repeated form gets the same answer and is not carried
+ * out twice. Each form has a random field, so only a repeat looks the same. Memory is enough, since after a
+ * restart an older form has the wrong token.
  */
 export class Submissions {
   readonly #results = new Map<string, Promise<Outcome | Page>>();
@@ -32,7 +33,10 @@ export class Submissions {
     }
   }
 
-  /** A reload is not told again: "Not yet" would stand above a watcher that has fired since. */
+  /**
+   * Returns a form's outcome once for each redirect. A reload gets none, since "Not yet" could stand above a
+   * watcher that has fired since.
+   */
   async takeOutcome(id: string): Promise<Outcome | undefined> {
     const untold = this.#untold.get(id);
     if (!untold) return undefined;

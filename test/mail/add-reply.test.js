@@ -123,7 +123,7 @@ test('the library takes reply as a kind', async () => {
   await expect(watchers.add({ kind: 'reply', config: { words: 17 } })).rejects.toThrow('must be text');
 });
 
-test('so does MCP, and the help tells its flags', async () => {
+test('MCP takes reply as a kind, and the help lists its flags', async () => {
   const { box, t } = await setUp();
   await box.receive(sent(ID));
   const [command, ...args] = [...t.commandLine, 'mcp'];

@@ -69,7 +69,7 @@ test('a kill at any write leaves exactly one watcher, even if it is pruned at on
       expect(t.registry.filter(({ status }) => status === 'active')).toHaveLength(made ? 0 : 1);
     },
   });
-  // One of the kills fell between the registry and the journal.
+  // At least one kill must fall between the registry write and the journal write, or the test proves nothing.
   expect([...seen]).toEqual(['false false', 'true false', 'true true']);
 }, 180_000);
 
@@ -121,10 +121,14 @@ test('a folder that does not exist is told by doctor, by a sweep and by status, 
 
 test('an idle sweep loads the IMAP library only for a follow-up folder', async () => {
   const { box, t } = await withFolder();
+  t.write(
+    'hooks.mjs',
+    `import fs from 'node:fs';
+    export const resolve = (name, context, next) => (name === 'imapflow' && fs.writeSync(2, 'IMAP loaded'), next(name, context));`,
+  );
   const spy = t.write(
     'spy.cjs',
-    `const fs = require('node:fs'), { readFileSync } = fs;
-    fs.readFileSync = (file, ...rest) => (/imapflow/.test(file) && console.error('IMAP loaded'), readFileSync(file, ...rest));`,
+    `require('node:module').register('./hooks.mjs', require('node:url').pathToFileURL(__filename));`,
   );
   const sweep = async () => (await t.ok('sweep', { env: { NODE_OPTIONS: `--require ${spy}` } })).stderr;
   expect(await sweep()).toContain('IMAP loaded');

@@ -14,7 +14,7 @@ const ACKNOWLEDGEMENTS = {
   FreeScout: ['Message-ID: <FS_autoreply-1-ab@client.example>'],
 };
 
-/** A mail that refers to the one that was sent. Of two Message-IDs, the one in `headers` is kept. */
+/** Builds a mail that refers to the sent mail. A Message-ID in `headers` replaces the generated Message-ID. */
 function answer(from, ...headers) {
   const raw = rawMail({ from, subject: 'Re: Invoice 17', headers: [...replyTo(ID), ...headers] });
   return { raw: raw.replace(/^Message-ID: .*\r\n(?=[^]*^Message-ID: )/m, '') };
@@ -174,7 +174,7 @@ test('a channel that asks for excerpts gets that of a maybe', async () => {
   expect(asking.taken()).toMatchObject([{ type: 'maybe', text: expect.stringContaining('“Here it is.”') }]);
 });
 
-test('a stranger whom an older version noted as a near miss breaks nothing', async () => {
+test('an unknown reason among the stored near misses breaks nothing', async () => {
   const { box, t, id } = await waiting();
   const { _state: state } = t.entry(id);
   const memory = { ...state.memory, missed: { stranger: ['0123456789'] }, stranger: COLLEAGUE };

@@ -5,12 +5,13 @@ import { SILENCE, withDovecot, setUp, subjectsIn } from '../support/imap.js';
 const SALES = 'sales@vendor.example';
 
 const many = (amount, make) => Array.from({ length: amount }, (_, index) => make(index));
+const withoutListStatus = (text) => text.replaceAll(' LIST-STATUS', '');
 const multipart = (type, ...parts) => ({
   headers: ['MIME-Version: 1.0', `Content-Type: multipart/${type}; boundary=b`],
   body: `${parts.map((part) => `--b\r\n${part}\r\n`).join('')}--b--`,
 });
 
-test('a reply is found in any folder but Sent and Drafts, and a quiet folder is not opened', async () => {
+test('a reply is found in any folder but Sent and Drafts, and a quiet folder is not read', async () => {
   const { box, t } = await setUp();
   await box.create('Insurance', 'Büro "2"', 'Insurance/Drafts');
   await t.add('mail_search', `from:${SALES}`, '--max-events', '5');
@@ -19,10 +20,11 @@ test('a reply is found in any folder but Sent and Drafts, and a quiet folder is 
     ...[...folders, 'Sent', 'Drafts'].map((folder) => ({ from: SALES, subject: folder, folder })),
   );
   expect(subjectsIn(await t.sweep()).map((subjects) => subjects.sort())).toEqual([folders.sort()]);
-  for (const tell of [undefined, (text) => text.replaceAll(' LIST-STATUS', '')]) {
+  // Only Dovecot has LIST-STATUS. Without that extension, a folder must be opened to see that it has nothing new.
+  for (const tell of [undefined, withoutListStatus]) {
     Object.assign(box, { said: '', tell });
     expect(await t.told()).toEqual([]);
-    expect(box.said).not.toMatch(/EXAMINE|FETCH/);
+    expect(box.said).not.toMatch(withDovecot && !tell ? /EXAMINE|SEARCH|FETCH/ : /SEARCH|FETCH/);
   }
 });
 
@@ -36,7 +38,7 @@ test('where there is All Mail, labels are not read', async () => {
   expect(box.said).not.toContain('Label');
 });
 
-test('a watcher stored when fewer folders were read gains the others, and repeats nothing', async () => {
+test('a watcher with a cursor for only the inbox reads the other folders too, and repeats nothing', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${SALES}`, '--max-events', '5');
   await box.receive({ from: SALES, subject: 'reported' });
@@ -268,6 +270,8 @@ test('a busy server is not taken for a wrong password, and a throttle is not sle
     ],
     [/LOGIN|AUTHENTICATE/, 'NO Account exceeded command or bandwidth limits', 'throttling'],
     [/LOGIN|AUTHENTICATE/, throttle, 'throttling'],
+    [/ LIST .*\*/, throttle, 'throttling'],
+    [/EXAMINE/, throttle, 'throttling'],
     [/FETCH/, throttle, 'throttling'],
   ]) {
     box.refuse = (command) => (at.test(command) ? refusal : undefined);
@@ -292,25 +296,60 @@ test('a renewed watcher that looks back does not report the same mail again', as
   expect(subjectsIn(await t.sweep())).toEqual([['second'], ['second']]);
 });
 
-test.each([false, true])(
-  'a first look asks many folders at once, and misses nothing (a search is refused: %s)',
-  async (refuses) => {
-    const { box, t } = await setUp();
-    const folders = Array.from({ length: 14 }, (_, index) => `Client ${index}`);
-    const old = { from: SALES, at: Date.now() - 40 * DAY };
-    await box.create(...folders);
-    await box.receive(...folders.map((folder) => ({ ...old, folder })), {
-      ...old,
-      folder: 'Client 7',
-      subject: 'reply',
-      headers: ['In-Reply-To: <mine@example.com>'],
-    });
-    if (refuses) box.refuse = (command) => (command.startsWith('Y2 ') ? 'NO Not now' : undefined);
-    await t.add('mail_search', `from:${SALES}`);
-    // The in-process server leaves out the answer to a search that finds nothing, so each folder is opened.
-    expect(/^[\dA-F]+ UID SEARCH/m.test(box.said)).toBe(refuses || !withDovecot);
-    await t.add('mail_search', `from:${SALES}`, '--in-reply-to', 'mine@example.com');
-    await box.receive({ from: SALES, folder: 'Client 3', subject: 'new' });
-    expect(subjectsIn(await t.sweep()).sort()).toEqual([['new'], ['reply']]);
-  },
-);
+test.each([
+  ['SEARCH', 'NO Not now', 'mailbox'],
+  ['SEARCH', 'NO Some of the requested messages no longer exist', 'mailbox'],
+  ['EXAMINE', 'NO Some of the requested messages no longer exist', 'mailbox'],
+  ['FETCH', 'NO Some of the requested messages no longer exist', 'mailbox'],
+  ['SEARCH', 'BAD Request is throttled. Suggested Backoff Time: 299000 milliseconds', 'throttled'],
+])('%s answered with "%s" is a problem and never "no mail"', async (name, refusal, cause) => {
+  const { box, t } = await setUp();
+  t.registry = [t.handWritten('w-1', 'mail_search', { query: `from:${SALES}` })];
+  await box.receive({ from: SALES });
+  box.refuse = (command) => (command.includes(` ${name} `) ? refusal : undefined);
+  expect(await t.json('check', 'w-1')).toMatchObject({ answer: 'could_not_check', cause });
+  box.refuse = undefined;
+  expect(await t.told()).toEqual(['triggered w-1']);
+});
+
+test('without LIST-STATUS, checks that each have time for only some folders reach every folder in turn', async () => {
+  const { box, t } = await setUp();
+  await box.create(...many(20, (index) => `Client ${index + 10}`));
+  box.tell = withoutListStatus;
+  const id = await t.add('mail_search', `from:${SALES}`, '--check-timeout', '2s');
+  await box.receive({ from: SALES, folder: 'Client 29' });
+  // The server falls silent after the tenth folder of each check, which stands for the time running out.
+  box.refuse = () => (box.said.match(/EXAMINE/g)?.length > 10 ? SILENCE : undefined);
+  const sweep = async () => {
+    box.said = '';
+    const told = await t.told();
+    expect(/EXAMINE "?(\w+)/.exec(box.said)[1]).toBe('INBOX');
+    return told;
+  };
+  expect(await sweep()).toEqual([`could_not_check ${id}`]);
+  expect(await sweep()).toEqual([]);
+  expect(t.entry(id)._state.failure).toMatchObject({ category: 'timeout', inARow: 2 });
+  expect(await sweep()).toEqual([`triggered ${id}`]);
+});
+
+test('a folder that only LSUB marks as \\Noselect is searched', async () => {
+  const { box, t } = await setUp();
+  await box.create('Clients');
+  box.tell = (text) =>
+    text
+      .replace(/ LIST-(STATUS|EXTENDED)/g, '')
+      .replace(/^\w+ OK LSUB/im, '* LSUB (\\Noselect) "/" Clients\r\n$&');
+  const id = await t.add('mail_search', `from:${SALES}`);
+  await box.receive({ from: SALES, folder: 'Clients' });
+  expect(await t.told()).toEqual([`triggered ${id}`]);
+  expect(box.said).toContain('LSUB');
+});
+
+test('two folders that are both named for drafts are both left out', async () => {
+  const { box, t } = await setUp();
+  await box.create('Draft');
+  box.tell = (text) => text.replace(/ ?\\Drafts/g, '');
+  await t.add('mail_search', `from:${SALES}`);
+  await box.receive({ from: SALES, folder: 'Draft' }, { from: SALES, folder: 'Drafts' });
+  expect(await t.told()).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { wishIn } from '../../src/channels/email/replies.js';
+import { parseCommand } from '../../src/channels/email/replies.js';
 import { newText } from '../../src/services/mail/new-text.js';
 import { DAY, HOUR, TestHome } from '../support/home.js';
 import { mailbox, ME, rawMail } from '../support/imap.js';
@@ -38,7 +38,7 @@ test.each([
   ['done?'],
   [''],
 ])('the first line of %j', (text, action, duration) => {
-  expect(wishIn(text)).toEqual({ action, duration });
+  expect(parseCommand(text)).toEqual({ action, duration });
 });
 
 test.each([

@@ -74,7 +74,7 @@ test.each([
   expect(isBounce(bounceSign, { text, types })).toBe(expected);
 });
 
-test('a mail with no Message-ID is the same mail, though more of its headers are now read', async () => {
+test('a mail with no Message-ID keeps its identity when further headers are fetched', async () => {
   const [from, subject] = ['From: bob@corp.example', 'Subject: Quote'];
   expect((await parse(from, 'Resent-From:', ' cy@corp.example', subject)).identity).toBe(
     (await parse(from, subject)).identity,

@@ -77,7 +77,7 @@ export async function busyHome(triggers, { slow = false } = {}) {
       const [{ notes }] = JSON.parse(t.read(`${state}/ledger.json`)).loops;
       expect(notes.map(({ watcher }) => watcher)).toEqual(['x-1', 'w-0', 'w-1'].slice(0, 1 + triggers));
       expect(t.registry.filter(({ status }) => status === 'active').map(({ id }) => id)).toEqual(['failing']);
-      expect(fs.readdirSync(state).filter((name) => name.endsWith('.writing'))).toEqual([]);
+      expect(fs.readdirSync(state).filter((name) => /\.(writing|\d+)$/.test(name))).toEqual([]);
       return copies[0] + copies[1];
     },
   };

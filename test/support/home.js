@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -165,16 +165,14 @@ export class TestHome {
     return files.map((file) => (fs.statSync(file).isFile() ? this.read(file) : '')).join('\n');
   }
 
-  /** Root is never refused access, so as root the command becomes nobody, with a copy of itself that nobody can read. */
+  /** Root is never refused access, so as root the command becomes nobody. If nobody cannot read the checkout, it gets a copy. */
   dropPrivileges() {
     if (!isRoot) return;
-    const { packages } = JSON.parse(fs.readFileSync(path.join(ROOT, 'package-lock.json'), 'utf8'));
-    const needed = Object.keys(packages).filter(
-      (name) => name && !packages[name].dev && fs.existsSync(path.join(ROOT, name)),
-    );
-    for (const name of ['dist', 'package.json', ...needed])
-      fs.cpSync(path.join(ROOT, name), this.path(`package/${name}`), { recursive: true });
-    this.main = this.path('package/dist/main.cjs');
+    if (spawnSync('test', ['-r', MAIN], { uid: NOBODY, gid: NOBODY }).status !== 0) {
+      for (const name of ['dist', 'package.json', 'node_modules'])
+        fs.cpSync(path.join(ROOT, name), this.path(`package/${name}`), { recursive: true });
+      this.main = this.path('package/dist/main.cjs');
+    }
     this.env.TEST_UID = String(NOBODY);
     execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, this.directory]);
   }

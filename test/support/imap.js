@@ -9,9 +9,9 @@ import { onTestFinished } from 'vitest';
 import { eventually, scratchDirectory, TestHome } from './home.js';
 import { closedPort, listen } from './servers.js';
 
-/** The same suite runs against an in-process server, and with this set against Dovecot. */
+/** The mail tests use an in-process server, or real Dovecot when this variable is set. */
 export const withDovecot = Boolean(process.env.WATCHERS_TEST_DOVECOT);
-/** For `refuse`: no answer at all. */
+/** When `refuse` returns this value, the command gets no response at all. */
 export const SILENCE = '';
 export const ME = 'me@example.com';
 
@@ -44,7 +44,7 @@ export async function startDovecot(env = {}) {
 }
 
 async function startInProcess() {
-  // As at iCloud, only Sent and Trash have an attribute.
+  // Only Sent and Trash have a special-use attribute, as at iCloud.
   const folders = {
     Sent: { 'special-use': '\\Sent' },
     Trash: { 'special-use': '\\Trash' },
@@ -80,9 +80,9 @@ export function rawMail({ from, to = ME, subject = 'Re: our quote', body = 'Here
 }
 
 /**
- * A mailbox to fill, behind a proxy that notes what the product says to it. A test gives it a provider's habits with
- * `refuse(command)`, which answers in the server's place, `ask(command)`, which changes a command, and `tell(text)`,
- * which changes what the server says.
+ * Starts a mailbox behind a proxy that records the product's commands in `said`. A test can imitate a provider with
+ * three hooks: `refuse(command)` responds in the server's place, `ask(command)` rewrites a command, and `tell(text)`
+ * rewrites a response.
  */
 export async function mailbox(server) {
   const { port } = server ?? (await (withDovecot ? startDovecot() : startInProcess()));

@@ -77,7 +77,8 @@ if (TEST_TRACE) {
 if (TEST_EDITOR) {
   const { registry, draft } = JSON.parse(TEST_EDITOR);
   after(fs, 'openSync', (file) => {
-    if (file === `${registry}.writing` && fs.existsSync(draft)) fs.renameSync(draft, registry);
+    if (String(file).replace(/\.\d+$/, '.N') === `${registry}.N` && fs.existsSync(draft))
+      fs.renameSync(draft, registry);
   });
 }
 

@@ -3,7 +3,7 @@ import type { Action, RenderedMessage } from '../../messages/rendered.js';
 import { bareAddress, type Config } from './fields.js';
 import { htmlPart } from './html.js';
 
-const LONGEST_TEXT = 200_000;
+const MAX_TEXT_LENGTH = 200_000;
 const SENDER_NAME = 'Watchers';
 const WORDS: Record<Action, string> = {
   done: '"done"',
@@ -19,17 +19,19 @@ function howToReply({ actions }: RenderedMessage, code: string): string[] {
 
 export function compose(rendered: RenderedMessage, config: Config, domain: string): Promise<Buffer> {
   const { message, codes, follows, howToAct, priority } = rendered;
-  // An answer of ours has no code of its own, but a reply to it must still reach the event.
+  // Our response to a user's reply has no code of its own. The response reuses the original code, so that a further
+  // reply still reaches the event.
   const code = codes?.reply ?? follows?.code;
-  const fits = (text: string) => text.length <= LONGEST_TEXT;
+  const fits = (text: string) => text.length <= MAX_TEXT_LENGTH;
   const closing = [...(howToAct ? [howToAct] : []), ...(code ? howToReply(rendered, code) : [])];
   const first = follows && `<${follows.code ?? follows.id}@${domain}>`;
   const address = bareAddress(config.from);
   return new MailComposer({
     from: /^\s*<|^[^<]*$/.test(config.from) ? { name: SENDER_NAME, address } : config.from,
     to: config.to,
-    // Watched text that looks like an encoded word would be decoded by the reader's program, line breaks and all.
-    // Some programs drop In-Reply-To, so the code is in the subject and the body too.
+    // "=?" is split because a mail program would decode watched text that looks like an RFC 2047 encoded word,
+    // including any line breaks.
+    // Some mail programs drop In-Reply-To from a reply, so the code is also in the subject and the body.
     subject: message.subject.replaceAll('=?', '= ?') + (code ? ` [${code}]` : ''),
     text: rendered.within(fits, closing.join('\n')),
     html: htmlPart(rendered, rendered.within(fits, ''), closing),

@@ -1,7 +1,8 @@
 import { type Field, field, required, type Values } from '../../core/fields.js';
 import { serverFields } from '../../store/config-fields.js';
 
-// One address, with or without a name. A line break in one would redirect the mail.
+// This pattern matches one address, with or without a name. Line breaks are refused, because they could inject a
+// header.
 const ADDRESS = '^(?:[^<>\\r\\n]*<[^\\s<>@,;]+@[^\\s<>@,;]+>|[^\\s<>@,;]+@[^\\s<>@,;]+)$';
 
 const recipients: Field<string | string[]> = {

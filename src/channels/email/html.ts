@@ -1,10 +1,12 @@
 import type { RenderedMessage } from '../../messages/rendered.js';
 import { parseWebUrl } from '../../system/http.js';
 
-/** Punctuation at the end belongs to the sentence, and so does a bracket that the address did not open. */
+/**
+ * This pattern matches a URL. Trailing punctuation and an unmatched closing bracket belong to the surrounding sentence.
+ */
 const LINK = /(https?:\/\/(?:[^\s<>"“”()]|\([^\s<>"()]*\))*(?:[^\s<>"“”().,:;!?'\]]|\([^\s<>"()]*\)))/;
 
-// Some mail programs drop a style sheet, so all but the dark colours is inline.
+// Some mail programs drop style sheets, so every style except the dark-mode colours is inline.
 const DARK =
   '@media (prefers-color-scheme: dark) { body { background: #16181c !important; color: #e8eaed !important } ' +
   'a { color: #8ab4f8 !important } .aside { color: #a8adb5 !important; border-color: #3c4046 !important } }';
@@ -15,7 +17,10 @@ const ASIDE = 'margin:20px 0 0;padding-top:12px;border-top:1px solid #d8dce1;col
 
 const escaped = (text: string) => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
-/** A link shows its own address, so watched text cannot give one a false label. */
+/**
+ * Escapes text and turns its URLs into links. Each link shows its own URL, so watched text cannot give a link a false
+ * label.
+ */
 function linked(text: string): string {
   const piece = (part: string, index: number) =>
     index % 2 === 1 && parseWebUrl(part) && !part.includes('…')
@@ -24,17 +29,17 @@ function linked(text: string): string {
   return text.split(LINK).map(piece).join('').replaceAll('\n', '<br>');
 }
 
-/** An indented line belongs to the one above it. */
+/** Renders one paragraph. An indented line continues the line above. */
 function paragraph(text: string): string {
   const [, label, rest = text] = /^(Seen|Link): (.*)$/s.exec(text) ?? [];
   const heading = label ? `<span class="aside" style="color:#59636e;font-size:14px">${label}</span><br>` : '';
   return `<p style="margin:0 0 12px">${heading}${linked(rest.replace(/\n +/g, '\n'))}</p>`;
 }
 
-/** The same words as the plain part. `closing` says how to act on the message. */
+/** Renders the mail's plain text as HTML. The lines in `closing` tell the user how to act on the message. */
 export function htmlPart({ message }: RenderedMessage, text: string, closing: string[]): string {
   const { subject } = message;
-  // The heading says it already.
+  // The subject is removed from the start of the text, because the heading already shows the subject.
   const rest = text.startsWith(`${subject}: `) ? text.slice(subject.length + 2) : text;
   return [
     '<!doctype html><html lang="en"><head><meta charset="utf-8">',

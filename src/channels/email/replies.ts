@@ -6,7 +6,7 @@ import type { Body } from '../../services/mail/body.js';
 import { connect, imapProblem } from '../../services/mail/connect.js';
 import { type Folder, receivingFolders } from '../../services/mail/folders.js';
 import type { Mail } from '../../services/mail/mail.js';
-import { type News, type Reader, readNews } from '../../services/mail/mailbox.js';
+import { type News, pendingFolders, type Reader, readNews } from '../../services/mail/mailbox.js';
 import { newText } from '../../services/mail/new-text.js';
 import { type Cursor, NEED } from '../../services/mail/read-folder.js';
 import type { MailAccount } from '../../store/config.js';
@@ -14,33 +14,38 @@ import { settledWithin } from '../../system/timers.js';
 import type { Collected, Collecting, Reply } from '../channel.js';
 import { bareAddress, type Config } from './fields.js';
 
-/** How far back a folder is read the first time. */
+/** The first reading of a folder goes back this far. */
 const LOOK_BACK = 7 * DAY;
 const CODE = /e-[0-9a-z]+(?:-[0-9a-z]+)?\.r[0-9a-f]{24}/g;
 const OUR_MESSAGE_ID = /^<e-[0-9a-z-]{10,}(\.r[0-9a-f]{24})?@/;
 
-interface Place {
+interface Progress {
   account: string;
   folders: Record<string, Cursor>;
-  /** The folders that the last reading did not get through. */
+  /** The last reading did not finish these folders. */
   stalled: string[];
+  /** The last reading ended before it reached these folders, so the next reading starts with them. */
+  pending?: string[];
 }
 
-/** What the first line of a reply asks for. */
-export function wishIn(text: string): Pick<Reply, 'action' | 'duration'> {
+/** Parses the command in the first line of a reply, such as "done" or "snooze 3d". */
+export function parseCommand(text: string): Pick<Reply, 'action' | 'duration'> {
   const [line = ''] = text.trim().toLowerCase().split('\n', 1);
   const [, word, duration] =
     /^(done|renew|yes|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
   return { action: word === 'yes' ? 'confirm' : (word as Reply['action']), duration };
 }
 
-/** A reply to oneself may lie only in Sent. */
+/** Sent is read too, because a reply to the user's own address may be stored only there. */
 function foldersOfReplies(listing: readonly Folder[]): Folder[] {
-  return [...receivingFolders(listing), ...listing.filter(({ use }) => use === '\\Sent')];
+  return [...receivingFolders(listing), ...listing.filter(({ specialUse }) => specialUse === '\\Sent')];
 }
 
-/** Whether a recipient wrote it, and to us: a message that is forwarded to a colleague carries its code too. */
-function candidates({ from, to }: Config, { user, aliases = [] }: MailAccount): (mail: Mail) => boolean {
+/**
+ * Returns a test for mail that one of the channel's recipients wrote to us. The addressee matters, because a message
+ * that is forwarded to a colleague also carries the reply code.
+ */
+function replyFilter({ from, to }: Config, { user, aliases = [] }: MailAccount): (mail: Mail) => boolean {
   const recipients = [to].flat().map(bareAddress).map(normalAddress);
   // A provider may put the account's own address in place of `from`.
   const ours = [bareAddress(from), user, ...aliases].map(normalAddress);
@@ -48,12 +53,12 @@ function candidates({ from, to }: Config, { user, aliases = [] }: MailAccount): 
     recipients.includes(mail.sender) &&
     mail.recipients.some((address) => address === mail.sender || ours.includes(address)) &&
     !(mail.isDraft || mail.isAutomatic || mail.isAwayMessage || mail.bounceSign === 'certain') &&
-    // A relay may have dropped our Auto-Submitted.
+    // Our own messages are also recognised by their Message-ID, because a relay may drop the Auto-Submitted header.
     !OUR_MESSAGE_ID.test(mail.messageId ?? '');
 }
 
 function replyIn(mail: Mail, body: Body, config: Config, collecting: Collecting): Reply | undefined {
-  // The message that was answered comes before the older ones of its thread.
+  // The code of the message that was replied to takes precedence over the codes of older messages in the thread.
   const [answered = '', ...thread] = mail.repliesTo;
   const places = [answered, mail.subject, ...thread.toReversed(), body.text].join(' ');
   const code = places.match(CODE)?.find((each) => collecting.isOurs(each));
@@ -61,12 +66,20 @@ function replyIn(mail: Mail, body: Body, config: Config, collecting: Collecting)
     .flat()
     .map(bareAddress)
     .find((address) => normalAddress(address) === mail.sender);
-  return code === undefined ? undefined : { code, from, ...wishIn(newText(body)) };
+  return code === undefined ? undefined : { code, from, ...parseCommand(newText(body)) };
 }
 
-/** Moves each folder's cursor up to the first mail whose text has not been read. */
-function harvest(news: News<Reply | undefined>, before: Place): { replies: Reply[]; place: Place } {
-  const place: Place = { account: before.account, folders: {}, stalled: [] };
+/** Collects the replies, and moves each folder's cursor up to the first mail whose text has not been read. */
+function collectReplies(
+  news: News<Reply | undefined>,
+  before: Progress,
+): { replies: Reply[]; progress: Progress } {
+  const progress: Progress = {
+    account: before.account,
+    folders: {},
+    stalled: [],
+    pending: pendingFolders(news),
+  };
   const found: [arrivedAt: number, reply: Reply][] = [];
   for (const [path, { cursor, mails, bodies, state }] of news.folders) {
     let next = cursor?.next ?? 0;
@@ -76,10 +89,10 @@ function harvest(news: News<Reply | undefined>, before: Place): { replies: Reply
       if (!bodies.has(uid)) next = Math.min(next, uid);
     }
     const reached = cursor ? { validity: cursor.validity, next } : before.folders[path];
-    if (reached) place.folders[path] = reached;
-    if (state !== 'read' || next !== cursor?.next) place.stalled.push(path);
+    if (reached) progress.folders[path] = reached;
+    if (state !== 'read' || next !== cursor?.next) progress.stalled.push(path);
   }
-  return { replies: found.sort(([a], [b]) => a - b).map(([, reply]) => reply), place };
+  return { replies: found.sort(([a], [b]) => a - b).map(([, reply]) => reply), progress };
 }
 
 export async function collectMail(config: Config, collecting: Collecting): Promise<Collected> {
@@ -93,12 +106,13 @@ export async function collectMail(config: Config, collecting: Collecting): Promi
       'Name a [mail.NAME] table, then run: watchers doctor',
     );
   const identity = `${account.user} ${account.host}`;
-  const kept = collecting.cursor as Place | undefined;
+  const kept = collecting.cursor as Progress | undefined;
   const before = kept?.account === identity ? kept : { account: identity, folders: {}, stalled: [] };
-  const isCandidate = candidates(config, account);
+  const isCandidate = replyFilter(config, account);
   const reader: Reader = {
     cursors: before.folders,
     stalled: before.stalled,
+    pending: before.pending,
     since: home.world.now() - LOOK_BACK,
     pick: foldersOfReplies,
     needs: (mail) => (isCandidate(mail) ? NEED.text : NEED.nothing),
@@ -109,12 +123,12 @@ export async function collectMail(config: Config, collecting: Collecting): Promi
     summarize: (mail, body) => replyIn(mail, body, config, collecting),
     signal,
   }).catch((thrown: unknown) => void (error = thrown));
-  // It stops short of the deadline, to keep what has been read by then.
+  // The wait ends before the deadline, so that the replies read so far can still be returned.
   await settledWithin(reading, timeout * 0.8);
 
-  const { replies, place } = harvest(news, before);
-  const [stalled] = place.stalled;
-  if (news.folders.size > 0 && stalled === undefined) return { replies, cursor: place };
+  const { replies, progress } = collectReplies(news, before);
+  const [stalled] = progress.stalled;
+  if (news.folders.size > 0 && stalled === undefined) return { replies, cursor: progress };
   error ??= [...news.folders.values()].find((read) => read.error)?.error;
   const problem = error
     ? imapProblem(error, name, account)
@@ -124,5 +138,5 @@ export async function collectMail(config: Config, collecting: Collecting): Promi
         `The next sweep goes on from there. If it lasts, raise ${table}.timeout.`,
       );
   if (news.folders.size === 0) throw problem;
-  return { replies, cursor: place, problem };
+  return { replies, cursor: progress, problem };
 }

@@ -10,14 +10,19 @@ import type { Sender } from '../channel.js';
 import { compose } from './compose.js';
 import { bareAddress, type Config } from './fields.js';
 
-/** Relays refuse an address literal, which the library falls back on, and often a name with no dot. */
-function greetingName(senderDomain: string): string {
+/**
+ * Chooses the name for EHLO. Relays refuse an IP address, which is nodemailer's fallback, and often refuse a name with
+ * no dot.
+ */
+function ehloName(senderDomain: string): string {
   const name = os.hostname().replace(/[^\w.-]/g, '');
   if (isIP(name) || name === '') return senderDomain;
   return name.includes('.') ? name : `${name}.${senderDomain}`;
 }
 
-/** One step of the dialogue. The library reports some failures by callback, and others only as events. */
+/**
+ * Runs one step of the SMTP session. nodemailer reports some failures through the callback, and others only as events.
+ */
 function step(
   connection: SMTPConnection,
   signal: AbortSignal,
@@ -47,16 +52,13 @@ export async function openSmtp(config: Config, home: Home, table: string): Promi
   let current: SMTPConnection | undefined;
 
   function close(): void {
-    // Closing politely waits for the server, which may be the one that hangs.
-    const socket = current?._socket;
     current?.close();
-    if (socket) socket.unref();
     current = undefined;
   }
 
   async function connected(signal: AbortSignal): Promise<SMTPConnection> {
-    if (current && !current.destroyed) return current;
-    const name = config.ehlo_name ?? greetingName(domain);
+    if (current) return current;
+    const name = config.ehlo_name ?? ehloName(domain);
     const connection = new SMTPConnection({
       host,
       port,
@@ -65,8 +67,13 @@ export async function openSmtp(config: Config, home: Home, table: string): Promi
       secure: security === 'tls',
       requireTLS: security === 'starttls',
       ignoreTLS: security === 'none',
+      // A graceful close waits for the server, and a server that hangs would keep the process alive.
+      socketCloseTimeout: 0,
     });
-    current = connection.on('error', () => {});
+    const forget = () => {
+      if (current === connection) current = undefined;
+    };
+    current = connection.on('error', forget).on('end', forget);
     await step(connection, signal, (done) => connection.connect(done));
     const login = accessToken ? { user, oauth2: new XOAuth2({ user, accessToken }) } : { user, pass };
     if (user) await step(connection, signal, (done) => connection.login(login, done));
@@ -86,7 +93,8 @@ export async function openSmtp(config: Config, home: Home, table: string): Promi
     },
     async send(rendered, recipient, signal) {
       const raw = await compose(rendered, config, domain);
-      // A dropped connection gives the same error before the body and after it, so we note when it is asked for.
+      // A dropped connection gives the same error before and after the body is sent. Delivery is in doubt only once
+      // nodemailer has begun to read the body.
       let bodySent = false;
       const body = new Readable({
         read() {

@@ -6,7 +6,7 @@ import { post } from '../post.js';
 import { collectTaps } from './taps.js';
 import { fields, messageTopic, replyTopic } from './topics.js';
 
-/** At 4,096 bytes a message turns into an attachment. The JSON around it may be twice that. */
+/** ntfy turns a message of 4,096 bytes into an attachment. The whole JSON request may be twice that size. */
 const MESSAGE_BYTES = 4095;
 const REQUEST_BYTES = 8000;
 /** A longer link would leave too little of the request for the text. */
@@ -38,7 +38,8 @@ export const ntfy = defineChannel({
   keepsRepliesFor: 12 * HOUR,
   async open(config, home, table) {
     const { name: topic, server, headers } = await messageTopic(config, home, table);
-    // A fault in `replies` costs only the buttons. It is reported when the taps are collected.
+    // If `replies` is misconfigured, the message goes without buttons. The fault is reported when the taps
+    // are collected.
     const replies = config.replies ? await replyTopic(config, home, table).catch(() => undefined) : undefined;
     return {
       send(rendered, _recipient, signal) {

@@ -5,7 +5,7 @@ import type { Collected, Collecting } from '../channel.js';
 import { parsed } from '../post.js';
 import { type Config, replyTopic, withPath } from './topics.js';
 
-/** Room for a thousand of the largest messages, or some twenty thousand taps. */
+/** The most bytes read in one poll: enough for a thousand of the largest messages, or some twenty thousand taps. */
 const MOST_BYTES = 4 * MIB;
 const MESSAGE_ID = /^[\w-]{1,64}$/;
 
@@ -16,7 +16,10 @@ function refusal(status: number, host: string, table: string): Problem {
   return new Problem('replies', `${host} answered ${status}`, fix);
 }
 
-/** The cursor is the id of the last message read, ours or not, so each reading gets further through a flood. */
+/**
+ * Reads button taps from the reply topic. The cursor is the id of the last message read, ours or not, so each
+ * poll gets further through a flood.
+ */
 export async function collectTaps(config: Config, collecting: Collecting): Promise<Collected> {
   const { home, table, signal } = collecting;
   let { cursor } = collecting;

@@ -47,7 +47,7 @@ export async function replyTopic(config: Config, home: Home, table: string): Pro
       `${table}.replies is the topic that the messages go to`,
       'Give it a second topic that nobody can guess. Until then, messages have no buttons.',
     );
-  // The account's login reads the replies too, but never goes to another server.
+  // The message topic's login is also used to read the replies, but is never sent to another server.
   const { server } = replies;
   const usesAccount = server.origin === messages.server.origin && !server.password && !server.search;
   if (!usesAccount) return replies;

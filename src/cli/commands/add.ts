@@ -37,7 +37,10 @@ const FLAGS_WITH_FROM = [
   'all',
 ];
 
-/** A shell fills in a pattern that has no quotes, and one match leaves no other trace. */
+/**
+ * Warns of a glob with no wildcard. A shell expands an unquoted pattern, and a single match leaves no other
+ * sign of that.
+ */
 function globWarnings(flags: AddFlags): string[] {
   return (typedValues(flags, 'glob') ?? [])
     .filter((pattern) => !/[*?[{(]/.test(pattern))
@@ -112,7 +115,7 @@ export function defineAdd(cli: Cli): void {
       throw new UserError("--follow and --timeout go with --wait. For a watcher's life, use --expires.");
     if (!flags.wait && (flags.keep || flags.exitStatus || flags.all))
       throw new UserError('--keep, --exit-status and --all go with --wait. Add that.');
-    // A mistyped one is refused before anything is added.
+    // A mistyped timeout is refused here, before anything is added.
     waitDuration('timeout', flags.timeout);
     const [first = ''] = operands;
     if (operands.length === 1 && flags.from === undefined && kindOfTarget(first) === 'http') {

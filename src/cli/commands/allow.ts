@@ -6,7 +6,7 @@ export function defineAllow(cli: Cli): void {
     'allow <prefix...>',
     'let shell watchers run commands that start with these words',
   );
-  // An option that is not ours is a word of the prefix, as in `allow grep -q`.
+  // An unknown option is taken as a word of the prefix, as in `allow grep -q`.
   command
     .allowUnknownOption()
     .addHelpText('after', examples('allow dig +short', 'allow ~/bin/backup-ok', 'allow -- df -h'));

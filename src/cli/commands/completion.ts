@@ -38,7 +38,7 @@ function levelsOf(command: Command, path = ''): Level[] {
   return [level, ...command.commands.flatMap((each) => levelsOf(each, `${path}/${each.name()}`))];
 }
 
-/** Shell code that both bash and zsh read: it prints the candidates for the last of the words that it is given. */
+/** Writes a function, valid in both bash and zsh, that prints the completions for its last argument. */
 function candidatesFunction(program: Command): string {
   const levels = levelsOf(program);
   return `_watchers_candidates() {

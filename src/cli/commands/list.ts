@@ -2,7 +2,7 @@ import { formatRelative } from '../../core/duration.js';
 import type { View } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
 import { textOr } from '../../core/watcher.js';
-import { inOrderOfWhatComes, list, type Listed } from '../../operations/watchers/list.js';
+import { sortedByNextDue, list, type Listed } from '../../operations/watchers/list.js';
 import { examples, type Cli } from '../define.js';
 import { problemsOf, statesOf } from '../describe.js';
 import type { Row } from '../table.js';
@@ -38,7 +38,7 @@ export function defineList(cli: Cli): void {
         if (listed.length > 0)
           return (await import('../table.js')).table(
             ['ID', 'WHAT', 'NEXT', 'EXPIRES'],
-            inOrderOfWhatComes(listed).map((each) => rowOf(each, now)),
+            sortedByNextDue(listed).map((each) => rowOf(each, now)),
           );
         terminal.remark(
           `No ${flags.all ? '' : 'active '}watchers${words.length > 0 ? ' have those words' : ''}. See: watchers add --help`,

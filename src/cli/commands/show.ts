@@ -14,7 +14,7 @@ import { problemsOf, statesOf, when } from '../describe.js';
 
 type Row = [label: string, value: unknown];
 
-/** Every kind gets to hide its secrets, since the entry's own kind may be mistyped. */
+/** Lets every kind hide its secrets in the config, since the entry's own kind may be mistyped. */
 function withoutSecrets(config: JsonObject): JsonObject {
   return Object.values(kinds).reduce((shown, kind) => kind.shownConfig?.(shown) ?? shown, config);
 }

@@ -31,7 +31,10 @@ import { defineSweep } from './sweep.js';
 import { defineToday } from './today.js';
 import { defineWait } from './wait.js';
 
-/** Every command, by task, in the order of `watchers --help`. Each is in the file of its name. */
+/**
+ * Every command, grouped by task in the order of `watchers --help`. Each command is defined in the file of its
+ * name.
+ */
 export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> = {
   'Watch something': {
     add: defineAdd,

@@ -2,7 +2,10 @@ import { Parser } from 'htmlparser2';
 
 const LONGEST_WAIT_SECONDS = 10;
 
-/** The address that a `meta` refresh soon takes a browser to. One in `noscript` is not for a reader's browser. */
+/**
+ * Finds the address to which a `meta` refresh soon sends a browser. A refresh inside `noscript` is ignored,
+ * as a browser would ignore it.
+ */
 export function forwardingOf(markup: string): string | undefined {
   if (!/http-equiv\s*=\s*["']?refresh/i.test(markup)) return undefined;
   let target: string | undefined;

@@ -1,8 +1,7 @@
-import { compile, selectAll } from 'css-select';
+import { selectAll } from 'css-select';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Format } from '../decode.js';
-import { parserOptions, type TextWriter, tidyLines, writerFor } from './page-text.js';
-import { parseForText } from './text-parser.js';
+import { parserOptions, tidyLines, writerFor, type TextWriter } from './page-text.js';
 import { isHidden, isVisible } from './visibility.js';
 
 type Document = ReturnType<typeof parseDocument>;
@@ -17,7 +16,7 @@ export interface Part {
   lack?: 'no_element' | 'no_attribute' | 'empty' | 'hidden';
 }
 
-/** The element and those around it, from the inside out. */
+/** Lists an element and its ancestors, innermost first. */
 function lineageOf(element: Element): Element[] {
   const lineage = [element];
   for (let { parent } = element; parent && 'attribs' in parent; { parent } = parent) lineage.push(parent);
@@ -35,9 +34,12 @@ function write(nodes: Node[], writer: TextWriter): void {
   }
 }
 
-/** Opens a box for the text of a picked element, and gives its name, unless the element is hidden. */
+/**
+ * Opens a wrapper tag for a picked element's text, and returns the tag's name. Returns undefined if the
+ * element is hidden.
+ */
 function openBox(lineage: Element[], writer: TextWriter, format: Format): string | undefined {
-  // What the user picked is wanted even if it is a title, a script or a template, which a whole page leaves out.
+  // A picked title, script or template is read, although the text of a whole page leaves such elements out.
   const hides = ({ name, attribs }: Element, index: number) =>
     isHidden(index === 0 && name === 'template' ? 'div' : name, attribs);
   if (format !== 'xml' && lineage.some(hides)) return undefined;
@@ -45,58 +47,6 @@ function openBox(lineage: Element[], writer: TextWriter, format: Format): string
   const box = lineage.some(({ name }) => name === 'pre') ? 'pre' : 'div';
   writer.onopentag(box, visible === false ? { style: 'visibility:hidden' } : {});
   return box;
-}
-
-/** With no pseudo-class and no sibling, whether an element fits is known as soon as it opens. */
-function needsNoTree(selector: string): boolean {
-  return !/[:+~<\\]|(^|,)\s*>|>\s*(,|$)/.test(selector.replace(/\[[^\]]*\]/g, '[]'));
-}
-
-/** `textOf` from the parser's events, which takes far less time and memory than a tree. */
-function streamedText(
-  markup: string,
-  format: Format,
-  selector: string,
-  fits: (element: Element) => boolean,
-): string {
-  const writer = writerFor(format);
-  let parent: Element | null = null;
-  /** How many elements are open, from the picked one inwards. */
-  let depth = 0;
-  let box: string | undefined;
-  // As in a browser, a selector does not look into a template.
-  let templates = 0;
-  const events = {
-    onopentag(name: string, attribs: Record<string, string>) {
-      if (depth > 0) {
-        depth++;
-        if (box) writer.onopentag(name, attribs);
-        return;
-      }
-      const element = { type: 'tag', name, attribs, parent } as Element;
-      if (templates === 0 && fits(element)) {
-        depth = 1;
-        box = openBox(lineageOf(element), writer, format);
-        return;
-      }
-      parent = element;
-      if (name === 'template') templates++;
-    },
-    onclosetag(name: string) {
-      if (depth === 0) {
-        if (parent?.name === 'template') templates--;
-        parent = (parent?.parent ?? null) as Element | null;
-        return;
-      }
-      depth--;
-      if (box) writer.onclosetag(depth === 0 ? box : name);
-    },
-    ontext(piece: string) {
-      if (depth > 0 && box) writer.ontext(piece);
-    },
-  };
-  parseForText(markup, events, parserOptions(format), selector);
-  return writer.finish();
 }
 
 function textOf(elements: Element[], format: Format): Part {
@@ -115,14 +65,9 @@ function textOf(elements: Element[], format: Format): Part {
   return { text, lack: elements.some((each) => DomUtils.innerText(each).trim() !== '') ? 'hidden' : 'empty' };
 }
 
-/** The text within a selector, or the values of an attribute of what it picks. */
+/** Gives the text of the elements that a selector picks, or the values of one of their attributes. */
 export function partOf(markup: string, format: Format, selector: string, attribute?: string): Part {
-  const query = compile<Node, Element>(selector);
-  // Only the tree can say why there is no text.
-  const text =
-    attribute === undefined && needsNoTree(selector) && streamedText(markup, format, selector, query);
-  if (text) return { text };
-  const elements = selectAll<Node, Element>(query, parseDocument(markup, parserOptions(format)).children);
+  const elements = selectAll<Node, Element>(selector, parseDocument(markup, parserOptions(format)).children);
   if (elements.length === 0) return { text: '', lack: 'no_element' };
   if (attribute === undefined) return textOf(elements, format);
   const name = attribute.toLowerCase();

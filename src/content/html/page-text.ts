@@ -1,8 +1,6 @@
-import type { ParserOptions } from 'htmlparser2';
+import { Parser, type ParserOptions } from 'htmlparser2';
 import type { Format } from '../decode.js';
-import { SkippingTokenizer } from './skipping-tokenizer.js';
-import { parseForText } from './text-parser.js';
-import { type Attributes, displayOf, isHidden, isUndrawn, isVisible, setOf } from './visibility.js';
+import { displayOf, isHidden, isUndrawn, isVisible, setOf, type Attributes } from './visibility.js';
 
 const ON_ITS_OWN_LINE = setOf(
   'address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption figure footer form ' +
@@ -12,13 +10,11 @@ const BLOCK = /^(block|flex|grid|list-item|table.*)$/;
 const BUTTON = /^(submit|button|reset)$/i;
 
 export function parserOptions(format: Format): ParserOptions {
-  const Tokenizer = SkippingTokenizer;
-  if (format === 'xml')
-    return { Tokenizer, xmlMode: true, lowerCaseTags: true, lowerCaseAttributeNames: true };
-  return { Tokenizer, recognizeCDATA: format === 'xhtml', recognizeSelfClosing: format === 'xhtml' };
+  if (format === 'xml') return { xmlMode: true, lowerCaseTags: true, lowerCaseAttributeNames: true };
+  return { recognizeCDATA: format === 'xhtml', recognizeSelfClosing: format === 'xhtml' };
 }
 
-/** Single spaces, and no empty lines. */
+/** Collapses runs of spaces, and removes empty lines and zero-width breaks. */
 export function tidyLines(text: string): string {
   return text
     .replace(/[\u00ad\u200b]/g, '')
@@ -35,8 +31,8 @@ export interface TextWriter {
 }
 
 /**
- * The text that a reader would see, a block to a line. It is taken from the parser's events: a library that lays
- * text out adds markers and link targets, and took most of the time of a sweep over many pages.
+ * Builds the text that a reader would see, one block to a line, from the parser's events. An HTML-to-text
+ * library adds markers and link targets, and took most of the time of a sweep over many pages.
  */
 class HtmlWriter implements TextWriter {
   #text = '';
@@ -82,7 +78,10 @@ class HtmlWriter implements TextWriter {
   }
 }
 
-/** XML hides nothing. Feeds carry HTML in their text, which is read as such. */
+/**
+ * Builds the text of an XML document, in which nothing is hidden. Text that holds HTML, as in feeds, is read
+ * as HTML.
+ */
 class XmlWriter implements TextWriter {
   readonly #lines: string[] = [];
   #run = '';
@@ -115,6 +114,6 @@ export function writerFor(format: Format): TextWriter {
 
 export function visibleText(markup: string, format: Format = 'html'): string {
   const writer = writerFor(format);
-  parseForText(markup, writer, parserOptions(format));
+  new Parser(writer, parserOptions(format)).end(markup);
   return writer.finish();
 }

@@ -1,9 +1,7 @@
-import { betweenRequests, offload, QUICK_MARKUP } from '../threads/offload.js';
+import { offload, SHORT_MARKUP } from '../threads/offload.js';
 import { visibleText } from './page-text.js';
 
-/** `visibleText`, without ever holding up other checks. */
-export function readPage(html: string, signal: AbortSignal): Promise<string> {
-  return html.length < QUICK_MARKUP
-    ? betweenRequests(() => visibleText(html), signal)
-    : offload('page', { html }, signal, html.length);
+/** Gives a page's visible text. A long page is read in a worker thread, so that other checks are not blocked. */
+export async function readPage(html: string, signal: AbortSignal): Promise<string> {
+  return html.length < SHORT_MARKUP ? visibleText(html) : offload('page', { html }, signal, html.length);
 }

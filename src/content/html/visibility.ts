@@ -1,18 +1,8 @@
-/** All that bear on a page's text. */
-export const READ_ATTRIBUTES = [
-  'style',
-  'hidden',
-  'open',
-  'popover',
-  'shadowrootmode',
-  'type',
-  'value',
-] as const;
-export type Attributes = Partial<Record<(typeof READ_ATTRIBUTES)[number], string>>;
+export type Attributes = Partial<Record<string, string>>;
 
 export const setOf = (names: string) => new Set(names.split(' '));
 
-/** What a browser never draws, or draws only where it lacks a feature. */
+/** The elements whose content a browser never draws, or draws only as a fallback. */
 const UNDRAWN = setOf(
   'script style noscript title datalist rp noembed noframes iframe video audio canvas desc metadata',
 );
@@ -34,18 +24,21 @@ export const displayOf = styleOf('display');
 const visibilityOf = styleOf('visibility');
 const contentVisibilityOf = styleOf('content-visibility');
 
-/** The markup hides this element with all that is in it. */
+/** Whether the markup hides an element and everything inside it. */
 export function isHidden(name: string, attributes: Attributes): boolean {
   if (name === 'template') return attributes.shadowrootmode === undefined;
   if (contentVisibilityOf(attributes) === 'hidden') return true;
   const display = displayOf(attributes);
   if (display !== undefined) return display === 'none';
-  // As with a closed `details`, a reader can open what is hidden until found.
+  // `hidden="until-found"` counts as shown, like a closed `details`, because a reader can open it.
   if (attributes.hidden !== undefined) return attributes.hidden !== 'until-found';
   return name === 'dialog' ? attributes.open === undefined : attributes.popover !== undefined;
 }
 
-/** Unlike being hidden, this is inherited and can be undone further in. Undefined leaves it as the parent has it. */
+/**
+ * Reads an element's CSS `visibility`, which children inherit and can override. Undefined means that the
+ * parent's value applies.
+ */
 export function isVisible(attributes: Attributes): boolean | undefined {
   const visibility = visibilityOf(attributes);
   if (visibility === 'visible') return true;

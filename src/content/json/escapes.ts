@@ -1,6 +1,9 @@
 import { plain } from '../../core/text.js';
 
-/** JSON with its escapes as the characters that they stand for. Undefined if it has none, or is no JSON. */
+/**
+ * Replaces the escapes in JSON text with their characters. Gives undefined if the text has no escapes or is
+ * not JSON.
+ */
 export function withoutEscapes(text: string): string | undefined {
   if (!/^\s*[[{"]/.test(text) || !text.includes('\\')) return undefined;
   return plain(

@@ -3,8 +3,9 @@ import { raw } from 'jq-wasm';
 const ORDERINGS = { _less: '<', _lesseq: '<=', _greater: '>', _greatereq: '>=' };
 
 /**
- * jq sorts null below every number and text above, so `.price < 40` would be true with no price, and never with "19.99".
- * Its operators call these functions. Each is kept under a second name before it is replaced.
+ * Redefines jq's comparisons and minimums. jq sorts null below every number and strings above, so `.price <
+ * 40` would be true with no price, and never true with "19.99". jq's operators call these functions, and each
+ * original is kept under a second name.
  */
 const PRELUDE = [
   ...Object.entries(ORDERINGS).map(
@@ -18,7 +19,7 @@ const PRELUDE = [
 ].join(' ');
 
 export interface JqValues {
-  /** A value to a line, strings without their quotes. Undefined if there were only nulls. */
+  /** The filter's values, one to a line, with strings unquoted. The text is undefined if there were only nulls. */
   text: string | undefined;
   /** Whether there was any value but null and false. */
   truthy: boolean;
@@ -26,13 +27,13 @@ export interface JqValues {
   exitCode: number;
 }
 
-/** With `asWritten`, the filter has jq's own ordering. */
+/** Runs a jq filter over JSON. With `asWritten`, the filter keeps jq's own ordering of null and mixed types. */
 export async function runJq(json: string, filter: string, asWritten = false): Promise<JqValues> {
   // The space keeps a filter that starts with a minus from being read as an option.
   const program = `${asWritten ? '' : PRELUDE} ${filter}`;
   const { exitCode, stdout, stderr } = await raw(json, program, ['--compact-output', '--sort-keys']);
   if (exitCode !== 0 || /^jq: (parse )?error/m.test(stderr)) {
-    // jq quotes a long value cut short, and half a secret could not be hidden.
+    // jq truncates the long values that its errors quote. They are removed, because half a secret cannot be redacted.
     return { text: undefined, truthy: false, exitCode, error: stderr.replace(/ \(["{[].*?\.\.\..*?\)/g, '') };
   }
   const lines = stdout.split('\n').filter(Boolean);
@@ -46,9 +47,9 @@ export async function runJq(json: string, filter: string, asWritten = false): Pr
 }
 
 /**
- * `.status != "pending"`, `.sold | not` and `.items | length == 0` are all true of an error message, and their opposites
- * false. This gives the path that a filter starts from, if it has no value, and the filter neither provides for that
- * nor has another way to be true.
+ * Gives the path that a filter starts from if that path is null or missing, unless the filter handles null or
+ * has another way to be true. `.status != "pending"`, `.sold | not` and `.items | length == 0` are all true
+ * of an error message, and their opposites are false.
  */
 export async function missingSubjectOf(json: string, filter: string): Promise<string | undefined> {
   if (/\/\/|(?<![.\w$])(null|or|if|as|has|type)\b/.test(filter.replace(/"(?:\\.|[^"\\])*"/g, '""')))

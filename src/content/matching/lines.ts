@@ -19,7 +19,10 @@ export async function searchEach(pattern: string, texts: string[], signal: Abort
   });
 }
 
-/** `lineAround`, with secrets hidden first: a cut could leave half of one. */
+/**
+ * Gives the line around an offset for display. Secrets are redacted before the line is shortened, since a cut
+ * could leave half a secret.
+ */
 export function shownLine(text: string, offset: number, redact: (text: string) => string): string {
   const [shown, start] = [redact(text), redact(text.slice(0, offset))];
   let at = 0;
@@ -27,7 +30,7 @@ export function shownLine(text: string, offset: number, redact: (text: string) =
   return lineAround(shown, at);
 }
 
-/** The line in which `pattern` first matches the text as it came, fit to be shown. */
+/** Finds the first line that `pattern` matches in the unredacted text, and returns that line redacted and shortened. */
 export async function matchingLine(
   pattern: string,
   text: string,

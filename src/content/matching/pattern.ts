@@ -4,7 +4,10 @@ import { asTyped, quoted } from '../../core/text.js';
 
 const compiled = new Map<string, RE2JS>();
 
-/** RE2 takes time in proportion to the text, whatever the pattern. `^` and `$` are the ends of a line. */
+/**
+ * Compiles a pattern with RE2, whose time is linear in the text for any pattern. `^` and `$` match at the
+ * ends of a line.
+ */
 export function compilePattern(pattern: string): RE2JS {
   try {
     const regex = compiled.get(pattern) ?? RE2JS.compile(pattern, RE2JS.MULTILINE);
@@ -17,13 +20,19 @@ export function compilePattern(pattern: string): RE2JS {
   }
 }
 
-/** An accent may be part of its letter or follow it, as in file names from macOS. */
+/**
+ * Makes a pattern for an accented letter in both its composed form and its decomposed form, which macOS file
+ * names use.
+ */
 function inEitherForm(letter: string): string {
   const apart = letter.normalize('NFD');
   return /^\p{L}\p{M}+$/u.test(apart) ? `(?:${letter}|${apart})` : letter;
 }
 
-/** Classes and escapes stay as they are: a typed dash would mean a range there. */
+/**
+ * Replaces typographic quotes and dashes in a pattern's literal text. Character classes and escapes are
+ * skipped, since an ASCII dash in a class would mean a range.
+ */
 function typedPattern(pattern: string): string {
   return pattern.replace(/\\.|\[(?:\\.|[^\]])*\]|([^\\[]+)/g, (all, literal?: string) =>
     literal ? asTyped(all).replace(/[^ -~]/gu, inEitherForm) : all,
@@ -34,7 +43,10 @@ const NOT_OF_A_WORD = String.raw`[^\pL\pN_\n]`;
 const LEADING_EDGE = /(?<=^(?:\(\?[a-z]+\))?(?:\((?:\?:)?)*|\||\.\*)\\b(?=[\p{L}([])/gu;
 const TRAILING_EDGE = /(?<=[\p{L})\]?+*])\\b(?=\)*$|\||\.\*)/gu;
 
-/** RE2 knows only ASCII letters as a word's, so `\bété\b` would miss that word, and match in "sociétés". */
+/**
+ * Makes `\b` work beside accented letters. RE2's `\b` knows only ASCII, so `\bété\b` would miss that word and
+ * match in "sociétés".
+ */
 function withAccentedEdges(pattern: string): string {
   if (!/(?![a-z])\p{L}/iu.test(pattern)) return pattern;
   return pattern

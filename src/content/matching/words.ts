@@ -2,7 +2,7 @@ import { folded } from '../../core/text.js';
 
 export interface Searchable {
   text: string;
-  /** The same without the escapes of JSON or XML. */
+  /** The text with its JSON or XML escapes decoded. */
   spelledOut?: string;
 }
 
@@ -14,18 +14,24 @@ const MOST_NEAR_MISSES = 50;
 
 const isSpacedLetter = (character = '') => LETTER.test(character) && !UNSPACED.test(character);
 
-/** Words with markup or an escape in them are meant for the source. */
+/**
+ * Chooses the forms of the text to search. Words that contain markup or an escape are also looked for in the
+ * raw source.
+ */
 function formsOf({ text, spelledOut }: Searchable, words: string): string[] {
   if (spelledOut === undefined) return [text];
   return /[\\<>&="]/.test(words) ? [spelledOut, text] : [spelledOut];
 }
 
-/** A browser shows JSON with spaces that the server did not send. */
+/**
+ * Chooses how to normalise text for these words. Spaces around a JSON colon are ignored, because a browser
+ * shows spaces that the server did not send.
+ */
 function foldingFor(words: string): (text: string) => string {
   return /" ?:/.test(words) ? (text) => folded(text).replace(/" ?: ?/g, '":') : folded;
 }
 
-/** Whether the words occur at all, even inside a longer one. */
+/** Whether the words occur anywhere in the text, even inside a longer word. */
 export function holds(searchable: Searchable, words: string): boolean {
   const fold = foldingFor(words);
   return formsOf(searchable, words).some((form) => fold(form).includes(fold(words).trim()));
@@ -39,7 +45,7 @@ function standsAlone(text: string, start: number, end: number): boolean {
   return !(DIGIT.test(text.charAt(end - 1)) && /^[.,']?\p{Nd}/u.test(text.slice(end, end + 2)));
 }
 
-/** An occurrence with the rest of the word or number that it is part of. */
+/** Extends a match to the whole word or number that contains it. */
 function widened(text: string, start: number, end: number): string {
   const before = /(?:[\p{L}\p{M}\p{Nd}]|(?<=\p{Nd})[.,'])*$/u.exec(
     text.slice(Math.max(0, start - 30), start),
@@ -48,7 +54,10 @@ function widened(text: string, start: number, end: number): string {
   return `${before?.[0] ?? ''}${text.slice(start, end)}${after?.[0] ?? ''}`.toWellFormed();
 }
 
-/** Found where a word begins, and a number ends. If not, the longer words that they are part of. */
+/**
+ * Looks for the words, which must start at the start of a word and must not split a number. Otherwise the
+ * longer words that contain them are the near misses.
+ */
 export function findWords(searchable: Searchable, words: string): { found: boolean; nearMisses: string[] } {
   const fold = foldingFor(words);
   const wanted = fold(words).trim();

@@ -52,7 +52,7 @@ const BY_NAME = new Map([
 ]);
 const CODES = new Set(Intl.supportedValuesOf('currency'));
 
-/** The code that a sign or word stands for, or the sign itself if it has several. */
+/** Gives the currency code for a sign or word. A sign that several currencies share is returned as it is. */
 export function currencyNamed(name = ''): string | undefined {
   if (CODES.has(name)) return name;
   return BY_NAME.get(name.toLowerCase()) ?? /\p{Sc}/u.exec(name)?.[0];
@@ -71,7 +71,7 @@ export function mayBeSameCurrency(one: string | undefined, other: string | undef
   return Boolean(SHARED[one]?.test(other) ?? SHARED[other]?.test(one));
 }
 
-/** "1,299.00 EUR" */
+/** Formats a price like "1,299.00 EUR". */
 export function formatPrice(amount: number, currency: string | undefined): string {
   const digits = amount.toLocaleString('en', { minimumFractionDigits: 2, maximumFractionDigits: 8 });
   return currency ? `${digits} ${currency}` : digits;

@@ -22,10 +22,13 @@ interface Product {
 const IN_STOCK = /^(instock|instoreonly|limitedavailability|onlineonly|presale|availablefororder)$/;
 const NOT_IN_STOCK =
   /^(outofstock|oos|soldout|discontinued|preorder|backorder|madetoorder|reserved|pending)$/;
-/** Other keys lead to other products: related ones, accessories, the items of a list. */
-const WAYS_IN = ['@graph', 'mainEntity', 'object'];
+/**
+ * The JSON-LD keys that can lead to the page's own product. Other keys lead to related products, accessories
+ * or list items.
+ */
+const MAIN_PRODUCT_KEYS = ['@graph', 'mainEntity', 'object'];
 
-/** Their amounts are large and have no cents, so "12.990" is never 12.99. */
+/** These currencies have large amounts and no cents, so "12.990" is never 12.99. */
 const WITHOUT_CENTS = /^(CLP|COP|IDR|PYG|VND)$/;
 
 const listOf = (value: unknown): unknown[] => [value ?? []].flat(2);
@@ -36,7 +39,10 @@ function textOf(value: unknown): string | undefined {
   return typeof inner === 'string' || typeof inner === 'number' ? String(inner).trim() : undefined;
 }
 
-/** Data has a decimal point, unless it is the text that a reader sees. Shops put 0 where they have no price. */
+/**
+ * Reads a price from product data, which has a decimal point unless it is displayed text. A price of 0 counts
+ * as no price.
+ */
 function priceOf(value: unknown, currency = ''): Price | undefined {
   const text = textOf(value) ?? '';
   const isShown = listOf(value).some((each) => isObject(each) && '@shown' in each);
@@ -65,10 +71,13 @@ function offerOf(amount: unknown, currency: unknown, availability: unknown): Off
 }
 
 const isA = (type: string, node: JsonObject) => (textOf(node['@type']) ?? '').endsWith(type);
-const saysSomething = ({ amount, inStock }: Offer) => (amount ?? inStock) !== undefined;
+const hasPriceOrStock = ({ amount, inStock }: Offer) => (amount ?? inStock) !== undefined;
 
-/** Of an offer's amounts, the one that anybody pays for one piece: not postage, an instalment or the price of a kilo. */
-function paidAmong(specifications: JsonObject[]): JsonObject | undefined {
+/**
+ * Picks the price specification that anybody pays for one piece, as opposed to postage, an instalment or a
+ * price per kilo.
+ */
+function payablePrice(specifications: JsonObject[]): JsonObject | undefined {
   const prices = specifications.filter(
     (each) =>
       !each.validForMemberTier &&
@@ -83,7 +92,7 @@ function productsIn(roots: unknown[]): Product[] {
   const within = (value: unknown): JsonObject[] =>
     listOf(value)
       .filter(isObject)
-      .flatMap((node) => [node, ...WAYS_IN.flatMap((key) => within(node[key]))]);
+      .flatMap((node) => [node, ...MAIN_PRODUCT_KEYS.flatMap((key) => within(node[key]))]);
   const nodes = within(roots);
   const byId = new Map(nodes.map((node) => [node['@id'], node]));
   const linked = (value: unknown) =>
@@ -93,7 +102,7 @@ function productsIn(roots: unknown[]): Product[] {
   const offersOf = (node: JsonObject, depth = 0): Offer[] => {
     const parts = depth < 3 ? linked([node.offers, node.hasVariant]) : [];
     const inner = parts.flatMap((each) => offersOf(each, depth + 1));
-    const detail = paidAmong(linked(node.priceSpecification));
+    const detail = payablePrice(linked(node.priceSpecification));
     const own = offerOf(
       node.price ?? node.lowPrice ?? detail?.price,
       node.priceCurrency ?? detail?.priceCurrency,
@@ -108,7 +117,7 @@ function productsIn(roots: unknown[]): Product[] {
         sku: offer.sku ?? textOf(node.sku),
         isUsed: offer.isUsed === true || /used|refurbished|damaged/i.test(textOf(node.itemCondition) ?? ''),
       }))
-      .filter(saysSomething);
+      .filter(hasPriceOrStock);
   };
   const isOffer = (node: JsonObject) => isA('Offer', node);
   const sold = nodes.filter(
@@ -122,7 +131,10 @@ function productsIn(roots: unknown[]): Product[] {
   });
 }
 
-/** The page's own among its products. That may be one with no offer, whose price is then not that of its neighbour. */
+/**
+ * Picks the products that the page itself is about. Such a product may have no offer, and must not then take
+ * a neighbour's price.
+ */
 function ownProducts(products: Product[], { headings, canonical }: PageData, page: URL): Product[] {
   const pathOf = (url: string) =>
     URL.canParse(url, page.href) ? new URL(url, page).pathname.replace(/\/$/, '') : url;
@@ -133,7 +145,7 @@ function ownProducts(products: Product[], { headings, canonical }: PageData, pag
     ({ name }) => name !== '' && titles.includes(name),
     ({ name }) => name !== '' && titles.some((title) => title.includes(name)),
   ];
-  // A page whose own product has no data may still have some for the one that it recommends.
+  // A page with no data for its own product may still have data for a product that it recommends.
   const isAnother = ({ name, urls }: Product) =>
     urls.length > 0 &&
     name !== '' &&
@@ -146,7 +158,10 @@ function ownProducts(products: Product[], { headings, canonical }: PageData, pag
   );
 }
 
-/** The offers of the variant that the address names, or all if it names none. A variant that is gone is not its neighbour. */
+/**
+ * Keeps the offers of the variant that the URL names, or all offers if it names none. A variant that is gone
+ * gives no offers.
+ */
 function ofVariant(offers: Offer[], page: URL): Offer[] {
   const valueIn = ({ url }: Offer, name: string) =>
     url && URL.canParse(url, page.href)
@@ -161,7 +176,7 @@ function ofVariant(offers: Offer[], page: URL): Offer[] {
   }, offers);
 }
 
-/** The cheapest, new and in stock if any is. */
+/** Picks the cheapest offer, preferring the given currency, then new items, then items in stock. */
 function bestOffer(offers: Offer[], currency: string | undefined): Offer | undefined {
   const wanted = offers.some((offer) => currency && offer.currency === currency)
     ? currency
@@ -176,7 +191,10 @@ function bestOffer(offers: Offer[], currency: string | undefined): Offer | undef
     .toSorted((a, b) => (a.amount ?? Number.MAX_VALUE) - (b.amount ?? Number.MAX_VALUE))[0];
 }
 
-/** What the page's data says of its own product. Of offers in several currencies, those in the one that it had before count. */
+/**
+ * Reads the offer for a page's own product from its data. Among several currencies, the watcher's earlier
+ * currency is preferred.
+ */
 export function offerIn(
   data: PageData,
   page: URL,

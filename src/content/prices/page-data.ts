@@ -1,30 +1,30 @@
-// What a page says of itself for machines: JSON-LD, microdata and OpenGraph.
+// This file reads a page's machine-readable data: JSON-LD, microdata and OpenGraph.
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { parse } from 'jsonc-parser';
 import type { JsonObject } from '../../core/values.js';
 import { visibleText } from '../html/page-text.js';
 import { type Numeral, numeralsIn } from '../numbers.js';
-import { asMeant, isStruck, withCentsMarked } from './as-meant.js';
+import { normalisePriceMarkup, isStruck, withCentsMarked } from './price-markup.js';
 
 type Node = ReturnType<typeof parseDocument>['children'][number];
 type Element = Extract<Node, { attribs: unknown }>;
 
 export interface PageData {
   jsonLd: unknown[];
-  /** In the shape of JSON-LD. */
+  /** The page's microdata, converted to the shape of JSON-LD. */
   microdata: JsonObject[];
-  /** The first `meta` of each name. */
+  /** The content of the first `meta` tag of each name. */
   meta: Map<string, string>;
-  /** Its `h1`, `og:title` and `title`. */
+  /** The page's `h1`, `og:title` and `title`. */
   headings: string[];
   canonical?: string;
-  /** The addresses of the feeds that it announces. */
+  /** The addresses of the feeds that the page announces. */
   feeds: string[];
-  /** Those that a reader sees. */
+  /** Gives the numbers in the page's visible text. */
   numerals: () => Numeral[];
 }
 
-/** Shops leave comments, trailing commas and raw line breaks in theirs. */
+/** Parses JSON-LD leniently, because shops leave comments, trailing commas and raw line breaks in it. */
 function sloppyJson(text: string): unknown {
   return parse(text.replace(/^\s*\/\/.*$|<!\[CDATA\[|\]\]>\s*$|<!--|-->/gm, '').replace(/\s+/g, ' '));
 }
@@ -34,7 +34,9 @@ function propertyOf(element: Element): unknown {
   const given = content ?? href ?? value;
   if (given !== undefined) return given;
   const shown =
-    element.attribs.itemprop === 'price' ? parseDocument(asMeant(DomUtils.getInnerHTML(element))) : element;
+    element.attribs.itemprop === 'price'
+      ? parseDocument(normalisePriceMarkup(DomUtils.getInnerHTML(element)))
+      : element;
   return { '@shown': DomUtils.textContent(shown).replace(/\s+/g, ' ').trim() };
 }
 

@@ -1,6 +1,6 @@
 import { type Body, decode } from '../decode.js';
 import { type Part, partOf } from '../html/page-part.js';
-import { asMeant } from './as-meant.js';
+import { normalisePriceMarkup } from './price-markup.js';
 import { offerIn } from './offers.js';
 import { pageData } from './page-data.js';
 import { type Price, writtenPrice } from './written-price.js';
@@ -9,17 +9,17 @@ export interface PriceRequest {
   body: Body;
   url: string;
   selector?: string;
-  /** What it cost when the watcher was armed or last fired. */
+  /** The price when the watcher was armed or last fired. */
   before?: Partial<Price>;
 }
 
 function pickedPrice(markup: string, selector: string) {
-  const part: Part = partOf(asMeant(markup), 'html', selector);
-  // A price is short. Whatever is longer has more in it than one.
+  const part: Part = partOf(normalisePriceMarkup(markup), 'html', selector);
+  // A text of this length must hold more than one price.
   return { ...part, price: part.text.length > 2000 ? ('several' as const) : writtenPrice(part.text) };
 }
 
-/** What a page's data says, what its selector picks, and the feeds that it announces. */
+/** Reads a page's product data, the price that `selector` picks, and the feeds that the page announces. */
 export function readPrice({ body, url, selector, before }: PriceRequest) {
   const { source } = decode(body);
   const data = pageData(source);

@@ -1,12 +1,13 @@
 import type { Numeral } from '../numbers.js';
 import { currencyBeside } from './currency.js';
 
-/** Most who pay in these write a point between thousands. */
+/** The currencies whose users mostly write a point between thousands. */
 const WITH_POINTS = /^(EUR|DKK|NOK|SEK|ISK|BRL|ARS|TRY|RON|RSD|HUF|kr)$/;
 
 /**
- * Data should have a decimal point, but some shops copy "1.299" into it from the page. It is 1,299 if the page shows
- * that as an amount of money, or the price was of that size before, and the page does not show the small amount.
+ * Corrects a price such as "1.299" that a shop copied into its data with a thousands separator. The amount is
+ * read as 1,299 if the page shows 1,299 as money or the earlier price was that large, provided that the page
+ * does not show the small amount as money.
  */
 export function amountAsShown(amount: number, numerals: () => Numeral[], before = 0): number {
   if (amount < 1 || amount >= 1000) return amount;

@@ -4,7 +4,7 @@ import { currencyBeside } from './currency.js';
 export interface Price {
   amount: number;
   currency?: string;
-  /** It is for a month, a kilo or the like. */
+  /** The price is a rate, such as a price per month or per kilo. */
   isRate?: true;
 }
 
@@ -16,9 +16,9 @@ const NOT_MONEY = /^ ?(%|(?:items?|pcs|left|in stock|reviews?)\b)/i;
 const A_WAIT = /^ ?(?:(?:business|working) )?(?:days?|weeks?|months?|Tagen?|Wochen?|jours?|semaines?)\b/i;
 const REVIEWS_OR_MONTH =
   /^(?:st|nd|rd|th)? ?(?:reviews?|ratings?|(?:jan|feb)(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)\b/i;
-/** What stands before or after an amount that is not what one pays. */
+/** Matches the labels before an old or list price, which is not what the buyer pays. */
 const ASIDE_BEFORE = labelled('was|rrp|msrp|uvp|statt');
-/** An amount that is no price even when it stands alone. */
+/** Matches the labels before an amount that is never the price, even when the text has no other amount. */
 const NO_PRICE_BEFORE = labelled(
   'save|savings?|sparen|(?:shipping|delivery|orders) (?:over|above|from)|(?:payments|instal+ments) of',
 );
@@ -31,7 +31,7 @@ const ASIDE_AFTER =
   /^[^\p{L}\d]*(\p{L}{3} )?\(?(off|exc?l?\.? ?(vat|tax|gst)|shipping|delivery)\b(?!:| ?\p{Sc})/iu;
 const TO = /^ ?(?:\p{L}{0,3}\p{Sc}?\.? ?)(?:[-–—~]|to|bis|à) ?\p{L}{0,3}\p{Sc}? ?\d/u;
 
-/** Shops set the cents apart: "35€ 99", "$19 99", "392. 00", "19⁹⁹". */
+/** Joins cents that a shop has set apart: "35€ 99", "$19 99", "392. 00", "19⁹⁹". */
 function withCentsJoined(text: string): string {
   return text
     .replace(/(?<![\d.,])(\d\d?) ?¢/g, (_all, cents: string) => `$0.${cents.padStart(2, '0')}`)
@@ -48,20 +48,23 @@ function withCentsJoined(text: string): string {
 const isRate = ({ before, after }: Numeral) =>
   PER_UNIT.test(after) || PER_MONTH.test(after) || SO_MANY_TIMES.test(before);
 
-/** Those that pass, if any does. */
+/** Keeps the candidates that pass the test, or all the candidates if none passes. */
 export function preferring<T>(candidates: T[], passes: (each: T) => boolean): T[] {
   const passed = candidates.filter(passes);
   return passed.length > 0 ? passed : candidates;
 }
 
-/** "Sold out. Back in 3 weeks" and "Sold out $0.00" stand where a number was, and are not that number. */
-export function isStandIn(numeral: Numeral, text: string): boolean {
+/**
+ * Whether a number belongs to a sold-out notice, such as "Sold out. Back in 3 weeks" or "Sold out $0.00", and
+ * so is not the watched number.
+ */
+export function isSoldOutNumber(numeral: Numeral, text: string): boolean {
   const isNoPrice = numeral.value === 0 && currencyBeside(numeral) !== undefined;
   const isAside = A_WAIT.test(numeral.after) || REVIEWS_OR_MONTH.test(numeral.after);
   return (isNoPrice || isAside) && (SOLD_OUT.test(text) || /\bback (in|on)\b/i.test(text));
 }
 
-/** The price that a text gives. Of a range it is the lower end. Between two amounts that differ, nothing is guessed. */
+/** Reads the price in a text. A range gives its lower end, and different amounts give "several" instead of a guess. */
 export function writtenPrice(text: string): Price | 'none' | 'several' {
   const all = numeralsIn(withCentsJoined(text), 'any')
     .filter(({ after }) => !NOT_MONEY.test(after) && !A_WAIT.test(after))

@@ -3,7 +3,7 @@ import type { FeedRequest } from '../feeds.js';
 import type { Picking } from '../pick.js';
 import type { PriceRequest } from '../prices/read-price.js';
 
-/** What `offload` can run. Each loads its library on first use. */
+/** The tasks that `offload` can run. Each task loads its library on first use. */
 export const tasks = {
   async pattern({ pattern, texts }: { pattern: string; texts: string[] }) {
     return (await import('../matching/pattern.js')).firstMatches(pattern, texts);
@@ -20,14 +20,11 @@ export const tasks = {
   async feed(request: FeedRequest) {
     return (await import('../feeds.js')).readFeed(request);
   },
-  async rehearse() {
-    await (await import('./rehearsal.js')).rehearse();
-  },
-  /** Rejects if it is no selector. */
+  /** Rejects if the text is not a valid CSS selector. */
   async trySelector(selector: string) {
     (await import('../html/page-part.js')).partOf('', 'html', selector);
   },
-  /** With no input the filter is compiled, and never run. */
+  /** Checks a jq filter's syntax. With no input, jq compiles the filter and never runs it. */
   async tryJq(filter: string) {
     return (await import('../json/jq.js')).runJq('', filter, true);
   },

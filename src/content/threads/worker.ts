@@ -1,18 +1,18 @@
-import { parentPort } from 'node:worker_threads';
-import { messageOf } from '../../core/errors.js';
-import type { Reply } from './offload.js';
 import { tasks } from './tasks.js';
 
-async function answer({ name, input }: { name: keyof typeof tasks; input: never }): Promise<Reply> {
-  try {
-    return { value: await tasks[name](input) };
-  } catch (error) {
-    return { error: messageOf(error) };
-  }
+export default function runTask({
+  name,
+  input,
+}: {
+  name: keyof typeof tasks;
+  input: never;
+}): Promise<unknown> {
+  // After a failure jq's memory cannot be trusted. An uncaught error fails the task and makes the pool replace the thread.
+  return new Promise((resolve) => {
+    tasks[name](input).then(resolve, (error: unknown) =>
+      setImmediate(() => {
+        throw error;
+      }),
+    );
+  });
 }
-
-// Replies are told apart only by their order.
-let previous = Promise.resolve();
-parentPort?.on('message', (task: Parameters<typeof answer>[0]) => {
-  previous = previous.then(async () => parentPort?.postMessage(await answer(task)));
-});

@@ -25,11 +25,13 @@ function isUnchanged(slot: Slot | undefined, { watcher, rev }: Check): slot is S
 }
 
 function inputOf({ result }: Check, at: Instant): Input {
-  return result instanceof Problem ? { type: 'failed', problem: result, at } : { type: 'answered', answer: result, at };
+  return result instanceof Problem
+    ? { type: 'failed', problem: result, at }
+    : { type: 'answered', answer: result, at };
 }
 
-/** What committing the check would come to. */
-export function foresee(check: Check, at: Instant, settings: Settings): Stepped {
+/** Computes the step that committing the check would take, and changes nothing. */
+export function previewStep(check: Check, at: Instant, settings: Settings): Stepped {
   const { watcher } = check;
   return step(subjectOf({ entry: watcher.entry, watcher }, settings), inputOf(check, at), at);
 }
@@ -47,7 +49,10 @@ function reportsOf(slot: Slot, { reportOnce: problems = [] }: Answer, home: Home
   );
 }
 
-/** Each check after the one that its `unless` names, so that "Friday, unless the reply came" yields in a tie. */
+/**
+ * Orders each check after the check of its `unless` target, so that "Friday, unless the reply came" is
+ * cancelled when both say yes.
+ */
 function unlessTargetsFirst(checks: readonly Check[]): readonly Check[] {
   if (!checks.some(({ watcher }) => watcher.entry.unless)) return checks;
   const waiting = new Map(checks.map((each) => [each.watcher.entry.id, each]));
@@ -81,7 +86,8 @@ export function commit(registry: Registry, checks: readonly Check[], checkedAt: 
     registry.touch(slot, (entry) => {
       if (result instanceof Problem) noteProblem(watcher, result);
       else noteAnswer(watcher, result, checkedAt, home);
-      // Counted from the start of the round, so that slow checks do not make a watcher miss the next sweep.
+      // The next check is timed from the start of the round, so that slow checks do not make a watcher miss the
+      // next sweep.
       watcher.lastCheckedAt = wholeSeconds(checkedAt);
       watcher.nextCheckAt = wholeSeconds(
         checkedAt + ('more' in result && result.more ? 0 : cadenceOf(watcher)),
@@ -97,12 +103,16 @@ export function commit(registry: Registry, checks: readonly Check[], checkedAt: 
   return counted;
 }
 
-/** A service that has told us to wait cannot be asked afresh, and a late notice must not wait for that service. */
+/**
+ * Records a failed check for each throttled watcher that has a deadline. Its service cannot be asked now, and a
+ * late notice must not wait for that service.
+ */
 export function commitThrottled(registry: Registry): void {
   const { now } = registry;
   for (const slot of registry.slots) {
     const { watcher, entry } = slot;
-    if (!watcher || pendingLateAt(watcher) === undefined || heldUntil(watcher, now)?.why !== 'throttled') continue;
+    if (!watcher || pendingLateAt(watcher) === undefined || heldUntil(watcher, now)?.why !== 'throttled')
+      continue;
     const detail = entry.last_error ?? 'the service asked us to wait';
     const problem = new Problem('throttled', detail, entry._state?.failure?.fix ?? '');
     advance(registry, slot, { type: 'failed', problem, at: now });

@@ -2,7 +2,10 @@ import { heldUntil, turnOf } from '../../core/schedule.js';
 import type { Watcher } from '../../core/watcher.js';
 import type { Registry } from '../registry/registry.js';
 
-/** With the watchers whose firing would cancel one of these: "unless the reply came" means asking about it too. */
+/**
+ * Adds the watchers' `unless` targets to the list, since "unless the reply came" means checking for the reply
+ * too.
+ */
 export function withUnlessTargets(
   registry: Registry,
   watchers: readonly Watcher[],
@@ -18,20 +21,26 @@ export function withUnlessTargets(
 }
 
 /**
- * What a sweep is to check. Longest overdue first, so that what one sweep did not reach goes first in the next.
- * `awaited` are the watchers whose answer a message is waiting for.
+ * Lists the watchers that a sweep is to check. The longest overdue come first, so that the next sweep starts
+ * with what this sweep did not reach. `awaited` holds the watchers whose answer a message is waiting for.
  */
 export function dueWatchers(
   registry: Registry,
-  { waitedOn, awaited, force }: { waitedOn: ReadonlySet<string>; awaited: ReadonlySet<string>; force?: boolean },
+  {
+    waitedOn,
+    awaited,
+    force,
+  }: { waitedOn: ReadonlySet<string>; awaited: ReadonlySet<string>; force?: boolean },
 ): Watcher[] {
   const { now, home } = registry;
   const mayCheck = (watcher: Watcher) => !waitedOn.has(watcher.entry.id) && !heldUntil(watcher, now);
   const due: Watcher[] = [];
   for (const { watcher } of registry.slots) {
     if (!watcher || !mayCheck(watcher)) continue;
-    if ((force || awaited.has(watcher.entry.id) || turnOf(watcher, now, home.settings.sweep.every).due))
+    if (force || awaited.has(watcher.entry.id) || turnOf(watcher, now, home.settings.sweep.every).due)
       due.push(watcher);
   }
-  return withUnlessTargets(registry, due, mayCheck).sort((a, b) => (a.nextCheckAt ?? 0) - (b.nextCheckAt ?? 0));
+  return withUnlessTargets(registry, due, mayCheck).sort(
+    (a, b) => (a.nextCheckAt ?? 0) - (b.nextCheckAt ?? 0),
+  );
 }

@@ -1,22 +1,28 @@
 import type { Watcher } from '../../core/watcher.js';
 import { settledWithin, steadyNow } from '../../system/timers.js';
 import type { Registry } from '../registry/registry.js';
-import { foresee } from './commit.js';
+import { previewStep } from './commit.js';
 import { runChecks, type Check } from './run-checks.js';
 
 const BETWEEN_COMMITS = 250;
 
 export interface Pace {
-  /** Milliseconds for the whole round. */
+  /** The time allowed for the whole round, in milliseconds. */
   budget: number;
-  /** How long what is found may wait for slower checks. Most rounds end sooner, and so save the registry once. */
-  patience: number;
+  /**
+   * How long finished checks may wait for slower checks before they are committed. Most rounds end sooner, and
+   * so save the registry once.
+   */
+  flushAfterMs: number;
   commit(checks: readonly Check[]): Promise<unknown>;
-  /** Called while checks still run: once when they first turn out slow, and after each early commit. */
+  /** Is called while checks still run: once when the round first turns out slow, and after each early commit. */
   onEarly(): void;
 }
 
-/** Those whose `unless` names no check that is still running, which could yet cancel them. */
+/**
+ * Leaves out each finished check whose `unless` chain leads to a running check, which could still cancel its
+ * watcher.
+ */
 function withoutRunningTarget(finished: readonly Check[], running: ReadonlySet<string>): Check[] {
   const targetOf = new Map(finished.map(({ watcher: { entry } }) => [entry.id, entry.unless]));
   return finished.filter(({ watcher: { entry } }) => {
@@ -47,13 +53,13 @@ export async function checkAndCommit(
   });
 
   try {
-    for (let wait = pace.patience, isFirst = true; !(await settledWithin(round, wait)); isFirst = false) {
+    for (let wait = pace.flushAfterMs, isFirst = true; !(await settledWithin(round, wait)); isFirst = false) {
       const running = new Set(due.map(({ entry }) => entry.id));
       for (const { watcher } of finished) running.delete(watcher.entry.id);
       const ready = withoutRunningTarget(uncommitted(finished), running);
       const start = steadyNow();
       const commits = ready.some(
-        (check) => foresee(check, registry.now, registry.home.settings).events.length > 0,
+        (check) => previewStep(check, registry.now, registry.home.settings).events.length > 0,
       );
       if (commits) {
         await pace.commit(ready);

@@ -1,4 +1,4 @@
-// What an entry keeps of its last check. None of this decides anything: `step` does that.
+// This file records on an entry what its last check found. It decides nothing: `step` does that.
 import type { Problem } from '../../core/errors.js';
 import { cut } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
@@ -17,11 +17,12 @@ export function noteNearMiss(entry: LooseEntry, { nearMiss }: Answer, home: Home
   else if (entry.last_near_miss !== undefined) delete entry.last_near_miss;
 }
 
-/** What `show` and the page tell of the last check. */
+/** Records what the last check read, for `show` and the page. */
 export function noteWhatWasRead({ entry }: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
   const state = ensureState(entry);
   noteReading(state, answer, checkedAt);
-  if (!kindOf(entry)?.isImmediate?.(entry.config)) state.seen = cut(safeLine(answer.seen, home), LONGEST_KEPT);
+  if (!kindOf(entry)?.isImmediate?.(entry.config))
+    state.seen = cut(safeLine(answer.seen, home), LONGEST_KEPT);
 }
 
 export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
@@ -36,7 +37,7 @@ export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant,
   else if (state.behindSince) delete state.behindSince;
 }
 
-/** A failed check moves nothing but the count of failures, and any progress that the check asks to keep. */
+/** Records a failed check. Only the failure is stored, with any progress that the check asks to keep. */
 export function noteProblem(
   { entry, lastCheckedAt }: Watcher,
   { category, fix, message, retryAt, memory }: Problem,

@@ -1,14 +1,14 @@
-// What a kind saw is outside text. These make it safe to store, print and send.
+// What a kind saw is untrusted text. These functions make that text safe to store, print and send.
 import type { Maybe } from '../../core/phase.js';
 import { cut, oneLine, plain } from '../../core/text.js';
 import { mapStrings } from '../../core/values.js';
 import type { Answer } from '../../kinds/kind.js';
+import { linkTo } from '../../messages/links.js';
 import type { Home } from '../../store/home.js';
-import { linkTo } from '../../system/http.js';
 
 const LONGEST_LINE = 500;
 const LONGEST_SEEN = 8000;
-/** A watcher keeps its maybes in its entry, so they are shorter than a trigger. */
+/** A watcher keeps its maybes in its entry, so their text is cut shorter than a trigger's. */
 const LONGEST_MAYBE = 2000;
 
 export function safeLine(text: string, { secrets }: Home): string {

@@ -14,7 +14,7 @@ function problemOfWatcher(watcher: Identity, category: string, detail: string, f
   return { key: `watcher:${watcher.id}:${category}`, category, detail, fix, watcher };
 }
 
-/** An invalid entry's `notify` may be anything. */
+/** Reads the channel names in `notify`, which may hold anything if the entry is invalid. */
 export function channelsNamed(notify: unknown): string[] {
   return Array.isArray(notify) ? notify.filter((name) => typeof name === 'string') : [];
 }
@@ -37,7 +37,10 @@ export function unknownLoopProblem(watcher: Identity): OpenProblem {
   );
 }
 
-/** `loops` is undefined while the ledger is damaged, and nothing can be said of links to it. */
+/**
+ * Finds an entry's links to unknown loops, watchers and channels. `loops` is undefined while the ledger is
+ * damaged, and links to loops are then not judged.
+ */
 function linkProblems(slot: Slot, registry: Registry, loops: Loops | undefined): OpenProblem[] {
   const { linked_loop: linked, unless, notify } = slot.entry;
   const problems: OpenProblem[] = [];
@@ -60,7 +63,10 @@ function linkProblems(slot: Slot, registry: Registry, loops: Loops | undefined):
   return problems;
 }
 
-/** What is wrong with the registry's entries and the ledger. A check counts after `errorsAfter` failures in a row. */
+/**
+ * Lists the problems of the registry's entries and the ledger. A failing check is a problem after `errorsAfter`
+ * failures in a row.
+ */
 export function watcherProblems(registry: Registry, errorsAfter: number): OpenProblem[] {
   const loops = loopsOrDamage(registry.home);
   const problems =
@@ -109,7 +115,7 @@ function configProblems({ settings, files }: Home): OpenProblem[] {
   }));
 }
 
-/** The config once had a channel, and now has none, though no problem of its own says why. */
+/** Whether the config once had a channel and now has none, with no config error to explain the loss. */
 export function hasLostChannels({ channels, lastGood, problems }: Settings): boolean {
   return lastGood !== undefined && channels.size === 0 && problems.length === 0;
 }
@@ -122,13 +128,14 @@ export function lostChannelsProblem({ files }: Home): OpenProblem {
   );
 }
 
-/** What is wrong with the config, or was with the last heartbeat. */
+/** Lists the problems of the config and of the last heartbeat. */
 export function setupProblems(home: Home, last: LastSweep | undefined): OpenProblem[] {
   const heartbeat =
     last?.heartbeat?.lasting && home.settings.sweep.heartbeat_url ? last.heartbeat.error : undefined;
   return [
     ...configProblems(home),
-    // One sweep may have met an editor in the middle of saving.
+    // Lost channels are reported only by the second sweep, since one sweep may have read the config while an
+    // editor was saving it.
     ...(last?.lostChannels && hasLostChannels(home.settings) ? [lostChannelsProblem(home)] : []),
     ...(heartbeat
       ? [

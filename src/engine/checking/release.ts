@@ -5,7 +5,10 @@ import { kinds } from '../../kinds/table.js';
 import type { Home } from '../../store/home.js';
 import type { Slot } from '../registry/registry.js';
 
-/** Lets the kinds of ended watchers free what they hold. Every sweep does it, in case a command was killed first. */
+/**
+ * Lets the kinds of ended watchers free their resources. Every sweep calls this, in case a command was killed
+ * before it could.
+ */
 export async function releaseEnded(home: Home, slots: readonly Slot[]): Promise<void> {
   const releases: Promise<void>[] = [];
   for (const { entry, id } of slots) {

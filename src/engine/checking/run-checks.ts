@@ -15,25 +15,28 @@ import { presentableMaybe, safeLine } from './presentable.js';
 
 export interface Check {
   watcher: Watcher;
-  /** The watcher's revision when it was asked. */
+  /** The watcher's revision when the check began. */
   rev: number | undefined;
   result: Answer | Problem;
 }
 
 export interface CheckOptions {
-  /** Milliseconds for the whole round. What it does not reach is left out of the result. */
+  /**
+   * The time allowed for the whole round, in milliseconds. Watchers that the round does not reach are left out
+   * of the result.
+   */
   budget?: number;
-  /** Calls the round off, as running out of budget does. */
+  /** Aborts the round, as running out of budget does. */
   signal?: AbortSignal;
   arming?: boolean;
-  /** Somebody has asked for these answers. */
+  /** Somebody asked for these checks, so they are to be thorough. */
   isAsked?: boolean;
-  /** Hears of each check as soon as it has ended. */
+  /** Is called with each check as soon as the check has ended. */
   onCheck?: (check: Check) => void;
 }
 
 const DEFAULT_TIMEOUT = 30 * SECOND;
-/** Across all lanes, so that a round cannot use up the process's file descriptors. */
+/** The limit on concurrent checks across all lanes, so that a round cannot use up the process's file descriptors. */
 const MOST_AT_ONCE = 200;
 
 function timedOut(timeout: number): Problem {
@@ -57,14 +60,14 @@ function toProblem(error: unknown, home: Home): Problem {
   });
 }
 
-/** An answer's maybes made safe to keep, or the problem that a doubt has become by lasting. */
+/** Makes an answer's maybes safe to store. Returns a problem instead if the same doubt has lasted too long. */
 function withMaybesJudged(answer: Answer | Problem, { entry }: Watcher, home: Home): Answer | Problem {
   if (answer instanceof Problem || !answer.maybes?.length) return answer;
   const safe = { ...answer, maybes: answer.maybes.map((maybe) => presentableMaybe(maybe, home)) };
   return doubtAsProblem(lifeOf(entry), safe, home.world.now()) ?? safe;
 }
 
-/** One round of checks, and what they share. */
+/** One round of checks, and the resources that the checks share. */
 class Round {
   readonly #over = new AbortController();
   readonly #shared = new Map<string, unknown>();
@@ -89,7 +92,7 @@ class Round {
     const checks: Check[] = [];
     const queued: Promise<Check | undefined>[] = [];
     const slow: Watcher[] = [];
-    // The immediate ones go first, so that they use up nobody else's deadline.
+    // Immediate checks run first, so that they use up no part of another check's timeout.
     for (const watcher of this.watchers) {
       const kind = kindNamed(watcher.entry.kind);
       const clearance = this.#clearance(watcher, kind);
@@ -212,7 +215,8 @@ class Round {
     };
     const result = await withDeadline<Answer | Problem>(timeout, ask, () => timedOut(timeout), over);
     if (!over.aborted) return { watcher, rev, result: withMaybesJudged(result, watcher, this.registry.home) };
-    // One that had most of the sweep to itself will not finish next time either, and must not fail in silence.
+    // A check that had most of the sweep's time will not finish next time either, so it is reported as a
+    // problem. Other unfinished checks are left out.
     if (this.options.signal?.aborted || startedAt > this.#budget / 2) return undefined;
     const problem = new Problem(
       'timeout',
@@ -223,7 +227,7 @@ class Round {
   }
 }
 
-/** Checks watchers concurrently. It holds no lock and changes nothing. */
+/** Checks watchers concurrently, without holding a lock or changing anything. */
 export function runChecks(
   registry: Registry,
   watchers: readonly Watcher[],

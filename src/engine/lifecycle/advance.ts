@@ -1,11 +1,14 @@
-// Takes a step for an entry in the registry, and records what came of the step.
+// This file runs `step` for an entry in the registry, and records the result.
 import { lifeOf } from '../../core/phase.js';
 import type { Registry, Slot } from '../registry/registry.js';
 import { eventFor } from './events.js';
 import { subjectOf } from './rules.js';
 import { type Input, step } from './step.js';
 
-/** `used` names the tap or reply that asked for the step. */
+/**
+ * Applies one input to an entry, and raises the resulting events. `used` names the tap or reply that asked for
+ * the step.
+ */
 export function advance(registry: Registry, slot: Slot, input: Input, used?: string): void {
   const { entry, events } = step(subjectOf(slot, registry.home.settings), input, registry.now);
   if (entry === slot.entry) return;
@@ -21,7 +24,7 @@ export function cancelWatcher(registry: Registry, slot: Slot, unlessReason?: str
   if (entry !== slot.entry) registry.change(slot, 'cancelled', entry, unlessReason);
 }
 
-/** Expires every watcher whose time is up, valid or not, and tells the maybes that had to wait. */
+/** Expires every watcher whose time is up, valid or not, and raises the maybes that were held back. */
 export function passTime(registry: Registry, slots: readonly Slot[] = registry.slots): void {
   for (const slot of slots) advance(registry, slot, { type: 'time passed' });
 }

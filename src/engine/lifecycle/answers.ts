@@ -1,4 +1,4 @@
-// The part of `step` that takes the result of a check.
+// This part of `step` handles the result of a check.
 import { HOUR } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import {
@@ -19,12 +19,15 @@ import { newMaybes, tellMaybes, withDoubt, withMaybes } from './maybes.js';
 import type { Rules } from './rules.js';
 import type { Happening, Transition } from './transition.js';
 
-/** Cron does not start two sweeps exactly their interval apart, and a second too few must not cost a whole sweep. */
+/**
+ * How far a spell may fall short of `holdsFor`. Cron does not start sweeps exactly their interval apart, and a
+ * missing second must not cost a whole sweep.
+ */
 const MOST_SLACK = 30_000;
-/** How long a late notice waits for a check that has more to read, where the answer may be. */
+/** How long a late notice waits while the check still has unread input, which may hold the answer. */
 const CATCHING_UP = HOUR;
 
-/** The spell as of an answer at `at`. Nobody looked during a long gap, so the gap counts as one interval. */
+/** The spell after a yes at `at`. Nothing was checked during a long gap, so such a gap counts as one interval. */
 export function spellAt(phase: Phase, at: Instant, { interval }: Rules): Spell {
   if (phase.name !== 'holding' && phase.name !== 'true') return { since: at, lastYesAt: at, held: 0 };
   const gap = Math.max(0, at - phase.lastYesAt);
@@ -81,7 +84,7 @@ function onNo(before: Life, answer: Answer, at: Instant, { rules, emit }: Transi
     : waiting;
 }
 
-/** The one late notice, after a check that began past the deadline. */
+/** Raises the late notice, once, after a check that began past the deadline. */
 export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, transition: Transition): Life {
   const { entry, rules, emit } = transition;
   const lateAt = pendingDeadline(life, rules.lateAt);
@@ -92,7 +95,7 @@ export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, tr
 }
 
 export function answered(before: Life, answer: Answer, at: Instant, transition: Transition): Life {
-  // Neither a maybe nor a reading that stopped short is a no, so they leave a spell as it is.
+  // Neither a maybe nor a partial reading is a no, so neither ends a spell.
   const isUnknown = answer.more || Boolean(answer.maybes?.length);
   const judged = answer.yes
     ? onYes(before, answer, at, transition)
@@ -102,7 +105,7 @@ export function answered(before: Life, answer: Answer, at: Instant, transition: 
   return tellIfLate(tellMaybes(withDoubt(judged, answer, at), transition), answer, at, transition);
 }
 
-/** A first look never fires, but a yes that must hold begins to. */
+/** Applies a watcher's first look, which never fires. A yes that must hold for some time starts its spell here. */
 export function lookedFirst(life: Life, { yes }: Answer, { rules, now }: Transition): Life {
   return yes && rules.holdsFor > 0 && life.phase.name === 'waiting'
     ? { ...life, phase: { name: 'holding', ...spellAt(life.phase, now, rules) } }

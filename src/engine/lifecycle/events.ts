@@ -1,4 +1,4 @@
-// Makes the journal's event of something that happened in a step.
+// This file turns something that happened in a step into an event for the journal.
 import { tryDuration } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import type { MessageWatcher, NewEvent } from '../../core/message.js';
@@ -9,12 +9,12 @@ import { isTimerTitle, textOr } from '../../core/watcher.js';
 import { kindOf } from '../../kinds/table.js';
 import { expiryAdvice, expirySeen } from '../../messages/expired.js';
 import { lateAdvice, lateSeen } from '../../messages/late.js';
+import { linkTo } from '../../messages/links.js';
 import { maybesSeen } from '../../messages/maybe.js';
 import { recoveryAdvice } from '../../messages/recovered.js';
 import { triggerAdvice, withTimeHeld } from '../../messages/triggered.js';
 import { wantsExcerpts } from '../../store/config.js';
 import { homeFlag } from '../../store/home.js';
-import { linkTo } from '../../system/http.js';
 import { presentable, safeLine } from '../checking/presentable.js';
 import { expiryAddressees, watcherAddressees } from '../outbox/routes.js';
 import { stateOf } from '../registry/entry.js';
@@ -28,7 +28,7 @@ type Happened<Type = string> = Stepped['events'][number] & { type: Type };
 type Facts = Pick<MessageWatcher, 'seen'> &
   Partial<Pick<MessageWatcher, 'outcome' | 'data' | 'url' | 'excerpt'>>;
 
-/** What one type of event has of its own. */
+/** The fields that differ between types of event. */
 type Particulars = Partial<NewEvent> & {
   facts: Facts;
   /** The message tells the user to act, which would be wrong if the watcher's `unless` has happened. */
@@ -37,7 +37,10 @@ type Particulars = Partial<NewEvent> & {
 
 const LONGEST_EXCERPT = 300;
 
-/** The next action of a reminder whose title we made. That title is only a date, which says nothing on a lock screen. */
+/**
+ * The next action, to show in place of a date watcher's generated title. That title is only a date, which says
+ * nothing on a lock screen.
+ */
 export function insteadOfTitle({ watcher }: Slot): string | undefined {
   if (watcher?.moment === undefined) return undefined;
   const { title, escalate, config } = watcher.entry;
@@ -169,7 +172,10 @@ function particularsOf(happening: Happened, slot: Slot, registry: Registry): Par
   }
 }
 
-/** `slot` is as it was before the event, and may be invalid. Its `unless` must have been checked since `since`. */
+/**
+ * Builds the journal's event. `slot` is as it was before the event, and may be invalid. The watcher's `unless`
+ * counts as unchecked if it has had no answer since `since`.
+ */
 export function eventFor(happening: Happened, slot: Slot, registry: Registry, since: Instant): NewEvent {
   const { home } = registry;
   const { type, entry } = happening;
@@ -190,7 +196,8 @@ export function eventFor(happening: Happened, slot: Slot, registry: Registry, si
     note: linked_loop ?? undefined,
     nag: tryDuration(textOr(entry.nag_every, '')) || undefined,
     urgent: entry.urgent === true || undefined,
-    // A date that has come needs a new one, and a job needs its command.
+    // A plain renewal does not work for a date that has come, which needs a new date, or for a job, which needs
+    // its command.
     renewable:
       (kind !== undefined && !kind.whyNotRenewable && (!kind.moment || type === 'expired')) || undefined,
     unlessTarget: callsForAction && target ? { id: target.id, title: identityOf(target).title } : undefined,

@@ -16,13 +16,16 @@ export function lastAnsweredAt(entry: LooseEntry): Instant | undefined {
   return entry.last_error ? undefined : timeIfValid(entry.last_checked_at);
 }
 
-/** Whether the watcher had its last look, in the sweep before its expiry. */
+/** Whether the watcher was checked successfully in the last sweep before its expiry. */
 export function wasCheckedToTheEnd(entry: LooseEntry, expiresAt: Instant, { sweep }: Settings): boolean {
   const answeredAt = lastAnsweredAt(entry) ?? -Infinity;
   return !stateOf(entry)?.failure && expiresAt - answeredAt <= sweep.every + 2 * JITTER;
 }
 
-/** What an expiry notice can say. A watcher that was not checked to its end may have missed what it awaited. */
+/**
+ * Finds what an expiry notice can say about a watcher. A watcher that was not checked to its end may have
+ * missed what it awaited.
+ */
 export function lastKnown(
   { entry, watcher }: Slot,
   expiresAt: Instant,
@@ -38,7 +41,8 @@ export function lastKnown(
   const at = lastAnsweredAt(entry);
   const isRecent = at !== undefined && wasCheckedToTheEnd(entry, expiresAt, home.settings);
   if (phase.name === 'true' && at !== undefined) return { is: isRecent ? 'still_true' : 'was_true', at };
-  if (!isRecent) return { is: 'unchecked', at: at ?? timeIfValid(entry.armed_at) ?? timeIfValid(entry.created_at) };
+  if (!isRecent)
+    return { is: 'unchecked', at: at ?? timeIfValid(entry.armed_at) ?? timeIfValid(entry.created_at) };
   if (phase.name === 'holding') return { is: 'holding', at: phase.since };
   return { is: fired > 0 ? 'not_seen_again' : 'not_seen', at };
 }

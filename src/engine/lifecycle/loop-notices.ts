@@ -16,7 +16,8 @@ function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, regist
   const watchers = registry.slots
     .filter(
       ({ watcher }) =>
-        watcher?.entry.linked_loop === id && isInProject(watcher.entry, { ...home, project: projectOf(loop) }),
+        watcher?.entry.linked_loop === id &&
+        isInProject(watcher.entry, { ...home, project: projectOf(loop) }),
     )
     .map((slot) => ({ ...identityOf(slot), seen: 'still watching', outcome: null, data: {} }));
   const notice = { lead, watchers, zone, home: homeFlag(home) };
@@ -30,19 +31,22 @@ function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, regist
 }
 
 function isTold(loop: Loop, { due, lead }: LoopNotice, told: readonly ToldNotice[], now: Instant): boolean {
-  // A notice from the future was sent while the clock was wrong, and must not use up the real one.
+  // A notice dated in the future was sent while the clock was wrong, and must not suppress the real notice.
   const real = told.filter(({ at }) => at <= now + HOUR);
-  // Completing a date can make an earlier notice the latest again. A date that is set anew gets its notice anew.
+  // Completing a date can make an earlier notice the latest again, so repeating loops and lead notices count
+  // all past notices. Otherwise only the last notice counts, so that a date which is set again gets a new
+  // notice.
   const counted = loop.repeat_every || lead !== undefined ? real : real.slice(-1);
   return counted.some((each) => each.due === stamp(due) && each.lead === lead);
 }
 
-/** One notice on each of an open loop's lead days, and one for each due date that the loop passes. */
+/** Raises one notice on each of an open loop's lead days, and one for each due date that the loop passes. */
 export function noticeLoops(registry: Registry, loops: Loops, { loopNotices }: JournalSummary): void {
   const { home, now } = registry;
   for (const loop of loops.values()) {
     const zone = loop.due_zone ?? home.settings.timezone;
     for (const notice of loop.status === 'open' ? latestNotices(loop, zone, now) : [])
-      if (!isTold(loop, notice, loopNotices.get(loop.id) ?? [], now)) raiseNotice(loop, notice, zone, registry);
+      if (!isTold(loop, notice, loopNotices.get(loop.id) ?? [], now))
+        raiseNotice(loop, notice, zone, registry);
   }
 }

@@ -1,4 +1,4 @@
-// The part of `step` that keeps and tells maybes.
+// This part of `step` stores maybes and raises their events.
 import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
@@ -10,21 +10,28 @@ import type { Transition } from './transition.js';
 const MOST_KEPT = 50;
 const MOST_TOLD_IN_A_DAY = 3;
 
-const lastingOf = ({ yes, maybes }: Answer) => (yes ? undefined : maybes?.find(({ fix }) => fix !== undefined));
+const lastingOf = ({ yes, maybes }: Answer) =>
+  yes ? undefined : maybes?.find(({ fix }) => fix !== undefined);
 
-/** A doubt that every check has found for a day is no longer news: the watcher cannot see. */
+/**
+ * Turns a doubt that every check has found for a day into a problem, since the watcher evidently cannot get a
+ * clear answer.
+ */
 export function doubtAsProblem({ doubt }: Life, answer: Answer, at: Instant): Problem | undefined {
   const lasting = lastingOf(answer);
-  if (!lasting?.fix || doubt?.key !== lasting.key || doubt.confirmed || at - doubt.since < DAY) return undefined;
+  if (!lasting?.fix || doubt?.key !== lasting.key || doubt.confirmed || at - doubt.since < DAY)
+    return undefined;
   return new Problem('in_doubt', `${lasting.seen}; ${lasting.why}`, lasting.fix);
 }
 
-/** Those of an answer's maybes that the watcher has not had. */
+/** The maybes in an answer that are new to the watcher. */
 export function newMaybes({ maybes: kept = [], doubt }: Life, { maybes = [] }: Answer): Maybe[] {
-  return maybes.filter(({ key }) => key !== doubt?.key && !kept.some((each) => each.key === key && !each.closed));
+  return maybes.filter(
+    ({ key }) => key !== doubt?.key && !kept.some((each) => each.key === key && !each.closed),
+  );
 }
 
-/** Follows the doubt that lasts from one answer to the next. */
+/** Tracks a lasting doubt from one answer to the next. */
 export function withDoubt(life: Life, answer: Answer, at: Instant): Life {
   const key = lastingOf(answer)?.key;
   if (key === life.doubt?.key) return life;
@@ -42,7 +49,12 @@ export function withMaybes(life: Life, fresh: readonly Maybe[], { entry, now }: 
   return { ...life, maybes: all.slice(-MOST_KEPT), maybesLeftOut: leftOut || undefined };
 }
 
-function tell(life: Life, told: [KeptMaybe, ...KeptMaybe[]], leftOut: number, { now, emit }: Transition): Life {
+function tell(
+  life: Life,
+  told: [KeptMaybe, ...KeptMaybe[]],
+  leftOut: number,
+  { now, emit }: Transition,
+): Life {
   const maybes = (life.maybes ?? []).flatMap((maybe) => {
     if (!told.includes(maybe)) return [maybe];
     return maybe.closed ? [] : [{ ...maybe, untold: undefined, excerpt: undefined }];
@@ -58,7 +70,10 @@ function tell(life: Life, told: [KeptMaybe, ...KeptMaybe[]], leftOut: number, { 
   );
 }
 
-/** Tells each new maybe at once, up to three in a day. The rest go together when that day, or the watcher, ends. */
+/**
+ * Raises each new maybe at once, up to three in a day. The rest go in one message when that day, or the
+ * watcher, ends.
+ */
 export function tellMaybes(life: Life, transition: Transition): Life {
   const [first, ...others] = life.maybes?.filter(({ untold }) => untold) ?? [];
   if (!first) return life;

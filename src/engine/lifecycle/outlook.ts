@@ -1,7 +1,7 @@
 import type { NewEvent } from '../../core/message.js';
 import { type Life, openMaybes } from '../../core/phase.js';
 
-/** A watcher's event with what comes next for that watcher, whose life may have gone on since the event. */
+/** Adds to an event what comes next for its watcher. `life` may be newer than the event. */
 export function withOutlook<T extends NewEvent>(event: T, life: Life, expiresAt: string | undefined): T {
   const watching = life.phase.name !== 'ended';
   const maybe = event.reminder?.event ?? event.id;

@@ -10,15 +10,15 @@ import type { LooseEntry } from '../registry/entry.js';
 export interface Rules {
   expiresAt: Instant | undefined;
   lateAt: Instant | undefined;
-  /** Milliseconds for which a yes must hold. */
+  /** How long a yes must hold, in milliseconds. */
   holdsFor: number;
   maxEvents: number;
   tellsRecovery: boolean;
   /** The usual time between two answers: the longer of the watcher's cadence and the sweeps'. */
   interval: number;
-  /** The answer is a state that can turn back, and not something that comes. */
+  /** The answer is a state that can turn back to no, rather than an arrival. */
   reportsState: boolean;
-  /** What came before arming counts too, so the watcher must never forget what it has told. */
+  /** What came before arming counts too, so the watcher must never forget what it has already reported. */
   looksBack: boolean;
 }
 
@@ -28,7 +28,10 @@ export interface Subject {
   rules: Rules;
 }
 
-/** An invalid or ended entry has no `watcher`, and its rules are read as far as they can be. */
+/**
+ * Pairs an entry with its rules. An invalid or ended entry has no `watcher`, so its rules are read from the raw
+ * entry as far as possible.
+ */
 export function subjectOf(
   { entry, watcher }: { entry: LooseEntry; watcher?: Watcher },
   { sweep }: Settings,

@@ -1,4 +1,4 @@
-// A watcher's whole life. This is the only code that writes an entry's `status`, and it reads and writes nothing else.
+// This file defines a watcher's lifecycle. It is the only code that writes an entry's `status`, and it does no I/O.
 import type { Problem } from '../../core/errors.js';
 import {
   ended,
@@ -34,15 +34,18 @@ export type Input =
   | { type: 'renewed'; term: number; anew?: boolean }
   | { type: 'cancelled' }
   | { type: 'confirmed'; maybe: string }
-  /** For an ended watcher, this comes only when its last message was withdrawn for that reason. */
+  /**
+   * The watcher's `unless` has happened. An ended watcher gets this input only when its last message was
+   * withdrawn for that reason.
+   */
   | { type: 'unless happened' }
   /** The entry is a copy from before this revision in the journal. */
   | { type: 'caught up'; revision: Revision };
 
 export interface Stepped {
-  /** The very entry that was given, if nothing has changed. */
+  /** The next entry, which is the same object as the given entry if nothing has changed. */
   entry: LooseEntry;
-  /** Each has the entry as of that event, so that the journal can take them one line at a time. */
+  /** Each event carries the entry as of that event, so that the journal can store the events one line at a time. */
   events: (Happening & { entry: LooseEntry })[];
 }
 
@@ -86,7 +89,9 @@ function nextLife(
     case 'cancelled':
       return isActive ? ended(life, 'cancelled') : life;
     case 'unless happened':
-      return endOf(life) === 'cancelled' ? life : ended({ ...life, fired: isActive ? life.fired : 0 }, 'cancelled');
+      return endOf(life) === 'cancelled'
+        ? life
+        : ended({ ...life, fired: isActive ? life.fired : 0 }, 'cancelled');
   }
 }
 
@@ -104,22 +109,22 @@ function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
   return { ...entry, status: endOf(life) ?? 'active', _state: state };
 }
 
-/** The entry due at once, with no failure held against it. */
-function freshened({ next_check_at: _next, last_error: _error, ...entry }: LooseEntry): LooseEntry {
+/** Makes an entry due at once, and clears its last failure. */
+function dueAndCleared({ next_check_at: _next, last_error: _error, ...entry }: LooseEntry): LooseEntry {
   const state = stateOf(entry);
   return state?.failure ? { ...entry, _state: { ...state, failure: undefined } } : entry;
 }
 
-/** A life that begins again. A deadline that is still ahead is to be met again. */
+/** Starts a watcher's life again. A deadline that is still ahead must be met again. */
 function restarted(life: Life, now: Instant): Life {
   const { deadline, maybes, maybesLeftOut, maybesToldAt, term } = withMaybesClosed(life);
   const passed = deadline && deadline.at <= now ? deadline : undefined;
   return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term };
 }
 
-/** The entry with all forgotten that it has seen, so that only what happens after `at` counts. */
+/** Clears all that an entry has seen, so that only what happens after `at` counts. */
 function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {}): LooseEntry {
-  const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = freshened(entry);
+  const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = dueAndCleared(entry);
   const { rev, edited: editedIn, added, attended, readings, memory } = stateOf(entry) ?? {};
   const kept = { rev, edited: editedIn, added, attended, readings, ...(keepsMemory && { memory }) };
   return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
@@ -128,19 +133,26 @@ function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {})
 function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transition): LooseEntry {
   const former = lifeOf(entry);
   const keepsDeadline = !input.setsDeadline && former.deadline?.at === rules.lateAt;
-  const life = { ...former, deadline: keepsDeadline ? former.deadline : undefined, term: input.term ?? former.term };
+  const life = {
+    ...former,
+    deadline: keepsDeadline ? former.deadline : undefined,
+    term: input.term ?? former.term,
+  };
   const isNewQuestion = asksAnother(entry);
   if (life.phase.name === 'ended') {
-    // The stored fingerprint stays, so that a renewal knows that the memory is of another question.
+    // The stored fingerprint stays, so that a renewal can tell that the memory belongs to another question.
     return withLife({ entry, rules }, isNewQuestion ? withMaybesClosed(life) : life);
   }
   const formerEnd = endOf(storedLife(entry));
   if (isNewQuestion || (formerEnd && formerEnd !== 'expired'))
     return withLife({ entry: armedAnew(entry, input.at), rules }, restarted(life, now));
-  return withLife({ entry: formerEnd ? freshened(entry) : entry, rules }, retired(life, rules));
+  return withLife({ entry: formerEnd ? dueAndCleared(entry) : entry, rules }, retired(life, rules));
 }
 
-/** A watcher carries on from where it was, if that is known. One that had fired its last may fire as often again. */
+/**
+ * Renews a watcher, which carries on from where it was if that is known. A watcher that had used up its events
+ * may fire as often again.
+ */
 function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, now }: Transition): LooseEntry {
   const life = { ...lifeOf(entry), term };
   const { phase } = life;
@@ -153,12 +165,13 @@ function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, no
   if (phase.name !== 'ended') return withLife({ entry, rules }, { ...life, fired });
   const resumed =
     phase.why === 'triggered' ? restarted(life, now) : { ...life, fired, phase: phase.resume ?? WAITING };
-  return withLife({ entry: freshened(entry), rules }, { ...resumed, renewedAt: now });
+  return withLife({ entry: dueAndCleared(entry), rules }, { ...resumed, renewedAt: now });
 }
 
 /**
- * We crashed between the journal and the registry, or a backup or an editor's buffer was saved over the registry.
- * What happened stands, and so does what the person changed in their copy: an `edited` step follows for that.
+ * Brings a stale entry up to the journal's revision. An entry is stale after a crash between writing the
+ * journal and the registry, or when a backup or an editor's buffer was saved over the registry. The journalled
+ * history stands, and so do the user's changes to the copy, for which an `edited` step follows.
  */
 function caughtUp(revision: Revision, { entry, now }: Transition): LooseEntry {
   const own = stateOf(entry);
@@ -169,7 +182,7 @@ function caughtUp(revision: Revision, { entry, now }: Transition): LooseEntry {
     end === 'triggered'
       ? fingerprint(entry) !== (own?.def ?? revision.state.def)
       : end === 'expired' && ownExpiry > Math.max(journalledExpiry, now);
-  return freshened({
+  return dueAndCleared({
     ...entry,
     status: wasEndedByHand ? entry.status : wasReopenedByHand ? 'active' : (end ?? 'active'),
     ...(journalledExpiry > ownExpiry && { expires_at: revision.expires_at }),

@@ -1,4 +1,4 @@
-// Ends the watchers, and withdraws the messages, that an `unless` or a closed loop has made unwanted.
+// This file ends the watchers, and withdraws the messages, that an `unless` or a closed loop has made unwanted.
 import type { UncheckedUnless, WatcherEvent } from '../../core/message.js';
 import { hasEnded } from '../../core/phase.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
@@ -20,7 +20,7 @@ export function cancelSuperseded(registry: Registry, loops: Loops = readableLoop
 
 type Doubtful = WatcherEvent & { unless: UncheckedUnless };
 
-/** The events whose `unless` could not be checked, and of which nobody has heard yet. */
+/** The events whose `unless` could not be checked, and that have not yet been sent or printed. */
 export function awaitingUnless({ openEvents }: JournalSummary): Doubtful[] {
   return [...openEvents.values()].flatMap(({ event, progress, wasPrinted }) =>
     event.unless?.heldUntil && !event.reminder && !wasPrinted && !progress.some(({ taken }) => taken)
@@ -29,7 +29,10 @@ export function awaitingUnless({ openEvents }: JournalSummary): Doubtful[] {
   );
 }
 
-/** Drops each such event if its `unless` has happened after all, and frees the event if the answer is no. */
+/**
+ * Settles the events that wait on an `unless`: drops an event if its `unless` has happened after all, and
+ * releases the event if the answer is no.
+ */
 export function settleUnless(registry: Registry, summary: JournalSummary): void {
   const loops = readableLoops(registry.home);
   for (const { id, unless, watchers } of awaitingUnless(summary)) {

@@ -1,13 +1,16 @@
-// What the parts of `step` share.
+// These types are shared by the parts of `step`.
 import type { Problem } from '../../core/errors.js';
 import type { KeptMaybe, Life, Maybe, Spell } from '../../core/phase.js';
 import type { Instant } from '../../core/time.js';
 import type { Answer } from '../../kinds/kind.js';
 import type { Subject } from './rules.js';
 
-/** The facts of something that must be told. `messages/` has the words. */
+/** The facts of something that must be reported. The wording is in `messages/`. */
 export type Happening =
-  /** `held` is set if the yes had to hold. `alongside` came with the trigger, and is told in the same message. */
+  /**
+   * `held` is set if the yes had to hold. `alongside` holds the maybes that came with the trigger, which go in
+   * the same message.
+   */
   | { type: 'triggered'; answer: Answer; held?: number; alongside?: Maybe[]; confirms?: string }
   | { type: 'recovered'; answer: Answer; spell: Spell }
   | { type: 'maybe'; maybes: [KeptMaybe, ...KeptMaybe[]]; leftOut: number }

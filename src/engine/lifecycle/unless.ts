@@ -1,4 +1,5 @@
-// What a watcher's `unless` and `linked_loop` mean for it: whether it is still wanted, or that nobody can tell.
+// This file decides from a watcher's `unless` and `linked_loop` whether the watcher is still wanted, or whether
+// that cannot be known.
 import { HOUR, MINUTE } from '../../core/duration.js';
 import { statusSince } from '../../core/loop.js';
 import type { UncheckedUnless } from '../../core/message.js';
@@ -14,7 +15,7 @@ import { lastAnsweredAt, wasCheckedToTheEnd } from './last-known.js';
 
 const LONGEST_WAIT = HOUR;
 
-/** Why a watcher is no longer wanted, if it is not. */
+/** Why a watcher is no longer wanted, or undefined if it is still wanted. */
 export function supersededBecause(
   { entry }: Pick<Slot, 'entry'>,
   registry: Registry,
@@ -24,7 +25,7 @@ export function supersededBecause(
   if (!unless && !linked) return undefined;
   const target = unless ? registry.find(unless)?.entry : undefined;
   if (target && target !== entry && hasFired(target)) return `${unless} fired`;
-  // A watcher that waits for its own loop to close must get to say so.
+  // A watcher that waits for its own loop to close must fire then, and not be cancelled.
   const awaitsLinked = awaitedBy(entry).loop === linked;
   const candidates = [
     target ? undefined : unless,
@@ -37,7 +38,10 @@ export function supersededBecause(
   return closed && `loop ${closed.id} is ${statusSince(closed, since)}`;
 }
 
-/** Undefined if the watcher or loop that `unless` names is known, as of `since`, not to have happened. */
+/**
+ * Says why the watcher or loop that `unless` names could not be checked. Returns undefined if the target leaves
+ * no doubt as of `since`.
+ */
 export function uncheckedUnless(
   unless: unknown,
   registry: Registry,
@@ -66,7 +70,7 @@ export function uncheckedUnless(
   if (isUpToDate) return maybe && { ...unchecked('', 0), why: mayHaveBeenIt(maybe) };
   if (entry.status !== 'expired' && expiresAt > now)
     return unchecked(textOr(entry.last_error, 'its check has not come to an end'));
-  // No answer is missing from a watcher that was checked to its end, so there is none to wait for.
+  // A target that was checked until its expiry has no answer missing, so the message need not wait.
   return wasCheckedToTheEnd(entry, expiresAt, home.settings)
     ? unchecked('it has expired', 0)
     : unchecked('it expired unchecked');

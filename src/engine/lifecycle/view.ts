@@ -7,7 +7,10 @@ import type { Slot } from '../registry/registry.js';
 
 const stampIfAny = (moment: Instant | undefined) => (moment === undefined ? null : stamp(moment));
 
-/** How a watcher stands. `list`, `show`, `today`, the calendar, MCP and the page all show this, and derive nothing. */
+/**
+ * Derives a watcher's current state. `list`, `show`, `today`, the calendar, MCP and the page all show this
+ * view, and derive nothing themselves.
+ */
 export function view(
   { entry, watcher: valid, problem }: Pick<Slot, 'entry' | 'watcher' | 'problem'>,
   { sweep }: Settings,
@@ -15,7 +18,7 @@ export function view(
 ): View {
   const life = lifeOf(entry);
   const expiresAt = valid?.expiresAt ?? timeIfValid(entry.expires_at) ?? Infinity;
-  // No check comes after the expiry, though no sweep may yet have said so.
+  // A watcher past its expiry is never checked again, so it shows as expired even before a sweep has marked it.
   const end = endOf(life) ?? (expiresAt <= now ? 'expired' : undefined);
   const watcher = end ? undefined : valid;
   const turn = watcher && turnOf(watcher, now, sweep.every);

@@ -1,4 +1,4 @@
-// A message may go long after its event. These say what is true of the event by then.
+// A message may be sent long after its event. These functions bring the event up to date for that moment.
 
 import { HOUR } from '../../core/duration.js';
 import type { Loop } from '../../core/loop.js';
@@ -22,7 +22,7 @@ function unlessHappened({ unlessTarget }: WatcherEvent, { revisions }: JournalSu
     : undefined;
 }
 
-/** The event with whether its watcher goes on now. */
+/** Updates an event with whether its watcher is still watching now. */
 export function asOfNow(
   event: WatcherEvent,
   summary: JournalSummary,
@@ -41,7 +41,10 @@ export function asOfNow(
   );
 }
 
-/** As `asOfNow`, and a message that was held says how old it is, or how far off its loop's date now is. */
+/**
+ * Does what `asOfNow` does. A message that was held also says how old it is, or how far off its loop's date now
+ * is.
+ */
 export function asSentNow(event: WatcherEvent, summary: JournalSummary, home: Home): WatcherEvent {
   const { loop, lead, zone = home.settings.timezone } = event;
   const now = home.world.now();
@@ -73,14 +76,17 @@ function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant):
     if (date >= due) break;
   }
   if (!isOpen) return 'that date was completed or moved';
-  // The user has asked for a reminder, whatever notices came since.
+  // A reminder still goes after later notices, since the user asked for it.
   const isLatest =
     event.reminder ??
     latestNotices(loop, zone, now).find((each) => each.due === due && each.lead === event.lead);
   return isLatest ? undefined : 'a later notice says more';
 }
 
-/** Why an event that is still owed must not be sent any more, if it must not. A trigger always goes. */
+/**
+ * Why an event that is still owed must no longer be sent, or undefined if it is still true. A trigger is always
+ * sent.
+ */
 export function whyUntrue(
   { event, outdatedBy: change }: OpenEvent,
   { summary, loops }: Pick<Outstanding, 'summary' | 'loops'>,

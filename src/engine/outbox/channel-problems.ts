@@ -11,7 +11,7 @@ import type { EventDelivery } from './delivery.js';
 
 export interface ChannelProblem extends OpenProblem {
   channel: string;
-  /** Only certain messages fail there, so a notice about them may well get through. */
+  /** Only certain messages fail on the channel, so a notice about those messages may well get through. */
   isAboutMessages: boolean;
 }
 
@@ -21,7 +21,7 @@ function keepsFailing({ lastFailure, failures, firstTriedAt }: Progress, now: In
   );
 }
 
-/** One problem for each destination that keeps failing to take what waits for it. */
+/** Lists one problem for each destination that keeps failing to take its waiting messages. */
 export function channelProblems(
   waiting: readonly EventDelivery[],
   { notices }: JournalSummary,
@@ -39,7 +39,7 @@ export function channelProblems(
     if (!progress?.lastFailure) return [];
     const { channel, recipient, lastFailure } = progress;
     const isLedger = channel === LEDGER_CHANNEL;
-    // A damaged ledger is a problem of its own.
+    // A damaged ledger is reported as a separate problem.
     if (isLedger && usesOwnLedger({ settings }) && !lastFailure.lasting) return [];
     const giveUp = id ? ` To give up on the oldest: watchers ack ${id}` : '';
     return [

@@ -1,16 +1,16 @@
-// A code names a message and one action on it, and is signed with the home's own key. So a wrong one is told
-// without reading any history, and nothing need be kept for the events that nobody ever answers.
+// A code names a message and one action on that message, and is signed with the home's own key. So a forged
+// code is detected without reading any history, and nothing need be stored for events that nobody answers.
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { batchOf } from '../../core/message.js';
 import type { Action, RenderedMessage } from '../../messages/rendered.js';
 import type { Journal } from '../../store/journal.js';
 
-/** A reply by mail says in its first line which action is meant. */
+/** What a code is for. With `reply`, the first line of the mail says which action is meant. */
 export type CodeUse = Action | 'reply';
 
 export interface Code {
   message: string;
-  /** For a notice of several events: which ones, since each destination's may have others. */
+  /** Identifies the events in a notice of several, since each destination's notice may hold different events. */
   batch: string | undefined;
   use: CodeUse;
 }
@@ -25,7 +25,7 @@ function makeCode({ message, batch, use }: Code, key: string): string {
   return signed(`${message}${batch ? `-${batch}` : ''}.${LETTERS[use]}`, key);
 }
 
-/** Undefined unless we made it. */
+/** Parses a code, or returns undefined if the code was not signed with `key`. */
 export function readCode(text: string, key: string | null): Code | undefined {
   const [, message, batch, letter] =
     /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyr])[0-9a-f]{24}$/.exec(text) ?? [];
@@ -47,7 +47,7 @@ async function keyOf(journal: Journal): Promise<string> {
   return journal.summary.codeKey as string;
 }
 
-/** The message with a code for each of its actions, for a channel that takes replies. */
+/** Adds a code for each of a message's actions, for a channel that takes replies. */
 export async function withCodes(
   rendered: RenderedMessage,
   events: readonly string[],

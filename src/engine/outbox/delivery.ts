@@ -5,26 +5,26 @@ import { JournalSummary, type Progress } from '../../store/journal-summary.js';
 import type { Loops } from '../../store/ledger.js';
 
 export type HoldReason =
-  /** A live waiter is about to print it in the channels' place. */
+  /** A live waiter is about to print the event in place of the channels. */
   | 'waiter'
   /** The config has no usable channel of that name. */
   | 'config'
-  /** Its watcher's `unless` could not be checked, and the answer may still come. */
+  /** The watcher's `unless` could not be checked, and the answer may still come. */
   | 'unless'
   | 'quiet_hours'
   | 'paused'
   | 'snoozed'
-  /** Of a nag: its time has not come. */
+  /** The next nag is not yet due. */
   | 'next_nag'
-  /** Of a nag: no channel has taken the message before it. */
+  /** No channel has taken the message that comes before this nag. */
   | 'unheard'
   /** The service asked us to wait. */
   | 'throttled'
-  /** Its earlier attempts may all have arrived, so they come ever less often. */
+  /** Earlier attempts may all have arrived, so retries come ever less often. */
   | 'backing_off'
-  /** It was refused, as were others, and it is their turn to be tried again. */
+  /** The destination refused this message and others, and it is the others' turn to be retried. */
   | 'refused'
-  /** A sweep sends one expiry notice to a destination, and it is another one's turn. */
+  /** A sweep sends one expiry notice to a destination, and it is another notice's turn. */
   | 'next_notice';
 
 export type DoneReason =
@@ -32,7 +32,7 @@ export type DoneReason =
   | 'acknowledged'
   | 'printed'
   | 'muted'
-  /** What it says is no longer so. */
+  /** What the message says is no longer true. */
   | 'untrue'
   /** A note for a loop that is not in the ledger can never be taken. */
   | 'unknown_loop'
@@ -42,7 +42,7 @@ export type DoneReason =
 export interface Hold {
   name: 'hold';
   reason: HoldReason;
-  /** Left out if no time is known. */
+  /** When the hold ends, if that is known. */
   until?: Instant;
 }
 
@@ -65,7 +65,7 @@ export interface EventDelivery extends Common {
 export interface NoticeDelivery extends Common {
   type: 'notice';
   problems: OpenProblem[];
-  /** Tells whether an earlier attempt named the same problems. */
+  /** A digest of the problems' keys, which shows whether an earlier attempt named the same problems. */
   digest: string;
 }
 
@@ -88,8 +88,11 @@ export interface Outstanding {
   problems: readonly OpenProblem[];
   /** The watchers that a live waiter is checking. */
   waitedOn: ReadonlySet<string>;
-  /** Those of our ledger; undefined if it is damaged, or no event has to do with it. */
+  /**
+   * The loops of the built-in ledger. They are undefined if the ledger is damaged, or if no event concerns a
+   * loop.
+   */
   loops: Loops | undefined;
-  /** By channel: since when quiet hours have held its could-not-check notice. */
+  /** Since when quiet hours have held each channel's could-not-check notice. */
   noticeHeldSince?: Record<string, Instant>;
 }

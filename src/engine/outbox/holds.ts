@@ -9,17 +9,23 @@ import type { Hold, HoldReason } from './delivery.js';
 import { settingsOf } from './routes.js';
 
 const FIRST_BACKOFF = 15 * MINUTE;
-/** If every sweep falls in a channel's quiet hours, they would otherwise hold its messages for ever. */
+/**
+ * The longest that quiet hours hold a message. If every sweep fell in a channel's quiet hours, its messages
+ * would otherwise be held for ever.
+ */
 const LONGEST_QUIET = DAY - JITTER;
 
 function throttle(retryAt: Instant | undefined, now: Instant): Hold | undefined {
-  // More than a day ahead means that the clock went back.
+  // A retry time more than a day ahead means that the clock went back.
   return retryAt && retryAt > now && retryAt - now <= DAY
     ? { name: 'hold', reason: 'throttled', until: retryAt }
     : undefined;
 }
 
-/** A receiver that takes messages but answers badly gets each again next sweep, then ever less often. */
+/**
+ * Spaces out retries to a receiver that may take messages but answers badly. The first retry comes at the next
+ * sweep, and later retries ever less often.
+ */
 function backOff(progress: Progress | undefined, summary: JournalSummary, now: Instant): Hold | undefined {
   if (!progress?.lastFailure?.in_doubt || progress.doubts < 2 || progress.lastTriedAt > now) return undefined;
   if (hasMended(summary, progress)) return undefined;
@@ -30,17 +36,17 @@ function backOff(progress: Progress | undefined, summary: JournalSummary, now: I
 export interface Waiting {
   channel: string;
   progress: Progress | undefined;
-  /** When it could first have been sent. */
+  /** When the message could first have been sent. */
   since: Instant;
   snoozedUntil?: Instant;
-  /** It goes through quiet hours and a pause. */
+  /** The message ignores quiet hours and a pause. */
   goesAnyway?: boolean;
 }
 
-/** Why a message to a channel must not go now, if it must not. */
+/** Gives the reason that a message to a channel must wait, or undefined if the message may go now. */
 export type HoldRule = (waiting: Waiting) => Hold | undefined;
 
-/** The rules that hold for every type of message. */
+/** Builds the hold rule that applies to every type of message. */
 export function holdRule(summary: JournalSummary, settings: Settings, now: Instant): HoldRule {
   // Working out quiet hours is slow, and thousands of messages may wait for one channel.
   const mornings = new Map<string, Instant | undefined>();
@@ -52,7 +58,7 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
   return ({ channel, progress, since, snoozedUntil = 0, goesAnyway }) => {
     const config = settingsOf(channel, settings);
     if (!config) return { name: 'hold', reason: 'config' };
-    // Of several holds, the one that ends last says when the message can go.
+    // Of several holds, the hold that ends last says when the message can go.
     const pausedUntil = goesAnyway ? 0 : summary.pausedUntil;
     const chosen = (reason: HoldReason, until: Instant): Hold | undefined =>
       until > now && channel !== LEDGER_CHANNEL ? { name: 'hold', reason, until } : undefined;

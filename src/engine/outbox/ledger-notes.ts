@@ -2,7 +2,7 @@ import type { Channel, Sent } from '../../channels/channel.js';
 import { DamagedState } from '../../core/errors.js';
 import { changeLedger } from '../../store/ledger.js';
 
-/** Our own ledger as a channel. A note carries its event's id, so taking one twice leaves one note. */
+/** The built-in ledger as a channel. A note carries its event's id, so a repeated send leaves only one note. */
 export const ledgerNotes: Channel = {
   fields: {},
   open: (_config, home) => ({

@@ -16,7 +16,10 @@ const MOST_DOUBTS_IN_A_ROW = 3;
 
 /** A channel in use, with what every channel gets: a deadline, pacing, and errors that hold no secret. */
 export class OpenChannel {
-  /** It is down or throttling. Trying its other messages now would only cost time, or make more doubt. */
+  /**
+   * The channel is down or throttling. Trying its other messages now would only cost time, or leave more of
+   * them in doubt.
+   */
   halted = false;
   #sender: Promise<Sender> | undefined;
   #lastSentAt = -Infinity;
@@ -29,7 +32,7 @@ export class OpenChannel {
     private readonly config: ChannelSettings,
   ) {}
 
-  /** Undefined if the config has no usable channel of that name. */
+  /** Returns the named channel, or undefined if the config has no usable channel of that name. */
   static named(home: Home, name: string): OpenChannel | undefined {
     const config = settingsOf(name, home.settings);
     const channel = config && (config.type === 'ledger' ? ledgerNotes : channels[config.type]);
@@ -47,7 +50,10 @@ export class OpenChannel {
     return (this.#sender ??= (async () => this.channel.open(this.config, this.home, this.table))());
   }
 
-  /** Does the waiting that comes before a send, so that a crash during it leaves no message in doubt. Says whether the channel could be opened. */
+  /**
+   * Opens the channel and waits out its pacing before the attempt is journalled, so that a crash meanwhile
+   * leaves no message in doubt. Returns whether the channel could be opened.
+   */
   async prepare(): Promise<boolean> {
     const isOpen = await this.#open().then(
       () => true,
@@ -73,7 +79,7 @@ export class OpenChannel {
     return { ...sent, error: cut(oneLine(this.home.secrets.redact(sent.error)), 400) };
   }
 
-  /** Reads its secrets and logs in, where it can, without sending anything. */
+  /** Reads the channel's secrets and logs in, where possible, without sending anything. */
   async verify(): Promise<void> {
     const sender = await this.#open();
     await withDeadline(
@@ -110,7 +116,10 @@ export class OpenChannel {
   }
 }
 
-/** For a notice, which goes through the channels of the last good config if the present one has none that works. */
+/**
+ * Switches to the last good config if the present config has no working channel, so that a notice can still be
+ * sent.
+ */
 export function withWorkingChannels(home: Home): Home {
   return { ...home, settings: home.settings.lastGood ?? home.settings };
 }

@@ -18,7 +18,7 @@ import { readPlan } from './read-plan.js';
 import { destinationsFor, routable } from './routes.js';
 import { Sends } from './send.js';
 
-/** A note that can never be taken counts as delivered, and is reported once instead. */
+/** Marks as delivered a note that the ledger can never take, and reports the problem once instead. */
 function giveUpOnNote({ events: [{ id, watchers }], destination }: EventDelivery): RecordBody[] {
   return [
     ...watchers.map(({ id: watcher, title, escalate, linked_loop }) =>
@@ -28,10 +28,13 @@ function giveUpOnNote({ events: [{ id, watchers }], destination }: EventDelivery
   ];
 }
 
-/** The one way out for messages: it reads the plan, sends what that says, and journals what is finished. */
+/**
+ * The only way out for messages. The outbox reads the plan, sends what the plan says, and journals what is
+ * finished.
+ */
 export class Outbox {
   readonly sends: Sends;
-  /** By channel: since when quiet hours have held its could-not-check notice. */
+  /** Since when quiet hours have held each channel's could-not-check notice. */
   noticeHeldSince: Record<string, Instant> = {};
   readonly #early: Promise<unknown>[] = [];
   readonly #openedAt: Instant;
@@ -44,14 +47,17 @@ export class Outbox {
     this.#openedAt = home.world.now();
   }
 
-  /** For the holder of the sweep lock, before anything else: the sweep before may have died during a retry. */
+  /**
+   * Journals any retry during which the previous sweep died. The holder of the sweep lock must call this before
+   * anything else.
+   */
   async open(): Promise<void> {
     this.sends.ownsCheckpoint = true;
     this.journal.catchUp();
     if (this.journal.summary.retrying.size > 0)
       await this.journal.write(({ retrying }) => [...retrying.values()]);
     const now = this.home.world.now();
-    // No pause can be set for so long, so the clock was wrong then.
+    // No pause can be set for this long, so the clock was wrong when the pause was set.
     if (this.journal.summary.pausedUntil - now > (MAX_PAUSE_DAYS + 1) * DAY)
       await this.journal.write(() => [{ type: 'paused', until: stamp(now) }]);
   }
@@ -61,7 +67,10 @@ export class Outbox {
     await this.sends.close();
   }
 
-  /** Sends what is owed so far while the caller goes on. `sendEvents` waits for it, and throws what it threw. */
+  /**
+   * Starts sending what is owed so far, while the caller goes on. `sendEvents` waits for this sending, and
+   * rethrows its errors.
+   */
   startSending(time: number): void {
     const startedAt = stamp(this.#openedAt);
     // A check that is still running may yet make an old late notice or reminder untrue.
@@ -74,7 +83,10 @@ export class Outbox {
     this.#early.push(sending);
   }
 
-  /** Events old and new, expiry notices and ledger notes. No send starts more than `time` milliseconds from now. */
+  /**
+   * Sends events old and new, expiry notices and ledger notes. No send starts more than `time` milliseconds
+   * from now.
+   */
   async sendEvents(time: number): Promise<void> {
     const { home, journal } = this;
     journal.catchUp();
@@ -101,7 +113,7 @@ export class Outbox {
     });
   }
 
-  /** Whether a destination has just taken a message, so that one which was held after failing there gets its try. */
+  /** Whether a destination has just taken a message, so that a message held after failing there can be retried. */
   #freesAny(planned: readonly EventDelivery[]): boolean {
     return planned.some(
       ({ progress, state }) => state.name === 'hold' && progress && hasMended(this.journal.summary, progress),
@@ -114,7 +126,7 @@ export class Outbox {
     const due = (summary: JournalSummary) =>
       planReminders(summary, world.now()).filter(({ state }) => state.name === 'send');
     if (due(this.journal.summary).length === 0) return false;
-    // Planned again under the lock, since a tap may just have been acted on.
+    // The reminders are planned again under the lock, since a tap may just have been acted on.
     return this.journal.write((summary) =>
       due(summary).map(({ event }) => ({
         type: 'event',
@@ -123,7 +135,10 @@ export class Outbox {
     );
   }
 
-  /** The could-not-check notice, given all that is wrong now. It comes last, since it names the channels that just failed. */
+  /**
+   * Sends the could-not-check notice for all current problems. The notice comes last in a sweep, since it names
+   * the channels that just failed.
+   */
   async sendNotice(problems: readonly OpenProblem[], time: number): Promise<void> {
     const { home, journal } = this;
     const mended = mendedProblems(journal.summary, problems);
@@ -153,7 +168,10 @@ export class Outbox {
     if (this.#freesAny(events)) await this.sendEvents(time);
   }
 
-  /** A notice from a sweep that has not looked at the watchers, and so cannot tell that any earlier notice is out of date. */
+  /**
+   * Sends a notice from a sweep that has not checked the watchers, and so cannot tell whether any earlier
+   * notice is out of date.
+   */
   async sendAlarm(problem: OpenProblem): Promise<void> {
     await this.sends.run((await readPlan(this.home, this.journal.summary, [problem])).notices);
   }

@@ -1,4 +1,4 @@
-// Messages that come of time passing: reminders and the digest. Each becomes an event when it is due.
+// This file plans the messages that come with time: reminders and the digest. Each becomes an event when it is due.
 import { DAY } from '../../core/duration.js';
 import { MAX_REMINDERS } from '../../core/limits.js';
 import type { WatcherEvent } from '../../core/message.js';
@@ -12,9 +12,9 @@ import type { JournalSummary } from '../../store/journal-summary.js';
 import { type DeliveryState, SEND } from './delivery.js';
 
 export interface PlannedReminder {
-  /** The event that it is of. */
+  /** The event that the reminder is about. */
   about: WatcherEvent;
-  /** What it would be journalled as. */
+  /** The event that the reminder would be journalled as. */
   event: Omit<WatcherEvent, 'id' | 'at'>;
   state: DeliveryState;
 }
@@ -64,14 +64,14 @@ export function dueDigest(
   const { digest, timezone, sweep } = settings;
   if (!digest || pausedUntil > now) return undefined;
   const { date, weekday } = localDay(now, timezone);
-  // After a flight to the west, the day that has had its digest may be tomorrow.
+  // After a flight to the west, the last digest may be dated tomorrow.
   if (
     date === digestDay ||
     localDay(now + DAY, timezone).date === digestDay ||
     !digest.days.includes(weekday)
   )
     return undefined;
-  // With few sweeps a day, there may be none after its time.
+  // With few sweeps a day, no sweep may come after the digest's time, so the day's last sweep sends the digest.
   const isLastSweep = localDay(now + sweep.every - JITTER, timezone).date !== date;
   return minuteOfDay(now, timezone) >= digest.at || isLastSweep ? date : undefined;
 }

@@ -10,7 +10,10 @@ import { type EventDelivery, isWaiting, type NoticeDelivery, type Outstanding, S
 import { holdRule } from './holds.js';
 import { destinationsOf, noticeDestinations, settingsOf } from './routes.js';
 
-/** The channels that some watcher names with `notify` and that get no other notice, each with those watchers' problems. */
+/**
+ * Finds the channels that a watcher names in `notify` and that get no other notice. Each comes with the
+ * problems of the watchers that name it.
+ */
 function forOwnWatchers(
   problems: readonly OpenProblem[],
   others: readonly Destination[],
@@ -27,10 +30,10 @@ function forOwnWatchers(
     );
 }
 
-/** Problems that do not come and go by themselves, as a site's outage does. */
+/** Matches the keys of problems that last until the user fixes them, unlike a site's outage. */
 const MENDED_BY_HAND = /^(config:|state:(?!stuck|heartbeat)|watcher:.*:(invalid|not_allowed|unsafe)$)/;
 
-/** The keys of such problems that were told of, and are not among those of now. */
+/** The keys of the problems that needed the user's fix, were reported, and are now gone. */
 export function mendedProblems({ told }: JournalSummary, problems: readonly OpenProblem[]): string[] {
   const present = new Set(problems.map(({ key }) => key));
   return [...new Set(Array.from(told.keys(), problemKeyOf))].filter(
@@ -38,7 +41,10 @@ export function mendedProblems({ told }: JournalSummary, problems: readonly Open
   );
 }
 
-/** A destination that has not heard of one of its problems lately gets a notice that names them all. */
+/**
+ * Plans the could-not-check notices. A destination that has not heard of one of its problems lately gets a
+ * notice that names them all.
+ */
 export function planNotices(
   { summary, problems: known, noticeHeldSince }: Outstanding,
   events: readonly EventDelivery[],
@@ -56,7 +62,7 @@ export function planNotices(
   );
   const forAll = destinations.map((destination) => ({
     destination,
-    // A destination that is down is not told so itself: by the time that the notice got through, it would be untrue.
+    // A destination is not told that it is down itself, since the notice would be untrue by the time it got through.
     problems: [
       ...common,
       ...failing.filter(

@@ -30,9 +30,9 @@ import { destinationsFor, routable } from './routes.js';
 const REFUSED_IN_A_SWEEP = 3;
 
 export interface Plan {
-  /** In the order in which each channel is to get them. */
+  /** The deliveries of events, in the order in which each channel is to get them. */
   events: EventDelivery[];
-  /** By event id: why it is to be dropped. */
+  /** Why each untrue event is to be dropped, by event id. */
   untrue: Map<string, string>;
   notices: NoticeDelivery[];
   reminders: PlannedReminder[];
@@ -40,13 +40,13 @@ export interface Plan {
   digest: string | undefined;
 }
 
-/** Why a destination is no longer owed an event, if it is not. */
+/** Why a destination is no longer owed an event, or undefined if the event is still owed. */
 export function doneBecause(open: OpenEvent, destination: Destination): DoneReason | undefined {
   if (progressOf(open, destination)?.taken) return 'taken';
   return destination.channel === LEDGER_CHANNEL ? undefined : open.released;
 }
 
-/** What a plan is made with, beside what is outstanding. */
+/** All the inputs of a plan. */
 interface Planning extends Outstanding {
   settings: Settings;
   now: Instant;
@@ -68,7 +68,7 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
   )
     return { name: 'done', reason: 'unknown_loop' };
   const until = event.unless?.heldUntil ?? 0;
-  // An event from the future means that the clock went back, and must not be held for that long.
+  // An event dated in the future means that the clock went back, and the event must not be held until then.
   if (until - JITTER > now && Date.parse(event.at) <= now && !event.reminder)
     return { name: 'hold', reason: 'unless', until };
   return (
@@ -84,13 +84,14 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
 }
 
 /**
- * A destination's expiry notices for one project. All that it certainly has not had go together. A notice that may have
- * arrived must go again as it was, so they take turns: whichever has waited longest goes.
+ * Groups one project's expiries for one destination into notices. All the expiries that certainly have not
+ * arrived go together. A notice that may have arrived must be resent unchanged, so the notices take turns, and
+ * the longest waiting goes first.
  */
 function asNotices(expiries: EventDelivery[]): EventDelivery[] {
   const inDoubt = ({ progress }: EventDelivery) => (mayHaveArrived(progress) ? progress : undefined);
   const triedAt = (delivery: EventDelivery) => inDoubt(delivery)?.lastTriedAt ?? 0;
-  // One that is urgent does not take along those that are held.
+  // Held expiries are grouped apart, so that an urgent expiry does not take them along.
   const groupOf = (each: EventDelivery) =>
     inDoubt(each)?.message ?? (each.state.name === 'hold' ? each.state.reason : '');
   const notices = [...groupBy(expiries, groupOf).values()]
@@ -127,8 +128,8 @@ function planEvents(planning: Planning): EventDelivery[] {
 }
 
 /**
- * A destination that refuses hundreds of messages is not asked about them all in each sweep, but about a few, in turn.
- * Once it takes one of those, the rest go too.
+ * Limits the retries of refused messages to a few per destination in each sweep, taken in turn. Once the
+ * destination takes one of those messages, the rest go too.
  */
 function refusedInTurn(deliveries: EventDelivery[], summary: JournalSummary): EventDelivery[] {
   const refused = deliveries.filter(({ state, progress }) => {
@@ -154,7 +155,10 @@ function refusedInTurn(deliveries: EventDelivery[], summary: JournalSummary): Ev
   );
 }
 
-/** For each message and destination: send it now, hold it, or nothing is left to do. It reads and writes nothing. */
+/**
+ * Decides for each message and destination whether to send now, to hold, or to do nothing more. This function
+ * is pure.
+ */
 export function plan(outstanding: Outstanding, given: Settings, now: Instant): Plan {
   const { summary } = outstanding;
   const settings = routable(given, summary);

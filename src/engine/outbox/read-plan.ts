@@ -12,7 +12,7 @@ import { loopsOrDamage } from '../../store/ledger.js';
 import { isWaiting, type Delivery, type Hold, type HoldReason } from './delivery.js';
 import { plan, type Plan } from './plan.js';
 
-/** The plan as of now. */
+/** Reads the inputs of the plan, and computes the plan for the current time. */
 export async function readPlan(
   home: Home,
   summary: JournalSummary,
@@ -44,10 +44,13 @@ const REASONS: Record<HoldReason, string> = {
   next_notice: 'another expiry notice goes first',
 };
 
-/** Further ahead than this, a time of day alone would be taken for today's. */
+/**
+ * A hold that ends further ahead than this is shown with its date, since a time of day alone would be taken for
+ * today's.
+ */
 const CLOCK_IS_ENOUGH = 16 * HOUR;
 
-/** "quiet hours, until 07:00" */
+/** Describes a hold, like "quiet hours, until 07:00". */
 function describeHold({ reason, until }: Hold, now: Instant, zone: string): string {
   if (until === undefined) return REASONS[reason];
   return `${REASONS[reason]}, until ${(until - now < CLOCK_IS_ENOUGH ? formatClock : formatLocal)(until, zone)}`;
@@ -68,7 +71,7 @@ export function waitingDelivery(
   };
 }
 
-/** Each event that has yet to go somewhere, once for each such destination. */
+/** Lists each event that is still to be sent, once for each destination that is owed the event. */
 export function waitingEvents({ events }: Plan, home: Home): (WaitingDelivery & { event: string })[] {
   return events.filter(isWaiting).flatMap((delivery) => {
     const waiting = waitingDelivery(delivery, home);

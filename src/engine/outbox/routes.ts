@@ -6,10 +6,13 @@ import { type Destination, LEDGER_CHANNEL, NO_CHANNEL_CHOSEN } from '../../store
 import { JournalSummary } from '../../store/journal-summary.js';
 import { channelsNamed } from '../checking/problems.js';
 
-/** Stands for the channels of a config that cannot be read. What is owed to it waits. */
+/**
+ * Stands for the channels of a config that cannot be read. Messages owed to this name wait until the config is
+ * fixed.
+ */
 const UNREAD_CHANNELS = '(config)';
 
-/** A channel's settings; undefined if it cannot be used. */
+/** A channel's settings, or undefined if the channel cannot be used. */
 export function settingsOf(name: string, settings: Settings): ChannelSettings | undefined {
   if (name === LEDGER_CHANNEL)
     return settings.ledger
@@ -30,14 +33,17 @@ export function addressees(chosen: string[] | undefined, settings: Settings): st
   return chosen ?? settings.sweep.notify ?? (settings.channels.size > 0 ? defaultChannels(settings) : null);
 }
 
-/** A watcher's empty `notify` names no channel of its own, and does not mute it. */
+/**
+ * The channels that a watcher's events go to. An empty `notify` means the default channels, and does not mute
+ * the watcher.
+ */
 export function watcherAddressees({ notify }: Pick<Entry, 'notify'>, settings: Settings): string[] | null {
   return addressees(notify?.length ? notify : undefined, settings);
 }
 
 /**
- * A watcher's own channels hear of its expiry too, unless expiry notices are turned off. One that `standsIn` for
- * a trigger or a late notice goes where that would have gone, whatever is turned off.
+ * The channels that get an expiry notice. They include the watcher's own, unless expiry notices are turned off.
+ * A notice that `standsIn` for a trigger or a late notice always goes where that message would have gone.
  */
 export function expiryAddressees(notify: unknown, standsIn: boolean, settings: Settings): string[] | null {
   const usual = addressees(settings.sweep.expired, settings);
@@ -47,17 +53,20 @@ export function expiryAddressees(notify: unknown, standsIn: boolean, settings: S
   return awaited && [...new Set([...(usual ?? []), ...awaited])];
 }
 
-/** Standard output stands in only in a home that never had a channel. The journal knows that even if the config's copy is gone. */
+/**
+ * Keeps messages from falling back to standard output in a home that once had a channel. The journal remembers
+ * the channel even if the config's last good copy is gone.
+ */
 export function routable(settings: Settings, { hadChannel }: JournalSummary): Settings {
   return hadChannel && settings.channels.size === 0 ? { ...settings, partlyUnread: true } : settings;
 }
 
-/** What is owed to a channel that left the config goes to the default ones. */
+/** Resolves channel names. Messages owed to a channel that has left the config go to the default channels. */
 function channelsFor(names: string[] | null, settings: Settings): string[] {
   const { notify = [], errors = [], expired = [] } = settings.sweep;
   const resolved = names?.flatMap((name) => {
     if (settings.channels.has(name)) return [name];
-    // It may only be mistyped, so it stays owed until the config is right.
+    // The channel may only be mistyped in the config, so it stays owed until the config is right.
     const inDoubt = settings.partlyUnread || [...notify, ...errors, ...expired].includes(name);
     return [...defaultChannels(settings), ...(inDoubt ? [name] : [])];
   });
@@ -70,7 +79,7 @@ export function destinationsOf(channel: string, settings: Settings): Destination
   return recipients?.map((recipient) => ({ channel, recipient })) ?? [{ channel }];
 }
 
-/** Everywhere that an event goes, whether or not it has got there. */
+/** Lists every destination of an event, whether or not the event has been delivered there. */
 export function destinationsFor({ to, note, recipient }: WatcherEvent, settings: Settings): Destination[] {
   const destinations = channelsFor(to, settings)
     .flatMap((channel) => destinationsOf(channel, settings))
@@ -78,7 +87,10 @@ export function destinationsFor({ to, note, recipient }: WatcherEvent, settings:
   return note ? [...destinations, { channel: LEDGER_CHANNEL }] : destinations;
 }
 
-/** The channels for errors; and if every one of those is itself broken, the others. */
+/**
+ * The destinations of a could-not-check notice: the channels for errors, plus all other channels if every
+ * channel for errors is broken.
+ */
 export function noticeDestinations(settings: Settings, failing: readonly string[]): Destination[] {
   const chosen = channelsFor(addressees(settings.sweep.errors, settings), settings);
   const works = (name: string) => settingsOf(name, settings) !== undefined && !failing.includes(name);

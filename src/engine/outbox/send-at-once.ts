@@ -6,8 +6,9 @@ import { settingsOf } from './routes.js';
 import { Sends } from './send.js';
 
 /**
- * Makes the first attempt at these events, from outside a sweep. What cannot go from here stays owed, and counts as
- * no failure: this process has no standard output, and may lack a secret that cron has.
+ * Makes the first attempt at these events, from outside a sweep. A message that cannot be sent from here stays
+ * owed and counts as no failure, since this process has no standard output, and may lack a secret that cron
+ * has.
  */
 export async function sendAtOnce(home: Home, journal: Journal, ids: readonly string[]): Promise<void> {
   const { events: planned } = await readPlan(home, journal.summary);

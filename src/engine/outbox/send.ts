@@ -29,7 +29,10 @@ import { OpenChannel, withWorkingChannels } from './open-channel.js';
 import { doneBecause } from './plan.js';
 import { takesReplies } from './routes.js';
 
-/** Asked under the lock just before the attempt: somebody may have said `ack` or `snooze` since the plan was made. */
+/**
+ * Whether a delivery is still owed. This is asked under the lock just before the attempt, since somebody may
+ * have run `ack` or `snooze` after the plan was made.
+ */
 function isStillOwed(delivery: Delivery, { openEvents, followUps }: JournalSummary, now: number): boolean {
   if (delivery.type === 'notice') return true;
   return delivery.events.some(({ id }) => {
@@ -43,8 +46,8 @@ function isStillOwed(delivery: Delivery, { openEvents, followUps }: JournalSumma
   });
 }
 
-/** The holds that mean that something is wrong, in the sweep's words. */
-function stuckBecause({ reason }: Hold, { progress }: Delivery): string | undefined {
+/** Describes a hold for the sweep's report, if the hold means that something is wrong. */
+function stuckReason({ reason }: Hold, { progress }: Delivery): string | undefined {
   if (reason === 'config') return 'config.toml has a fault';
   if (reason === 'throttled') return 'the service asked us to wait';
   return reason === 'backing_off'
@@ -52,7 +55,10 @@ function stuckBecause({ reason }: Hold, { progress }: Delivery): string | undefi
     : undefined;
 }
 
-/** What counts as the same send within one sweep. A destination gets one expiry notice for a project, whichever it is. */
+/**
+ * The key that identifies a send within one sweep. All of a project's expiry notices to one destination share a
+ * key, so only one is sent.
+ */
 function keyOf(delivery: Delivery): string {
   const name = destinationName(delivery.destination);
   if (delivery.type === 'notice') return `${name}\n${delivery.digest}`;
@@ -60,48 +66,48 @@ function keyOf(delivery: Delivery): string {
   return `${name}\n${event.type === 'expired' && name !== LEDGER_CHANNEL ? `expired ${sharedProject(event)}` : event.id}`;
 }
 
-/** The journal has this many failures of a delivery. Further ones of the same kind would tell nothing new. */
+/** How many failures of a delivery are journalled. Further failures of the same kind would add nothing. */
 export const FAILURES_JOURNALLED = 2;
 
-/** A service that asks for no longer a pause than this is waited for, within the sweep. */
+/** If a service asks for a pause no longer than this, the sweep waits and tries again. */
 const LONGEST_WAIT = 5 * SECOND;
 const MOST_TRIES = 3;
 
 const isSameKind = (a: SendFailure, b: SendFailure | undefined) =>
   b !== undefined && !a.in_doubt === !b.in_doubt && !a.wide === !b.wide;
 
-/** Does what a plan says, with an attempt journalled before each send and its outcome after. */
+/** Carries out a plan's deliveries, and journals an attempt before each send and its outcome after. */
 export class Sends {
-  /** What at least one channel took, by id. */
+  /** The messages that at least one channel took, by id. */
   readonly delivered = new Map<string, Message>();
-  /** Why messages did not go, by destination. Quiet hours are no such reason. */
+  /** Why messages were not sent, by destination. Quiet hours do not count as a reason. */
   readonly stuck = new Map<string, string>();
   /** This process holds the sweep lock, and so may write the checkpoint. */
   ownsCheckpoint = false;
   #deadline = Infinity;
   readonly #begun = new Set<string>();
-  /** By channel: what has yet to be tried, in order, and the work of trying it. */
+  /** Each channel's untried deliveries, in order, and the task that is sending them. */
   readonly #queues = new Map<string, { waiting: Delivery[]; work: Promise<void> }>();
   readonly #channels = new Map<string, OpenChannel>();
-  /** By digest, so that destinations which get the same notice get it under one id. */
+  /** The ids of notices by digest, so that destinations which get the same notice get it under one id. */
   readonly #noticeIds = new Map<string, string>();
 
   constructor(
     private readonly home: Home,
     private readonly journal: Journal,
-    /** `skipsUnopened` leaves a channel alone, with no failure, if its secrets cannot be read. */
+    /** With `skipsUnopened`, a channel whose secrets cannot be read is skipped, and no failure is recorded. */
     private readonly options: { skipsUnopened?: boolean } = {},
   ) {}
 
   /**
-   * Each channel's messages go one at a time, so that a crash leaves at most one in doubt, and no channel waits
-   * for another. No send starts more than `time` milliseconds from now. It may be called again while it runs:
-   * nothing is tried twice. Returns whether anything was new.
+   * Sends the deliveries, and returns whether any was new. Each channel's messages go one at a time, so that a
+   * crash leaves at most one in doubt, and no channel waits for another. No send starts more than `time`
+   * milliseconds from now. Calls may overlap, and nothing is tried twice.
    */
   async run(deliveries: readonly Delivery[], time = Infinity): Promise<boolean> {
     this.#deadline = steadyNow() + time;
     for (const delivery of deliveries)
-      if (delivery.state.name === 'hold') this.#noteStuck(delivery, stuckBecause(delivery.state, delivery));
+      if (delivery.state.name === 'hold') this.#noteStuck(delivery, stuckReason(delivery.state, delivery));
     const fresh = deliveries.filter(
       (delivery) => delivery.state.name === 'send' && !this.#begun.has(keyOf(delivery)),
     );
@@ -142,7 +148,10 @@ export class Sends {
     else await this.#attempt(delivery, channel);
   }
 
-  /** A sweep and the process beside a job may both want to send its event. The second finds out what the first did. */
+  /**
+   * Sends under the channel's lock, since a sweep and the process beside a job may both try to send the job's
+   * event. The second process sees in the journal what the first did.
+   */
   async #attemptInTurn(planned: EventDelivery, channel: OpenChannel): Promise<void> {
     const { home, journal } = this;
     const { destination } = planned;
@@ -173,7 +182,7 @@ export class Sends {
     if (why !== undefined && !this.stuck.has(name)) this.stuck.set(name, why);
   }
 
-  /** A message that may have arrived goes again under the id that it had. */
+  /** Renders a delivery. A message that may have arrived is resent under its earlier id. */
   #render(delivery: Delivery, options?: { excerpts: boolean }): RenderedMessage {
     const { progress } = delivery;
     const isSameMessage = delivery.type === 'events' || progress?.digest === delivery.digest;
@@ -239,7 +248,7 @@ export class Sends {
     const retry_at = sent.retry_at && Math.min(sent.retry_at, this.home.world.now() + DAY);
     const failure: RecordBody = { type: 'failure', ...send, ...sent, retry_at };
     if (isRetry && isSameKind(sent, lastFailure)) {
-      journal.pretend(failure);
+      journal.applyInMemory(failure);
       journal.checkpoint();
     } else await journal.write(() => (isRetry && sent.in_doubt ? [attempt, failure] : [failure]));
     const wait = (retry_at ?? Infinity) - this.home.world.now();

@@ -15,8 +15,9 @@ import { OpenChannel, withWorkingChannels } from './open-channel.js';
 import { readPlan } from './read-plan.js';
 
 /**
- * The notice of a problem that keeps us from writing to the journal. Its id follows from the day and the last sweep
- * that could write. An empty file outside the home, if one can be made, keeps it from being sent in every sweep.
+ * Sends the notice of a problem that prevents writing to the journal. The id is derived from the day and the
+ * last sweep that could write. An empty marker file outside the home, if one can be made, keeps the notice from
+ * being sent in every sweep.
  */
 export async function sendUnjournalled(home: Home, problem: OpenProblem): Promise<void> {
   const { world } = home;
@@ -42,7 +43,7 @@ export async function sendUnjournalled(home: Home, problem: OpenProblem): Promis
         try {
           if (sent === 'taken') withFile(marker, 'wx', () => {});
         } catch {
-          // It goes again next sweep, under the same id.
+          // Without the marker, the next sweep sends the notice again under the same id.
         }
       }
       await channel.close();

@@ -1,11 +1,12 @@
-// Reading and changing one entry. An entry that is in a `Registry` is changed only inside that registry's methods.
+// These functions read and change one entry. An entry that is in a `Registry` is changed only inside that
+// registry's methods.
 import { OPTIONS } from '../../core/options.js';
 import { timeIfValid, wholeSeconds, type Instant } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
 import { FORMAT, type Bookkeeping, type StoredEntry } from '../../core/watcher.js';
 import { fingerprint } from './fingerprint.js';
 
-/** It may be anything that somebody wrote in the registry's array. */
+/** An unvalidated entry, which may hold anything that somebody wrote in the registry's array. */
 export type LooseEntry = Partial<StoredEntry>;
 
 export function stateOf({ _state }: LooseEntry): Bookkeeping | undefined {
@@ -22,7 +23,10 @@ export function createdAtOf(entry: LooseEntry): Instant {
   return wholeSeconds(timeIfValid(entry.created_at) ?? 0);
 }
 
-/** The options and config keys in which two forms of an entry differ. A later expiry is left out: the journal keeps that. */
+/**
+ * The options and config keys in which two versions of an entry differ. An extended expiry is left out, since
+ * the journal restores it.
+ */
 export function keysThatDiffer(before: LooseEntry, after: LooseEntry): string[] {
   const valuesOf = (entry: LooseEntry): JsonObject => ({
     ...(isObject(entry.config) && entry.config),

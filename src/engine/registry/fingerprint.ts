@@ -4,7 +4,7 @@ import { kindOf } from '../../kinds/table.js';
 
 type Question = Partial<Pick<StoredEntry, 'kind' | 'config' | '_state'>>;
 
-/** Changes when the question does. Keys that say how to check, and not what to ask, are left out. */
+/** A digest that changes when the watcher's question does. Keys that say only how to check are left out. */
 export function fingerprint(entry: Question): string {
   const { kind, config } = entry;
   const fields = kindOf(entry)?.fields ?? {};

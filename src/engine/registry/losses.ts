@@ -1,4 +1,4 @@
-// Finds what has gone from the home although nobody ended it.
+// This file detects watchers, events, edits and loops that have vanished from the home although nobody ended them.
 import fs from 'node:fs';
 import { digest } from '../../core/ids.js';
 import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
@@ -33,7 +33,10 @@ export function noteVanished(registry: Registry, { revisions }: JournalSummary):
   }
 }
 
-/** An event is journalled before the registry hears of it, so a registry that knows of more events shows that one was lost. */
+/**
+ * Reports an event that the journal has lost. Events are journalled before the registry is saved, so a registry
+ * that knows of more events shows a loss.
+ */
 export function noteLostEvent(slot: Slot, revision: Revision | undefined, registry: Registry): void {
   const [own, journalled] = [storedLife(slot.entry), storedLife({ _state: revision?.state })];
   const { fired } = own;
@@ -50,7 +53,10 @@ export function noteLostEvent(slot: Slot, revision: Revision | undefined, regist
   );
 }
 
-/** For a copy of the entry that is older than the journal. Whoever put it there may have meant to, so the copy stands. */
+/**
+ * Reports the edits that were undone when an old copy of the entry was restored. The copy stands, since the
+ * user may have meant to restore it.
+ */
 export function noteUndoneEdits(slot: Slot, { state }: Revision, registry: Registry): void {
   const rev = stateOf(slot.entry)?.rev ?? 0;
   const keys = Object.entries(state.edited ?? {}).flatMap(([key, editedIn]) => (editedIn > rev ? key : []));
@@ -66,7 +72,10 @@ export function noteUndoneEdits(slot: Slot, { state }: Revision, registry: Regis
   );
 }
 
-/** An earlier loss may not have been made good yet, so its copy stays. */
+/**
+ * Finds a free name for the copy of a lost file. An earlier copy is never overwritten, since that loss may not
+ * have been repaired yet.
+ */
 function unusedName(file: string): string {
   for (let number = 1; ; number++) {
     const name = file.replace(/\.json$/, number === 1 ? '.lost.json' : `.lost-${number}.json`);
@@ -74,7 +83,7 @@ function unusedName(file: string): string {
   }
 }
 
-/** Reports a loss, and sets the copy that shows it aside, where the next save cannot replace it. */
+/** Reports a loss, and moves the last good copy aside, where the next save cannot replace it. */
 function noteLoss(registry: Registry, file: string, copy: string, detail: string): void {
   const aside = unusedName(file);
   registry.setAside(copy, aside, {
@@ -85,7 +94,10 @@ function noteLoss(registry: Registry, file: string, copy: string, detail: string
   });
 }
 
-/** A missing registry counts as empty, but its last good copy may show that it held something. */
+/**
+ * Reports a missing registry if its last good copy had active watchers. Otherwise a missing registry just
+ * counts as empty.
+ */
 export function noteMissingRegistry(registry: Registry): void {
   const { registry: file, lastGoodRegistry: copy } = registry.home.files;
   if (fs.lstatSync(file, { throwIfNoEntry: false })) return;

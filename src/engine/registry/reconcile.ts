@@ -22,7 +22,7 @@ function stepped(slot: Slot, input: Input, { home, now }: Registry): LooseEntry 
   return step(subjectOf(slot, home.settings), input, now).entry;
 }
 
-/** What the journal calls an edit by hand, if the entry shows one that bears on its life. */
+/** The type of change to journal, if the entry was edited by hand in a way that affects its lifecycle. */
 function editByHand({ entry, watcher }: Slot, { home }: Registry): Change | undefined {
   const life = storedLife(entry);
   if (hasEnded(entry))
@@ -38,7 +38,7 @@ function editByHand({ entry, watcher }: Slot, { home }: Registry): Change | unde
 function noteEditByHand(slot: Slot, registry: Registry): void {
   const change = stateOf(slot.entry) && editByHand(slot, registry);
   if (!change) return;
-  // Armed as of the edit, not of this sweep: what happened in between counts.
+  // The watcher is armed as of the edit rather than this sweep, so that what happened in between counts.
   const at = Math.min(registry.now, Math.max(registry.savedAt, slot.watcher?.lastCheckedAt ?? 0));
   registry.change(slot, change, stepped(slot, { type: 'edited', at }, registry), 'by hand');
   if (change !== 'edited' || !hasEnded(slot.entry)) return;
@@ -53,7 +53,10 @@ function noteEditByHand(slot: Slot, registry: Registry): void {
   );
 }
 
-/** Entries that may have come back with a restored backup, after we forgot their revisions. */
+/**
+ * Finds the entries that may have come back with a restored backup, after their revisions were dropped from the
+ * summary.
+ */
 function unaccounted(registry: Registry, { revisions, forgottenUpTo }: JournalSummary): Slot[] {
   return forgottenUpTo < 0
     ? []
@@ -62,7 +65,7 @@ function unaccounted(registry: Registry, { revisions, forgottenUpTo }: JournalSu
       );
 }
 
-/** The entry with all filled in and respelled that can mean only one thing. */
+/** A copy of the entry with missing fields filled in and spellings corrected, wherever the meaning is unambiguous. */
 function readableForm({ entry }: Slot, registry: Registry, { revisions }: JournalSummary): LooseEntry {
   const tidy: LooseEntry = tidied(entry);
   if (!tidy.id) {
@@ -104,7 +107,8 @@ export function reconcile(registry: Registry, journal: Journal): void {
       registry.update(slot, stepped(slot, { type: 'caught up', revision }, registry));
     }
     if (ahead > 0) noteLostEvent(slot, revision, registry);
-    // A command saves the registry first. If it was killed before it reached the journal, we finish for it.
+    // A command saves the registry before the journal. If the command was killed in between, its revision is
+    // journalled here.
     if (ahead > 0) registry.journal({ type: 'noted', watcher: slot.id, mark: revisionOf(slot) });
     if (revision?.gone)
       registry.journal({

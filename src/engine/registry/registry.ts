@@ -11,27 +11,30 @@ import { kindOf } from '../../kinds/table.js';
 import { saving, type Home } from '../../store/home.js';
 import { reportOnce, type Change, type RecordBody, type Revision } from '../../store/journal-records.js';
 import { Journal } from '../../store/journal.js';
-import { fileAwayText } from '../../store/kept-texts.js';
+import { saveKeptText } from '../../store/kept-texts.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { projectOf } from '../../store/project.js';
 import { refreshLastGood, writeRegistry, type RegistryFile } from '../../store/registry-file.js';
 import { createdAtOf, ensureState, keysThatDiffer, stateOf, type LooseEntry } from './entry.js';
 import { toWatcher } from './validate.js';
 
-/** One place in the registry's array. Its entry may be anything that somebody wrote there. */
+/** One position in the registry's array. Its entry may be anything that somebody wrote there. */
 export interface Slot {
   readonly entry: Readonly<LooseEntry>;
-  /** Its id, or "#3" for a third entry that has none. */
+  /** The entry's id. An entry with no id is named by its position, such as "#3". */
   id: string;
-  /** Its name in the journal's revisions. */
+  /** The key of the entry's revisions in the journal. */
   key: string;
-  /** Set if it is active and valid. */
+  /** The parsed watcher, if the entry is active and valid. */
   watcher: Watcher | undefined;
-  /** Set if it has not ended and is invalid. */
+  /** Why the entry is invalid, if it is invalid and has not ended. */
   problem: string | undefined;
 }
 
-/** What was last read is left out: the next check reads it again, and it would make each line of the journal long. */
+/**
+ * Makes an entry's revision for the journal. The last reading is left out, since the next check repeats it and
+ * it would make each line long.
+ */
 export function revisionOf({ entry, key }: Slot): Revision {
   const { seen: _seen, readings: _readings, failure: _failure, ...kept } = ensureState(entry);
   const state = structuredClone(kept);
@@ -88,7 +91,7 @@ export class Registry {
     return this.#slots;
   }
 
-  /** Of the file as it was read or last saved. */
+  /** The signature of the file as it was read or last saved. */
   get signature(): string {
     return this.#file.signature;
   }
@@ -122,7 +125,10 @@ export class Registry {
     return this.#byKey.get(key);
   }
 
-  /** Puts a readable form of an invalid entry in its place, if that makes it valid. It may give the entry an id. */
+  /**
+   * Replaces an invalid entry with its corrected form, if that form is valid. The correction may give the entry
+   * an id.
+   */
   mend(slot: Slot, readable: LooseEntry): void {
     if (!hasEnded(readable) && refusalOf(() => toWatcher(readable, this.home.settings, this.now))) return;
     this.touch(slot, (entry) => Object.assign(entry, readable));
@@ -155,18 +161,21 @@ export class Registry {
     return slot;
   }
 
-  /** A change that the journal is told of, so that it also holds against a stale copy of the file. */
+  /** Makes a change and journals it, so that the change survives a stale copy of the file. */
   change(slot: Slot, type: Change, entry: LooseEntry, reason?: string): void {
     this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, entry), reason });
   }
 
-  /** A change that is harmless to lose, such as the time of the last check. */
+  /** Makes a change that is harmless to lose, such as the time of the last check, and journals nothing. */
   touch(slot: Slot, change: (entry: LooseEntry) => void): void {
     change(slot.entry);
     this.#changed = true;
   }
 
-  /** As `touch`, with the whole entry. The slot's own entry stays the same object, since checks hold on to it. */
+  /**
+   * Does what `touch` does, for the whole entry. The slot's entry stays the same object, since running checks
+   * refer to it.
+   */
   update(slot: Slot, next: LooseEntry): void {
     this.touch(slot, (entry) => {
       for (const key of Object.keys(entry)) if (!(key in next)) delete (entry as JsonObject)[key];
@@ -190,7 +199,10 @@ export class Registry {
     this.#changed ||= slots.length > 0;
   }
 
-  /** The event and the change of its watcher are one line of the journal, so a crash cannot part them. */
+  /**
+   * Raises an event. The event and the change to its watcher are one line of the journal, so a crash cannot
+   * separate them.
+   */
   raise(content: NewEvent, about?: { slot: Slot; entry: LooseEntry; used?: string }): void {
     const event = { id: randomId('e', 10), at: stamp(this.now), ...content };
     const revised = about && {
@@ -201,35 +213,35 @@ export class Registry {
     this.#records.push({ type: 'event', event, ...revised });
   }
 
-  /** Records that go with no change to an entry. */
+  /** Queues journal records that come with no change to an entry. */
   journal(...records: RecordBody[]): void {
     this.#records.push(...records);
   }
 
-  /** Reports a problem once, and moves the file that shows it when the registry is saved. */
+  /** Reports a problem once, and moves `file` to `to` when the registry is saved. */
   setAside(file: string, to: string, problem: OpenProblem): void {
     this.#records.push(reportOnce(problem));
     this.#toSetAside.push([file, to]);
   }
 
-  /** Makes a change, and also returns the records that it called for. */
+  /** Makes a change, and also returns the journal records that the change produced. */
   recording<T>(change: (registry: Registry) => T): { result: T; records: RecordBody[] } {
     const before = this.#records.length;
     return { result: change(this), records: this.#records.slice(before) };
   }
 
-  /** Needs the state lock. */
+  /** Appends the queued records to the journal. The caller must hold the state lock. */
   saveRecords(journal: Journal, only?: ReadonlySet<RecordBody>): void {
     const saved = this.#records.filter((record) => only?.has(record) ?? true);
     this.#records = only ? this.#records.filter((record) => !only.has(record)) : [];
-    for (const record of saved) if ('mark' in record) fileAwayText(this.home, record.mark?.state);
+    for (const record of saved) if ('mark' in record) saveKeptText(this.home, record.mark?.state);
     journal.append(saved);
   }
 
-  /** Needs the state lock. */
+  /** Writes the registry if it has changed. The caller must hold the state lock. */
   saveFile(): void {
     for (const [file, to] of this.#toSetAside.splice(0)) saving(to, () => fs.renameSync(file, to));
-    if (this.#changed) for (const { entry } of this.#slots) fileAwayText(this.home, stateOf(entry));
+    if (this.#changed) for (const { entry } of this.#slots) saveKeptText(this.home, stateOf(entry));
     (this.#changed ? writeRegistry : refreshLastGood)(this.home, this.#file);
     this.#changed = false;
     refreshLastGoodLedger(this.home);

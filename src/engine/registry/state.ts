@@ -1,6 +1,6 @@
 import type { Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
-import { forgetOldTellings } from '../../store/journal-summary.js';
+import { forgetOldReports } from '../../store/journal-summary.js';
 import { Journal } from '../../store/journal.js';
 import { keepLastGoodConfig } from '../../store/last-good-config.js';
 import { withStateLock } from '../../store/lock.js';
@@ -12,7 +12,7 @@ import { Registry } from './registry.js';
 export interface StateOptions {
   /** Changes are made in memory only. */
   dryRun?: boolean;
-  /** Hears the records of each change, once it counts. */
+  /** Is called with the records of each change, once the change is committed. */
   onChange?(records: readonly RecordBody[]): void;
 }
 
@@ -28,7 +28,7 @@ export class State {
     this.journal = new Journal(home);
   }
 
-  /** How things stand, without taking a lock or writing anything. */
+  /** Reads the current registry, without taking a lock or writing anything. */
   read(): Registry {
     return this.#load(() => this.journal.catchUp());
   }
@@ -47,19 +47,19 @@ export class State {
     return result;
   }
 
-  /** Saves the journal's summary, less what later sweeps have no use for. Needs the sweep lock. */
+  /** Saves the journal's summary, without what later sweeps have no use for. The caller must hold the sweep lock. */
   checkpoint(registry: Registry | undefined): void {
     const { world, settings } = this.home;
     this.journal.checkpoint((summary) => {
       if (registry) forgetRemovedWatchers(registry, summary);
       summary.hadChannel ||= settings.channels.size > 0;
-      forgetOldTellings(summary, world.now(), settings.sweep.remindEvery);
+      forgetOldReports(summary, world.now(), settings.sweep.remindEvery);
     });
   }
 
   #changeInMemory<T>(change: (registry: Registry) => T) {
     const made = this.latest.recording(change);
-    for (const record of made.records) this.journal.pretend(record);
+    for (const record of made.records) this.journal.applyInMemory(record);
     return made;
   }
 
@@ -71,12 +71,14 @@ export class State {
       this.#kept = undefined;
       const made = committed ?? registry.recording(change);
       try {
-        // An event, or the effect of a reply, counts from the moment it is journalled. Any other change counts once the registry has it.
+        // An event, or the effect of a reply, is committed once it is journalled. Any other change is committed
+        // once the registry is saved.
         if (registry.unjournalled.some(({ type, used }) => type === 'event' || used)) {
           registry.saveRecords(this.journal);
           committed = made;
         }
-        // Saving may wipe out the only sign of a problem that is to be reported once, so the journal must have it first.
+        // Saving the registry may erase the only sign of a problem that is to be reported once, so such
+        // problems are journalled first.
         registry.saveRecords(
           this.journal,
           new Set(registry.unjournalled.filter(({ type }) => type === 'remark' || type === 'vanished')),

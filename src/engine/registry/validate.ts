@@ -15,7 +15,10 @@ import { schemaProblems } from '../../store/schema-problems.js';
 type TimeField =
   'created_at' | 'expires_at' | 'armed_at' | 'starts_at' | 'late_at' | 'next_check_at' | 'last_checked_at';
 
-/** Made once: looking a validator up by a freshly joined name costs more than running it. */
+/**
+ * Each kind's schema name, built once, since looking up a validator by a freshly joined string costs more than
+ * running the validator.
+ */
 const SCHEMA_OF = new Map(Object.entries(kinds).map(([name, kind]) => [kind, `kinds/${name}`]));
 
 export function kindNamed(name: string): Kind {
@@ -34,7 +37,7 @@ export function validateConfig(name: string, config: JsonObject, settings: Setti
   return kind;
 }
 
-/** One sweep, or one `add --from`, gives many entries the same times. */
+/** A cache of parsed times, since one sweep or one `add --from` gives many entries the same times. */
 const timesRead = new Map<string, Instant>();
 const MOST_TIMES_KEPT = 1000;
 
@@ -49,7 +52,7 @@ function timeOf(key: TimeField, text: string): Instant {
 
 const timeIfGiven = (key: TimeField, text?: string | null) => (text ? timeOf(key, text) : undefined);
 
-/** Reads an entry once, into a form that cannot be wrong. Throws what is wrong with it. */
+/** Parses an entry into a valid `Watcher`, or throws a `UserError` that says what is wrong. */
 export function toWatcher(value: unknown, settings: Settings, now: Instant): Watcher {
   const problem = schemaProblems('watcher', value, '')[0];
   if (problem) throw new UserError(problem.text);

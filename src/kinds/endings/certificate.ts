@@ -1,14 +1,7 @@
 import { DAY } from '../../core/duration.js';
-import { field, required, type Values } from '../../core/fields.js';
 import { parseWebUrl } from '../../system/http.js';
 import { defineKind } from '../kind.js';
-
-const fields = {
-  address: required(field.text('host, or host:port')),
-  lead_days: field.integer('Days before its end; default 14', { maximum: 3660 }),
-  ca_file: field.path('A private authority to trust'),
-};
-export type Config = Values<typeof fields>;
+import { fields } from './certificate-fields.js';
 
 function siteOf(address: unknown): URL | undefined {
   const text = String(address);

@@ -6,13 +6,13 @@ import { DIALLING } from '../../system/dialling.js';
 import { networkFailure } from '../../system/network-failure.js';
 import { readText } from '../../system/read-text.js';
 import type { Answer } from '../kind.js';
-import type { Config } from './certificate.js';
+import type { Config } from './certificate-fields.js';
 import { answerToEnd, type EndingContext } from './ending.js';
 
 interface Handshake {
   /** The server's own certificate comes first. */
   chain: DetailedPeerCertificate[];
-  /** One reason why it is not trusted, though there may be more. */
+  /** One reason why the certificate is not trusted. There may be more reasons. */
   fault: string | undefined;
 }
 
@@ -34,7 +34,7 @@ function chainFrom(leaf: DetailedPeerCertificate): DetailedPeerCertificate[] {
 function shakeHands(site: URL, ca: string | undefined, signal: AbortSignal): Promise<Handshake> {
   const host = site.hostname.replace(/^\[|\]$/g, '');
   const target = { host, port: Number(site.port || 443), servername: isIP(host) ? undefined : host };
-  // Nothing is sent, and a certificate that would be rejected is the one to tell of.
+  // Untrusted certificates are accepted because they are what must be reported. No data is sent on the connection.
   const options = { ...DIALLING, ...target, ca, signal, rejectUnauthorized: false };
   return new Promise((resolve, reject) => {
     const socket = connect(options, () => {

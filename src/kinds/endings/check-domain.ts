@@ -5,7 +5,7 @@ import { parseWebUrl } from '../../system/http.js';
 import type { Answer } from '../kind.js';
 import { answerToEnd, type EndingContext, ledgerLine } from './ending.js';
 
-/** What is registered of a host or URL, in punycode. A registry knows no subdomain. */
+/** Gives the registered domain of a host or URL, in punycode. A registry does not know subdomains. */
 export function registeredName(name: string): string {
   const host = parseWebUrl(name.includes('://') ? name : `https://${name}`)?.hostname;
   const registered = host && getDomain(host);

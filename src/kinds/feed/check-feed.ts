@@ -3,17 +3,18 @@ import { searchEach } from '../../content/matching/lines.js';
 import { offload } from '../../content/threads/offload.js';
 import { Problem } from '../../core/errors.js';
 import { count, cut } from '../../core/text.js';
+import { linkTo } from '../../messages/links.js';
+import { shownUrl } from '../../secrets/addresses.js';
 import type { Version } from '../../services/web/fetch.js';
-import { linkTo, shownUrl } from '../../system/http.js';
-import { type Served, withPage } from '../http/get-page.js';
+import { withPage, type Served } from '../http/get-page.js';
 import type { Answer, Context } from '../kind.js';
-import type { Config } from './feed.js';
+import type { Config } from './fields.js';
 
 export interface Memory {
-  /** Digests of the items that it has had, with spaces between: those that it has now, then those that left last. */
+  /** The keys of the items seen so far, joined by spaces: first the current items, then the most recently removed. */
   known: string;
   version?: Version;
-  /** What to say while the feed stays that version. */
+  /** The `seen` text to repeat while the feed stays at `version`. */
   seen: string;
   /** How many new items did not fit `match`. */
   passedOver?: number;
@@ -57,10 +58,10 @@ async function judge(
   before: Memory | undefined,
   { home, signal, arming, armedAt }: Context<Config, Memory>,
 ): Promise<Answer<Memory>> {
-  if (!body) return notYet(before as Memory);
+  if (!body) return notYet({ ...(before as Memory), version });
   const { redact } = home.secrets;
   const where = shownUrl(new URL(config.url));
-  // If the first look failed, dates are all that can tell what has come since.
+  // If the first check failed, no items are known, so only their dates can show which are new.
   const since = arming ? undefined : armedAt;
   const request = { body, url: url.href, known: before?.known, since, needsText: config.match !== undefined };
   const feed = await offload('feed', request, signal, body.bytes.length);

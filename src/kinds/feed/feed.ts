@@ -1,11 +1,8 @@
 import { admitPattern } from '../../content/matching/lines.js';
-import { field, type Values } from '../../core/fields.js';
-import { placeOf, urlField, urlHooks, whyUnreachable } from '../http/address.js';
+import { placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
 import { defineKind } from '../kind.js';
 import type { Memory } from './check-feed.js';
-
-const fields = { url: urlField, match: field.pattern('Its title or summary must match') };
-export type Config = Values<typeof fields>;
+import { fields } from './fields.js';
 
 export const feed = defineKind<typeof fields, Memory>({
   summary: 'an RSS, Atom or JSON feed has a new item',
@@ -13,7 +10,7 @@ export const feed = defineKind<typeof fields, Memory>({
   fields,
   ...urlHooks,
   title: ({ url, match }) => `${placeOf(url)} has a new item${match ? ` with ${match}` : ''}`,
-  whyInvalid: whyUnreachable,
+  whyInvalid: whyUrlInvalid,
   admit: ({ match }) => admitPattern(match),
   check: async (config, memory, context) =>
     (await import('./check-feed.js')).checkFeed(config, memory, context),

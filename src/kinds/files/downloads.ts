@@ -4,7 +4,10 @@ import { systemPath } from '../../system/file-names.js';
 import type { Context } from '../kind.js';
 import type { FoundFile } from './find-files.js';
 
-/** What browsers and other downloaders put after the name of a file that they are still writing. Safari's is a directory. */
+/**
+ * The suffixes that browsers and other downloaders give to a file that they are still writing. Safari's
+ * `.download` is a directory.
+ */
 export const PARTIAL =
   /\.(part|partial|filepart|crdownload|opdownload|download|aria2|!qb|!ut)$|\.download\//i;
 
@@ -17,8 +20,11 @@ function partialsIn(directory: string): string[] {
   }
 }
 
-/** For a file that is not whole yet: what aria2 keeps beside it, or the file in which an empty one's download is growing. */
-export function growingBeside(
+/**
+ * Finds the sign that a file is still being downloaded: aria2's control file, or the partial file beside an
+ * empty placeholder.
+ */
+export function partialDownloadOf(
   { file, stats }: FoundFile,
   context: Pick<Context, 'shared'>,
 ): string | undefined {

@@ -1,10 +1,10 @@
 import { formatDuration, parseDuration } from '../../core/duration.js';
 import { field, type Values } from '../../core/fields.js';
 import { type Answer, atMostOne, type Context, defineKind, exactlyOne } from '../kind.js';
-import { growingBeside, PARTIAL } from './downloads.js';
+import { partialDownloadOf, PARTIAL } from './downloads.js';
 import { type Found, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
 import { lastWrite, newestOf, withContents } from './last-write.js';
-import { leftOversOf } from './left-overs.js';
+import { temporaryFileTest } from './temporary-files.js';
 import { gone, notThere } from './missing.js';
 
 const fields = {
@@ -13,7 +13,7 @@ const fields = {
   unchanged_for: field.duration('And has not been written for this long'),
 };
 type Config = Values<typeof fields>;
-/** Its directory has been seen. */
+/** The memory is true once the file's directory has been seen. */
 type Memory = true;
 
 function unfinished(file: string): Answer<never> {
@@ -32,8 +32,8 @@ function judge(
   if (config.absent)
     return { yes: false, seen: `${newestOf(found, context.now)?.file} still exists`, memory: true };
 
-  const isLeftOver = leftOversOf(name);
-  const finished = found.filter((each) => !isLeftOver(each.file) && !growingBeside(each, context));
+  const isTemporary = temporaryFileTest(name);
+  const finished = found.filter((each) => !isTemporary(each.file) && !partialDownloadOf(each, context));
   const newest = newestOf(finished, context.now);
   if (!newest) return unfinished(first.file);
   const { file, stats } = newest;
@@ -41,7 +41,7 @@ function judge(
   const { unchanged_for: quietFor } = config;
   if (!quietFor) return exists;
   return withContents(found, context, (contents) => {
-    const partial = contents.find((each) => PARTIAL.test(each.file) && isLeftOver(each.file));
+    const partial = contents.find((each) => PARTIAL.test(each.file) && isTemporary(each.file));
     if (partial) return unfinished(partial.file);
     const still = context.now - lastWrite([...found, ...contents], context);
     return still < parseDuration(quietFor)

@@ -3,10 +3,10 @@ import { Problem } from '../../core/errors.js';
 import { field, type Values } from '../../core/fields.js';
 import { type Instant, stamp } from '../../core/time.js';
 import { type Answer, type Context, defineKind, exactlyOne } from '../kind.js';
-import { growingBeside } from './downloads.js';
+import { partialDownloadOf } from './downloads.js';
 import { type Found, type FoundFile, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
 import { digestOf, factsOf, isMisdated, newestOf, withContents } from './last-write.js';
-import { leftOversOf } from './left-overs.js';
+import { temporaryFileTest } from './temporary-files.js';
 import { hasDirectory, missingWarning } from './missing.js';
 import { type Freshness, staleness } from './staleness.js';
 
@@ -17,20 +17,26 @@ const fields = {
 type Config = Values<typeof fields>;
 
 interface Baseline {
-  /** The file, or the newest match. A copy that keeps an old time still differs in time, size or both. */
+  /** The file, or the pattern's newest match. A copy that keeps an old mtime still differs in mtime, size or both. */
   file: string;
   modified: number;
   size: number;
-  /** What the newest match does not show. A baseline without these goes by the time of its last check instead. */
+  /**
+   * The number of matches, and digests of the directories' contents and of misdated files. These show changes
+   * that the newest match does not. A baseline without them uses the time of the last check instead.
+   */
   matches?: number;
   contents?: string;
   misdated?: string;
 }
-/** While there is no file it is null, or says that the directory is there. */
+/** While there is no file, the memory is null, or records that the directory exists. */
 type Memory = Baseline | { hasDirectory: true } | null;
 type FileContext = Context<Config, Memory | Freshness>;
 
-/** A time in whole seconds may have been rounded down from after the write. */
+/**
+ * Whether any file was written after `since`. A `since` in whole seconds may have been rounded down, so that
+ * second is skipped.
+ */
 function writtenSince(files: readonly FoundFile[], since: Instant, now: Instant): boolean {
   const from = since + (since % SECOND === 0 ? SECOND : 1);
   return files.some(({ stats }) => (isMisdated(stats.mtimeMs, now) ? stats.ctimeMs : stats.mtimeMs) >= from);
@@ -55,8 +61,8 @@ function change(
   context: FileContext,
 ): Answer<Memory> {
   const { now, arming, armedAt, lastCheckedAt = armedAt } = context;
-  const isLeftOver = leftOversOf(name);
-  const found = all.filter((each) => !isLeftOver(each.file) && !growingBeside(each, context));
+  const isTemporary = temporaryFileTest(name);
+  const found = all.filter((each) => !isTemporary(each.file) && !partialDownloadOf(each, context));
   const newest = newestOf(found, now);
   if (!newest) {
     if (all.length > 0)
@@ -84,7 +90,7 @@ function change(
     size: newest.stats.size,
     matches: found.length,
     contents: digestOf(contents),
-    // One that was misdated at the last check stays in the digest, or its date's coming would pass for a change.
+    // A file that was once misdated stays in the digest. Otherwise the arrival of its date would look like a change.
     misdated: digestOf(found.filter(({ stats }) => isMisdated(stats.mtimeMs, Math.min(now, stats.ctimeMs)))),
   };
   const files = [...found, ...contents];

@@ -44,7 +44,7 @@ export function tooManyEntries(where: string): Problem {
   );
 }
 
-/** Undefined only if it is certain that there is no such file. */
+/** Stats a file. Gives undefined only if the file certainly does not exist, and throws on any other failure. */
 export function statIfPresent(file: string, { followLink = true } = {}): fs.Stats | undefined {
   requireAnswering(file);
   try {
@@ -55,14 +55,14 @@ export function statIfPresent(file: string, { followLink = true } = {}): fs.Stat
   }
 }
 
-/** The library would take the "(1)" of a second download for a group. */
+/** Matches parentheses to escape, because tinyglobby would take the "(1)" of a second download for a group. */
 const PLAIN_PARENTHESES = /(?<![\\?*+@!])\(([^()|\\]*)\)/g;
 
 type Searching = Pick<Context, 'home' | 'signal' | 'shared'>;
 
 /**
- * The glob library follows every link that it meets, and would never return from one into a dead mount. Such a link
- * is given to it as a directory, which becomes a problem only if the pattern leads there.
+ * Lists a directory for tinyglobby, which follows every link and would hang on a link into a dead mount. Such
+ * a link is reported as a directory, which becomes a problem only if the pattern leads into it.
  */
 async function entriesToSearch(directory: string, context: Searching): Promise<fs.Dirent[]> {
   const entries = await readDirectory(directory);
@@ -73,7 +73,7 @@ async function entriesToSearch(directory: string, context: Searching): Promise<f
   return entries;
 }
 
-/** `unread` is why some directory could not be searched, if one could not. */
+/** Finds the files that match a pattern. `unread` says why a directory could not be searched, if one could not. */
 export async function globMatches(
   pattern: string,
   context: Searching,
@@ -81,7 +81,7 @@ export async function globMatches(
 ): Promise<{ found: FoundFile[]; unread?: Problem }> {
   const { signal } = context;
   const { glob } = await import('tinyglobby');
-  // The library passes over a directory that it cannot read, which would look like "no match".
+  // tinyglobby silently skips a directory that it cannot read, which would look like "no match".
   let unread: Problem | undefined;
   const readdir = (
     directory: string,
@@ -111,7 +111,7 @@ export async function globMatches(
   return { found, unread };
 }
 
-/** A path that was meant as a pattern would be missing for ever. */
+/** Throws if a missing path contains `*`. The user meant a pattern, and the literal path would be missing for ever. */
 export function refusePatternAsPath(file: string): void {
   if (file.includes('*'))
     throw new Problem(
@@ -121,9 +121,12 @@ export function refusePatternAsPath(file: string): void {
     );
 }
 
-/** Brackets, question marks and dollar signs are also found in real names, so they only earn a warning. */
+/**
+ * Warns of a path that looks like a pattern or a template. Real names may hold brackets, question marks and
+ * dollar signs, so this is no error.
+ */
 export function patternWarning({ path: file, glob }: Location): string | undefined {
-  // %d0 and %F0 are how an address spells a byte, which a download's name may keep.
+  // %d0 and %F0 are percent-encoded bytes, which a download's name may keep, and are not date formats.
   const date = /%(?:[YymHM]|[dF](?![\da-fA-F]))/.exec(file ?? glob ?? '')?.[0];
   if (date)
     return `"${date}" is not filled in with a date. Put a * in its place: watchers edit ID --glob PATTERN`;
@@ -143,7 +146,10 @@ export interface Found {
   unread?: Problem;
 }
 
-/** The file, or a pattern's matches. For a plain path no promise is made, which triples the speed. */
+/**
+ * Calls `judge` with the file or the pattern's matches. A plain path is handled synchronously, which triples
+ * the speed.
+ */
 export function withFound<T>(
   location: Location,
   context: Searching,

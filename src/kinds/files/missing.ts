@@ -5,7 +5,7 @@ import type { Home } from '../../store/home.js';
 import type { Answer, Context } from '../kind.js';
 import { globMatches, type Location, patternWarning, statIfPresent, watchedPaths } from './find-files.js';
 
-type Surroundings = Pick<Context, 'home' | 'signal' | 'shared' | 'isThorough'>;
+type FileContext = Pick<Context, 'home' | 'signal' | 'shared' | 'isThorough'>;
 
 function directoryOf(location: Location, home: Home): string {
   const [watched = ''] = watchedPaths(location, home);
@@ -13,10 +13,10 @@ function directoryOf(location: Location, home: Home): string {
 }
 
 /**
- * For a path or pattern at which there is nothing: whether its directory is known to be there, which the watcher must
- * remember. If one that it had is gone, nothing can come, and that is a problem.
+ * Whether the directory of a missing file is known to exist. The watcher must remember the result. Throws if
+ * the directory existed before and is gone, because the file can then never appear.
  */
-export function hasDirectory(location: Location, hadIt: boolean, context: Surroundings): boolean {
+export function hasDirectory(location: Location, hadIt: boolean, context: FileContext): boolean {
   if (!hadIt && !context.isThorough) return false;
   const directory = directoryOf(location, context.home);
   const isThere = context.shared(`directory:${directory}`, () => statIfPresent(directory) !== undefined);
@@ -28,12 +28,15 @@ export function hasDirectory(location: Location, hadIt: boolean, context: Surrou
   );
 }
 
-/** The answer for a file whose going is awaited. It may have gone only with its disk. */
+/**
+ * Makes the answer for an `absent` watcher whose file is gone. The answer says so if the directory is gone
+ * too, as with an unmounted disk.
+ */
 export function gone(
   location: Location,
   name: string,
   hadDirectory: boolean,
-  context: Surroundings,
+  context: FileContext,
 ): Answer<never> {
   const directory = directoryOf(location, context.home);
   const withIt =
@@ -48,7 +51,7 @@ export function gone(
   };
 }
 
-/** Why a path or pattern at which there is nothing may be a mistake. */
+/** Says why a path or pattern that matches nothing may be a mistake. */
 export function missingWarning(
   location: Location,
   { home, isThorough }: Pick<Context, 'home' | 'isThorough'>,
@@ -75,7 +78,7 @@ function namesIn(directory: string): Map<string, string> {
 async function inAnotherCase(
   location: Location,
   name: string,
-  context: Surroundings,
+  context: FileContext,
 ): Promise<string | undefined> {
   if (location.glob !== undefined) {
     const matches = await globMatches(name, context, { ignoreCase: true }).catch(() => undefined);
@@ -86,12 +89,15 @@ async function inAnotherCase(
   return other === undefined || other === base ? undefined : path.join(dir, other);
 }
 
-/** The answer for a file that is not there. An ordinary sweep looks no further, and makes no promise. */
+/**
+ * Makes the answer for a file that does not exist. Only a thorough check looks for hints, so an ordinary
+ * sweep stays synchronous.
+ */
 export function notThere(
   location: Location,
   name: string,
   hadDirectory: boolean,
-  context: Surroundings,
+  context: FileContext,
 ): Answer<true> | Promise<Answer<true>> {
   const memory = hasDirectory(location, hadDirectory, context) || undefined;
   const answer = { yes: false, seen: `${name} does not exist`, memory };

@@ -5,24 +5,27 @@ import type { Instant } from '../../core/time.js';
 import type { Answer, Context } from '../kind.js';
 import type { Found, FoundFile } from './find-files.js';
 import { factsOf, lastWrite, newestOf } from './last-write.js';
-import { leftOversOf } from './left-overs.js';
+import { temporaryFileTest } from './temporary-files.js';
 
 export interface Freshness {
-  /** When something was last written, or came in. */
+  /** When a file was last written, or moved or copied in. */
   changedAt: Instant;
   /** The newest file, if there is one. */
   newest?: { file: string; modified: Instant };
-  /** Of the files in directories: how many there are, and when the youngest of them or of their directories was made. */
+  /**
+   * `held` counts the files inside the watched directories. `born` is the latest birth time of those files
+   * and their directories.
+   */
   held: number;
   born: Instant;
-  /** A file with something in it has been seen. */
+  /** A non-empty file has been seen, so an empty file is suspect. */
   expectsContent: boolean;
-  /** The date of the first in a run of empty files. The whole run is one doubt. */
+  /** The mtime of the first file in a run of empty files. The whole run is reported as one maybe. */
   emptySince?: Instant;
 }
 
 type Expectation = Pick<Freshness, 'expectsContent' | 'emptySince'>;
-type Surroundings = Pick<Context, 'home' | 'now' | 'signal' | 'shared' | 'arming' | 'lastCheckedAt'>;
+type FileContext = Pick<Context, 'home' | 'now' | 'signal' | 'shared' | 'arming' | 'lastCheckedAt'>;
 
 const TEMPORARY = /\.te?mp$/i;
 /** One rename sets a file's ctime and its directory's mtime, within this many milliseconds. */
@@ -30,11 +33,14 @@ const AT_ONCE = 20;
 
 const latest = (times: number[]) => times.reduce((a, b) => Math.max(a, b), 0);
 
-/** A dump that fails often leaves an empty file, which passes for a fresh one. */
+/**
+ * Reports an empty newest file as a near miss or a maybe. A failed dump often leaves an empty file, which
+ * looks fresh.
+ */
 function emptiness(
   newest: FoundFile | undefined,
   { expectsContent, emptySince }: Expectation,
-  { now, arming }: Surroundings,
+  { now, arming }: FileContext,
 ): Pick<Answer, 'nearMiss' | 'maybes'> & Expectation {
   if (!newest) return { expectsContent };
   if (newest.stats.size > 0) return { expectsContent: true };
@@ -52,21 +58,24 @@ function emptiness(
   return { nearMiss, maybes: [maybe], expectsContent, emptySince: since };
 }
 
-/** Goes by the files alone: a directory's own time also moves when one is deleted, renamed or left over. */
+/**
+ * Answers whether the files have gone unchanged for `limit`. A directory's own mtime does not count, since it
+ * also moves when a file is deleted, renamed or temporary.
+ */
 export function staleness(
   { found, name, unread }: Found,
   contents: FoundFile[],
   limit: string,
   remembered: Freshness | undefined,
-  context: Surroundings,
+  context: FileContext,
 ): Answer<Freshness> {
   const { now, arming, lastCheckedAt } = context;
   const named = newestOf(found, now);
   if (!named)
     throw new Problem('missing', `${name} does not exist`, 'Check the path, and that its disk is mounted.');
   const all = [...found, ...contents];
-  const isLeftOver = leftOversOf(name, TEMPORARY);
-  const counts = ({ file, stats }: FoundFile) => !stats.isDirectory() && !isLeftOver(file);
+  const isTemporary = temporaryFileTest(name, TEMPORARY);
+  const counts = ({ file, stats }: FoundFile) => !stats.isDirectory() && !isTemporary(file);
   const [files, held] = [all.filter(counts), contents.filter(counts)];
   const directories = new Map(
     all.flatMap(({ file, stats }) => (stats.isDirectory() ? [[path.resolve(file), stats]] : [])),
@@ -76,12 +85,12 @@ export function staleness(
   const newestNow = newest && { file: newest.file.toWellFormed(), modified: newest.stats.mtimeMs };
   const born = latest(held.flatMap((each) => [each.stats.birthtimeMs, directoryOf(each)?.birthtimeMs ?? 0]));
 
-  // To set the newest file's date back is to say that it is that old.
+  // If the newest file's mtime was set back, the file is taken to be that old, and the memory is ignored.
   const was = remembered?.newest;
   const isBackdated =
     was && files.some(({ file, stats }) => file.toWellFormed() === was.file && stats.mtimeMs < was.modified);
   const before = isBackdated ? undefined : remembered;
-  // A file that is moved or copied in may keep an old mtime, and then its ctime says when it came.
+  // A file that is moved or copied in may keep an old mtime, and then its ctime says when it arrived.
   let arrivals: FoundFile[];
   if (!before)
     arrivals = held.filter(
@@ -94,7 +103,8 @@ export function staleness(
   )
     arrivals = held;
   else arrivals = [];
-  // One that was checked before it kept a memory went by every time, and must not fire because it now does not.
+  // With no memory, directories and temporary files count too if there is no other file, or if an older
+  // version checked the watcher. That version counted them, and an upgrade must not make the watcher fire.
   const goesByAll = !remembered && (!newest || (!arming && lastCheckedAt !== undefined));
   const changedAt = latest([
     Math.min(now, before?.changedAt ?? 0),
@@ -109,7 +119,7 @@ export function staleness(
   const { nearMiss, maybes, ...expectation } = emptiness(newest, expected, context);
   const shown =
     newestOf(
-      found.filter(({ file }) => !isLeftOver(file)),
+      found.filter(({ file }) => !isTemporary(file)),
       now,
     ) ?? named;
   return {

@@ -18,7 +18,10 @@ export interface Activity {
   /** The ids of the comments and reviews already seen. The key is stored, so it keeps its name. */
   remarks: Record<(typeof SORTS)[number], number[]>;
   failing: string[];
-  /** What the token could not read. Without this key, `failing` also has runs that newer ones had replaced. */
+  /**
+   * What the token could not read. In a memory without this key, `failing` also lists runs that newer runs
+   * had replaced.
+   */
   unread?: string[];
   facts: {
     state: string;
@@ -46,7 +49,10 @@ function commentsAt(github: Github, path: string): Promise<Comment[]> {
   );
 }
 
-/** What is new since `before`. With no earlier check to compare with, only what carries a date can count as new. */
+/**
+ * Lists a pull request's changes since `before`. With no earlier check, only comments and reviews dated after
+ * `since` are new.
+ */
 export async function newActivity(
   github: Github,
   reference: PullReference,
@@ -69,7 +75,7 @@ export async function newActivity(
     'head commit': pull.head.slice(0, 7),
     draft: pull.draft ? 'yes' : 'no',
     'review decision': objecting.length > 0 ? 'changes requested' : approved.length > 0 ? 'approved' : 'none',
-    // Null means that GitHub has not worked it out yet.
+    // Null means that GitHub has not yet computed whether the pull request can be merged.
     mergeable: pull.mergeable === null ? before?.facts.mergeable : pull.mergeable ? 'yes' : 'no',
   };
 
@@ -86,7 +92,7 @@ export async function newActivity(
     const now = facts[name as keyof Activity['facts']];
     if (was !== undefined && was !== now) changes.push(`${name}: ${was} -> ${now}`);
   }
-  // Checks that went out of the token's sight, or came into it, are no news.
+  // Failing checks are compared only if the token can read the same sources as before.
   const isComparable = String(before?.unread ?? []) === String(unread);
   if (
     before &&

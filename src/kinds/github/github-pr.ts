@@ -2,20 +2,20 @@ import { Caveat, Problem } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
+import { linkTo } from '../../messages/links.js';
+import { failedNames, unfinished, type CiCheck } from '../../services/github/checks.js';
+import { Github, type Cache } from '../../services/github/client.js';
 import { checksOf, describeUnread, TOKEN_FIX } from '../../services/github/pull-checks.js';
-import { linkTo } from '../../system/http.js';
-import { type Answer, defineKind } from '../kind.js';
-import { type Activity, newActivity } from './activity.js';
-import { type CiCheck, failedNames, unfinished } from '../../services/github/checks.js';
-import { type Cache, Github } from '../../services/github/client.js';
 import {
   parsePull,
-  type Pull,
   pullOf,
-  type PullReference,
   reviewsOf,
   verdictsOf,
+  type Pull,
+  type PullReference,
 } from '../../services/github/pull.js';
+import { defineKind, type Answer } from '../kind.js';
+import { newActivity, type Activity } from './activity.js';
 
 const fields = {
   pr: required(field.text('owner/repo#12, or its URL')),
@@ -74,7 +74,8 @@ async function checkOutcome(
 ): Promise<Verdict> {
   if (pull.state === 'closed') return neverWill(pull, '');
   const { checks, unread } = await checksOf(github, repo, pull);
-  // Workflow runs can stand in for check runs. Without either, a green status says nothing of the real CI.
+  // Workflow runs can stand in for check runs. If neither can be read, a green commit status says nothing
+  // about the real CI.
   if (unread.includes('check runs') && (unread.includes('workflow runs') || checks.length === 0))
     throw new Problem(
       'forbidden',

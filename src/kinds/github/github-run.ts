@@ -17,7 +17,7 @@ import {
 import { defineKind, exactlyOne } from '../kind.js';
 import { GITHUB_PACE } from './github-pr.js';
 
-// Scripts keep such an id as a number or as text.
+// Scripts may give a run's id as a number or as a string.
 const runId: Field<number | string> = {
   form: 'integer',
   schema: { description: 'One run', type: ['integer', 'string'], minimum: 1, pattern: '^\\d+$' },
@@ -40,7 +40,7 @@ function isNamed({ name, file }: { name: string; file: string }, typed: string):
   return name.toLowerCase() === typed.trim().toLowerCase() || stem(file) === stem(typed);
 }
 
-/** Tells a workflow that has not started yet from one that never will. */
+/** Throws if the workflow does not exist or is disabled, since such a workflow will never start. */
 async function requireWorkflow(github: Github, repo: string, typed: string): Promise<void> {
   const workflows = await github
     .all(`/repos/${repo}/actions/workflows`, (body: { workflows: Schemas['workflow'][] }) =>
@@ -75,8 +75,8 @@ function headOf(github: Github, repo: string, branch: string): Promise<string> {
   );
 }
 
-/** The runs that test the branch's commit. A workflow that is asked for by name counts whatever started it. */
-function runsMeant(all: readonly Run[], branch: string, workflow: string | undefined): Run[] {
+/** Picks the runs that test the branch's commit. A named workflow with no such run counts whatever event started it. */
+function watchedRuns(all: readonly Run[], branch: string, workflow: string | undefined): Run[] {
   const runs = all.filter(
     (run) => isOnBranch(run, branch) && (workflow === undefined || isNamed(run, workflow)),
   );
@@ -104,10 +104,10 @@ export const githubRun = defineKind<typeof fields, Memory>({
     if (branch === undefined) runs = [await github.one(`/repos/${repo}/actions/runs/${run_id}`, toRun)];
     else {
       memory.commit = before?.commit ?? (await headOf(github, repo, branch));
-      runs = runsMeant(await runsOn(github, repo, memory.commit), branch, workflow);
+      runs = watchedRuns(await runsOn(github, repo, memory.commit), branch, workflow);
       if (runs.length === 0 && workflow !== undefined) await requireWorkflow(github, repo, workflow);
     }
-    // Only when any run may be meant is it worth waiting for more to register.
+    // The wait for more runs to register applies only when all the branch's workflows are watched.
     const waiting = unfinished(
       runs,
       'runs',

@@ -1,18 +1,20 @@
-// What the kinds that watch a URL have in common.
+// This file holds the fields and hooks shared by the kinds that watch a URL.
 import { field, required } from '../../core/fields.js';
+import { linkTo } from '../../messages/links.js';
+import { shownUrl } from '../../secrets/addresses.js';
 import type { Settings } from '../../store/config.js';
-import { linkTo, MOST_PER_ORIGIN, parseWebUrl, shownUrl } from '../../system/http.js';
+import { MOST_PER_ORIGIN, parseWebUrl } from '../../system/http.js';
 
 export const urlField = required(field.text('An http or https address', { maxLength: 8192 }));
 export const renderField = field.flag('Read it in a browser');
 
 export const placeOf = (url: string) => shownUrl(new URL(url)).replace(/^https?:\/\//, '');
 
-export function whyUnreachable(
+export function whyUrlInvalid(
   { url, render }: { url: string; render?: boolean },
   settings: Settings,
 ): string | undefined {
-  // The value is not repeated: it may hold a token.
+  // The error does not quote the URL, because the URL may hold a token.
   if (!parseWebUrl(url))
     return 'url is not a web address. Start it with http:// or https://, and write a space as %20.';
   return render && !settings.browser?.program

@@ -1,21 +1,18 @@
 import type { Body } from '../../content/decode.js';
-import { warmUp } from '../../content/threads/offload.js';
-import type { Download, Wish } from '../../services/web/downloads.js';
-import { Downloads } from '../../services/web/downloads.js';
+import { shownUrl } from '../../secrets/addresses.js';
+import { Downloads, type Download, type DownloadRequest } from '../../services/web/downloads.js';
 import { refusal } from '../../services/web/refusal.js';
-import { type HttpResponse, isSuccess, shownUrl } from '../../system/http.js';
+import type { Home } from '../../store/home.js';
+import { isSuccess, type HttpResponse } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
-import { answerToSilence } from '../reachability.js';
-import { type Config, readsContent } from './fields.js';
+import { answerToNetworkFailure } from '../reachability.js';
+import { readsContent, type Config } from './fields.js';
 import { renderedPage, type Served } from './get-page.js';
 import { judgeBody } from './judge.js';
 import { judgeAsOwnPage } from './lost-page.js';
-import { keptAnswer, type Memory, withKeptAnswer } from './memory.js';
+import { keptAnswer, withKeptAnswer, type Memory } from './memory.js';
 
 type HttpContext = Context<Config, Memory>;
-
-/** Among this many, some page will be too large to read without a thread. */
-const MANY_PAGES = 10;
 
 function judgeStatus(
   { status: awaited = 200, down }: Config,
@@ -31,17 +28,17 @@ function judgeStatus(
   return { yes: false, ...facts };
 }
 
-function wishOf({
-  config,
-  memory,
-}: Omit<Question<Config & { check_timeout?: string }, Memory>, 'armedAt'>): Wish {
-  const { url, status = 200, check_timeout: patience } = config;
+function requestOf(
+  { config, memory }: Omit<Question<Config & { check_timeout?: string }, Memory>, 'armedAt'>,
+  home: Home,
+): DownloadRequest {
+  const { url, status = 200, check_timeout: checkTimeout } = config;
   return {
     url,
     follows: status < 300 || status >= 400,
     needsBody: readsContent(config),
-    known: keptAnswer(config, memory)?.version,
-    patience,
+    known: keptAnswer(config, memory, home)?.version,
+    checkTimeout,
   };
 }
 
@@ -66,8 +63,8 @@ async function judge(
   if (!isSuccess(response.status)) throw refusal(response, url, context.now);
   if (response.status !== (config.status ?? response.status))
     return judgeStatus(config, response, url, context.now);
-  const kept = isUnchanged && keptAnswer(config, memory);
-  if (kept) return kept.answer;
+  const kept = isUnchanged && keptAnswer(config, memory, context.home);
+  if (kept) return { ...kept.answer, memory: { ...memory, kept: { ...kept, version } } };
   if (!body) throw refusal(response, url, context.now);
   const served = await body;
   context.leaveLane();
@@ -93,19 +90,18 @@ export async function checkHttp(
 ): Promise<Answer<Memory>> {
   if (config.render) return judgeRendered(config, memory, context);
   const downloads = context.shared('http', (over) => {
-    const wishes = context
+    const requests = context
       .peers()
       .filter((peer) => !peer.config.render)
-      .map(wishOf);
-    if (wishes.filter(({ needsBody, known }) => needsBody && !known).length >= MANY_PAGES) warmUp();
-    return new Downloads(context.home, wishes, over);
+      .map((peer) => requestOf(peer, context.home));
+    return new Downloads(context.home, requests, over);
   });
   try {
-    return await downloads.use(wishOf({ config, memory }), context, (download) =>
+    return await downloads.use(requestOf({ config, memory }, context.home), context, (download) =>
       judge(config, memory, download, context),
     );
   } catch (error) {
     if (readsContent(config)) throw error;
-    return answerToSilence(error, new URL(config.url).hostname, config.down);
+    return answerToNetworkFailure(error, new URL(config.url).hostname, config.down);
   }
 }

@@ -35,7 +35,7 @@ const CONTENT_KEYS = [
   'render',
 ] as const;
 
-/** The first key that needs the page's content. A bound may be 0. */
+/** Finds the first config key that needs the page's content. A bound of 0 counts as set. */
 export const contentKeyOf = (config: Config) => CONTENT_KEYS.find((key) => config[key] || config[key] === 0);
 
 export function readsContent(config: Config): boolean {

@@ -1,12 +1,12 @@
 import type { Body } from '../../content/decode.js';
 import type { Readiness } from '../../services/browser/render.js';
-import { Downloads, type Wish } from '../../services/web/downloads.js';
+import { Downloads, type DownloadRequest } from '../../services/web/downloads.js';
 import type { Version } from '../../services/web/fetch.js';
 import { refusal } from '../../services/web/refusal.js';
 import type { Context } from '../kind.js';
 
 export interface Served {
-  /** Undefined if the page is still the version that was known. */
+  /** The page's body, or undefined if the page is still the known version. */
   body: Body | undefined;
   /** Where the redirects ended. */
   url: URL;
@@ -15,7 +15,7 @@ export interface Served {
 
 type Asking = { url: string; render?: boolean; check_timeout?: string };
 
-/** The page as a browser has it once it is ready. A round of checks has one browser. */
+/** Loads a page in a browser, and returns it once it is ready. A round of checks shares one browser. */
 export async function renderedPage(
   url: string,
   readiness: Readiness,
@@ -34,23 +34,27 @@ export function withPage<Config extends Asking, Memory extends { version?: Versi
   context: Context<Config, Memory>,
   read: (served: Served) => Promise<T>,
 ): Promise<T> {
-  const wishOf = ({ config, memory }: typeof question): Wish => ({
+  const requestOf = ({ config, memory }: typeof question): DownloadRequest => ({
     url: config.url,
     follows: true,
     needsBody: true,
     known: memory?.version,
-    patience: config.check_timeout,
+    checkTimeout: config.check_timeout,
   });
-  const wishes = () =>
+  const requests = () =>
     context
       .peers()
       .filter(({ config }) => !config.render)
-      .map(wishOf);
-  const downloads = context.shared(kind, (over) => new Downloads(context.home, wishes(), over));
-  return downloads.use(wishOf(question), context, async ({ response, body, url, version, isUnchanged }) => {
-    if (!body && !isUnchanged) throw refusal(response, new URL(question.config.url), context.now);
-    const served = { body: await body, url, version };
-    context.leaveLane();
-    return read(served);
-  });
+      .map(requestOf);
+  const downloads = context.shared(kind, (over) => new Downloads(context.home, requests(), over));
+  return downloads.use(
+    requestOf(question),
+    context,
+    async ({ response, body, url, version, isUnchanged }) => {
+      if (!body && !isUnchanged) throw refusal(response, new URL(question.config.url), context.now);
+      const served = { body: await body, url, version };
+      context.leaveLane();
+      return read(served);
+    },
+  );
 }

@@ -2,7 +2,7 @@ import { messageOf, UserError } from '../../core/errors.js';
 import { cut, folded, oneLine, quoted } from '../../core/text.js';
 import type { Settings } from '../../store/config.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
-import { placeOf, urlHooks, whyUnreachable } from './address.js';
+import { placeOf, urlHooks, whyUrlInvalid } from './address.js';
 import { atMostOne, defineKind } from '../kind.js';
 import { admitPattern } from '../../content/matching/lines.js';
 import type { Memory } from './memory.js';
@@ -13,7 +13,7 @@ const TRIAL_TIME = 5000;
 
 function whyInvalid(config: Config, settings: Settings): string | undefined {
   const { text, match, jq, changed, absent, selector, status = 200 } = config;
-  const unreachable = whyUnreachable(config, settings);
+  const unreachable = whyUrlInvalid(config, settings);
   if (unreachable) return unreachable;
   const asks = Boolean(text ?? match ?? jq) || changed || hasBounds(config);
   const content = contentKeyOf(config);

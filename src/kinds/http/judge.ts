@@ -1,4 +1,5 @@
-import { answerToChange, glimpse, READING, type Baseline } from '../../content/changes.js';
+import { createHash } from 'node:crypto';
+import { answerToChange, preview, READING, type Baseline } from '../../content/changes.js';
 import type { Body } from '../../content/decode.js';
 import { matchingLine } from '../../content/matching/lines.js';
 import { findWords, holds } from '../../content/matching/words.js';
@@ -7,7 +8,7 @@ import { NAME_THE_CHARSET, problemWith, read } from '../../content/read.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { cut, quoted } from '../../core/text.js';
-import { shownUrl } from '../../system/http.js';
+import { shownUrl } from '../../secrets/addresses.js';
 import { hasBounds } from '../bounds.js';
 import type { Context } from '../kind.js';
 import { answerToBounds } from '../threshold.js';
@@ -15,7 +16,7 @@ import type { Config } from './fields.js';
 import { answerToNull, refuseForwarding } from './lost-page.js';
 import type { Judged, Memory } from './memory.js';
 
-/** What was picked from a body, and what to call it. */
+/** The text that was picked from a body. `what` names that text in messages. */
 interface Reading {
   config: Config;
   picked: Picked;
@@ -34,7 +35,7 @@ function judgeChange({ picked, what, memory, context }: Reading): Judged {
   const { secrets } = context.home;
   const before = memory?.digest === undefined ? undefined : (memory as Baseline);
   const answer = answerToChange({ what, text: picked.text, reading: READING }, before, context.home);
-  const again = { yes: false, seen: `${what} is unchanged: ${glimpse(picked.text, secrets)}` };
+  const again = { yes: false, seen: `${what} is unchanged: ${preview(picked.text, secrets)}` };
   // A binary file has no lines, so no difference is worth showing.
   if (answer.yes && picked.lack === 'binary') answer.seen = `${what} changed; it is now ${picked.text}`;
   return { ...answer, again };
@@ -51,7 +52,7 @@ function verdict({ config, picked, what, context }: Reading, found: boolean, lin
     );
   const start =
     line === undefined
-      ? `; it reads: ${glimpse(picked.spelledOut ?? picked.text, context.home.secrets)}`
+      ? `; it reads: ${preview(picked.spelledOut ?? picked.text, context.home.secrets)}`
       : `: ${line}`;
   const isShown = line !== undefined || !found || (config.selector ?? config.jq) !== undefined;
   return {
@@ -60,7 +61,10 @@ function verdict({ config, picked, what, context }: Reading, found: boolean, lin
   };
 }
 
-/** A script may show what the markup hides, or write what it holds. */
+/**
+ * Gives a hint if the words are in the page's source but not in its visible text, since a script may show
+ * them in a browser.
+ */
 function whyUnseen({ config, picked }: Reading, { bytes }: Body, words: string): string | undefined {
   if (!picked.isMarkup || config.render || config.selector !== undefined) return undefined;
   const source = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -85,7 +89,8 @@ function judgeWords(reading: Reading, body: Body, words: string): Judged {
   if (nearMisses.length === 0)
     return found ? answer : { ...answer, nearMiss: whyUnseen(reading, body, words) };
 
-  // A secret in lower case could no longer be hidden, so only words that outlast the hiding are named.
+  // Near misses are in lower case, where a secret could not be redacted. So only those also found in the
+  // redacted text are named.
   const { redact } = context.home.secrets;
   const showable = findWords({ text: redact(picked.spelledOut ?? picked.text) }, words).nearMisses;
   const describe = (among: string[]) => {
@@ -131,12 +136,12 @@ function judgeText(reading: Reading, body: Body): Judged | Promise<Judged> {
   if (hasBounds(config)) return judgeNumber(reading);
   if (config.text !== undefined) return judgeWords(reading, body, config.text);
   if (config.match !== undefined) return judgePattern(reading, config.match);
-  return { yes: !picked.isFalse, seen: `${what} is ${glimpse(picked.text, context.home.secrets)}` };
+  return { yes: !picked.isFalse, seen: `${what} is ${preview(picked.text, context.home.secrets)}` };
 }
 
-/** A file that is no text can still be told from another. */
-async function fingerprintOf({ bytes }: Body): Promise<string> {
-  const hash = (await import('node:crypto')).createHash('sha256').update(bytes).digest('hex');
+/** Describes a binary file by its size and hash, so that a change can still be detected. */
+function fingerprintOf({ bytes }: Body): string {
+  const hash = createHash('sha256').update(bytes).digest('hex');
   return `a file of ${bytes.length} bytes, whose SHA-256 begins ${hash.slice(0, 16)}`;
 }
 
@@ -157,10 +162,10 @@ export async function judgeBody(
 
   const problem = problemWith(picked, picking, where, redact);
   const isFile = picked.lack === 'binary' && changed && (jq ?? selector ?? picking.proof) === undefined;
-  // What is hidden may come into view. But it may only be waiting for a script, so it does not count as gone.
+  // A hidden element may become visible later. It may only be waiting for a script, so it does not count as absent.
   const isOutOfView = picked.lack === 'hidden' && !absent && !hasBounds(config);
   if (problem && !isFile && !isOutOfView) throw problem;
-  if (isFile) picked.text = await fingerprintOf(body);
+  if (isFile) picked.text = fingerprintOf(body);
 
   const answer = await judgeText({ config, picked, what, memory, context }, body);
   if (!answer.yes || absent || changed) refuseForwarding(picked, new URL(config.url));

@@ -1,10 +1,10 @@
-// Signs that an address which still answers no longer gives what was watched.
+// This file detects a URL that still answers but no longer serves the watched content.
 import type { Picked } from '../../content/pick.js';
 import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { cut } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import { shownUrl } from '../../system/http.js';
+import { shownUrl } from '../../secrets/addresses.js';
 import type { Config } from './fields.js';
 import type { Judged, Memory } from './memory.js';
 
@@ -15,10 +15,13 @@ const FRONT_PAGE = new RegExp(
 );
 const LOGIN =
   /(^|[/_.-])(log[-_]?[io]n|sign[-_]?in|sso|auth|authorize|password|sessions?\/new|anmelden|connexion)([/.]|$)/i;
-/** Such a page gives way to the front page when what was awaited has come. */
+/** Matches the paths of holding pages, which redirect to the front page once the awaited thing has come. */
 const WAITING_ROOM = /soon|password|maintenance|queue|wait/i;
 
-/** Sites send a page that is gone to their front page, and a session that has run out to their login. */
+/**
+ * Detects a redirect to the front page, where sites send a removed page, or to a login, where they send an
+ * expired session.
+ */
 export function leadsAway(asked: URL, reached: URL): 'a login' | 'the front page' | undefined {
   const leadsTo = (place: RegExp) => place.test(reached.pathname) && !place.test(asked.pathname);
   if (leadsTo(LOGIN)) return 'a login';
@@ -28,7 +31,10 @@ export function leadsAway(asked: URL, reached: URL): 'a login' | 'the front page
     : undefined;
 }
 
-/** A note that sends a browser elsewhere is not the page: what it lacks is not absent, and will never come. */
+/**
+ * Throws if the page only forwards a browser elsewhere. Words missing from such a stub are not really absent,
+ * and will never appear.
+ */
 export function refuseForwarding({ forwardsTo }: Picked, url: URL): void {
   if (forwardsTo === undefined || !URL.canParse(forwardsTo, url.href)) return;
   const target = new URL(forwardsTo, url);
@@ -40,7 +46,10 @@ export function refuseForwarding({ forwardsTo }: Picked, url: URL): void {
   );
 }
 
-/** An address that has led away from the start may be meant to, so only one that begins to is a problem. */
+/**
+ * Judges a page, but throws if its URL has begun to redirect to a login or the front page. A URL that has
+ * always redirected there gets only a warning, since that may be intended.
+ */
 export async function judgeAsOwnPage(
   config: Config,
   memory: Memory | undefined,
@@ -62,7 +71,10 @@ export async function judgeAsOwnPage(
     : { ...judged, memory: { ...judged.memory, hadOwnPage: true } };
 }
 
-/** No value is not yet. But one that was there and stays away may have been renamed, or given way to an error message. */
+/**
+ * Answers "not yet" for a null value. If an earlier value stays away for a day, that is reported once: the
+ * key may have been renamed, or the response may be an error message.
+ */
 export function answerToNull(path: string, where: string, memory: Memory | undefined, now: Instant): Judged {
   const seen = `${path} is null or missing at ${where}`;
   if (!memory?.hadValue) return { yes: false, seen, memory };

@@ -1,13 +1,15 @@
-import { type Baseline, READING } from '../../content/changes.js';
+import { READING, type Baseline } from '../../content/changes.js';
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson, mapStrings } from '../../core/values.js';
+import { Secrets } from '../../secrets/secrets.js';
 import type { Version } from '../../services/web/fetch.js';
-import type { Secrets } from '../../store/secrets.js';
+import type { Home } from '../../store/home.js';
+import { hasKeptText } from '../../store/kept-texts.js';
 import type { Answer } from '../kind.js';
 import type { Config } from './fields.js';
 
-/** What to answer for as long as the server says that the page is this version. */
+/** A cached answer, which is reused for as long as the page stays at `version`. */
 interface Kept {
   version: Version;
   question: string;
@@ -17,22 +19,24 @@ interface Kept {
 export interface Memory extends Partial<Baseline> {
   /** Digests of the near misses that were there at the first look, or have been reported. */
   nearMisses?: string[];
-  /** The address has led to a page that is no front page or login. */
+  /** The URL has at some time led to a page other than a front page or a login. */
   hadOwnPage?: true;
-  /** The filter has given a value. */
+  /** The jq filter has given a value at some check. */
   hadValue?: true;
-  /** Since when it has given none, until that has been reported. */
+  /** Since when the jq filter has given no value, or "told" once that has been reported. */
   missingSince?: Instant | 'told';
   kept?: Kept;
 }
 
-/** An answer, and what it would have been had this page been seen before, if that differs. */
+/** An answer. `again` is the answer for a later check of the same page, if that answer would differ. */
 export type Judged = Answer<Memory> & { again?: Pick<Answer, 'yes' | 'seen'> };
 
 const questionOf = (config: Config) => digest(canonicalJson({ ...config, READING }));
 
-export function keptAnswer(config: Config, memory: Memory | undefined): Kept | undefined {
-  return memory?.kept?.question === questionOf(config) ? memory.kept : undefined;
+export function keptAnswer(config: Config, memory: Memory | undefined, home: Home): Kept | undefined {
+  if (memory?.kept?.question !== questionOf(config)) return undefined;
+  // If the baseline's text is lost, the cached answer is skipped, so that reading the page restores the text.
+  return memory.digest === undefined || hasKeptText(home, memory) ? memory.kept : undefined;
 }
 
 export function withKeptAnswer(

@@ -8,9 +8,9 @@ export const CHUNK_BYTES = 256 * 1024;
 export const isGzipped = (file: string) => file.endsWith('.gz');
 
 /** The endings of compressed files that cannot be read. */
-export const SEALED = /\.(bz2|xz|zst|zip|lz4|lzma)$/i;
+export const UNREADABLE_ARCHIVE = /\.(bz2|xz|zst|zip|lz4|lzma)$/i;
 
-/** A file's bytes from an offset on. For a compressed file that is an offset into its contents. */
+/** Streams a file's bytes from an offset. For a gzipped file, the offset is into the decompressed contents. */
 export async function* bytesFrom(file: string, offset: number): AsyncGenerator<Buffer> {
   if (!isGzipped(file))
     return yield* fs.createReadStream(systemPath(file), { start: offset, highWaterMark: CHUNK_BYTES });

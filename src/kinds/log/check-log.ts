@@ -4,7 +4,7 @@ import { Problem } from '../../core/errors.js';
 import { refusePatternAsPath, statIfPresent } from '../files/find-files.js';
 import { hasDirectory, missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
-import { isGzipped, SEALED } from './bytes.js';
+import { isGzipped, UNREADABLE_ARCHIVE } from './bytes.js';
 import { type Cursor, holdsPlace } from './cursor.js';
 import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
@@ -13,7 +13,10 @@ import { firstCursor, readOn } from './read-on.js';
 
 export type LogMemory = Cursor & { doubts?: Doubts; hadDirectory?: boolean };
 
-/** Between renaming a log and making the new one there is a moment with none. */
+/**
+ * How long a log may be missing before that is a problem. Rotation leaves a gap between renaming the log and
+ * making the new one.
+ */
 const ROTATION_GAP = MINUTE;
 
 export async function checkLog(
@@ -25,7 +28,7 @@ export async function checkLog(
   const { home, now } = context;
   const file = home.resolve(path);
   refuseOwnSecrets(file, home);
-  if (isGzipped(file.toLowerCase()) || SEALED.test(file))
+  if (isGzipped(file.toLowerCase()) || UNREADABLE_ARCHIVE.test(file))
     throw new Problem(
       'file',
       `${file} is compressed, so it has no lines to read`,
@@ -56,13 +59,13 @@ export async function checkLog(
   const target = current ? (real === file ? undefined : real) : from.target;
   if (context.arming) return search.answer({ ...from, target }, doubts, `reading ${file} from here on`);
 
-  const whereabouts = {
+  const location = {
     log: file,
     current,
     isInPlace: current !== undefined && (await holdsPlace(current, from)),
     watched: new Set(stats ? [stats.ino] : []),
   };
-  const cursor = (await readOn(search, whereabouts, from, { mayEnd: false })) ?? from;
+  const cursor = (await readOn(search, location, from, { mayEnd: false })) ?? from;
   const answer = search.answer(
     { ...cursor, target: search.more ? from.target : target, ...(!current && { missingSince }) },
     doubts,

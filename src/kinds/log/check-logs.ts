@@ -5,7 +5,7 @@ import { count } from '../../core/text.js';
 import { type FoundFile, globMatches, patternOf } from '../files/find-files.js';
 import { hasDirectory, missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
-import { SEALED } from './bytes.js';
+import { UNREADABLE_ARCHIVE } from './bytes.js';
 import { type Cursor, holdsPlace, isUntouched } from './cursor.js';
 import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
@@ -19,8 +19,11 @@ export interface Cursors {
   hadDirectory?: boolean;
 }
 
-/** Gives each file the cursor that was its own under any name, or that of the log which it is a copy of. */
-async function inherit(logs: readonly FoundFile[], earlier: Cursors['files']) {
+/**
+ * Matches each file to its earlier cursor, also if the file was renamed or is a copy of the log that the
+ * cursor was in.
+ */
+async function matchCursors(logs: readonly FoundFile[], earlier: Cursors['files']) {
   const unclaimed = new Set(earlier);
   const cursors = new Map<FoundFile, Cursors['files'][number]>();
   const claim = async (log: FoundFile, candidates: Cursors['files']) => {
@@ -31,7 +34,8 @@ async function inherit(logs: readonly FoundFile[], earlier: Cursors['files']) {
       return;
     }
   };
-  // An empty file is known only by its inode, which a copy of another may have been given, so that sign comes last.
+  // The inode alone is tried last: it is all that identifies an empty file, but a copy of another file may
+  // have reused it.
   const signs: ((log: FoundFile, cursor: Cursors['files'][number]) => boolean)[] = [
     (log, cursor) => cursor.inode === log.stats.ino && (cursor.offset > 0 || isUntouched(log, cursor)),
     (log, { file, offset, missingSince }) => offset > 0 && file !== log.file && !missingSince,
@@ -64,14 +68,14 @@ export async function checkLogs(
   const hadDirectory = found.length > 0 || hasDirectory({ glob }, before?.hadDirectory ?? false, context);
   // A link and its target are one log.
   const logs = [...new Map(found.map((each) => [`${each.stats.dev}:${each.stats.ino}`, each])).values()]
-    .filter(({ file, stats }) => stats.isFile() && !SEALED.test(file) && !isOwnSecret(file, home))
+    .filter(({ file, stats }) => stats.isFile() && !UNREADABLE_ARCHIVE.test(file) && !isOwnSecret(file, home))
     .sort((a, b) => a.stats.mtimeMs - b.stats.mtimeMs);
-  const { cursors, unclaimed } = await inherit(logs, before?.files ?? []);
+  const { cursors, unclaimed } = await matchCursors(logs, before?.files ?? []);
   const search = new LogSearch(match, context);
   const watched = new Set(logs.map(({ stats }) => stats.ino));
   const files: Cursors['files'] = [];
 
-  // A log that was rotated to a name outside the pattern may have lines that were not read yet, and get more.
+  // A log that was rotated to a name outside the pattern may have unread lines, and may still be written to.
   const successors = new Map(logs.filter((log) => !cursors.has(log)).map((log) => [log.file, log]));
   for (const { file: log, ...from } of unclaimed) {
     const current = successors.get(log);
@@ -86,8 +90,8 @@ export async function checkLogs(
       ...(before ? cursorAtStart(current, now) : await firstCursor(current, search)),
       file: current.file,
     };
-    const whereabouts = { log: current.file, current, isInPlace: true, watched };
-    const next = (await readOn(search, whereabouts, from, { mayEnd: true })) ?? from;
+    const location = { log: current.file, current, isInPlace: true, watched };
+    const next = (await readOn(search, location, from, { mayEnd: true })) ?? from;
     files.push({ ...next, missingSince: undefined, file: current.file.toWellFormed() });
   }
   const otherwise =

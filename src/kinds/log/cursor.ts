@@ -4,38 +4,38 @@ import type { FoundFile } from '../files/find-files.js';
 import { bytesBefore, CHUNK_BYTES, isGzipped } from './bytes.js';
 import { encodingOf, endOfLines } from './lines.js';
 
-/** How far one file has been read. It is always at the start of a line. */
+/** How far one file has been read. The offset is always at the start of a line. */
 export interface Place {
-  /** Null while the log has never existed. */
+  /** The file's inode, or null if the log has never existed. */
   inode: number | null;
   offset: number;
   /** A digest of the bytes just before the offset, which finds the place again in a renamed or copied file. */
   mark: string;
-  /** A digest of the file's first bytes, which tells another file with the same ending. */
+  /** A digest of the file's first bytes, which tells apart two files that have the same `mark`. */
   head?: string;
-  /** The file's size and time when it was read to its end. */
+  /** The file's size and mtime when it was read to its end. */
   size?: number;
   modified?: Instant;
-  /** Since when the line at the offset has stood as it is, matching but with no newline. */
+  /** Since when the line at the offset has matched and stayed unchanged, without a newline. */
   unendedSince?: Instant;
-  /** The line at the offset has counted already, when it had no newline and was this text. */
+  /** The length and digest of the line at the offset, if that line was already reported before it had a newline. */
   counted?: { length: number; digest: string };
 }
 
 /** How far a log has been read. */
 export interface Cursor extends Place {
-  /** Where the log really was, if its path is a link. */
+  /** The log's real path, if its path is a link. */
   target?: string;
   /** The log had been read up to this time. */
   at: Instant;
   /** When the log was first found missing. */
   missingSince?: Instant;
-  /** Files that the log was before, to which a program that holds one open may still write. */
+  /** The log's rotated files. A program that holds one of them open may still write to it. */
   rotated?: (Place & { file: string })[];
 }
 
-/** A file that is to be read from a place on, or else from its start. */
-export interface Stretch extends FoundFile {
+/** A file to read, starting at `from` or else at the file's start. */
+export interface Segment extends FoundFile {
   from?: Place;
 }
 
@@ -60,10 +60,13 @@ export async function placeAt(
   };
 }
 
-/** The start of the unfinished last line, or the end. Only the file's tail is read, whatever its size. */
+/**
+ * Finds the start of a file's unfinished last line, or else its end. Only the file's head and tail are read,
+ * whatever its size.
+ */
 export async function placeAtEnd(found: FoundFile): Promise<Place> {
   const { file, stats } = found;
-  // A compressed file does not grow, so it is enough to know it again by its size and time.
+  // A compressed file does not grow, so its size and mtime are enough to recognise it.
   if (isGzipped(file)) return placeAt(found, 0, { isEnd: true });
   const tail = await bytesBefore(file, stats.size, CHUNK_BYTES);
   const start = stats.size - tail.length;
@@ -75,7 +78,10 @@ export function isUntouched({ stats }: FoundFile, { inode, size, modified }: Pla
   return stats.ino === inode && stats.size === size && stats.mtimeMs === modified;
 }
 
-/** `job > log` may write the very same bytes again. Only `touch`, which sets both times alike, changes the time and writes nothing. */
+/**
+ * Whether a file was rewritten at the same size, as `job > log` may do. A mere `touch` is told apart because
+ * it sets atime and mtime alike.
+ */
 function wasWrittenAgain({ stats }: FoundFile, { inode, size, modified }: Place): boolean {
   return (
     stats.ino === inode &&
@@ -86,7 +92,7 @@ function wasWrittenAgain({ stats }: FoundFile, { inode, size, modified }: Place)
   );
 }
 
-/** Whether the file has, before the place's offset, what was read there. */
+/** Whether a file still has, before the place's offset, the bytes that were read there. */
 export async function holdsPlace(found: FoundFile, place: Place): Promise<boolean> {
   const { inode, offset, mark, head } = place;
   if (isUntouched(found, place)) return true;

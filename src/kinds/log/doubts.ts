@@ -8,19 +8,22 @@ export interface Doubt {
   category: string;
   detail: string;
   fix: string;
-  /** It may be how this log is always kept, so a watcher tells only of the first. */
-  isHabit?: boolean;
+  /** The doubt may come from how this log is always kept, so a watcher reports it only the first time. */
+  isRoutine?: boolean;
 }
 
 /** What a watcher remembers of its doubts. */
 export interface Doubts {
-  /** The last since it fired. */
+  /** The text of the latest doubt since the watcher last fired. */
   last?: string;
-  /** The categories of the habits that it has told of. */
+  /** The categories of the routine doubts that the watcher has already reported. */
   told?: string[];
 }
 
-/** The time tells it from a line at the same offset of the next log, which would else pass for told. */
+/**
+ * Makes the doubt for an overlong line. The mtime keeps a line at the same offset of the next log from
+ * looking already reported.
+ */
 export const tooLong = ({ file, stats }: FoundFile, offset: number): Doubt => ({
   category: 'too_large',
   detail: `the line at byte ${offset} of ${file} (as of ${stamp(stats.mtimeMs)}) is longer than the limit of ${MAX_LINE_BYTES / MIB} MiB, and the rest of it was not searched`,
@@ -29,7 +32,7 @@ export const tooLong = ({ file, stats }: FoundFile, offset: number): Doubt => ({
 
 export const asProblem = ({ category, detail, fix }: Doubt) => new Problem(category, detail, fix);
 
-export const sealedCopy = ({ file, stats }: FoundFile): Doubt => ({
+export const unreadableArchive = ({ file, stats }: FoundFile): Doubt => ({
   category: 'rotation',
   detail: `${file} was written until ${stamp(stats.mtimeMs)}, after the check before, and cannot be read, so a line may have been missed`,
   fix: 'Search it by hand. Have the log compressed with gzip, or one rotation later (delaycompress).',
@@ -39,12 +42,12 @@ export const goneLog = (log: string, noticedAt: Instant): Doubt => ({
   category: 'rotation',
   detail: `${log} was deleted, replaced or moved away before the check at ${stamp(noticedAt)}, so its last lines may have been missed`,
   fix: 'Search the old file by hand. Have it kept beside the log, under a name such as app.log.1.',
-  isHabit: true,
+  isRoutine: true,
 });
 
 export const otherEncoding = (file: string): Doubt => ({
   category: 'encoding',
   detail: `${file} has text that is not UTF-8, in which the pattern's letters outside ASCII cannot match`,
   fix: 'Write a dot for each such letter: watchers edit ID --match PATTERN',
-  isHabit: true,
+  isRoutine: true,
 });

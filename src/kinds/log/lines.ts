@@ -4,13 +4,13 @@ import { bytesBefore, bytesFrom } from './bytes.js';
 
 export interface Lines {
   text: string;
-  /** The offset after them. */
+  /** The file offset just after these lines. */
   end: number;
-  /** False for a last line that has no newline yet. */
+  /** Whether the text ends at a newline. It is false for a last line that has no newline yet. */
   isEnded: boolean;
-  /** The first is past the limit, and only its start is here. */
+  /** The first line is longer than the limit, and `text` has only part of it. */
   isCut: boolean;
-  /** Some of their bytes are not text in the log's encoding. */
+  /** Some of the lines' bytes are not valid in the log's encoding. */
   isGarbled: boolean;
 }
 
@@ -23,16 +23,16 @@ const BY_BYTE_ORDER_MARK: Record<string, typeof UTF_8> = {
 export const encodingOf = async (file: string) =>
   BY_BYTE_ORDER_MARK[(await bytesBefore(file, 2, 2)).toString('hex')] ?? UTF_8;
 
-/** How many of these bytes, which start at `position` in their file, are up to and with their last newline. */
+/** Counts the bytes up to and including the last newline. `position` is the offset of `bytes` in their file. */
 export function endOfLines(bytes: Buffer, position: number, newline: Buffer): number {
   let at = bytes.lastIndexOf(newline);
-  // In UTF-16 the halves of two other characters can look like one.
+  // In UTF-16, the halves of two neighbouring characters can look like a newline.
   while (at >= 0 && (position + at) % newline.length > 0)
     at = at === 0 ? -1 : bytes.lastIndexOf(newline, at - 1);
   return at < 0 ? 0 : at + newline.length;
 }
 
-/** Whole lines, a chunk at a time, and then any unfinished one. */
+/** Yields a file's whole lines from `offset`, a chunk at a time, and then any unfinished last line. */
 export async function* linesOf(file: string, offset: number): AsyncGenerator<Lines> {
   const encoding = await encodingOf(file);
   const { name, newline } = encoding;

@@ -7,7 +7,7 @@ import { steadyNow } from '../../system/timers.js';
 import type { FoundFile } from '../files/find-files.js';
 import type { Answer, Context } from '../kind.js';
 import { CHUNK_BYTES, isGzipped } from './bytes.js';
-import { isUntouched, type Place, placeAt, type Stretch } from './cursor.js';
+import { isUntouched, type Place, placeAt, type Segment } from './cursor.js';
 import { asProblem, type Doubt, type Doubts, otherEncoding, tooLong } from './doubts.js';
 import { type Lines, linesOf } from './lines.js';
 
@@ -16,14 +16,17 @@ export type LogContext = Pick<
   'home' | 'now' | 'signal' | 'shared' | 'timeout' | 'arming' | 'isThorough' | 'armedAt' | 'lastCheckedAt'
 >;
 
-/** With this many found a check stops reading, and the next carries on. */
+/** A check stops reading once it has found this many matching lines, and the next check carries on. */
 const ENOUGH_LINES = 1000;
-/** A last line that has stood so long with no newline is taken to be whole. */
+/** A last line that has no newline is taken to be whole once it has stayed unchanged for this long. */
 const QUIET = MINUTE;
 
 const LETTER_OUTSIDE_ASCII = /(?!\p{ASCII})\p{L}/u;
 
-/** A level that is pasted from the log, such as "[ERROR]", would match nearly every line. */
+/**
+ * Warns of a pasted log level such as "[ERROR]", which as a pattern is a character class and matches nearly
+ * every line.
+ */
 function bracketWarning(match: string): string | undefined {
   const word = /(?<!\\)\[([A-Za-z]{4,})\](?![*+{])/.exec(match)?.[1];
   return (
@@ -32,12 +35,12 @@ function bracketWarning(match: string): string | undefined {
   );
 }
 
-/** One check's reading of one or more files, and what it has found in them. */
+/** One check's search of one or more log files, with the lines that it has found. */
 export class LogSearch {
-  /** It stopped before the end of what there is. */
+  /** The search stopped before the end of the logs. */
   more = false;
   readonly doubts: Doubt[] = [];
-  /** The logs that were written anew. */
+  /** The logs that were rewritten, and so were read from the start. */
   readonly rewritten = new Set<string>();
   readonly #found: { file: string; line: string }[] = [];
   #unended: string | undefined;
@@ -49,14 +52,17 @@ export class LogSearch {
     private readonly pattern: string,
     readonly context: LogContext,
   ) {
-    // A backlog that is too long for one check must still get shorter with each.
+    // The search stops at half the timeout, so that each check saves progress through a long backlog.
     this.#stopAt = steadyNow() + context.timeout / 2;
   }
 
-  /** Reads to the end, or until the check has had enough. `isRotated` says that the log has gone on in another file. */
-  async read(stretch: Stretch, { isRotated }: { isRotated: boolean }): Promise<Place> {
-    const { file, from } = stretch;
-    if (from && from.unendedSince === undefined && isUntouched(stretch, from)) return from;
+  /**
+   * Searches a file to its end, or until the limit on matches or time. `isRotated` says that the log has
+   * continued in another file.
+   */
+  async read(segment: Segment, { isRotated }: { isRotated: boolean }): Promise<Place> {
+    const { file, from } = segment;
+    if (from && from.unendedSince === undefined && isUntouched(segment, from)) return from;
     let offset = from?.offset ?? 0;
     let counted = from?.counted;
     let unendedSince: number | undefined;
@@ -65,13 +71,13 @@ export class LogSearch {
       if (counted && digest(text.slice(0, counted.length)) !== counted.digest) counted = undefined;
       const matching = await this.#matching(text, counted ? 1 : 0);
       if (isCut && !isEnded && !isRotated && matching.length === 0) {
-        this.#problem = asProblem(tooLong(stretch, offset));
-        return { ...(await placeAt(stretch, offset, { isEnd: false })), counted };
+        this.#problem = asProblem(tooLong(segment, offset));
+        return { ...(await placeAt(segment, offset, { isEnd: false })), counted };
       }
-      if (isCut && (isEnded || isRotated)) this.doubts.push(tooLong(stretch, offset));
+      if (isCut && (isEnded || isRotated)) this.doubts.push(tooLong(segment, offset));
       if (!isEnded) {
-        if (matching.length === 0 || !this.#isNew(stretch, end)) break;
-        unendedSince = this.#waitsSince(stretch);
+        if (matching.length === 0 || !this.#isNew(segment, end)) break;
+        unendedSince = this.#waitsSince(segment);
         if (unendedSince !== undefined) {
           this.#unended = `the last line of ${file} matches, but has not been ended: ${matching[0]}`;
           break;
@@ -85,13 +91,13 @@ export class LogSearch {
       this.more = this.#found.length >= ENOUGH_LINES || steadyNow() > this.#stopAt;
       if (this.more) break;
     }
-    return { ...(await placeAt(stretch, offset, { isEnd: !this.more })), unendedSince, counted };
+    return { ...(await placeAt(segment, offset, { isEnd: !this.more })), unendedSince, counted };
   }
 
-  /** Looks at the end of what a log had before the watcher was armed, only to warn of its encoding. */
+  /** Reads the end of what a log held before the watcher was armed, only to warn of its encoding. */
   async sample({ file, stats }: FoundFile): Promise<void> {
     if (!LETTER_OUTSIDE_ASCII.test(this.pattern) || isGzipped(file)) return;
-    // The first piece only finds the start of a line, as it may begin in the middle of a letter.
+    // The first chunk is skipped, because it may begin in the middle of a character.
     const start = Math.max(0, stats.size - 2 * CHUNK_BYTES);
     let isWhole = start === 0;
     for await (const lines of linesOf(file, start)) {
@@ -101,7 +107,7 @@ export class LogSearch {
     }
   }
 
-  /** `path` names the log; left out, it is the file of the first match. */
+  /** Makes the check's answer. `path` names the log, and defaults to the file of the first match. */
   answer<Memory>(
     cursors: Memory,
     { last: earlier, told = [] }: Doubts = {},
@@ -111,18 +117,18 @@ export class LogSearch {
     const [first] = this.#found;
     if (this.#problem && !first) throw this.#problem;
     const garbled = this.#garbled;
-    // Beside a trigger, a word on how the log is always kept would only be noise.
+    // Routine doubts are left out when a line matched, because they would only be noise beside a trigger.
     const doubts = [...(garbled && !this.context.arming ? [garbled] : []), ...this.doubts].filter(
-      ({ isHabit }) => !(isHabit && first),
+      ({ isRoutine }) => !(isRoutine && first),
     );
-    const reportOnce = doubts.filter(({ isHabit, category }) => !isHabit || !told.includes(category));
-    const habits = new Set([
+    const reportOnce = doubts.filter(({ isRoutine, category }) => !isRoutine || !told.includes(category));
+    const routine = new Set([
       ...told,
-      ...doubts.flatMap(({ isHabit, category }) => (isHabit ? category : [])),
+      ...doubts.flatMap(({ isRoutine, category }) => (isRoutine ? category : [])),
     ]);
     const last = doubts.at(-1)?.detail ?? (first ? undefined : earlier);
     const common = {
-      memory: { ...cursors, ...((last || habits.size > 0) && { doubts: { last, told: [...habits] } }) },
+      memory: { ...cursors, ...((last || routine.size > 0) && { doubts: { last, told: [...routine] } }) },
       more: this.more,
       reportOnce,
       warning: garbled ? `${garbled.detail}. ${garbled.fix}` : bracketWarning(this.pattern),
@@ -139,18 +145,21 @@ export class LogSearch {
     return { yes: true, fresh: true, seen: [...lines, ...notes].join('\n'), data, ...common };
   }
 
-  /** A last line with no newline may have been there, as it is, when the watcher was armed. */
-  #isNew({ stats, from }: Stretch, end: number): boolean {
+  /** Whether a last line with no newline is new. The line may already have been there when the watcher was armed. */
+  #isNew({ stats, from }: Segment, end: number): boolean {
     if (!from || from.unendedSince !== undefined) return true;
     return from.size === undefined ? stats.mtimeMs >= this.context.armedAt : from.size !== end;
   }
 
-  /** Since when a last line with no newline has stood as it is; undefined once that is long enough. */
-  #waitsSince(stretch: Stretch): number | undefined {
-    const { file, stats, from } = stretch;
+  /**
+   * Since when a last line with no newline has been unchanged. Gives undefined once the line has waited long
+   * enough to count.
+   */
+  #waitsSince(segment: Segment): number | undefined {
+    const { file, stats, from } = segment;
     const { now } = this.context;
     if (isGzipped(file)) return undefined;
-    if (from?.unendedSince === undefined || !isUntouched(stretch, from)) return now;
+    if (from?.unendedSince === undefined || !isUntouched(segment, from)) return now;
     return now - Math.min(stats.mtimeMs, from.unendedSince) < QUIET ? from.unendedSince : undefined;
   }
 

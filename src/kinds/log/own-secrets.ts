@@ -11,7 +11,10 @@ function identityOf(file: string): string {
   }
 }
 
-/** A matching line goes into a message, so an entry must not be able to point at a password. Links count too. */
+/**
+ * Whether a file is the config or one of its secret files, also through a link. A matching line goes into a
+ * message, so a watcher must not read a password.
+ */
 export function isOwnSecret(file: string, home: Home): boolean {
   return [home.files.config, home.files.lastGoodConfig, ...home.secrets.files()]
     .map(identityOf)

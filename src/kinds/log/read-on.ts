@@ -4,10 +4,10 @@ import { canonicalJson } from '../../core/values.js';
 import type { FoundFile } from '../files/find-files.js';
 import { isGzipped } from './bytes.js';
 import { type Cursor, type Place, placeAtEnd } from './cursor.js';
-import { goneLog, sealedCopy } from './doubts.js';
+import { goneLog, unreadableArchive } from './doubts.js';
 import type { LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
-import { IS_A_COPY, lastRotated, trailOf, type Whereabouts } from './rotation.js';
+import { IS_A_COPY, lastRotated, trailOf, type LogLocation } from './rotation.js';
 
 export const cursorAtStart = (current: FoundFile | undefined, at: number): Cursor => ({
   inode: current?.stats.ino ?? null,
@@ -16,7 +16,10 @@ export const cursorAtStart = (current: FoundFile | undefined, at: number): Curso
   at,
 });
 
-/** Lines carry no time that we can trust, so with no cursor only a log that is itself newer than the watcher counts. */
+/**
+ * Makes a log's first cursor: at its end, or at its start if the log is newer than the watcher. Times in the
+ * lines cannot be trusted.
+ */
 export async function firstCursor(current: FoundFile | undefined, search: LogSearch): Promise<Cursor> {
   const { home, arming, armedAt, now } = search.context;
   if (!current || (!arming && Math.min(current.stats.birthtimeMs, current.stats.mtimeMs) >= armedAt + SECOND))
@@ -31,39 +34,40 @@ export async function firstCursor(current: FoundFile | undefined, search: LogSea
 }
 
 /**
- * Searches all that was written to a log after the cursor, and returns the next cursor: undefined if no file is left
- * of the log. `mayEnd` says that no new log need follow one that has gone.
+ * Searches everything that was written to a log after the cursor. Returns the next cursor, or undefined if
+ * none of the log's files is left. `mayEnd` says that a log may disappear without a new file taking its
+ * place.
  */
 export async function readOn(
   search: LogSearch,
-  whereabouts: Whereabouts,
+  location: LogLocation,
   cursor: Cursor,
   { mayEnd }: { mayEnd: boolean },
 ): Promise<Cursor | undefined> {
   if (search.more) return cursor;
-  const { log, current } = whereabouts;
+  const { log, current } = location;
   const { home, now, lastCheckedAt = cursor.at } = search.context;
-  const trail = await trailOf(whereabouts, cursor);
+  const trail = await trailOf(location, cursor);
   const rotated: (Place & { file: string })[] = [];
-  for (const stretch of trail.rotated) {
-    const place = search.more ? stretch.from : await search.read(stretch, { isRotated: true });
-    if (place) rotated.push({ ...place, file: stretch.file });
+  for (const segment of trail.rotated) {
+    const place = search.more ? segment.from : await search.read(segment, { isRotated: true });
+    if (place) rotated.push({ ...place, file: segment.file });
   }
   const isReached = !search.more;
   let last: { place: Place; file: string } | undefined;
-  for (const stretch of trail.stretches) {
-    const { file } = stretch;
+  for (const segment of trail.segments) {
+    const { file } = segment;
     const isRotated = file !== current?.file;
     if (search.more || (isRotated && isOwnSecret(file, home))) continue;
     if (last) rotated.push({ ...last.place, file: last.file });
-    last = { place: await search.read(stretch, { isRotated }), file };
+    last = { place: await search.read(segment, { isRotated }), file };
   }
 
   if (isReached && (last || mayEnd)) {
-    // To clear away logs that nothing writes any more loses no line.
+    // Deleting a log that nothing has written to for a day loses no line, so it raises no doubt.
     const wasInUse = (cursor.modified ?? cursor.at) > lastCheckedAt - DAY;
     const isArchive = isGzipped(log) || (mayEnd && IS_A_COPY.test(log));
-    if (trail.sealed) search.doubts.push(sealedCopy(trail.sealed));
+    if (trail.archive) search.doubts.push(unreadableArchive(trail.archive));
     if (trail.fate === 'gone' && !isArchive && (current || wasInUse)) search.doubts.push(goneLog(log, now));
     if (trail.fate) search.rewritten.add(log);
   }
@@ -81,6 +85,6 @@ export async function readOn(
     target,
     missingSince,
   };
-  // A waiter saves a memory that has changed, so one that has not must stay as it was.
+  // A waiter saves the memory whenever it changes, so `at` moves only if something else in the cursor has changed.
   return search.more || canonicalJson(next) === canonicalJson(cursor) ? next : { ...next, at: now };
 }

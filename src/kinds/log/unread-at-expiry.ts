@@ -18,7 +18,7 @@ function hasUnread({ file, inode, offset, size = offset, modified }: Place & { f
   }
 }
 
-/** What to say instead of "not seen", if a log was written after its last check. */
+/** Gives the expiry notice's answer if a log was written after its last check, since "not seen" might then be wrong. */
 export function unreadAtExpiry(
   path: string | undefined,
   memory: LogMemory | Cursors,
@@ -26,7 +26,7 @@ export function unreadAtExpiry(
 ): Answer<never> | undefined {
   const logs = 'files' in memory ? memory.files : [{ ...memory, file: home.resolve(path ?? '') }];
   const mounts = remoteMounts();
-  // The registry is locked now, and a look at a dead mount would never return.
+  // Network mounts are skipped: the registry is locked now, and a stat on a dead mount would never return.
   const isLocal = (file: string) => !mounts.some((mount) => isWithin(resolveOutside(file, mounts), mount));
   const unread = logs
     .flatMap((log) => [log, ...(log.rotated ?? [])])

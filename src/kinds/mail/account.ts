@@ -24,7 +24,7 @@ export const fields = {
 };
 export type Config = Values<typeof fields>;
 
-/** What `add reply` takes. */
+/** `watchers add reply` takes these options. */
 export const replyFields = {
   words: field.text('Words of the subject or a recipient of a mail that was sent in the last 30 days'),
   in_reply_to: field.text('Or its Message-ID'),
@@ -33,7 +33,7 @@ export const replyFields = {
   auto_replies: fields.auto_replies,
   require_auth: fields.require_auth,
 };
-/** How `add` offers it beside the kinds. */
+/** `watchers add` lists `reply` beside the real kinds, with this description. */
 export const REPLY = {
   summary: 'a mail that you sent is answered',
   fields: replyFields,

@@ -16,7 +16,10 @@ function describe({ mail, report }: Bounce, awaited: readonly string[]): string 
   return cut(oneLine(`your mail ${what}: ${report.reason ?? mail.subject}`), 400);
 }
 
-/** Notes new bounces of the mail whose answer is awaited. They end the watcher once nobody is left who could answer. */
+/**
+ * Records new bounces of the user's mail. The watcher ends once delivery has failed to everybody whose reply is
+ * awaited.
+ */
 export function judgeBounces(
   bounces: readonly Bounce[],
   awaited: readonly string[],

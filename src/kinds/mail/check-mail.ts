@@ -5,7 +5,8 @@ import { stamp, wholeSeconds } from '../../core/time.js';
 import { isMailerDaemon } from '../../services/mail/classify.js';
 import { imapProblem } from '../../services/mail/connect.js';
 import type { Mail } from '../../services/mail/mail.js';
-import { type FolderNews, resumeAt } from '../../services/mail/read-folder.js';
+import { pendingFolders } from '../../services/mail/mailbox.js';
+import { type FolderNews, firstUnreadUid } from '../../services/mail/read-folder.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import type { Answer, Context } from '../kind.js';
 import { accountOf, type Config } from './account.js';
@@ -16,20 +17,20 @@ import { describeMisses, noteMiss } from './near-misses.js';
 import { searchedFolders } from './searched-folders.js';
 import { sharedReading } from './shared-reading.js';
 
-const MOST_KNOWN = 5000;
+const MAX_KNOWN_MAILS = 5000;
 
 interface Match {
   mail: Mail;
   isNew: boolean;
   excerpt?: string;
-  /** Why the mail is only a maybe. */
+  /** When this reason is set, the mail is only a possible match (a "maybe") and does not fire the watcher. */
   doubt?: string;
 }
 
-/** What one check has made of the folders so far. */
+/** A tally collects the results of one check, folder by folder. */
 interface Tally {
   memory: Memory;
-  /** By identity. */
+  /** Matches and bounces are keyed by the mail's identity, so that copies of a mail count once. */
   matches: Map<string, Match>;
   bounces: Map<string, Bounce>;
   reportOnce: NonNullable<Answer['reportOnce']>;
@@ -70,7 +71,10 @@ function unreadReport(mail: Mail, why: string | undefined) {
   };
 }
 
-/** Judges a folder's mails, and moves its cursor past those that are decided. True if that is all of them. */
+/**
+ * Judges a folder's mails, and moves the folder's cursor up to the first undecided mail. Returns true if the whole
+ * folder was read and decided.
+ */
 function tallyFolder(
   tally: Tally,
   path: string,
@@ -79,7 +83,7 @@ function tallyFolder(
   isNew: (mail: Mail) => boolean,
 ): boolean {
   const { memory, matches, reportOnce } = tally;
-  const from = resumeAt(memory.cursors, path, read.cursor?.validity) ?? 0;
+  const from = firstUnreadUid(memory.cursors, path, read.cursor?.validity) ?? 0;
   let firstUndecided = Infinity;
   for (const mail of read.mails.values()) {
     if (mail.uid < from) continue;
@@ -106,7 +110,7 @@ function tallyFolder(
   return read.state === 'read' && firstUndecided === Infinity;
 }
 
-function whyUnread(
+function unreadFolderProblem(
   path: string,
   read: FolderNews<Findings> | undefined,
   error: unknown,
@@ -129,7 +133,7 @@ function whyUnread(
   );
 }
 
-function refuseHopeless(senders: string[]): void {
+function refuseMailerDaemons(senders: string[]): void {
   if (!senders.every(isMailerDaemon)) return;
   throw hopeless(
     'config',
@@ -147,7 +151,7 @@ export async function checkMail(
   const { name, account } = accountOf(config, context.home.settings);
   const explain = (error: unknown) => imapProblem(error, name, account);
   const matcher = new Matcher({ config, memory: before, armedAt }, account, arming);
-  refuseHopeless(matcher.query.from);
+  refuseMailerDaemons(matcher.query.from);
   const { news, error } = await sharedReading(name, account, context);
   if (!news.listing) throw error ? explain(error) : new NetworkFailure('silent', account.host);
 
@@ -158,7 +162,7 @@ export async function checkMail(
       Boolean(before?.complete || before?.cursors[mail.folder]) || mail.arrivedAt >= wholeSeconds(armedAt)
     );
   };
-  const { stalled: _stalled, ...kept } = before ?? { known: [] };
+  const { stalled: _stalled, pending: _pending, ...kept } = before ?? { known: [] };
   const memory: Memory = { ...kept, cursors: {} };
   const tally: Tally = { memory, matches: new Map(), bounces: new Map(), reportOnce: [] };
   const choice = searchedFolders(news.listing, config.folders);
@@ -167,10 +171,12 @@ export async function checkMail(
     const read = news.folders.get(path);
     if (before?.cursors[path]) memory.cursors[path] = before.cursors[path];
     if (read && tallyFolder(tally, path, read, matcher, isNew)) continue;
-    problem ??= whyUnread(path, read, error, explain);
+    problem ??= unreadFolderProblem(path, read, error, explain);
     if (read?.state === 'reading') (memory.stalled ??= []).push(path);
   }
-  memory.known = [...memory.known, ...tally.matches.keys(), ...tally.bounces.keys()].slice(-MOST_KNOWN);
+  const pending = pendingFolders(news);
+  if (problem && pending.length > 0) memory.pending = pending;
+  memory.known = [...memory.known, ...tally.matches.keys(), ...tally.bounces.keys()].slice(-MAX_KNOWN_MAILS);
   if (arming) memory.baselined = true;
   if (matcher.looksBackFor) memory.looksBack = true;
   if (!problem) memory.complete = true;
@@ -185,7 +191,8 @@ export async function checkMail(
   if (end && certain.length === 0) return { ...end, memory, maybes, reportOnce };
   reportOnce.push(...reports);
   if (problem && fresh.length === 0) {
-    // The checks of a round share an error, but each has its own memory. What is reported once goes along.
+    // Watchers of one account share the same error object, so each watcher throws a copy that carries its own memory. A
+    // problem has no field for one-time reports, so their text joins the message.
     const details = [problem.message, ...reportOnce.map(({ detail }) => detail)].join('; ');
     const { retryAt, isHopeless } = problem;
     const category = reportOnce[0]?.category ?? problem.category;
@@ -196,7 +203,8 @@ export async function checkMail(
     return {
       yes: false,
       seen: `${config.same_subject ? 'no reply' : 'no new mail'} from ${matcher.query.from.join(' or ')}`,
-      // A problem cannot carry the maybes, so the next check reports the folder that was not read.
+      // A thrown problem would lose the possible matches. They are returned now, and `more` asks for another check at
+      // once, which reports the unread folder.
       more: problem !== undefined,
       ...common,
     };
@@ -204,7 +212,7 @@ export async function checkMail(
   return {
     yes: true,
     fresh: true,
-    // In a message the excerpt stands under the last line, so it is of that mail.
+    // A message shows the excerpt under its last line, so the excerpt comes from the last mail.
     excerpt: certain.at(-1)?.excerpt,
     seen: mails.map(lineAbout).join('\n'),
     data: dataOf(mails),

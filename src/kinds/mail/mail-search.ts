@@ -27,13 +27,13 @@ export const mailSearch = defineKind<typeof fields, Memory>({
     });
     return problem && `query: ${problem}`;
   },
-  // The checks share one reading of the mailbox, so none needs to queue.
+  // All checks of an account share one connection, so their concurrency needs no limit.
   lane: () => ({ name: 'mail', width: Infinity }),
   echoedTimes: ({ since }) => ({ since }),
   looksBack: ({ since, in_reply_to }) => Boolean(since ?? in_reply_to),
   liveCadence: 30_000,
   admit(config, { home: { settings } }) {
-    // Pinned now, so that adding a second account later does not leave this watcher without one.
+    // The account's name is stored now, so that the watcher keeps working if the user adds a second account.
     if (settings.mail.size > 0) config.account = accountOf(config, settings).name;
   },
   check: async (config, memory, context) =>

@@ -17,12 +17,12 @@ import { parseParty, parseQuery, type Query } from './query.js';
 
 const CLOCK_SKEW = 30 * SECOND;
 
-/** All that matching needs of a body. */
+/** Findings are the facts about a body that matching needs. They are kept in place of the body, which may be large. */
 export interface Findings extends Pick<Body, 'hasAttachment' | 'unread' | 'isPartial'> {
   words: string[];
   isBounce: boolean;
   report?: DeliveryReport;
-  /** Its new text, if a channel asks for excerpts. */
+  /** The excerpt is the mail's text without quotes or signature. It is set only if a channel asks for excerpts. */
   excerpt?: string;
 }
 
@@ -39,14 +39,19 @@ export function findingsIn(mail: Mail, body: Body, words: readonly string[]): Fi
   };
 }
 
-/** `match`: the mail fits, though `doubtAbout` may make it a maybe. `undecided`: it takes the body to tell. `other`: nothing to do with this watcher. `returned`: a bounce of the mail whose answer is awaited. */
+/**
+ * - `match`: the mail fits the query, although `doubtAbout` may reduce it to a possible match.
+ * - `returned`: the mail is a bounce of the mail whose reply is awaited.
+ * - `other`: the mail has nothing to do with this watcher.
+ * - `undecided`: the verdict depends on the body, which has not been fetched.
+ */
 type Verdict = 'match' | 'returned' | 'other' | 'undecided' | Miss;
 
-/** Decides whether a mail is one that a watcher waits for. */
+/** Decides whether a mail matches a watcher. */
 export class Matcher {
   readonly query: Query;
   readonly since: Instant;
-  /** The Message-ID whose replies count even from before `since`. */
+  /** Replies to this Message-ID count even if they arrived before `since`. */
   readonly looksBackFor: string | undefined;
   readonly #config: Config;
   readonly #account: MailAccount;
@@ -54,10 +59,10 @@ export class Matcher {
   readonly #known: Set<string>;
   readonly #repliedTo: string | undefined;
   readonly #thread: string[];
-  /** The senders whose mail counts, for certain or as a maybe. */
+  /** Mail from these senders counts, either as a match or as a possible match. */
   readonly #senders: string[];
-  /** The watcher waits for a person's answer, as those of `add reply` do. */
-  readonly #awaitsAnswer: boolean;
+  /** The watcher waits for a person's reply, as a watcher made by `add reply` does. */
+  readonly #awaitsReply: boolean;
 
   constructor({ config, memory, armedAt }: Question<Config, Memory>, account: MailAccount, arming: boolean) {
     this.query = parseQuery(config.query);
@@ -68,7 +73,7 @@ export class Matcher {
     this.#repliedTo = config.in_reply_to?.trim().replace(/^<|>$/g, '');
     this.#thread = [this.#repliedTo, ...(config.thread ?? []).map(bareId)].flatMap((id) => id ?? []);
     this.#senders = [...this.query.from, ...(config.maybe_from ?? []).map((sender) => parseParty(sender))];
-    this.#awaitsAnswer = config.same_subject !== undefined || Boolean(config.bounces);
+    this.#awaitsReply = config.same_subject !== undefined || Boolean(config.bounces);
     this.looksBackFor = !config.since && (!memory || memory.looksBack) ? this.#repliedTo : undefined;
     // Servers keep arrival times in whole seconds.
     this.since = config.since
@@ -91,7 +96,7 @@ export class Matcher {
       if (body.report?.about.includes(this.#repliedTo?.toLowerCase() ?? '')) return 'returned';
     }
     const isNamed = mail.claimedSenders.some((address) => this.#isAmong(this.#senders, address));
-    if (!isNamed && !this.#isStrangersAnswer(mail, body)) return 'other';
+    if (!isNamed && !this.#isThirdPartyReply(mail, body)) return 'other';
     const isReply = this.#isReply(mail);
     if (mail.arrivedAt < this.since && !(this.looksBackFor && isReply)) return 'other';
 
@@ -112,7 +117,7 @@ export class Matcher {
     return verdict === 'match' && isUnproven ? 'auth' : verdict;
   }
 
-  /** Why a mail that matches is only a maybe, if it is. */
+  /** Returns the reason why a matching mail is only a possible match, or undefined if the match is certain. */
   doubtAbout({ sender, isAutomatic, isBulk }: Mail): string | undefined {
     const { from } = this.query;
     const doubts = [
@@ -125,14 +130,14 @@ export class Matcher {
   }
 
   #wantsPerson(): boolean {
-    return this.#awaitsAnswer && !this.#config.auto_replies;
+    return this.#awaitsReply && !this.#config.auto_replies;
   }
 
   #isAmong(parties: readonly string[], address: string): boolean {
     if (this.#own.includes(address)) return false;
-    // A help desk answers from its own address with the ticket's number as a tag.
+    // The +tag is ignored, because a help desk may add the ticket's number to its address when it replies.
     return parties.some((party) =>
-      this.#awaitsAnswer ? isParty(mailboxOf(address), mailboxOf(party)) : isParty(address, party),
+      this.#awaitsReply ? isParty(mailboxOf(address), mailboxOf(party)) : isParty(address, party),
     );
   }
 
@@ -146,10 +151,13 @@ export class Matcher {
     return this.#refersToThread(mail) || (sent !== undefined && isSameSubject(mail.subject, sent));
   }
 
-  /** The user's mail may have been passed on to this sender. Anybody can use a subject, so only a reference counts. */
-  #isStrangersAnswer(mail: Mail, body: Findings | undefined): boolean {
+  /**
+   * Detects a reply from a third party, to whom the user's mail may have been forwarded. Anybody can use the same
+   * subject, so only a reference to the thread counts.
+   */
+  #isThirdPartyReply(mail: Mail, body: Findings | undefined): boolean {
     return (
-      this.#awaitsAnswer &&
+      this.#awaitsReply &&
       this.#refersToThread(mail) &&
       !this.#own.map(mailboxOf).includes(mailboxOf(mail.sender)) &&
       !(mail.bounceSign === 'certain' || body?.isBounce)

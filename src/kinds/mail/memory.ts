@@ -1,21 +1,33 @@
 import type { Cursor } from '../../services/mail/read-folder.js';
 
-/** Why a mail from the sender did not count. */
+/** A miss is the reason why a mail from the awaited sender did not match. */
 export type Miss = 'terms' | 'auth' | 'sender' | 'away' | 'acknowledgement' | 'bounce' | 'unread';
 
 export interface Memory {
   cursors: Record<string, Cursor>;
-  /** Matches, maybes and bounces that are dealt with. A mail that is moved gets a new UID, and would be new again. */
+  /**
+   * These identities belong to matches, possible matches and bounces that have been handled. A moved mail gets a new
+   * UID, and would otherwise be reported again.
+   */
   known: string[];
-  /** The first look put what was already there into `known`, so the server's clock may be a little behind ours. */
+  /**
+   * The first check put the existing matches into `known`, so later checks can allow for a server clock that is
+   * slightly behind without reporting old mail.
+   */
   baselined?: true;
-  /** Every folder has been read once. Until then, one without a cursor may hold mail from just before arming. */
+  /**
+   * Every folder has been read once. Until then, a folder without a cursor may hold mail from just before the watcher
+   * was armed.
+   */
   complete?: true;
-  /** A reply from before arming counts. Not set for a watcher that was armed when such replies did not. */
+  /** A reply counts even if it arrived before the watcher was armed. */
   looksBack?: true;
-  /** The start of each near miss's identity. */
+  /** Each near miss is stored as the first characters of the mail's identity, under its reason. */
   missed?: Partial<Record<Miss, string[]>>;
-  /** The awaited senders whom the mail will never reach. */
+  /** The user's mail could not be delivered to these awaited senders. */
   undelivered?: string[];
+  /** The last check failed or ran out of time in these folders. */
   stalled?: string[];
+  /** The last check ended before it reached these folders, so the next check starts with them. */
+  pending?: string[];
 }

@@ -2,7 +2,7 @@ import { count } from '../../core/text.js';
 import type { Mail } from '../../services/mail/mail.js';
 import type { Memory, Miss } from './memory.js';
 
-const MOST_COUNTED = 500;
+const MAX_COUNTED_MISSES = 500;
 
 const WORDING: Record<Miss, (mails: string, amount: string) => string> = {
   terms: (mails) => `${mails} from them did not match`,
@@ -15,19 +15,19 @@ const WORDING: Record<Miss, (mails: string, amount: string) => string> = {
   unread: (mails) => `${mails} from them could not be read`,
 };
 
-/** Counts a mail once, wherever it is moved. False if it was counted before. */
+/** Counts a near miss once, even if the mail is moved. Returns false if the mail has been counted before. */
 export function noteMiss(memory: Memory, miss: Miss, { identity }: Mail): boolean {
   const short = identity.slice(0, 10);
   const noted = memory.missed?.[miss] ?? [];
   if (noted.includes(short)) return false;
-  memory.missed = { ...memory.missed, [miss]: [...noted, short].slice(-MOST_COUNTED) };
+  memory.missed = { ...memory.missed, [miss]: [...noted, short].slice(-MAX_COUNTED_MISSES) };
   return true;
 }
 
 export function describeMisses(memory: Memory): string | undefined {
   const sentences = Object.entries(WORDING).flatMap(([miss, wording]) => {
     const amount = memory.missed?.[miss as Miss]?.length ?? 0;
-    const prefix = amount === MOST_COUNTED ? 'at least ' : '';
+    const prefix = amount === MAX_COUNTED_MISSES ? 'at least ' : '';
     return amount > 0 ? [wording(prefix + count(amount, 'mail'), prefix + amount)] : [];
   });
   return sentences.join('; ') || undefined;

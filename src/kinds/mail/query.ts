@@ -3,11 +3,11 @@ import { folded, quoted } from '../../core/text.js';
 import { normalAddress } from '../../services/mail/addresses.js';
 
 export interface Query {
-  /** Addresses and domains. Any one of them will do. */
+  /** A mail must come from any one of these addresses or domains. */
   from: string[];
   to: string[];
   subject: string[];
-  /** In the subject or the body. */
+  /** Each of these words or phrases must occur in the subject or the body. */
   words: string[];
   hasAttachment: boolean;
 }
@@ -16,7 +16,10 @@ const TERM = /(?:([a-z_]+):)?(?:"([^"]*)"|([^\s"]*))(?:\s+|$)/giy;
 const PARTY = /^(?:[^\s@<>(),;:"*]+@)?[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
 const GRAMMAR = 'Use from:, to:, subject:, has:attachment, "a phrase" and plain words.';
 
-/** `prefix` is what the user types before the value, such as `from:`. */
+/**
+ * Parses an address or a domain. `prefix` is the operator that an error message shows before the value, such as
+ * `from:`.
+ */
 export function parseParty(value: string, prefix = ''): string {
   const party = normalAddress(value.replace(/^<(.*)>$/, '$1').replace(/^@/, ''));
   if (PARTY.test(party) && (party.includes('@') || party.includes('.'))) return party;

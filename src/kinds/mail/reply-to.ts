@@ -8,16 +8,16 @@ import type { MailAccount } from '../../store/config.js';
 import { ownAddresses, REPLY_TITLE } from './account.js';
 import { parseQuery } from './query.js';
 
-const MOST_EARLIER = 20;
+const MAX_THREAD_IDS = 20;
 
-/** The `mail_search` that waits for the answer to a mail of the user's own. */
+/** Builds the `mail_search` watcher that waits for the reply to a mail that the user sent. */
 export function replyWatcher(sent: Mail, name: string, account: MailAccount) {
   const own = [...ownAddresses(account), sent.sender];
   const others = (addresses: string[]) =>
     [...new Set(addresses)].filter(
       (address) => !own.includes(address) && !refusalOf(() => parseQuery(`from:${address}`)),
     );
-  // A copy is for the record, unless there is nobody else.
+  // People in Cc or Bcc are not expected to reply, unless To names nobody but the user.
   const awaited =
     [sent.to, sent.addressees, sent.blindCopies].map(others).find(({ length }) => length > 0) ?? [];
   const copied = others(sent.addressees).filter((address) => !awaited.includes(address));
@@ -30,7 +30,7 @@ export function replyWatcher(sent: Mail, name: string, account: MailAccount) {
       'that mail has no Message-ID and no subject to know its answer by. Use: watchers add mail_search from:ADDRESS',
     );
   const who = awaited.length > 2 ? `${awaited[0]} or ${awaited.length - 1} others` : awaited.join(' or ');
-  const earlier = [...new Set(sent.repliesTo)].slice(-MOST_EARLIER);
+  const earlier = [...new Set(sent.repliesTo)].slice(-MAX_THREAD_IDS);
   return {
     kind: 'mail_search',
     isReply: true,

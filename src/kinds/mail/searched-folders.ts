@@ -3,19 +3,19 @@ import { suggest } from '../../core/nearest.js';
 import { quoted } from '../../core/text.js';
 import { type Folder, folderNamed, holdsOwnMail, receivingFolders } from '../../services/mail/folders.js';
 
-interface Choice {
+interface FolderSelection {
   folders: Folder[];
-  /** The other folders are still searched. */
+  /** A named folder is missing or unusable. The folders in `folders` are still searched. */
   problem?: Problem;
   warning?: string;
 }
 
-const received = new WeakMap<readonly Folder[], Folder[]>();
+const receivingFoldersCache = new WeakMap<readonly Folder[], Folder[]>();
 
-export function searchedFolders(listing: readonly Folder[], names: string[] | undefined): Choice {
+export function searchedFolders(listing: readonly Folder[], names: string[] | undefined): FolderSelection {
   if (!names) {
-    const folders = received.get(listing) ?? receivingFolders(listing);
-    received.set(listing, folders);
+    const folders = receivingFoldersCache.get(listing) ?? receivingFolders(listing);
+    receivingFoldersCache.set(listing, folders);
     return { folders };
   }
   const named = [...new Set(names.flatMap((name) => folderNamed(listing, name) ?? []))];

@@ -11,7 +11,7 @@ import { searchedFolders } from './searched-folders.js';
 
 export interface SharedReading {
   news: News<Findings>;
-  /** What ended the reading early. */
+  /** This error ended the reading early. */
   error?: unknown;
 }
 
@@ -26,6 +26,7 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
     return {
       cursors: peer.memory?.cursors ?? {},
       stalled: peer.memory?.stalled ?? [],
+      pending: peer.memory?.pending,
       since: matcher.since,
       repliesTo: matcher.looksBackFor,
       pick: (listing) => searchedFolders(listing, peer.config.folders).folders,
@@ -48,16 +49,18 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
 }
 
 /**
- * One login and one reading of each folder serve all of the account's watchers in this round. A check stops waiting
- * shortly before its deadline, to keep what has been read by then.
+ * Reads the account once for all of its watchers that are being checked together. Each check stops waiting shortly
+ * before its deadline, so that the check can keep the mail that has been read by then.
  */
 export async function sharedReading(
   name: string,
   account: MailAccount,
   context: Context<Config, Memory>,
 ): Promise<SharedReading> {
-  const { reading, ended } = context.shared(`mail:${name}`, (over) => start(name, account, context, over));
-  const patience = context.timeout - Math.min(3 * SECOND, context.timeout / 5);
-  await settledWithin(ended, patience);
+  const { reading, ended } = context.shared(`mail:${name}`, (signal) =>
+    start(name, account, context, signal),
+  );
+  const waitMs = context.timeout - Math.min(3 * SECOND, context.timeout / 5);
+  await settledWithin(ended, waitMs);
   return reading;
 }

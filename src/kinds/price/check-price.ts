@@ -1,4 +1,4 @@
-import { glimpse } from '../../content/changes.js';
+import { preview } from '../../content/changes.js';
 import type { Body } from '../../content/decode.js';
 import { formatPrice, mayBeSameCurrency } from '../../content/prices/currency.js';
 import type { Offer } from '../../content/prices/offers.js';
@@ -7,21 +7,21 @@ import { problemWith } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import { shownUrl } from '../../system/http.js';
+import { shownUrl } from '../../secrets/addresses.js';
 import { renderedPage, withPage } from '../http/get-page.js';
 import { leadsAway } from '../http/lost-page.js';
 import type { Answer, Context } from '../kind.js';
-import type { Config } from './price.js';
+import type { Config } from './fields.js';
 
 export interface Memory {
   currency?: string;
-  /** The price when it was armed or last told. */
+  /** The price when the watcher was armed or last fired. */
   base?: number;
-  /** Its selector has given a whole price, not one for a month or a kilo. */
+  /** The selector has given a full price, not a price per month or per kilo. */
   isWhole?: boolean;
-  /** Digests of where the address last led, and of that page's heading. */
+  /** Digests of the path to which the URL last led, and of that page's heading. */
   page?: { path: string; heading: string };
-  /** A price is always read afresh. */
+  /** No page version is kept, because a price is always read afresh. */
   version?: undefined;
 }
 
@@ -42,7 +42,7 @@ function whyNoPrice(
       problemWith(picked, { selector }, where, home.secrets.redact) ??
       new Problem(
         'no_price',
-        `${selector} at ${where} ${fault}; it reads: ${glimpse(picked.text, home.secrets)}`,
+        `${selector} at ${where} ${fault}; it reads: ${preview(picked.text, home.secrets)}`,
         'Give a selector that picks the current price alone. If it is sold out, the price may come back.',
       )
     );
@@ -117,7 +117,8 @@ async function judgePage(
   };
   const reading = await offload('price', request, context.signal, body.bytes.length);
   const page = { path: digest(url.pathname), heading: digest(reading.heading ?? '') };
-  // Shops send the address of a product that is gone to another one. A product that is only moved or renamed is the same.
+  // Shops redirect a removed product to another product. If only the path or only the heading changed, the
+  // product is the same.
   const isOther = memory?.page?.heading !== page.heading || leadsAway(new URL(config.url), url);
   if (memory?.page && memory.page.path !== page.path && isOther)
     throw new Problem(
@@ -132,7 +133,7 @@ async function judgePage(
   if (offer.isRate && memory?.isWhole)
     throw new Problem(
       'no_price',
-      `${selector} at ${where} now gives an instalment or a unit price; it reads: ${glimpse(reading.picked?.text ?? '', context.home.secrets)}`,
+      `${selector} at ${where} now gives an instalment or a unit price; it reads: ${preview(reading.picked?.text ?? '', context.home.secrets)}`,
       'The whole price may come back. To watch this one, cancel the watcher and add it again.',
     );
   if (config.in_stock && offer.lacksVariant)

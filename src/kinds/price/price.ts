@@ -1,18 +1,8 @@
-import { field, type Values } from '../../core/fields.js';
-import { placeOf, renderField, urlField, urlHooks, whyUnreachable } from '../http/address.js';
+import { placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
 import { admitSelector } from '../http/http.js';
 import { defineKind } from '../kind.js';
 import type { Memory } from './check-price.js';
-
-const fields = {
-  url: urlField,
-  below: field.number('Yes when it costs less', { exclusiveMinimum: 0 }),
-  drops: field.flag('Yes when it gets cheaper'),
-  in_stock: field.flag('Yes when it is in stock'),
-  selector: field.text('Where the price is, if the page has no product data', { maxLength: 1024 }),
-  render: renderField,
-};
-export type Config = Values<typeof fields>;
+import { fields } from './fields.js';
 
 export const price = defineKind<typeof fields, Memory>({
   summary: "a product's price is low or drops, or it is in stock",
@@ -24,7 +14,7 @@ export const price = defineKind<typeof fields, Memory>({
     return `${placeOf(url)} is ${states.filter(Boolean).join(' and ')}`;
   },
   whyInvalid: (config, settings) =>
-    whyUnreachable(config, settings) ??
+    whyUrlInvalid(config, settings) ??
     (config.below !== undefined || config.drops || config.in_stock
       ? undefined
       : 'price needs below, drops or in_stock, to say what to wait for.'),

@@ -30,7 +30,10 @@ function openEventsOf(state: State): WatcherEvent[] {
   ];
 }
 
-/** The open events that a name stands for: an event's or a reminder's id, or a watcher or a loop for all of its own. */
+/**
+ * Finds the open events that a name stands for. The name is the id of an event or a reminder, or names a
+ * watcher or a loop to mean all of its events.
+ */
 function eventsNamed(name: string, open: readonly WatcherEvent[], state: State): WatcherEvent[] {
   const withId = (id: string) =>
     open.filter((event) => event.id === id || (isNewsType(event.type) && ownerOf(event) === id));
@@ -54,7 +57,10 @@ function eventsNamed(name: string, open: readonly WatcherEvent[], state: State):
   );
 }
 
-/** Takes events out of the inbox, and ends their retries and reminders. If one name is unknown, none is touched. */
+/**
+ * Takes events out of the inbox, and ends their retries and reminders. If any name is unknown, no event is
+ * touched.
+ */
 export async function ack(
   home: Home,
   names: string | readonly string[],
@@ -72,7 +78,7 @@ export async function ack(
   return { acknowledged: events, dropped };
 }
 
-/** Silences events until a time, when each gets one reminder. */
+/** Silences events until a given time, when each event gets one reminder. */
 export async function snooze(
   home: Home,
   names: string | readonly string[],

@@ -1,4 +1,4 @@
-// A command that silences a message says so. It compares what was still to be sent before the command and after.
+// A command that silences a message says so, by comparing the pending messages before and after the command.
 
 import { firstOf, ownerOf, type WatcherEvent } from '../../core/message.js';
 import type { Dropped } from '../../core/reports.js';
@@ -12,7 +12,7 @@ import { destinationName, LEDGER_CHANNEL } from '../../store/journal-records.js'
 
 type Pending = Map<string, { event: WatcherEvent; why: string }>;
 
-/** By event id: each event that has yet to be sent somewhere, or whose snooze has yet to end. */
+/** The events that are still to be sent somewhere or are still snoozed, by event id. */
 export async function pendingMessages({ home, journal }: State): Promise<Pending> {
   const { summary } = journal;
   const pending: Pending = new Map();

@@ -10,7 +10,7 @@ import { requireSlot } from '../watcher-names.js';
 export interface HistoryItem {
   at: string;
   type: string;
-  /** The watcher; for an overdue notice, the loop. */
+  /** The watcher's id, or the loop's id for a loop's notice. */
   watcher: string;
   event?: string;
   detail: string;
@@ -18,7 +18,7 @@ export interface HistoryItem {
   data?: MessageWatcher['data'];
 }
 
-/** `owners` has the watcher of each event read so far. */
+/** Turns a journal record into history items. `owners` maps each event read so far to its watcher. */
 function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryItem[] {
   const { at } = record;
   const forEvents = (events: string[], type: string, detail: string) =>
@@ -98,7 +98,7 @@ const historyIn = journalView(
   },
 );
 
-/** Oldest first. `last` keeps only that many of the newest. */
+/** Lists the history, oldest first. `last` keeps only that many of the newest items. */
 export function history(home: Home, name?: string, { last = Infinity } = {}): HistoryItem[] {
   const { items } = historyIn(home.files.journal);
   const of = (id: string) => items.filter(({ watcher }) => watcher === id);

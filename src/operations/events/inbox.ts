@@ -9,7 +9,7 @@ import { unacknowledged } from './unacknowledged.js';
 
 export const inbox = async (home: Home) => (await newestInInbox(home)).items;
 
-/** Oldest first. `older` is how many the limit left out. */
+/** Lists the newest events in the inbox, oldest first. `older` is how many events the limit left out. */
 export async function newestInInbox(
   home: Home,
   limit = Infinity,

@@ -24,14 +24,14 @@ export function reminderAfterGap(
   const now = home.world.now();
   const keptFor = channels[home.settings.channels.get(channel)?.type ?? '']?.keepsRepliesFor ?? Infinity;
   if (now - readAt <= keptFor) return [];
-  // The same gap gives the same id, so a sweep that is killed here does not make the next one send a second reminder.
+  // The same gap gives the same id, so that if this sweep is killed here, the next sweep sends no second reminder.
   const id = `e-${digest(`${channel} ${readAt}`).padStart(10, '0')}`;
   const open = [...summary.answerable.values()].filter(
     ({ event, sentAt, channels: sentTo }) =>
       sentTo.includes(channel) &&
       sentAt < now - keptFor &&
       sentAt > readAt - STILL_IN_VIEW &&
-      // One that nags, is snoozed or is still owed will be heard of anyway.
+      // An event that nags, is snoozed or is still owed will reach the user anyway.
       !summary.followUps.has(event.id) &&
       !summary.openEvents.has(event.id),
   );

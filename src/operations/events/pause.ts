@@ -14,7 +14,7 @@ export async function pause(
   return { paused_until: end };
 }
 
-/** `resumed` is false if there was no pause. */
+/** Ends a pause. `resumed` is false if there was no pause. */
 export async function resume(home: Home): Promise<{ resumed: boolean }> {
   const now = home.world.now();
   const resumed = await new Journal(home).write(({ pausedUntil }) =>

@@ -1,20 +1,19 @@
-// What comes back from a button or a reply is untrusted: only a code that we signed does anything, and only once.
+// What comes back from a button or a reply is untrusted. Only a code that we signed does anything, and only once.
 import type { Reply } from '../../channels/channel.js';
 import { DAY, tryDuration } from '../../core/duration.js';
 import { messageOf, Problem, UnwritableState, UserError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { isTestMessage, type OpenProblem, type WatcherEvent } from '../../core/message.js';
-import { hasEnded } from '../../core/phase.js';
+import { storedLife } from '../../core/phase.js';
 import { stamp } from '../../core/time.js';
 import type { StoredEntry } from '../../core/watcher.js';
-import { formatLocal } from '../../core/zone.js';
 import { safeLine } from '../../engine/checking/presentable.js';
 import { readCode, type Code } from '../../engine/outbox/codes.js';
 import { OpenChannel } from '../../engine/outbox/open-channel.js';
 import { State } from '../../engine/registry/state.js';
 import { kindOf } from '../../kinds/table.js';
-import { titleOf } from '../../messages/rendered.js';
+import { confirmationsFor, TEST_RECEIVED, type Wording } from '../../messages/confirmation.js';
 import { readCursor, saveCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
@@ -24,7 +23,7 @@ import { limiter } from '../../system/timers.js';
 import { confirm } from '../watchers/confirm.js';
 import { renew } from '../watchers/renew.js';
 import { DEFAULT_SNOOZE } from './ack.js';
-import { Answered } from './answered.js';
+import { ReplyHistory } from './reply-history.js';
 import { reminderAfterGap } from './lost-taps.js';
 
 interface Valid extends Reply {
@@ -32,18 +31,9 @@ interface Valid extends Reply {
   signed: Code;
 }
 
-const WORDS = 'Reply with one of these as the first line: done, snooze, snooze 3d, renew, or yes to a maybe.';
-const FIRES_AGAIN =
-  'If it is still so, it fires again at once. Then deal with it first, and tap Keep watching afterwards.';
-
-function confirmation(
-  { world }: Home,
-  { channel, from, signed }: Valid,
-  subject: string,
-  ...lines: string[]
-): RecordBody {
+function confirmation({ world }: Home, { channel, from, signed }: Valid, advice: Wording): RecordBody {
   const at = stamp(world.now());
-  const advice = [subject, ...lines];
+  const [subject] = advice;
   return {
     type: 'event',
     event: {
@@ -66,13 +56,14 @@ function snoozeFor({ duration }: Reply): number | undefined {
 }
 
 /**
- * Each effect is journalled in one line with the mark that its code is used, so a crash can neither lose nor repeat it.
- * The lines that follow it have marks of their own, so that those which a crash cut off are written next time.
+ * Acts on one reply for one event. The effect is journalled in the same line that marks the code as used, so a
+ * crash can neither lose nor repeat the effect. Later lines have marks of their own, so any that a crash cut
+ * off are written next time.
  */
 async function act(
   reply: Valid,
   event: WatcherEvent,
-  history: Answered,
+  history: ReplyHistory,
   journal: Journal,
   home: Home,
 ): Promise<void> {
@@ -81,35 +72,30 @@ async function act(
   const time = snoozeFor(reply);
   const action = asked === undefined || (asked === 'snooze' && !time) ? 'unknown' : asked;
   const all = history.eventsOf(reply.signed);
-  // A notice of several events gets one answer, which goes with the last of them.
+  // A notice of several events gets one confirmation, which goes with the last event.
   const isLast = event === all.at(-1);
   if (action === 'unknown' && !isLast) return;
   const used = action === 'unknown' ? `${event.id} unknown` : `${message} ${event.id} ${action}`;
-  const title = titleOf(event.loop ?? event.watchers[0] ?? { title: '' });
-  const titles = all.length > 1 ? `${title} and ${all.length - 1} more` : title;
-  const when = (moment: number) => formatLocal(moment, home.settings.timezone);
-  // A button's server forgets a tap after some hours, so the user must learn that it counted. A mail does not get lost so.
-  const confirming = (subject: string, ...lines: string[]) =>
-    use === 'reply' || !isLast
-      ? []
-      : [{ ...confirmation(home, reply, subject, ...lines), used: `${used} confirmed` }];
-  const afterSnooze = (until: number) => confirming(`Snoozed until ${when(until)}: ${titles}`);
+  const words = confirmationsFor(event, all.length, home.settings.timezone);
+  // A button's server forgets a tap after some hours, so the user must learn that the tap counted. A reply by
+  // mail cannot be lost that way.
+  const confirming = (wording: Wording) =>
+    use === 'reply' || !isLast ? [] : [{ ...confirmation(home, reply, wording), used: `${used} confirmed` }];
+  const afterSnooze = (until: number) => confirming(words.snoozed(until));
   const afterRenewal = (entry: StoredEntry): RecordBody[] => [
     { type: 'ack', events: [event.id], used: `${used} acknowledged` },
     ...confirming(
-      `Watching until ${when(Date.parse(entry.expires_at))}: ${titles}`,
-      ...(event.type === 'triggered' && kindOf(entry)?.reportsState?.(entry.config) ? [FIRES_AGAIN] : []),
+      words.renewed(
+        entry,
+        event.type === 'triggered' &&
+          storedLife(entry).phase.name === 'waiting' &&
+          Boolean(kindOf(entry)?.reportsState?.(entry.config)),
+      ),
     ),
   ];
-  const afterConfirming = (entry: StoredEntry) =>
-    confirming(
-      `Confirmed: ${titles}`,
-      ...[entry.escalate || []].flat(),
-      hasEnded(entry) ? 'No longer watched.' : `Still watched until ${when(Date.parse(entry.expires_at))}.`,
-    );
+  const afterConfirming = (entry: StoredEntry) => confirming(words.confirmed(entry));
   const watcher = event.loop ? undefined : event.watchers[0]?.id;
-  const answer = (subject: string, text: string) =>
-    journal.write(() => [{ ...confirmation(home, reply, subject, text), used }]);
+  const answer = (wording: Wording) => journal.write(() => [{ ...confirmation(home, reply, wording), used }]);
 
   if (history.used.has(used)) {
     const effect = history.effects.get(used);
@@ -128,7 +114,7 @@ async function act(
     return;
   }
   history.used.add(used);
-  if (action === 'unknown') await answer(`Not understood: ${titles}`, WORDS);
+  if (action === 'unknown') await answer(words.notUnderstood());
   else if (action === 'done') {
     history.acknowledged.add(event.id);
     await journal.write(() => [{ type: 'ack', events: [event.id], used }]);
@@ -151,25 +137,24 @@ async function act(
       }
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof UnwritableState) throw error;
-      await answer(`Not ${action === 'confirm' ? 'confirmed' : 'renewed'}: ${title}`, error.message);
+      await answer(words.refused(action, error.message));
     }
   }
 }
 
-/** The tap on a test message, which has no event. It is confirmed, and `doctor` shows it. */
-async function noteTest(reply: Valid, history: Answered, journal: Journal, home: Home): Promise<void> {
+/** Records and confirms a tap on a test message, which has no event. `doctor` shows the result. */
+async function noteTest(reply: Valid, history: ReplyHistory, journal: Journal, home: Home): Promise<void> {
   const used = `${reply.signed.message} test`;
   if (history.used.has(used)) return;
   history.used.add(used);
-  const text = 'Received: your answer to the test message reached watchers.';
   await journal.write(() => [
     { type: 'replied', used, tested: reply.channel },
-    confirmation(home, reply, text),
+    confirmation(home, reply, TEST_RECEIVED),
   ]);
 }
 
 async function actOnAll(replies: readonly Valid[], journal: Journal, home: Home): Promise<void> {
-  const history = new Answered(
+  const history = new ReplyHistory(
     home,
     journal.summary,
     replies.map(({ signed }) => signed),
@@ -194,7 +179,7 @@ async function collectFrom(name: string, cursor: unknown, { summary: { codeKey }
   }
 }
 
-/** Reads each channel's replies and acts on them. Returns what kept any from being read. */
+/** Reads each channel's replies and acts on them. Returns the problems that kept replies from being read. */
 export async function collectReplies(home: Home, names: readonly string[]): Promise<OpenProblem[]> {
   const journal = new Journal(home);
   journal.catchUp();

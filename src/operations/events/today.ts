@@ -14,7 +14,10 @@ import { readableLoops } from '../../store/ledger.js';
 import { isInProject } from '../../store/project.js';
 import { unacknowledged } from './unacknowledged.js';
 
-/** The newest events. A person can deal with no more at a sitting, and `inbox` has them all. */
+/**
+ * How many of the newest events are listed. A person can deal with no more at a sitting, and `inbox` has them
+ * all.
+ */
 const MOST_EVENTS = 200;
 
 function eventItem(event: WatcherEvent, type: TodayItem['type'], at: string): TodayItem {
@@ -130,11 +133,11 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   ];
 
   const snoozedUntil = ({ id }: WatcherEvent) => summary.followUps.get(id)?.snoozedUntil ?? 0;
-  // A late watcher and an overdue loop are listed for as long as they are so, and no longer, whatever was sent.
+  // A late watcher or an overdue loop is listed for exactly as long as that state lasts, whatever notices were sent.
   const isListedAsState = ({ type, lead }: WatcherEvent) =>
     (type === 'ledger' && lead === undefined) || type === 'late';
   const loops = readableLoops(registry.home);
-  // A notice of a date that has since been completed or moved needs nobody.
+  // A notice needs no attention if its date has since been completed or moved.
   const isOutdated = ({ loop }: WatcherEvent) => {
     const current = loop && loops.get(loop.id);
     return (

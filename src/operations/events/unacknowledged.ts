@@ -12,7 +12,7 @@ const KEPT_FOR = 30 * DAY;
 export const isEventInProject = (event: WatcherEvent, { project }: Home) =>
   project === undefined || sharedProject(event) === project;
 
-/** By id: each piece of news that nobody has cleared, and when it was last heard of. */
+/** The news events that nobody has cleared, by id, each with when it was last raised or reminded of. */
 const unclearedIn = journalView(
   () => new Map<string, { event: WatcherEvent; heardAt: string }>(),
   (news, record) => {
@@ -21,7 +21,7 @@ const unclearedIn = journalView(
       for (const id of record.events) Object.assign(news.get(id)?.event ?? {}, { unless: record.doubt });
     for (const sent of eventsIn(record)) {
       const event = firstOf(sent);
-      // A reminder keeps its event here for 30 days more.
+      // A reminder keeps its event in the inbox for 30 days more.
       const earlier = sent.reminder && news.get(event.id)?.event;
       if (isNewsType(event.type)) news.set(event.id, { event: earlier ?? event, heardAt: sent.at });
     }
@@ -29,13 +29,17 @@ const unclearedIn = journalView(
   ['event', 'ack', 'printed', 'dropped', 'unless_answered', 'restored'],
 );
 
-/** The last 30 days' news that nobody acknowledged, and any that is still owed, nagging or snoozed. Oldest first. */
+/**
+ * Lists, oldest first, the last 30 days' unacknowledged news, and any event that is still owed, nagging or
+ * snoozed.
+ */
 export function unacknowledged(home: Home, summary: JournalSummary): WatcherEvent[] {
   const { openEvents, followUps } = summary;
   const since = stamp(home.world.now() - KEPT_FOR);
   const news = unclearedIn(home.files.journal);
   const others = new Map(Array.from(followUps, ([id, { event }]) => [id, event]));
-  // Any other comes back if a send of it is failing: this is where its id is looked up to give up on it.
+  // Any other event is listed while its delivery is failing, since the inbox is where the user finds the id to
+  // give up on.
   for (const [id, { event, progress }] of openEvents)
     if (progress.some(({ lastFailure }) => lastFailure)) others.set(id, event);
   const events: WatcherEvent[] = [];

@@ -13,12 +13,12 @@ import { commandFor, type Home } from '../../store/home.js';
 import { readLedger } from '../../store/ledger.js';
 
 export interface CalendarItem {
-  /** It stays the same when the date or the title changes. */
+  /** The item's id, which stays the same when the date or the title changes. */
   uid: string;
   title: string;
   next: string;
   at: string;
-  /** Set if it is for a whole day. */
+  /** The local date, if the item is for a whole day. */
   day: string | null;
   /** When the watcher fires, if that is before `at`. */
   alarm: string | null;
@@ -77,7 +77,7 @@ function itemsOf(slot: Slot, home: Home): CalendarItem[] {
   return items;
 }
 
-/** Each date watcher, each `by`, and each open loop that has a date. */
+/** Lists an item for each date watcher, each `by` deadline, and each open loop that has a date. */
 export function calendarItems(home: Home): CalendarItem[] {
   const loops = readLedger(home).loops.flatMap(
     ({ id, title, owner, status, due, due_zone: zone, created_at: createdAt }) => {
@@ -91,7 +91,10 @@ export function calendarItems(home: Home): CalendarItem[] {
   return [...watchers, ...loops].sort((a, b) => a.at.localeCompare(b.at));
 }
 
-/** Times are in UTC or whole days: with a zone the library writes no definition of it, and readers are hours off. */
+/**
+ * Writes times in UTC or as whole days. Given a zone, the library writes no definition of the zone, and
+ * calendar apps are then hours off.
+ */
 export function toICalendar(items: readonly CalendarItem[], now: Instant): string {
   const calendar = ical({ name: 'watchers', prodId: { company: 'watchers', product: 'watchers' } });
   for (const { uid, title, next, at, day, alarm, url } of items) {

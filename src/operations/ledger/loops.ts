@@ -46,7 +46,7 @@ function reportsOn(home: Home, loops: readonly Loop[]): LoopReport[] {
   });
 }
 
-/** Overdue first, then by due date. */
+/** Lists the loops, overdue loops first and then by due date. */
 export function listLoops(home: Home, { all = false } = {}): LoopReport[] {
   const loops = readLedger(home).loops.filter(
     (loop) => isInProject(loop, home) && (all || loop.status === 'open'),
@@ -83,7 +83,8 @@ function occurrenceOf(loop: Loop, home: Home): Pick<LoopReport, 'occurrence'> {
 export async function addLoop(home: Home, title: string, changes: NewLoop = {}): Promise<LoopReport> {
   const fields = fieldsOf(home, { owner: changes.owner, title });
   const setDates = await datesFrom(changes, new TypedInput(home, changes.timezone));
-  // If the ledger has gone missing, this sets its last good copy aside before the new one replaces it.
+  // If the ledger has gone missing, this empty change sets its last good copy aside before the new ledger
+  // replaces the copy.
   if (!fs.existsSync(home.files.ledger) && fs.existsSync(home.files.lastGoodLedger))
     await new State(home).change(() => {});
   const loop = await changeLedger(home, ({ loops }) => {
@@ -112,7 +113,10 @@ export async function addLoop(home: Home, title: string, changes: NewLoop = {}):
   };
 }
 
-/** Closing a loop cancels its watchers. If we are killed in between, the next sweep does that before it checks any. */
+/**
+ * Changes a loop. Closing a loop cancels its watchers. If this process is killed in between, the next sweep
+ * cancels them before any check.
+ */
 export async function updateLoop(
   home: Home,
   id: string,
@@ -157,7 +161,7 @@ export async function updateLoop(
               zone,
             ).date;
       completed = completeOccurrence(loop, day, zone, input.now) ?? null;
-      // A retry must not leave its note twice either.
+      // The date was completed already, so this is a retry, which must not add its note a second time.
       if (completed === null) return loop.id;
     }
     Object.assign(loop, fields, comesAgain && { status: 'open' });

@@ -1,4 +1,4 @@
-// What `ledger add` and `ledger update` do to a loop's dates.
+// This file holds the changes that `ledger add` and `ledger update` make to a loop's dates.
 import { DAY, parseDuration } from '../../core/duration.js';
 import { UserError, withField } from '../../core/errors.js';
 import type { Loop } from '../../core/loop.js';
@@ -33,7 +33,7 @@ export async function datesFrom(
   { due, lead, repeat, timezone }: LoopChanges,
   input: TypedInput,
 ): Promise<(loop: Loop) => void> {
-  // "Needed by Friday" is kept until Friday is over.
+  // A bare date means the end of that day: "needed by Friday" lasts until Friday is over.
   const dueAt =
     due === undefined || due === 'none' ? undefined : await input.time('due', due, { endOfDay: true });
   const typedLeads = [lead ?? []].flat();
@@ -59,8 +59,8 @@ export async function datesFrom(
 }
 
 /**
- * Completes the date that is due, and moves `due` on by one. With `day`, a date that was completed before changes nothing,
- * so a retry is safe. Returns the local date that is completed now, if one is.
+ * Completes the date that is due, and moves `due` to the next date. If `day` was completed before, nothing
+ * changes, so a retry is safe. Returns the local date that was completed now, if any.
  */
 export function completeOccurrence(
   loop: Loop,

@@ -14,7 +14,7 @@ import { packageFile } from '../../system/paths.js';
 import { directoriesOf, isExecutable } from '../../system/programs.js';
 import { noChannelWarning } from './status.js';
 
-/** Each home has a line of its own. */
+/** The comment that marks this home's line in the crontab. Each home has a line of its own. */
 export const markerOf = (home: Home) => `# watchers:${digest(home.directory)}`;
 
 function scheduleFor(every: number): string {
@@ -27,7 +27,7 @@ function scheduleFor(every: number): string {
   );
 }
 
-/** Cron goes by the system's clock, and counts from its midnight. */
+/** When cron next runs a sweep. Cron goes by the system's clock, and counts from the system's midnight. */
 function nextRun({ settings, world }: Home): Instant {
   const every = settings.sweep.every / MINUTE;
   const now = world.now();
@@ -35,7 +35,10 @@ function nextRun({ settings, world }: Home): Instant {
   return nextMinuteOfDay(minute % (24 * 60), now, SYSTEM_ZONE);
 }
 
-/** A link on the PATH outlives the versioned folder that it points into, which an upgrade deletes. */
+/**
+ * Finds a lasting path to node. A link on the PATH outlives the versioned folder that it points into, which an
+ * upgrade deletes.
+ */
 function stableNode({ world }: Home): string {
   const real = fs.realpathSync(process.execPath);
   const candidates = [
@@ -63,7 +66,7 @@ export function cronLine(home: Home): string {
   return `${scheduleFor(home.settings.sweep.every)} ${commandText(words).replaceAll('%', '\\%')} ${markerOf(home)}`;
 }
 
-/** Puts `line` in the place of this home's own, and says whether that changed anything. */
+/** Replaces this home's line in the crontab with `line`, and returns whether the crontab changed. */
 async function setLine(home: Home, line: string | undefined): Promise<boolean> {
   const before = await readCrontab(home.world.env);
   const isOurs = (each: string) => each.trimEnd().endsWith(markerOf(home));

@@ -20,7 +20,7 @@ import type { Home } from '../../store/home.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
 import { readLastSweep } from '../../store/last-sweep.js';
 import { readLedger } from '../../store/ledger.js';
-import { describeEnd, lastWords, runChild } from '../../system/child.js';
+import { describeEnd, lastLineSuffix, runChild } from '../../system/child.js';
 import { readCrontab, variablesIn } from '../../system/crontab.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { packageFile, userDirectory } from '../../system/paths.js';
@@ -119,7 +119,7 @@ function* settingTrials(home: Home): Generator<Trial> {
       () => `not set. For render, add to config.toml, under [browser]: program = ${JSON.stringify(found)}`,
     ];
   const { heartbeat_url: heartbeat } = settings.sweep;
-  // Not fetched: a ping from here would say that sweeps are running.
+  // The URL is not fetched, since a ping from here would claim that sweeps are running.
   if (heartbeat) yield ['sweep.heartbeat_url', () => secretUrl(home, heartbeat, 'sweep.heartbeat_url')];
 }
 
@@ -219,7 +219,7 @@ export async function doctor(home: Home): Promise<DoctorResult[]> {
   const result = await runChild(words, { env: bare, cwd: '/', signal: AbortSignal.timeout(5 * MINUTE) });
   if (result.stdout.length === 0)
     throw new UserError(
-      `In cron's environment, watchers ${describeEnd(result)}${lastWords(result.stderr, home.secrets.redact)}`,
+      `In cron's environment, watchers ${describeEnd(result)}${lastLineSuffix(result.stderr, home.secrets.redact)}`,
     );
 
   const unseen = Object.keys(env).filter(

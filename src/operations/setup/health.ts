@@ -1,4 +1,4 @@
-// What has waited for longer than the settings explain.
+// These functions find work that has waited for longer than the settings explain.
 import fs from 'node:fs';
 import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
 import { codeOf } from '../../core/errors.js';
@@ -16,7 +16,10 @@ import { destinationName } from '../../store/journal-records.js';
 import { type LastSweep, readLastSweep } from '../../store/last-sweep.js';
 import { isDanglingLink } from '../../system/disk.js';
 
-/** Channels in whose quiet hours every sweep falls. Our own cron line counts from the system's midnight. */
+/**
+ * Describes each channel whose quiet hours cover every sweep. The installed cron line counts from the system's
+ * midnight.
+ */
 export function alwaysQuiet(home: Home): string[] {
   const { sweep, channels, timezone } = home.settings;
   return [...channels].flatMap(([name, channel]) => {
@@ -36,7 +39,10 @@ export function alwaysQuiet(home: Home): string[] {
 export const ALWAYS_QUIET_FIX =
   'Shorten [sweep] every and run `watchers cron install`, or change quiet_hours.';
 
-/** Why sweeps cannot save. A sweep can leave no word of it where nothing can be written. */
+/**
+ * Why sweeps cannot save, if they cannot. The directory is tested here, since a sweep that can write nothing
+ * cannot record its failure.
+ */
 export function unwritable({ files }: Home, last: LastSweep | undefined): string | undefined {
   const why = (fault: string) => `No trigger can be sent, because ${files.state} ${fault}.`;
   if (isDanglingLink(files.state)) return why('is a link that leads nowhere');
@@ -48,7 +54,7 @@ export function unwritable({ files }: Home, last: LastSweep | undefined): string
   return last?.unsaved;
 }
 
-/** Watchers that sweeps keep passing over. */
+/** Lists a problem for each due watcher that sweeps keep skipping. */
 export function unchecked(
   registry: Registry,
   last: LastSweep | undefined,
@@ -68,7 +74,7 @@ export function unchecked(
   });
 }
 
-/** Destinations for which the last sweep left a message behind that nothing holds now. */
+/** The destinations that the last sweep failed to send to, and that have a message ready to go now. */
 export function leftBehind({ events }: Plan, last: LastSweep | undefined): string[] {
   const unsent = events.filter(
     ({ state, destination }) =>

@@ -58,7 +58,7 @@ path = ${JSON.stringify(path).replaceAll('","', '", "')}
 `;
 }
 
-/** Writes a commented config, unless there is one. */
+/** Writes a commented config, unless a config exists. */
 export function init(home: Home): Promise<{ config: string; created: boolean }> {
   const { config } = home.files;
   return withStateLock(home, () => {

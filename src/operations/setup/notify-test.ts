@@ -18,9 +18,9 @@ export interface TestResult {
   to: string;
   sent: boolean;
   error: string | null;
-  /** For a channel that takes replies: what to do on the phone. */
+  /** How to answer the test message, if the channel takes replies. */
   to_answer?: string;
-  /** After a wait: whether the channel's answer came back, and why not. */
+  /** Whether the answer came back during a wait. If not, `not_received` says why. */
   received?: boolean;
   not_received?: string;
 }
@@ -39,7 +39,7 @@ async function sendTest(home: Home, name: string, id: string) {
   const plain = renderTest({ id, at: stamp(home.world.now()), possible_repeat: false }, name);
   const isAnswerable = takesReplies(name, home.settings);
   const rendered = isAnswerable ? await withCodes(plain, [], new Journal(home)) : plain;
-  // Made before the message goes, so that a sweep cannot move the cursor past its answer.
+  // The cursor is read before the message goes, so that a sweep cannot move the cursor past the answer.
   const answers = isAnswerable ? new TestAnswers(home, name) : undefined;
   const results: TestResult[] = [];
   for (const destination of destinationsOf(name, home.settings)) {
@@ -59,16 +59,19 @@ async function sendTest(home: Home, name: string, id: string) {
 const sendTests = (home: Home, names: string[]) =>
   Promise.all(names.map((name) => sendTest(home, name, testMessageId())));
 
-/** Sends a real message through one channel or all, quiet hours or not. It is not journalled or retried. */
+/** Sends a real message through one channel or all, even in quiet hours. The message is not journalled or retried. */
 export async function notifyTest(home: Home, only?: string): Promise<TestResult[]> {
   return (await sendTests(home, channelsToTest(home, only))).flatMap(({ results }) => results);
 }
 
-/** Sends the same, and waits for an answer through each channel that takes replies. One recipient's is enough. */
+/**
+ * Sends the test messages, and waits for an answer through each channel that takes replies. One recipient's
+ * answer is enough.
+ */
 export async function awaitAnswers(
   home: Home,
   only: string | undefined,
-  patience: number,
+  timeout: number,
   onSent: (results: TestResult[]) => void,
 ): Promise<TestResult[]> {
   const names = channelsToTest(home, only);
@@ -80,7 +83,7 @@ export async function awaitAnswers(
   onSent(tests.flatMap(({ results }) => results));
   const waits = tests.map(async ({ name, id, results, answers }): Promise<TestResult[]> => {
     if (!answers || !results.some(({ sent }) => sent)) return results;
-    const why = await answers.awaitAnswer(id, patience);
+    const why = await answers.awaitAnswer(id, timeout);
     const answer = {
       to: name,
       sent: true,

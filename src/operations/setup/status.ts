@@ -22,7 +22,7 @@ import { readLastSweep } from '../../store/last-sweep.js';
 import { dyingSweeps } from '../../store/sweep-lock.js';
 import { ALWAYS_QUIET_FIX, alwaysQuiet, leftBehind, unchecked, unwritable } from './health.js';
 
-/** When the first sweep of a cron line that was just installed comes, while it is still to be expected. */
+/** When the first sweep of a newly installed cron line is due, or undefined if that sweep has run or is overdue. */
 function awaitedFirstSweep(home: Home): Instant | undefined {
   const at = firstSweepAt(home);
   const { deadline, every } = home.settings.sweep;
@@ -31,7 +31,7 @@ function awaitedFirstSweep(home: Home): Instant | undefined {
   return !hasRun && ahead <= every && -ahead <= Math.min(deadline, every) + JITTER ? at : undefined;
 }
 
-/** One missed sweep is forgiven: a laptop sleeps. */
+/** Returns a warning if sweeps have stopped. One missed sweep is forgiven, since a laptop sleeps. */
 export function sweepsStopped(home: Home): string | undefined {
   const last = readLastSweep(home);
   const now = home.world.now();
@@ -52,7 +52,7 @@ export function noChannelWarning(home: Home): string | undefined {
   return `No channel is configured, so messages only go to the sweep's output. Add one to ${files.config} (watchers init writes a template).`;
 }
 
-/** Is it working? */
+/** Reports whether sweeps run and messages arrive. */
 export async function status(home: Home): Promise<StatusReport> {
   const state = new State(home);
   const last = readLastSweep(home);

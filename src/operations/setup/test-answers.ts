@@ -1,4 +1,4 @@
-// These only look at what has come back. A sweep alone moves a cursor or acts on a reply.
+// This file only reads the replies that have come back. Only a sweep saves a cursor or acts on a reply.
 import { SECOND } from '../../core/duration.js';
 import { Caveat, messageOf } from '../../core/errors.js';
 import { isTestMessage } from '../../core/message.js';
@@ -14,7 +14,7 @@ import { sleep, steadyNow } from '../../system/timers.js';
 /** ntfy allows one request in five seconds in the long run. */
 const BETWEEN_LOOKS = 5 * SECOND;
 
-/** Each look at a channel's replies goes on from the last, and gives the test messages that were answered since. */
+/** Reads a channel's replies to find the test messages that were answered. Each reading goes on from the last. */
 export class TestAnswers {
   readonly lastReceivedAt: number | undefined;
   readonly #key: string | null;
@@ -39,9 +39,12 @@ export class TestAnswers {
     return { answered: replies.flatMap(({ code }) => messageIn(code) ?? []).filter(isTestMessage), problem };
   }
 
-  /** Null once that message has been answered; else why it was not. */
-  async awaitAnswer(message: string, patience: number): Promise<string | null> {
-    const end = steadyNow() + patience;
+  /**
+   * Waits for the answer to a test message. Returns null once the answer has come, or else the reason that it
+   * did not.
+   */
+  async awaitAnswer(message: string, timeout: number): Promise<string | null> {
+    const end = steadyNow() + timeout;
     for (;;) {
       let failure: unknown;
       try {
@@ -58,7 +61,7 @@ export class TestAnswers {
   }
 }
 
-/** For `doctor`. */
+/** Tells `doctor` whether a channel's replies can be read, and whether a test message was answered. */
 export async function examineReplies(home: Home, name: string): Promise<string | Caveat> {
   const answers = new TestAnswers(home, name);
   const { answered, problem } = await answers.look();

@@ -1,4 +1,5 @@
-// Runs beside each job, in a process of its own, so that the job's end is told at once and even if its supervisor is killed.
+// This code runs beside each job, in a process of its own, so that the job's end is reported at once, even if
+// its supervisor is killed.
 import { SECOND } from '../../core/duration.js';
 import type { WatcherEvent } from '../../core/message.js';
 import { heldUntil } from '../../core/schedule.js';
@@ -15,21 +16,21 @@ import { heldWatchers } from '../../store/holds.js';
 import { openHome, type Home } from '../../store/home.js';
 import { FileWatches } from '../../system/file-watches.js';
 import { stateOfProcess } from '../../system/process-identity.js';
-import { Nap, sleep, steadyNow } from '../../system/timers.js';
+import { WakeableSleep, sleep, steadyNow } from '../../system/timers.js';
 import { requireSlot } from '../watcher-names.js';
 
-/** No file changes when a supervisor is killed, so that is looked for this often. */
-const LONGEST_NAP = SECOND;
-/** How long whoever started a job to wait for it may take to begin, or to call again. */
+/** No file changes when a supervisor is killed, so the job is also polled this often. */
+const LONGEST_SLEEP = SECOND;
+/** How long the process that started a job may take to begin waiting for the job, or to call `wait` again. */
 const TIME_TO_BEGIN_WAITING = 30 * SECOND;
 
 /** Resolves once the watcher has ended or gone. */
 async function untilEnded(state: State, id: string, directory: string): Promise<void> {
-  const nap = new Nap();
-  const watches = new FileWatches(nap.wake);
+  const sleeper = new WakeableSleep();
+  const watches = new FileWatches(sleeper.wake);
   try {
     for (watches.watch([`${directory}/job.json`]); ;) {
-      nap.forgetWakes();
+      sleeper.forgetWakes();
       const registry = state.read();
       const watcher = registry.find(id)?.watcher;
       if (!watcher) return;
@@ -41,11 +42,11 @@ async function untilEnded(state: State, id: string, directory: string): Promise<
       if (!heldUntil(watcher, registry.now) && (await observeJob(directory)).end) {
         const checks = await runChecks(registry, [watcher], {});
         const [counted] = await state.change((current) => commit(current, checks, registry.now));
-        // A check that fails is a sweep's to try again, and to report.
+        // If the check failed, a sweep will retry it and report the failure.
         if (counted) return;
         continue;
       }
-      await nap.take(Math.min(LONGEST_NAP, watcher.expiresAt - registry.now));
+      await sleeper.take(Math.min(LONGEST_SLEEP, watcher.expiresAt - registry.now));
     }
   } finally {
     watches.close();
@@ -59,14 +60,17 @@ function openEventsOf({ journal }: State, id: string): WatcherEvent[] {
   );
 }
 
-/** A waiter prints the event in the channels' place. If it goes without doing so, they get it after all. */
+/**
+ * Waits while a waiter may still print the job's event in place of the channels. If the waiter leaves without
+ * printing, the channels get the event after all.
+ */
 async function whileWaiterMayPrint(state: State, id: string, directory: string): Promise<void> {
   const starter = readJob(directory)?.starter;
-  const patience = steadyNow() + TIME_TO_BEGIN_WAITING;
+  const deadline = steadyNow() + TIME_TO_BEGIN_WAITING;
   const isUnprinted = ({ id: event, attended }: WatcherEvent) =>
     attended && !state.journal.summary.openEvents.get(event)?.released;
   while (openEventsOf(state, id).some(isUnprinted)) {
-    const mayBegin = starter && steadyNow() < patience && (await stateOfProcess(starter)) === 'running';
+    const mayBegin = starter && steadyNow() < deadline && (await stateOfProcess(starter)) === 'running';
     if (!mayBegin && !(await heldWatchers(state.home)).has(id)) return;
     await sleep(100);
   }

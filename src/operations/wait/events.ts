@@ -9,17 +9,20 @@ import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
 import { clearedBy, type JournalRecord } from '../../store/journal-records.js';
 
-/** A late notice, a maybe or a recovery is no answer. */
+/** Whether an event answers a wait. A late notice, a maybe or a recovery does not. */
 export const isAnswer = ({ type }: Pick<WatcherEvent, 'type'>) => type === 'triggered' || type === 'expired';
 
 const hasFiredItsLast = (entry: Slot['entry']) => storedLife(entry).fired >= (entry.max_events ?? 1);
 
 const isAtStart = (life: Life) => life.fired === 0 && !endOf(life) && !life.maybes;
 
-/** One that lives on only to tell of its recovery does not. */
+/** Whether a watcher can still fire. A watcher that stays active only to report its recovery cannot. */
 export const mayFire = ({ watcher }: Slot) => watcher !== undefined && !hasFiredItsLast(watcher.entry);
 
-/** For a watcher that the journal knows nothing of, such as one that a script marked as triggered. */
+/**
+ * Makes up an event for a watcher that has none in the journal, such as a watcher that a script marked as
+ * triggered.
+ */
 function unrecorded(slot: Slot, { world }: Home): WatcherEvent {
   const type = slot.entry.status === 'expired' ? 'expired' : 'triggered';
   const watchers = [{ ...identityOf(slot), seen: `its entry says that it ${type}`, outcome: null, data: {} }];
@@ -32,13 +35,16 @@ function unrecorded(slot: Slot, { world }: Home): WatcherEvent {
   };
 }
 
-/** The events of some watchers, whichever process committed them: first those that were waiting, then each new one. */
+/** The events of some watchers, whichever process committed them. Past events come first, and then each new event. */
 export class EventQueue {
   readonly waiting: WatcherEvent[] = [];
-  /** By watcher: the latest revision that has been taken into account. */
+  /** The latest revision of each watcher that the queue has taken into account. */
   readonly #revisions: Map<string, number>;
 
-  /** With `wantsNews`, an event that somebody has had already is passed over, if there is or may be another. */
+  /**
+   * With `wantsNews`, an event that was already printed or acknowledged is skipped, if there is or may be a
+   * newer event.
+   */
   constructor(home: Home, slots: readonly Slot[], { wantsNews }: { wantsNews: boolean }) {
     this.#revisions = new Map(slots.map(({ id, entry }) => [id, stateOf(entry)?.rev ?? 0]));
     const withPast = slots.filter(
@@ -60,7 +66,7 @@ export class EventQueue {
       )
         continue;
       if (record.type === 'event') past.get(record.watcher)?.push(record.event);
-      // It was armed anew, so what it said before is about something else.
+      // The watcher was armed anew, so its earlier events are about another question.
       else if (isAtStart(storedLife({ _state: record.mark.state }))) past.get(record.watcher)?.splice(0);
     }
     for (const slot of withPast) {
@@ -75,16 +81,16 @@ export class EventQueue {
       });
       const unread = events.filter(({ id }) => !cleared.has(id));
       const hasAnswer = unread.some(isAnswer);
-      // An ended watcher always has its last word to give. A repeating one gives each event once.
+      // An ended watcher always gives its final event, even a second time. A repeating watcher gives each event once.
       const isSpent = hasFiredItsLast(slot.entry);
-      const lastWord =
+      const finalEvent =
         status === 'triggered' || status === 'expired' || isSpent
           ? [
               events.findLast(({ type }) => type === 'triggered' || (type === 'expired' && !isSpent)) ??
                 unrecorded(slot, home),
             ]
           : [];
-      this.waiting.push(...(hasAnswer ? [] : lastWord), ...unread);
+      this.waiting.push(...(hasAnswer ? [] : finalEvent), ...unread);
     }
     const news = this.waiting.filter(({ id }) => !cleared.has(id));
     if (wantsNews && (news.some(isAnswer) || slots.some(mayFire))) this.waiting.splice(0, Infinity, ...news);
@@ -94,7 +100,7 @@ export class EventQueue {
     return revision > (this.#revisions.get(id) ?? Infinity);
   }
 
-  readonly hear = (record: JournalRecord): void => {
+  readonly onRecord = (record: JournalRecord): void => {
     if (record.type !== 'event' || !record.watcher || !this.#isNew(record.watcher, record.mark?.state.rev))
       return;
     this.#revisions.set(record.watcher, record.mark?.state.rev ?? 0);

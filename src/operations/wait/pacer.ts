@@ -5,7 +5,7 @@ import { cadenceOf, heldUntil, pendingLateAt, spellEndsAt } from '../../core/sch
 import type { Instant } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
-import { foresee } from '../../engine/checking/commit.js';
+import { previewStep } from '../../engine/checking/commit.js';
 import { isNewReading } from '../../engine/checking/readings.js';
 import type { Check } from '../../engine/checking/run-checks.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
@@ -13,12 +13,15 @@ import { kindNamed } from '../../engine/registry/validate.js';
 import type { Home } from '../../store/home.js';
 import { FileWatches } from '../../system/file-watches.js';
 
-/** A save is often several writes. This lets them pass, and keeps a busy log from using a whole core. */
+/**
+ * The delay between a file's change and its check. The delay lets a save of several writes finish, and keeps a
+ * busy log from using a whole core.
+ */
 const SETTLE = 25;
 const SHORTEST_CADENCE = 100;
 const LAST_LOOK = 2 * SECOND;
 
-/** When a waiter checks one watcher, and whether what it saw is worth a write. */
+/** Decides when a waiter checks one watcher, and whether the result is worth saving. */
 export class Pacer {
   looking = false;
   failuresInARow = 0;
@@ -40,12 +43,12 @@ export class Pacer {
     });
   }
 
-  /** Once `lastLookAt` is set, one more look is taken, and no other. */
+  /** When to check the watcher next. Once `lastLookAt` is set, exactly one more check is made. */
   nextLook(watcher: Watcher, now: Instant, lastLookAt?: Instant): Instant {
     if (this.looking) return Infinity;
     if (lastLookAt !== undefined)
       return this.#lookedAt < lastLookAt && !heldUntil(watcher, now) ? now : Infinity;
-    // Somebody edited it, or the clock went back.
+    // The watcher is checked at once if its question was edited or the clock went back.
     if (fingerprint(watcher.entry) !== this.#asked || this.#lookedAt > now) this.#wantedAt = 0;
     const moments = [
       watcher.moment ?? -Infinity,
@@ -63,7 +66,7 @@ export class Pacer {
     );
   }
 
-  /** The watches are set before the check, so that no change falls between the two. */
+  /** Starts a check. The file watches are set before the check, so that no change falls between the two. */
   begin({ entry }: Watcher, now: Instant): void {
     this.looking = true;
     this.#lookedAt = now;
@@ -72,7 +75,10 @@ export class Pacer {
     this.#watches.watch(kindNamed(entry.kind).paths?.(entry.config, this.home) ?? []);
   }
 
-  /** Most checks change nothing. To rewrite the registry for each would wear the disk for the sake of a timestamp. */
+  /**
+   * Whether a check is worth saving. Most checks change nothing, and rewriting the registry for each would wear
+   * the disk for a timestamp.
+   */
   isWorthSaving(check: Check): boolean {
     const { watcher, result } = check;
     const state = watcher.entry._state;
@@ -85,7 +91,7 @@ export class Pacer {
       isNewReading(state, result)
     )
       return true;
-    const { entry, events } = foresee(check, this.#lookedAt, this.home.settings);
+    const { entry, events } = previewStep(check, this.#lookedAt, this.home.settings);
     const [before, after] = [lifeOf(watcher.entry), lifeOf(entry)];
     if (events.length > 0 || after.phase.name !== before.phase.name || after.maybes !== before.maybes)
       return true;
@@ -95,14 +101,15 @@ export class Pacer {
     return sinceSaved >= MINUTE || (remembersMore && (sinceSaved >= SECOND || state?.memory === undefined));
   }
 
-  /** `alike` is how many watchers of its lane are being waited for, itself included. */
+  /** Ends a check. `alike` is how many watchers in the same lane are being waited for, including this watcher. */
   end({ result }: Check, saving: 'saved' | 'dropped' | 'skipped', alike: number): void {
     this.looking = false;
     this.failuresInARow = result instanceof Problem ? this.failuresInARow + 1 : 0;
-    // Watchers that draw on one allowance must share it.
+    // Watchers that draw on one rate limit must share it.
     if (!(result instanceof Problem)) this.#pace = (result.pace ?? 0) * alike;
     if (saving === 'saved') this.#savedAt = this.#lookedAt;
-    // Dropped, because another process changed the entry meanwhile: a yes must not wait a whole cadence for that.
+    // A check is dropped when another process changed the entry meanwhile. A dropped yes must not wait a whole
+    // cadence to be found again.
     if (!(result instanceof Problem) && (result.more || (saving === 'dropped' && result.yes)))
       this.#wantedAt = this.home.world.now() + SETTLE;
   }

@@ -4,7 +4,7 @@ import type { Message, WatcherEvent } from '../../core/message.js';
 import type { CheckReport, WaitResult } from '../../core/reports.js';
 import { heldUntil } from '../../core/schedule.js';
 import type { Watcher } from '../../core/watcher.js';
-import { commit, foresee } from '../../engine/checking/commit.js';
+import { commit, previewStep } from '../../engine/checking/commit.js';
 import { withUnlessTargets } from '../../engine/checking/due.js';
 import { releaseEnded } from '../../engine/checking/release.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
@@ -20,7 +20,7 @@ import { holdWatchers } from '../../store/holds.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import { readableLoops } from '../../store/ledger.js';
 import { FileWatches } from '../../system/file-watches.js';
-import { Nap, steadyNow } from '../../system/timers.js';
+import { WakeableSleep, steadyNow } from '../../system/timers.js';
 import { idsOf } from '../names.js';
 import { requireSlot } from '../watcher-names.js';
 import { checkReport } from '../watchers/check.js';
@@ -28,18 +28,18 @@ import { EventQueue, isAnswer, mayFire } from './events.js';
 import { Pacer } from './pacer.js';
 
 export interface WaitOptions {
-  /** Milliseconds. */
+  /** How long to wait, in milliseconds. */
   timeout?: number;
   /** Go on until the watchers have ended. */
   follow?: boolean;
-  /** Go on until each has fired or ended. */
+  /** Go on until each watcher has fired or ended. */
   all?: boolean;
-  /** Leave what is printed in the inbox. */
+  /** Leave printed events in the inbox. */
   keep?: boolean;
   /** Milliseconds between checks, instead of each watcher's cadence. */
   every?: number;
   signal?: AbortSignal;
-  /** An event counts as printed once this has settled. */
+  /** Is called with each event. The event counts as printed once this call has settled. */
   onEvent?(message: Message): Promise<void> | void;
   /** A maybe does not end the wait, and stays in the inbox. */
   onMaybe?(message: Message): Promise<void> | void;
@@ -47,16 +47,19 @@ export interface WaitOptions {
 }
 
 const MOST_FAILURES = 5;
-/** Catches what timers and file-system events miss: a machine that slept, a home on a network disk. */
-const LONGEST_NAP = 5 * SECOND;
+/**
+ * The loop wakes at least this often, to catch what timers and file-system events miss on a machine that slept
+ * or a network disk.
+ */
+const LONGEST_SLEEP = 5 * SECOND;
 
-/** How long past its timeout a wait gives its last look. */
+/** How long past its timeout a wait lets its last check run. */
 const TIME_FOR_LAST_LOOK = 2 * SECOND;
 
 const laneOf = (watcher: Watcher | undefined) =>
   watcher && kindNamed(watcher.entry.kind).lane?.(watcher.entry.config);
 
-/** The sweep's own steps, in a loop, for a few watchers. */
+/** Runs the sweep's own steps in a loop, for a few watchers. */
 class Waiter {
   readonly #state: State;
   readonly #pacers = new Map<string, Pacer>();
@@ -66,7 +69,7 @@ class Waiter {
   readonly #over = new AbortController();
   #failed: CheckReport | undefined;
   #crash: { error: unknown } | undefined;
-  readonly #nap = new Nap();
+  readonly #sleeper = new WakeableSleep();
   readonly #seen = new Map<string, string>();
   #lastLookAt: number | undefined;
 
@@ -83,12 +86,12 @@ class Waiter {
     const events = new EventQueue(home, this.#slots(this.#state.read()), {
       wantsNews: ids.length > 1 && !options.all && !options.follow,
     });
-    this.#state.journal.listener = events.hear;
+    this.#state.journal.listener = events.onRecord;
     const release = await holdWatchers(home, ids);
-    const stateWatches = new FileWatches(this.#nap.wake);
+    const stateWatches = new FileWatches(this.#sleeper.wake);
     stateWatches.watch([home.files.state]);
-    options.signal?.addEventListener('abort', this.#nap.wake);
-    for (const id of ids) this.#pacers.set(id, new Pacer(home, this.#nap.wake, options.every));
+    options.signal?.addEventListener('abort', this.#sleeper.wake);
+    for (const id of ids) this.#pacers.set(id, new Pacer(home, this.#sleeper.wake, options.every));
     try {
       const outcome = await this.#loop(events.waiting, steadyNow() + (options.timeout ?? Infinity));
       const statuses = this.#state.read().slots.filter(({ id }) => ids.includes(id));
@@ -105,7 +108,7 @@ class Waiter {
       };
     } finally {
       this.#over.abort();
-      options.signal?.removeEventListener('abort', this.#nap.wake);
+      options.signal?.removeEventListener('abort', this.#sleeper.wake);
       for (const each of [stateWatches, ...this.#pacers.values()]) each.close();
       await Promise.all(this.#rounds);
       release();
@@ -123,7 +126,7 @@ class Waiter {
   async #loop(events: WatcherEvent[], deadline: number): Promise<WaitResult['outcome']> {
     const { follow, all, signal } = this.options;
     for (;;) {
-      this.#nap.forgetWakes();
+      this.#sleeper.forgetWakes();
       if (this.#crash) throw this.#crash.error;
       if (signal?.aborted) return 'interrupted';
       const registry = await this.#settled();
@@ -152,11 +155,11 @@ class Waiter {
       );
       const timeLeft = deadline + (isLate ? TIME_FOR_LAST_LOOK : 0) - steadyNow();
       if (isLate && (this.#rounds.size === 0 || timeLeft <= 0)) return 'timeout';
-      await this.#nap.take(Math.min(LONGEST_NAP, timeLeft, next - this.home.world.now()));
+      await this.#sleeper.take(Math.min(LONGEST_SLEEP, timeLeft, next - this.home.world.now()));
     }
   }
 
-  /** Takes out of `events` those that are to be printed now. */
+  /** Removes from `events`, and returns, the events that are to be printed now. */
   #takePrintable(events: WatcherEvent[], slots: readonly Slot[]): WatcherEvent[] {
     const { follow, all } = this.options;
     if (follow) return events.splice(0);
@@ -168,11 +171,11 @@ class Waiter {
       });
     }
     const trigger = events.find(({ type }) => type === 'triggered');
-    // One watcher's expiry is no answer while another may still fire.
+    // One watcher's expiry does not end the wait while another watcher may still fire.
     return trigger ? [trigger] : slots.some(mayFire) ? [] : events.splice(0).filter(isAnswer);
   }
 
-  /** The registry, with those of our watchers ended whose time is up or that are no longer wanted. */
+  /** Returns the registry, after ending the awaited watchers that have expired or are no longer wanted. */
   async #settled(): Promise<Registry> {
     const registry = this.#state.read();
     const isOver = (slot: Slot) => {
@@ -192,7 +195,7 @@ class Waiter {
     });
   }
 
-  /** Returns when there is next something to do. */
+  /** Starts the checks that are due, and returns the time of the next check or expiry. */
   #startDueLooks(registry: Registry, active: Watcher[]): number {
     const now = this.home.world.now();
     const nextLook = (watcher: Watcher) =>
@@ -201,7 +204,7 @@ class Waiter {
         : Infinity;
     const due = active.filter((watcher) => nextLook(watcher) <= now);
     for (const watcher of due) this.#pacers.get(watcher.entry.id)?.begin(watcher, now);
-    // A round ends with its slowest check, so only those that share a connection go together.
+    // A round ends with its slowest check, so only watchers that share a connection go in one round.
     const sharing = (watcher: Watcher) => laneOf(watcher)?.width === Infinity;
     for (const group of [
       due.filter(sharing),
@@ -212,7 +215,7 @@ class Waiter {
         .catch((error: unknown) => void (this.#crash = { error }))
         .finally(() => {
           this.#rounds.delete(round);
-          this.#nap.wake();
+          this.#sleeper.wake();
         });
       this.#rounds.add(round);
     }
@@ -224,10 +227,10 @@ class Waiter {
 
   async #round(registry: Registry, due: Watcher[], now: number): Promise<void> {
     const { signal } = this.#over;
-    // A token may have run out since the last check.
+    // A cached token may have expired since the last check.
     this.home.secrets.forget();
     const checks = await runChecks(registry, due, { signal });
-    if (checks.some((check) => foresee(check, now, this.home.settings).events.length > 0)) {
+    if (checks.some((check) => previewStep(check, now, this.home.settings).events.length > 0)) {
       const targets = withUnlessTargets(
         registry,
         due,
@@ -275,7 +278,10 @@ class Waiter {
   }
 }
 
-/** Checks watchers at their own cadence until one fires. It never cancels anything: when it goes, sweeps carry on. */
+/**
+ * Checks watchers at their own cadence until one fires. Leaving a wait cancels nothing, and sweeps carry on
+ * with the watchers.
+ */
 export function wait(home: Home, ids: readonly string[], options: WaitOptions = {}): Promise<WaitResult> {
   requireValidConfig(home);
   if (ids.length === 0) throw new UserError('Name at least one watcher to wait for. See: watchers list');

@@ -24,7 +24,7 @@ import {
   warningsFor,
 } from './admission.js';
 
-/** An entry in the registry's own shape, with what `add` would default filled in. */
+/** Validates an entry given in the registry's own shape, and fills in the defaults that `add` would. */
 async function complete(given: unknown, id: string, { home }: Registry, input: TypedInput): Promise<Watcher> {
   if (!isObject(given))
     throw new UserError(`${quoted(given)} is not an entry. Give an object with kind, config and escalate.`);
@@ -59,7 +59,7 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
   const { expires_at: expiry } = entry;
   if (typeof expiry === 'string')
     entry.expires_at = stamp(withLabel('expires_at', () => parseTime(expiry, { endOfDay: true })));
-  // The registry holds it one level deeper than the input may have, and must still be readable then.
+  // The registry may nest the entry one level deeper than the input did, and must still be within the nesting limit.
   parseJson(formatJson([entry], 0), 'in the registry it');
   const watcher = toWatcher(entry, home.settings, input.now);
   if (hasEnded(watcher.entry)) return watcher;
@@ -68,7 +68,10 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
   return watcher;
 }
 
-/** An entry may have fields of the user's own, so a flag's name in place of a field's would be kept and do nothing. */
+/**
+ * Warns of keys that are named like a flag rather than its field. An entry may have fields of the user's own,
+ * so such a key would be kept and do nothing.
+ */
 function misnamedKeys(entries: readonly unknown[]): string[] {
   return OPTIONS.flatMap(({ name, alias, storedAs }) =>
     [name, alias, name.replaceAll('_', '-')]
@@ -85,7 +88,7 @@ function misnamedKeys(entries: readonly unknown[]): string[] {
   );
 }
 
-/** `add --from`: all of them, or none. */
+/** Adds the entries of `add --from`. Either all the entries are stored, or none is. */
 export async function addEntries(
   home: Home,
   entries: readonly unknown[],
@@ -118,7 +121,7 @@ export async function addEntries(
 
   const all = [...watchers.values()];
   const active = all.filter(({ entry }) => !hasEnded(entry));
-  // For one that says when it was armed, a baseline taken now would hide what has happened since.
+  // An entry that was armed in the past takes no new baseline, which would hide what has happened since.
   const checks = new Map([
     ...(await takeFirstLooks(
       registry,

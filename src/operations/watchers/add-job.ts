@@ -12,7 +12,10 @@ import { absolutePath } from '../../system/paths.js';
 import { directoriesOf, findProgram } from '../../system/programs.js';
 import { add } from './add.js';
 
-/** Whoever types a command could run it themselves, so it runs as it would in their shell. */
+/**
+ * Launches a command as the user's shell would, with no allowlist, since whoever types a command could run it
+ * themselves.
+ */
 function asTyped({ world, secrets }: Home, [name, ...args]: [string, ...string[]], cwd: string): Launch {
   const program = findProgram(
     name.includes('/') ? absolutePath(name, cwd, world.env) : name,
@@ -35,7 +38,10 @@ function asAllowed(home: Home, [name, ...args]: [string, ...string[]], cwd: stri
   }
 }
 
-/** The watcher is stored before the command starts, so that no command runs unwatched, or twice for one key. */
+/**
+ * Adds a job. The watcher is stored before the command starts, so that no command runs unwatched, or twice for
+ * one key.
+ */
 export async function addJob(
   home: Home,
   { mode, command, cwd: typed = '.', ...request }: NewJob,

@@ -26,11 +26,11 @@ import {
   takeFirstLooks,
   warningsFor,
 } from './admission.js';
-import { activeByKey, keyWarnings, scopedKey, unheardJob } from './keys.js';
+import { activeByKey, keyWarnings, scopedKey, unreportedJob } from './keys.js';
 
 const LIVE_CADENCE = 2 * SECOND;
 
-/** Stores them all or none. For each, the result is its entry, or the active one that has its key already. */
+/** Stores all the watchers or none. Returns each watcher's entry, or the active entry that already has its key. */
 export function store(state: State, watchers: readonly Watcher[]): Promise<StoredEntry[]> {
   return state.change((registry) => {
     const keyed = activeByKey(registry);
@@ -50,7 +50,7 @@ export function store(state: State, watchers: readonly Watcher[]): Promise<Store
   });
 }
 
-/** A reply needs no next action: its title says all. */
+/** Builds the entry for a request. A reply watcher needs no next action, since its title says enough. */
 export async function entryFor(
   request: NewWatcher & { isReply?: boolean },
   registry: Registry,
@@ -88,17 +88,17 @@ export async function entryFor(
   });
 }
 
-/** A watcher that has passed every test, and has had its first look. */
+/** A watcher that has passed validation, and has had its first look. */
 interface Admitted {
   state: State;
   registry: Registry;
   watcher: Watcher;
-  /** What `add` answers once it is stored. */
+  /** What `add` returns once the watcher is stored. */
   result(): Stored;
   alreadyThere(entry: StoredEntry): Promise<Stored>;
 }
 
-/** All of `add` but storing. If an active watcher has the key already, the result is that one. */
+/** Does all of `add` except storing. If an active watcher already has the key, the result is that watcher. */
 export async function admit(home: Home, given: NewWatcher): Promise<Admitted | Stored> {
   const project = given.project === undefined ? home.project : allowedProject(given.project, home);
   const request = { ...given, project };
@@ -112,7 +112,7 @@ export async function admit(home: Home, given: NewWatcher): Promise<Admitted | S
     first_look: null,
     warnings: await keyWarnings(entry, request, input),
   });
-  const existing = activeByKey(registry).get(scopedKey(request)) ?? unheardJob(state, request);
+  const existing = activeByKey(registry).get(scopedKey(request)) ?? unreportedJob(state, request);
   if (existing) return alreadyThere(existing);
 
   const asked =

@@ -51,7 +51,7 @@ export async function admitConfig(
   }
 }
 
-/** The key of a refused config that is wrong by itself, or else the config as a whole. */
+/** Names the invalid key of a refused config, or the whole config if no single key is at fault. */
 function refusedField(name: string, config: JsonObject): string {
   const kind = kindOf({ kind: name });
   if (!kind) return 'kind';
@@ -61,7 +61,7 @@ function refusedField(name: string, config: JsonObject): string {
   return key ? `config.${key}` : 'config';
 }
 
-/** The command that keeps a date which is too far off for a watcher. */
+/** The `ledger add` command to suggest for a date that is too far off for a watcher. */
 function ledgerLine(entry: Entry, awaited: Instant, typedZone: string, home: Home): string {
   const kind = kindNamed(entry.kind);
   const { at, zone } = kind.date?.(entry.config) ?? { at: awaited, zone: typedZone };
@@ -70,7 +70,7 @@ function ledgerLine(entry: Entry, awaited: Instant, typedZone: string, home: Hom
   return commandFor(home, 'ledger', 'add', oneLine(title), '--due', localDay(at, zone).date, '--lead', lead);
 }
 
-/** Refuses a `by` that has just been given and can have no use, and an `otherwise` with none. */
+/** Refuses a newly given `by` that is in the past or before the start, and an `otherwise` without a `by`. */
 export function requireSoundDeadline(
   { late_at: given, on_late: otherwise }: Partial<Entry>,
   { lateAt, startsAt }: Watcher,
@@ -125,7 +125,10 @@ export function requireTimeToFire(
   }
 }
 
-/** Refuses a channel, loop or watcher that does not exist, or that would cancel it at once. `alsoKnown` are the ids that are being added together with it. */
+/**
+ * Refuses a link to a channel, loop or watcher that does not exist, or that would cancel the new watcher at
+ * once. `alsoKnown` holds the ids that are being added in the same batch.
+ */
 export function requireLinks(
   registry: Registry,
   links: Partial<Entry>,
@@ -156,18 +159,18 @@ export function requireLinks(
   };
   if (linked && usesOwnLedger(home)) requireOpenLoop('loop', linked, 'a loop in the ledger');
   if (!unless) return;
-  const rival = registry.find(unless)?.entry;
+  const unlessTarget = registry.find(unless)?.entry;
   if (unless === links.id)
     throw new UserError((name) => `${name('unless')} ${quoted(unless)} is the watcher itself. Name another.`);
-  if (rival && hasFired(rival))
+  if (unlessTarget && hasFired(unlessTarget))
     throw new UserError(
       (name) =>
         `${name('unless')} ${quoted(unless)} has fired already, so the watcher would be cancelled at once.`,
     );
-  if (!rival && !alsoKnown.has(unless)) requireOpenLoop('unless', unless, 'a watcher or a loop');
+  if (!unlessTarget && !alsoKnown.has(unless)) requireOpenLoop('unless', unless, 'a watcher or a loop');
 }
 
-/** Looks once, and never fires. A yes is not remembered, so that the next sweep finds it again. */
+/** Checks new watchers once, without firing. A yes is not remembered, so that the next sweep finds it again. */
 export async function takeFirstLooks(
   registry: Registry,
   watchers: readonly Watcher[],
@@ -178,11 +181,11 @@ export async function takeFirstLooks(
   for (const each of await runChecks(registry, wanted, { arming })) {
     const { watcher, result } = each;
     if (result instanceof Problem) {
-      // A failure in the user's terminal is told there, and does not count towards a notice.
+      // A failure here is shown in the user's terminal, and does not count towards a notice.
       if (check) noteProblem(watcher, result, 0);
       if (result.isHopeless) throw new UserError(explain(result));
     } else if (!result.yes) {
-      // A maybe, and what is to be reported once, are left for the first sweep to find again.
+      // Maybes and one-time reports are left for the first sweep to find again.
       const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
       if (!isNews && result.memory !== undefined) ensureState(watcher.entry).memory = result.memory;
       noteNearMiss(watcher.entry, result, registry.home);
@@ -198,7 +201,7 @@ export async function takeFirstLooks(
   return reports;
 }
 
-/** A moment comes once, however often it is checked and may fire. */
+/** Warns if a date watcher seems meant to repeat. A date comes once, whatever the cadence and `max_events` are. */
 export function cannotRepeat(watchers: readonly Watcher[]): string[] {
   const meantToRepeat = watchers.some(
     (watcher) =>
@@ -211,7 +214,7 @@ export function cannotRepeat(watchers: readonly Watcher[]): string[] {
     : [];
 }
 
-/** Once the watcher that `unless` names has expired, nothing can cancel this one. */
+/** Warns if a watcher's `unless` target expires first, since an expired target cannot cancel the watcher. */
 export function outlivesItsUnless({ entry, moment, lateAt }: Watcher, registry: Registry): string[] {
   const target = registry.find(entry.unless ?? '')?.watcher;
   if (!target || target.expiresAt >= (moment ?? lateAt ?? 0)) return [];
@@ -221,7 +224,7 @@ export function outlivesItsUnless({ entry, moment, lateAt }: Watcher, registry: 
   ];
 }
 
-/** What would keep a new watcher's message from coming, or from coming when expected. */
+/** Warns of anything that would prevent or delay a new watcher's message. */
 export function warningsFor(home: Home, watchers: readonly Watcher[]): string[] {
   const { every } = home.settings.sweep;
   const tooOften = watchers.some((watcher) => cadenceOf(watcher) < every);

@@ -12,16 +12,19 @@ import { requireSlot } from '../watcher-names.js';
 export interface Cancelled {
   id: string;
   entry: Entry;
-  /** False if it had ended already. */
+  /** The value is false if the watcher had already ended. */
   cancelled: boolean;
-  /** Its events that were to be sent, or sent again, and now will not be. */
+  /** The watcher's events that were to be sent, or sent again, and now will not be. */
   dropped: Dropped[];
 }
 
-/** If one name is unknown, none is touched. One that has ended is left as it is, so a script may cancel without asking first. */
+/**
+ * Cancels watchers, or none if any name is unknown. An ended watcher is left as it is, so a script may cancel
+ * without asking first.
+ */
 export async function cancelAll(home: Home, names: readonly string[]): Promise<Cancelled[]> {
   const state = new State(home);
-  // Asked first without the lock, so that a mistyped id or home creates no files.
+  // The names are first resolved without the lock, so that a mistyped id or home creates no files.
   const ids = idsOf(state.read(), names);
   const pending = await pendingMessages(state);
   const results = await state.change((registry) =>

@@ -28,7 +28,7 @@ export function checkReport({ watcher, result: own }: Check, home: Home): CheckR
   const { id } = watcher.entry;
   if (own instanceof Problem)
     return { id, answer: 'could_not_check', seen: own.message, cause: own.category, fix: own.fix };
-  // The check has read on past it, but what it awaits may have been in the part that was too large.
+  // The check skipped a part that was too large, and the awaited thing may have been in that part.
   const limit = own.yes ? undefined : own.reportOnce?.find(({ category }) => category === 'too_large');
   if (limit) {
     const { category: cause, detail, fix } = limit;
@@ -55,7 +55,7 @@ function checkable({ id, entry, watcher, problem }: Slot, { now }: Registry): Wa
   );
 }
 
-/** One check, with nothing saved or sent. */
+/** Checks a watcher once, and saves and sends nothing. */
 export async function check(home: Home, id: string): Promise<CheckReport> {
   requireValidConfig(home);
   const registry = new State(home).read();

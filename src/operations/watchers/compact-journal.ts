@@ -6,8 +6,8 @@ import type { JournalSummary } from '../../store/journal-summary.js';
 import { FAILURES_JOURNALLED } from '../../engine/outbox/send.js';
 
 /**
- * The numbers of the journal's lines that tell of failed sends and that nothing depends on any more: repeats of the
- * same failure, and whatever is older than `before` and no longer owed.
+ * Finds the numbers of the journal's lines about sends that nothing depends on any more: repeats of the same
+ * failure, and failures or notices that are older than `before` and no longer owed.
  */
 export function spentLines(
   home: Home,

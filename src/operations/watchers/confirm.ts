@@ -15,8 +15,8 @@ import { allRecords } from '../../store/journal-file.js';
 import { requireSlot } from '../watcher-names.js';
 import type { ByReply } from './revise.js';
 
-/** The watcher that a maybe's id, or a reminder's, belongs to, with the id of that maybe. */
-function toldAs(name: string, { files }: Home): { watcher: string; id: string } | undefined {
+/** Looks up the id of a maybe, or of its reminder, in the journal. Returns the ids of the watcher and the maybe. */
+function findMaybeInJournal(name: string, { files }: Home): { watcher: string; id: string } | undefined {
   for (const record of allRecords(files.journal, ['event'])) {
     if (record.type !== 'event') continue;
     const {
@@ -51,7 +51,7 @@ function maybeNamed(name: string, registry: Registry): { slot: Slot; maybe: Kept
   const told = holder
     ? { watcher: holder.id, id: name }
     : name.startsWith('e-')
-      ? toldAs(name, registry.home)
+      ? findMaybeInJournal(name, registry.home)
       : undefined;
   const slot = requireSlot(registry, told?.watcher ?? name);
   const maybe = confirmable(slot).findLast(({ id }) => id === (told?.id ?? id));
@@ -59,10 +59,10 @@ function maybeNamed(name: string, registry: Registry): { slot: Slot; maybe: Kept
   return { slot, maybe };
 }
 
-/** Makes a maybe the trigger. `name` is the maybe's id, or a watcher for its newest. */
+/** Makes a maybe the trigger. `name` is the maybe's id, or names a watcher to mean its newest maybe. */
 export async function confirm(home: Home, name: string, byReply?: ByReply): Promise<Confirmed> {
   const state = new State(home);
-  // Asked first without the lock, so that a mistyped id or home creates no files.
+  // The name is first resolved without the lock, so that a mistyped id or home creates no files.
   const { id } = maybeNamed(name, state.read()).maybe;
   const { slot, maybe, cancelled } = await state.change((registry) => {
     const found = maybeNamed(id, registry);

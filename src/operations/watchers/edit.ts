@@ -14,7 +14,7 @@ import type { Home } from '../../store/home.js';
 import { withLinkIds } from '../names.js';
 import { DEFAULT_LIFE } from '../typed-input.js';
 import { admitConfig, requireLinks } from './admission.js';
-import { hasMadeUpTitle, revise } from './revise.js';
+import { hasGeneratedTitle, revise } from './revise.js';
 
 const REMOVABLE = OPTIONS.filter(({ alwaysStored }) => !alwaysStored);
 
@@ -33,7 +33,7 @@ function unset(entry: StoredEntry, typed: string): void {
   }
 }
 
-/** Lays `changed` over `config`. Of a pair of alternatives, the one that is given replaces the other. */
+/** Merges `changed` into `config`. Setting one key of a pair of alternatives removes the other key. */
 function mergeConfig(config: JsonObject, changed: JsonObject, alternatives: [string, string][]): void {
   for (const [one, other] of alternatives) {
     if (one in changed) delete config[other];
@@ -43,8 +43,8 @@ function mergeConfig(config: JsonObject, changed: JsonObject, alternatives: [str
 }
 
 /**
- * `kind` is for an entry whose own is mistyped, or to ask something else altogether.
- * `requireUnchanged` is given the very entry that the changes would replace, and throws to refuse them.
+ * Edits a watcher. `kind` corrects a mistyped kind, or makes the watcher ask something else altogether.
+ * `requireUnchanged` is given the entry that the changes would replace, and throws to refuse the changes.
  */
 export function edit(
   home: Home,
@@ -60,7 +60,7 @@ export function edit(
       const asked = fingerprint(entry);
       if (home.isConfined && changes.unset?.includes('project'))
         throw new UserError((name) => `${name('unset')} cannot remove project: this server has only one.`);
-      const [formerConfig, hadMadeUpTitle] = [canonicalJson(entry.config), hasMadeUpTitle(entry, home)];
+      const [formerConfig, hadGeneratedTitle] = [canonicalJson(entry.config), hasGeneratedTitle(entry, home)];
       const formerKind = kindOf(entry);
       entry.kind = changes.kind ?? entry.kind;
       if (!isObject(entry.config)) entry.config = {};
@@ -77,9 +77,9 @@ export function edit(
       const hasTypedTime = Object.keys(changed).some((key) => own(kind.fields, key)?.form === 'time');
       if (redefined) await admitConfig(home, entry.kind, entry.config, hasTypedTime ? input.zone : undefined);
 
-      // What was tuned is worth trying at once.
+      // A watcher whose config changed is due at once.
       if (canonicalJson(entry.config) !== formerConfig) delete entry.next_check_at;
-      if (redefined && hadMadeUpTitle) entry.title = kind.title(entry.config);
+      if (redefined && hadGeneratedTitle) entry.title = kind.title(entry.config);
 
       const options = withLinkIds(await input.options(changes), registry);
       requireLinks(registry, { ...options, id: entry.id });

@@ -26,7 +26,7 @@ function candidates(mails: readonly Mail[], { settings }: Home): string {
   return lines.map((line) => `\n${line}`).join('');
 }
 
-function theOneMeant(sent: Mail[], words: string, home: Home): Mail {
+function findMailByWords(sent: Mail[], words: string, home: Home): Mail {
   const having = (wanted: string) => sent.filter((mail) => hasWords(mail, wanted));
   const asTyped = having(words);
   // People write "Re: Hall booking", and "from Bob about the hall".
@@ -76,7 +76,7 @@ export async function replyRequest(home: Home, request: NewWatcher): Promise<New
     const sent = await withConnection(home, name, account, MINUTE, (client) =>
       readSent(client, id ? { id } : { since: home.world.now() - DAYS_BACK * DAY }),
     );
-    const mail = id ? sent.at(-1) : theOneMeant(sent, words, home);
+    const mail = id ? sent.at(-1) : findMailByWords(sent, words, home);
     if (!mail)
       throw new UserError(
         `No mail in Sent has the Message-ID ${quoted(id)}. Give words of its subject, or add a mail_search.`,

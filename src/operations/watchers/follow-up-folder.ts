@@ -27,7 +27,10 @@ import { entryFor } from './add.js';
 
 const TIME_TO_READ = 30 * SECOND;
 
-/** How far an account's folders have been read. It holds only for these own addresses: a new alias makes more mail count. */
+/**
+ * How far an account's folders have been read. The cursors are valid only for the addresses in `own`, since a
+ * new alias makes more mail count.
+ */
 interface Progress {
   own: string[];
   cursors: Record<string, Cursor>;
@@ -46,14 +49,14 @@ interface Reading {
 interface Batch {
   entries: StoredEntry[];
   records: RecordBody[];
-  /** The marks of all that is in it. */
+  /** The marks of all the mails and reports in the batch. */
   marks: Set<string>;
   room: number;
 }
 
 const progressName = (name: string) => `(follow_up) ${name}`;
 
-/** The same for each copy of a mail, in any folder or account. */
+/** A mail's mark, which is the same for each copy of the mail in any folder or account. */
 function markOf({ messageId, sender, subject, addressees, sentAt }: Mail): string {
   return FOLLOW_UP_KEY + digest(bareId(messageId) ?? canonicalJson([sender, subject, addressees, sentAt]));
 }
@@ -145,7 +148,10 @@ async function takeFrom(state: State, batch: Batch, reading: Reading): Promise<P
   return { own: reading.before.own, cursors };
 }
 
-/** The registry is saved before the journal. After a crash between the two, an entry's key shows that its mail was taken. */
+/**
+ * Stores a batch. The registry is saved before the journal, so after a crash between the two, an entry's key
+ * shows that its mail was taken.
+ */
 function store(registry: Registry, state: State, { entries, records, marks }: Batch): void {
   const keys = new Set(registry.slots.map(({ entry }) => entry.key));
   const awaited = new Set(
@@ -164,7 +170,10 @@ function store(registry: Registry, state: State, { entries, records, marks }: Ba
   registry.journal(...(mails.length > 0 ? [{ type: 'followed', mails } as const] : []), ...records);
 }
 
-/** Makes watchers of what is new in these accounts' follow-up folders. Returns what kept any from being read. */
+/**
+ * Makes watchers of the new mail in these accounts' follow-up folders. Returns the problems that kept folders
+ * from being read.
+ */
 export async function takeFollowUps(home: Home, accounts: [string, MailAccount][]): Promise<OpenProblem[]> {
   const state = new State(home);
   state.journal.catchUp();
@@ -175,7 +184,7 @@ export async function takeFollowUps(home: Home, accounts: [string, MailAccount][
     for (const reading of readings) reached.set(reading.name, await takeFrom(state, batch, reading));
     if (batch.marks.size + batch.records.length > 0)
       await state.change((registry) => store(registry, state, batch));
-    // The cursors come last, so that a crash cannot leave one past a mail that has no mark.
+    // The cursors are saved last, so that a crash cannot leave a cursor past a mail that has no mark.
     for (const [name, cursor] of reached) saveCursor(home, progressName(name), { cursor });
   } catch (error) {
     // The sweep reports a damaged registry, and the mail waits in its folder.

@@ -1,4 +1,4 @@
-// A key makes `add` safe to repeat. It belongs to one active watcher of its project.
+// A key makes `add` safe to repeat. Within a project, a key belongs to one active watcher.
 import { UserError } from '../../core/errors.js';
 import type { NewWatcher } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
@@ -17,7 +17,7 @@ type Keyed = Pick<Entry, 'key' | 'project'>;
 
 export const scopedKey = (entry: Keyed) => JSON.stringify([projectOf(entry), entry.key]);
 
-/** By `scopedKey`. */
+/** The active entries that have a key, by `scopedKey`. */
 export function activeByKey(registry: Registry): Map<string, StoredEntry> {
   const live = registry.slots.flatMap(({ watcher }) =>
     watcher?.entry.key && watcher.expiresAt > registry.now ? [watcher.entry] : [],
@@ -25,7 +25,10 @@ export function activeByKey(registry: Registry): Map<string, StoredEntry> {
   return new Map(live.map((entry) => [scopedKey(entry), entry]));
 }
 
-/** The keys of the config that the request would set otherwise. A time such as "5m" is another at each retry, and does not count. */
+/**
+ * The config keys in which a request differs from the stored entry. A relative time such as "5m" differs at
+ * each retry, and so does not count.
+ */
 async function otherKeys(
   { config: stored }: Entry,
   request: NewWatcher,
@@ -47,7 +50,10 @@ async function otherKeys(
   );
 }
 
-/** Warns that the holder of the key asks something else. A job's holder is refused instead: its result would be taken for this one's. */
+/**
+ * Warns if the watcher that holds the key asks something else. If the holder is a different job, the request is
+ * refused instead, since the holder's result would be mistaken for the new job's.
+ */
 export async function keyWarnings(holder: Entry, request: NewWatcher, input: TypedInput): Promise<string[]> {
   const belongs = `The key ${quoted(holder.key)} belongs to ${holder.id}`;
   const fix = `Use another key, or first: watchers cancel ${holder.id}`;
@@ -61,7 +67,7 @@ export async function keyWarnings(holder: Entry, request: NewWatcher, input: Typ
       field: 'key',
     });
   }
-  // Which mail the words stand for is not looked up again.
+  // The sent mail is not searched again to compare a reply's words with the holder.
   if (request.kind === 'reply' && holder.kind === 'mail_search') return [];
   const differences =
     holder.kind === request.kind ? await otherKeys(holder, request, input) : [`kind, ${holder.kind}`];
@@ -72,8 +78,14 @@ export async function keyWarnings(holder: Entry, request: NewWatcher, input: Typ
       ];
 }
 
-/** The same job, if it has ended and nobody has heard so. To add it again is then a retry, and must not run it twice. */
-export function unheardJob({ home, journal, latest }: State, request: NewWatcher): StoredEntry | undefined {
+/**
+ * Finds an identical job that has ended without anybody being told. Adding that job again is a retry, which
+ * must not run the command twice.
+ */
+export function unreportedJob(
+  { home, journal, latest }: State,
+  request: NewWatcher,
+): StoredEntry | undefined {
   if (request.kind !== 'job' || !request.key) return undefined;
   for (const { event, progress, released, wasPrinted } of journal.summary.openEvents.values()) {
     if (

@@ -19,14 +19,14 @@ import { requireSlot } from '../watcher-names.js';
 
 export interface Listed {
   id: string;
-  /** It may lack anything, if `problem` is set or it has ended. */
+  /** The entry, which may lack any field if `problem` is set or the watcher has ended. */
   entry: Entry;
   problem: string | undefined;
   view: View;
-  /** What its last check read, if that is kept. */
+  /** What the watcher's last check read, if that is stored. */
   seen: string | undefined;
   readings: Reading[];
-  /** Destinations that have yet to take one of its messages. */
+  /** The destinations that have yet to take one of the watcher's messages. */
   owedTo: string[];
 }
 
@@ -63,7 +63,7 @@ function lister(state: State): (slot: Slot) => Listed {
 export interface ListFilter {
   all?: boolean;
   loop?: string;
-  /** Each must be somewhere in its id, title, key, kind, next action or target. */
+  /** Each of these words must be in the watcher's id, title, key, kind, next action or target. */
   words?: string;
 }
 
@@ -81,7 +81,7 @@ function hasWords({ id, entry }: Slot, words: string): boolean {
     .every((word) => text.includes(word));
 }
 
-/** The active ones, and any that is invalid or still owed. */
+/** Lists the active watchers, and any watcher that is invalid or still has a message owed. */
 export function list(home: Home, { all = false, loop, words }: ListFilter = {}): Listed[] {
   const state = new State(home);
   const loopId = loop === undefined ? undefined : loopIdOf(home, loop);
@@ -96,8 +96,8 @@ export function list(home: Home, { all = false, loop, words }: ListFilter = {}):
   return slots.map(lister(state)).filter(({ entry, owedTo }) => all || !hasEnded(entry) || owedTo.length > 0);
 }
 
-/** By what comes next: those that need mending, then by date or next check, and the ended ones last. */
-export function inOrderOfWhatComes(listed: readonly Listed[]): Listed[] {
+/** Sorts invalid watchers first, then active watchers by their date or next check, and ended watchers last. */
+export function sortedByNextDue(listed: readonly Listed[]): Listed[] {
   const rank = ({ problem, view: { fires_at: firesAt, next_check_at: nextCheck } }: Listed) =>
     problem ? 0 : (timeIfValid(firesAt ?? nextCheck) ?? Number.MAX_SAFE_INTEGER);
   return listed.toSorted((a, b) => rank(a) - rank(b));

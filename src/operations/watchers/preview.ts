@@ -11,9 +11,12 @@ import type { Home } from '../../store/home.js';
 import { admit } from './add.js';
 
 export interface Preview extends Stored {
-  /** What it would send. Undefined if an active watcher has the key already, so that nothing would be added. */
+  /**
+   * The message that the watcher would send. It is undefined if an active watcher already has the key, so that
+   * nothing would be added.
+   */
   message?: Message;
-  /** The channels that would get it. */
+  /** The channels that would get the message. */
   to: string[];
 }
 
@@ -27,7 +30,7 @@ export async function preview(home: Home, request: NewWatcher): Promise<Preview>
   const look = stored.first_look;
   const slot = { id: entry.id, key: entry.id, entry, watcher, problem: undefined };
   const to = watcherAddressees(entry, home.settings);
-  // Only the message of a yes that has held is wanted, whatever the first look found.
+  // The preview always shows the message for a yes that has held, whatever the first look found.
   const subject = subjectOf(slot, home.settings);
   const answer = {
     yes: true,

@@ -46,7 +46,7 @@ function prunable(
       timeIfValid(entry.status === 'expired' ? entry.expires_at : entry.last_checked_at) ??
       timeIfValid(entry.created_at) ??
       0;
-    // After a crash, its key may be the only sign that its mail has had a watcher.
+    // After a crash, the entry's key may be the only sign that its mail has had a watcher.
     const key = String(entry.key);
     if (key.startsWith(FOLLOW_UP_KEY) && !summary.followed.has(key)) return false;
     return hasEnded(entry) && !needed.has(id) && endedAt <= before;
@@ -61,7 +61,7 @@ function summaryWithout(packed: PackedSummary, forgotten: ReadonlySet<string>): 
   return pack(summary);
 }
 
-/** The journal without all that concerns these watchers, and without the lines of these numbers. */
+/** Yields the journal's lines, except those about the `forgotten` watchers and those whose numbers are in `spent`. */
 function* linesWithout(
   home: Home,
   forgotten: ReadonlySet<string>,
@@ -108,7 +108,7 @@ export async function prune(home: Home, age: number): Promise<string[]> {
   await withStateLock(home, () => {
     const fresh = new State(home);
     fresh.journal.catchUpAndMend();
-    // The checkpoint is about to go, and may be alone in knowing of an attempt.
+    // The checkpoint is about to be removed, and may hold the only record of a retry.
     fresh.journal.append([...fresh.journal.summary.retrying.values()]);
     const kept = new Set([...fresh.read().slots.map(({ id }) => id), ...owedWatchers(fresh.journal.summary)]);
     const isWatched = (id: string) =>

@@ -14,15 +14,18 @@ import type { Home } from '../../store/home.js';
 import { readableLoops } from '../../store/ledger.js';
 import { idsOf } from '../names.js';
 import { DEFAULT_LIFE } from '../typed-input.js';
-import { hasMadeUpTitle, revise, type ByReply } from './revise.js';
+import { hasGeneratedTitle, revise, type ByReply } from './revise.js';
 
-/** How long a watcher had the last time. */
+/** The length of a watcher's last term, from its arming or renewal to its expiry. */
 function lastTerm(entry: StoredEntry): number {
   const armedAt = timeIfValid(entry.armed_at) ?? timeIfValid(entry.created_at) ?? Infinity;
   return lifeOf(entry).term ?? Math.max(0, (timeIfValid(entry.expires_at) ?? 0) - armedAt);
 }
 
-/** An active watcher is extended, a cancelled one is armed anew, and any other carries on from where it ended. */
+/**
+ * Renews a watcher. An active watcher is extended, a cancelled watcher is armed anew, and any other carries on
+ * from where it ended.
+ */
 export function renew(
   home: Home,
   id: string,
@@ -47,9 +50,9 @@ export function renew(
             (name) => `${name('date')} is for a ${dated} watcher, and ${id} is ${quoted(entry.kind)}.`,
           );
         }
-        const hadMadeUpTitle = hasMadeUpTitle(entry, home);
+        const hadGeneratedTitle = hasGeneratedTitle(entry, home);
         entry.config = kind.withDate(entry.config, stamp(await input.time('date', date)));
-        if (hadMadeUpTitle)
+        if (hadGeneratedTitle)
           entry.title = validateConfig(entry.kind, entry.config, home.settings).title(entry.config);
       }
       const restarts = date !== undefined || (wasEnded && entry.status !== 'expired');
@@ -76,7 +79,10 @@ export function renew(
   });
 }
 
-/** If one name is unknown, none is touched. If one cannot be renewed, the error says which were. */
+/**
+ * Renews watchers, or none if any name is unknown. If a watcher cannot be renewed, the error says which
+ * watchers were.
+ */
 export async function renewAll(home: Home, names: readonly string[], renewal: Renewal): Promise<Stored[]> {
   const stored: Stored[] = [];
   for (const id of idsOf(new State(home).read(), names)) {

@@ -1,4 +1,5 @@
-// What `edit` and `renew` share: change a copy of the entry, validate it, and save it if nobody else has changed it.
+// `edit` and `renew` share these steps: change a copy of the entry, validate the copy, and save it if nobody
+// else has changed the entry.
 import { refusalOf, UserError } from '../../core/errors.js';
 import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
@@ -29,7 +30,10 @@ const ARMED_ANEW =
   'It asks something else now, so it starts afresh: what has come until now will not be told.';
 const SPENT = 'It has fired as often as it now may, and is no longer watched';
 
-/** For a change that a tap or a reply asked for: its name in the journal, and what is to be journalled with it. */
+/**
+ * A change that a tap or a reply asked for. `used` names the reply in the journal, and `records` are journalled
+ * with the change.
+ */
 export interface ByReply {
   used: string;
   records(entry: StoredEntry): RecordBody[];
@@ -41,11 +45,14 @@ interface Revising {
   byReply?: ByReply;
   /** Changes a copy of the entry, and gives the step that follows from the change. */
   change(entry: StoredEntry, registry: Registry, input: TypedInput): Promise<Input>;
-  /** Throws to refuse the entry as that step leaves it. */
+  /** Is given the entry after the step, and throws to refuse it. */
   accept?(entry: StoredEntry, registry: Registry): void;
 }
 
-/** The first look is taken outside the lock, so the entry may have changed by the time it is saved: then we start over. */
+/**
+ * Revises an entry. The first look is taken outside the lock, so the revision starts over if the entry has
+ * changed by the time of saving.
+ */
 export async function revise(
   home: Home,
   id: string,
@@ -101,7 +108,7 @@ export async function revise(
   throw new UserError(`${id} kept changing while it was being revised. Try again.`);
 }
 
-/** Renewing a watcher does not bring back those that its trigger cancelled. */
+/** Warns that renewing a watcher does not bring back the watchers that its trigger cancelled. */
 function cancelledBy({ id }: StoredEntry, { slots }: Registry): string[] {
   return slots
     .filter(({ entry }) => entry.unless === id && entry.status === 'cancelled')
@@ -111,8 +118,8 @@ function cancelledBy({ id }: StoredEntry, { slots }: Registry): string[] {
     );
 }
 
-/** A title that we made from the config, or from a timer's length, would be untrue of another. */
-export function hasMadeUpTitle({ kind, config, title }: StoredEntry, { settings }: Home): boolean {
+/** Whether the title was generated from the config or a timer's length, and so would be wrong for another config. */
+export function hasGeneratedTitle({ kind, config, title }: StoredEntry, { settings }: Home): boolean {
   if (refusalOf(() => validateConfig(kind, config, settings))) return false;
   return title === kindNamed(kind).title(config) || isTimerTitle(title);
 }

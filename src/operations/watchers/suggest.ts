@@ -1,16 +1,18 @@
-import type { Suggestion } from '../../core/reports.js';
 import type { Body } from '../../content/decode.js';
 import { formatPrice } from '../../content/prices/currency.js';
 import { read } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
 import { SECOND } from '../../core/duration.js';
 import { explain, Problem, UserError } from '../../core/errors.js';
+import type { Suggestion } from '../../core/reports.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
-import { fetchPage, hideSecretsOf } from '../../services/web/fetch.js';
+import { linkTo } from '../../messages/links.js';
+import { hideSecretsOf } from '../../secrets/addresses.js';
+import { fetchPage } from '../../services/web/fetch.js';
 import { refusal } from '../../services/web/refusal.js';
-import { commandFor, type Home, requireValidConfig } from '../../store/home.js';
-import { isSuccess, linkTo, parseWebUrl } from '../../system/http.js';
+import { commandFor, requireValidConfig, type Home } from '../../store/home.js';
+import { isSuccess, parseWebUrl } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { withDeadline } from '../../system/timers.js';
 
@@ -19,7 +21,7 @@ export type { Suggestion };
 type Idea = Omit<Suggestion, 'command'> & { next: string };
 
 const TIMEOUT = 30 * SECOND;
-/** A page with scripts and less text than this is taken for a shell that they fill. */
+/** A page with scripts and less text than this is taken to be rendered by JavaScript. */
 const LEAST_TEXT = 200;
 const MOST_FEEDS = 3;
 
@@ -100,7 +102,7 @@ async function look(home: Home, url: URL, signal: AbortSignal): Promise<Idea[]> 
   }
 }
 
-/** Looks at an address once, stores nothing, and gives the watchers that fit it. `escalate` is their next action. */
+/** Reads a URL once, stores nothing, and returns the watchers that fit the page. `escalate` is their next action. */
 export async function suggestWatchers(home: Home, address: string, escalate?: string): Promise<Suggestion[]> {
   requireValidConfig(home);
   const url = parseWebUrl(address);
@@ -108,7 +110,7 @@ export async function suggestWatchers(home: Home, address: string, escalate?: st
     throw new UserError(
       'That is not a web address. Start it with http:// or https://, and write a space as %20.',
     );
-  hideSecretsOf(url, home);
+  hideSecretsOf(url, home.secrets);
   const { redact } = home.secrets;
   const ideas = await withDeadline(
     TIMEOUT,

@@ -26,7 +26,7 @@ const FLAGS = [
   '--disable-gpu',
 ];
 
-/** Starts the browser that the config names. It and its profile last until `over` aborts. */
+/** Starts the browser that the config names. The browser and its profile last until `over` aborts. */
 export async function launchBrowser(home: Home, over: AbortSignal): Promise<Browser> {
   const name = home.settings.browser?.program ?? '';
   const program = findProgram(name.includes('/') ? home.resolve(name) : name, home.path);
@@ -41,7 +41,7 @@ export async function launchBrowser(home: Home, over: AbortSignal): Promise<Brow
     const browser = await launch({
       executablePath: program,
       headless: /headless.shell/.test(program) ? 'shell' : true,
-      // Chromium exits when the pipe closes, which it does even if we are killed.
+      // Chromium exits when the pipe closes, and the pipe closes even if this process is killed.
       pipe: true,
       userDataDir: profile,
       env: { ...home.childEnv(), XDG_CACHE_HOME: profile, XDG_CONFIG_HOME: profile },
@@ -70,7 +70,7 @@ export async function launchBrowser(home: Home, over: AbortSignal): Promise<Brow
   }
 }
 
-/** For `doctor`: a Chromium that the config could name. */
+/** Finds an installed Chromium for `doctor` to suggest. */
 export function findBrowser({ path }: Home): string | undefined {
   return USUAL_PROGRAMS.map((name) => findProgram(name, path)).find(Boolean);
 }

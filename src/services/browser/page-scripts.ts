@@ -1,17 +1,17 @@
-// These run in the page. They are text, since the bundler must not rename or wrap anything in them.
+// These scripts run in the page. They are strings, so that the bundler cannot rename or wrap anything in them.
 import { MAX_RESPONSE_BYTES } from '../../core/limits.js';
 
-export interface Glance {
+export interface PageState {
   /** The visible text of what the selector picks, or of the whole page. */
   text: string;
-  /** The whole page's, if words are awaited. */
+  /** The visible text of the whole page. It is empty unless words are awaited. */
   whole: string;
   hasSelector: boolean;
   hasMarkup: boolean;
   isLoaded: boolean;
 }
 
-export const glanceScript = (asked: {
+export const pageStateScript = (asked: {
   selector?: string;
   attribute?: string;
   markup?: string;
@@ -21,7 +21,7 @@ export const glanceScript = (asked: {
   try {
     if (selector) picked = [...document.querySelectorAll(selector)];
   } catch {
-    // Our selectors know more than a browser's do, so the reading decides.
+    // We support selectors that a browser rejects, so such a selector is applied later, to the snapshot.
     picked = [document.body];
   }
   const whole = (document.body?.innerText ?? '').slice(0, ${MAX_RESPONSE_BYTES});
@@ -41,7 +41,10 @@ export interface Snapshot {
   type: string;
 }
 
-/** The markup as it is now, with what style sheets hide marked as hidden, and with the text of open shadow roots. */
+/**
+ * A script that returns the page's current markup. It marks what style sheets hide as hidden, and includes
+ * open shadow roots.
+ */
 export const SNAPSHOT_SCRIPT = `(() => {
   const limited = (source, type) => ({ source: source.slice(0, ${MAX_RESPONSE_BYTES + 1}), type });
   if (!/html/.test(document.contentType))

@@ -1,4 +1,4 @@
-// A browser's profile is named after the process that made it, so that one which was left behind can be told.
+// A browser profile is named after the process that made it, so that an abandoned profile can be recognised.
 import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../../core/ids.js';

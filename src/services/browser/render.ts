@@ -4,14 +4,15 @@ import { holds } from '../../content/matching/words.js';
 import { SECOND } from '../../core/duration.js';
 import { messageOf, Problem } from '../../core/errors.js';
 import { MAX_RESPONSE_BYTES } from '../../core/limits.js';
+import { hideSecretsOf, shownUrl } from '../../secrets/addresses.js';
 import type { Home } from '../../store/home.js';
-import { isSuccess, shownUrl } from '../../system/http.js';
+import { isSuccess } from '../../system/http.js';
 import { NetworkFailure, type NetworkReason } from '../../system/network-failure.js';
 import { limiter, sleep, steadyNow, stopClock } from '../../system/timers.js';
-import { headersFor, hideSecretsOf } from '../web/fetch.js';
+import { headersFor } from '../web/fetch.js';
 import { refusal } from '../web/refusal.js';
 import { launchBrowser } from './launch.js';
-import { type Glance, glanceScript, type Snapshot, SNAPSHOT_SCRIPT } from './page-scripts.js';
+import { pageStateScript, SNAPSHOT_SCRIPT, type PageState, type Snapshot } from './page-scripts.js';
 import { guardRequests, type Traffic } from './requests.js';
 
 /** What must be there before a page is read. */
@@ -19,7 +20,7 @@ export interface Readiness {
   selector?: string;
   attribute?: string;
   words?: string;
-  /** A regular expression over the markup, which may stand in for the selector. */
+  /** A regular expression over the markup. A match makes the page ready even if the selector picks nothing. */
   markup?: string;
 }
 
@@ -31,11 +32,14 @@ interface Rendered {
 
 const MOST_PAGES = 6;
 const POLL = 75;
-/** A page is read once its text and its requests have been still for this long. With nothing to await, for longer. */
+/**
+ * A page is read once its text and requests have been still for this long. `STILL_UNGUIDED` applies if
+ * nothing is awaited.
+ */
 const STILL = 200;
 const STILL_UNGUIDED = 700;
-/** A clock or a ticker never comes to rest. */
-const MOST_RESTLESS = 5 * SECOND;
+/** The longest wait for a ready page to become still. A page with a clock or a ticker never does. */
+const LONGEST_SETTLE = 5 * SECOND;
 const PLACEHOLDER = /^$|^.{0,40}\b(loading|please wait)\b.{0,40}$/is;
 const FAILURES: [RegExp, NetworkReason][] = [
   [/CONNECTION_REFUSED/, 'refused'],
@@ -62,35 +66,35 @@ function failureOf(text: string, url: URL): Problem {
   );
 }
 
-function isThere({ selector, words, markup }: Readiness, glance: Glance): boolean {
-  if (words !== undefined && !holds({ text: glance.whole }, words)) return false;
-  if (glance.hasMarkup) return true;
-  return ((selector ?? markup) === undefined || glance.hasSelector) && !PLACEHOLDER.test(glance.text);
+function isThere({ selector, words, markup }: Readiness, state: PageState): boolean {
+  if (words !== undefined && !holds({ text: state.whole }, words)) return false;
+  if (state.hasMarkup) return true;
+  return ((selector ?? markup) === undefined || state.hasSelector) && !PLACEHOLDER.test(state.text);
 }
 
-/** Waits until the page is ready, or until `lastCall`. What is then missing, the reading will name. */
+/** Waits until the page is ready, or until `readBy`. Whatever is still missing is reported when the page is read. */
 async function settle(
   page: Page,
   traffic: Traffic,
   readiness: Readiness,
   url: URL,
-  lastCall: number,
+  readBy: number,
 ): Promise<void> {
   const still =
     (readiness.selector ?? readiness.words ?? readiness.markup) === undefined ? STILL_UNGUIDED : STILL;
-  let [last, movedAt, thereAt]: [Glance | undefined, number, number] = [undefined, steadyNow(), Infinity];
+  let [last, movedAt, thereAt]: [PageState | undefined, number, number] = [undefined, steadyNow(), Infinity];
   for (; !page.isClosed() && page.browser().connected; await sleep(POLL)) {
-    // It fails while the page goes on to another address.
-    const glance = (await page.evaluate(glanceScript(readiness)).catch(() => undefined)) as
-      Glance | undefined;
+    // The script fails while the page is navigating to another address.
+    const state = (await page.evaluate(pageStateScript(readiness)).catch(() => undefined)) as
+      PageState | undefined;
     if (traffic.failure ?? !isSuccess(traffic.document?.status() ?? 200)) return;
     const now = steadyNow();
-    if (!glance?.isLoaded || glance.text !== last?.text || traffic.pending.size > 0) movedAt = now;
-    last = glance;
-    thereAt = glance && isThere(readiness, glance) ? Math.min(thereAt, now) : Infinity;
-    if (thereAt <= now && (now - movedAt >= still || now - thereAt >= MOST_RESTLESS)) return;
-    if (now < lastCall) continue;
-    if (thereAt > now && glance?.text && PLACEHOLDER.test(glance.text))
+    if (!state?.isLoaded || state.text !== last?.text || traffic.pending.size > 0) movedAt = now;
+    last = state;
+    thereAt = state && isThere(readiness, state) ? Math.min(thereAt, now) : Infinity;
+    if (thereAt <= now && (now - movedAt >= still || now - thereAt >= LONGEST_SETTLE)) return;
+    if (now < readBy) continue;
+    if (thereAt > now && state?.text && PLACEHOLDER.test(state.text))
       throw new Problem(
         'timeout',
         `${shownUrl(url)} still says that it is loading`,
@@ -100,7 +104,7 @@ async function settle(
   }
 }
 
-/** The browser of one round of checks. It starts with the first page, and ends with the round. */
+/** The browser for one round of checks. The browser starts with the first page, and ends with the round. */
 export class Renderer {
   readonly #pages = limiter(MOST_PAGES);
   #browser: Promise<Browser> | undefined;
@@ -116,13 +120,13 @@ export class Renderer {
     { signal, timeout }: { signal: AbortSignal; timeout: number },
   ): Promise<Rendered> {
     const url = new URL(address);
-    hideSecretsOf(url, this.home);
+    hideSecretsOf(url, this.home.secrets);
     const restartClock = stopClock(signal);
     return this.#pages(async () => {
       restartClock();
       signal.throwIfAborted();
-      const lastCall = steadyNow() + timeout - Math.min(2 * SECOND, timeout / 4);
-      // A script that spins never lets a call return, so the deadline does not wait for one.
+      const readBy = steadyNow() + timeout - Math.min(2 * SECOND, timeout / 4);
+      // A page script in an endless loop blocks every call to the page, so the calls race against the deadline.
       const late = new Promise<never>((_resolve, reject) =>
         signal.addEventListener('abort', () => reject(signal.reason as Error)),
       );
@@ -131,7 +135,7 @@ export class Renderer {
       const opening = browser.createBrowserContext({ downloadBehavior: { policy: 'deny' } });
       try {
         const reading = opening.then(async (context) =>
-          this.#read(await context.newPage(), url, readiness, lastCall),
+          this.#read(await context.newPage(), url, readiness, readBy),
         );
         return await Promise.race([reading, late]);
       } catch (error) {
@@ -142,14 +146,14 @@ export class Renderer {
     });
   }
 
-  async #read(page: Page, url: URL, readiness: Readiness, lastCall: number): Promise<Rendered> {
+  async #read(page: Page, url: URL, readiness: Readiness, readBy: number): Promise<Rendered> {
     page.on('dialog', (dialog) => void dialog.dismiss().catch(() => {}));
     const traffic = await guardRequests(page, url.origin, await headersFor(this.home, url));
     await page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: 0 }).catch((error: unknown) => {
-      // An error status with no body fails the navigation too, and the status says more.
+      // An error status with no body also fails the navigation. The status is reported instead, since it says more.
       if (!traffic.document || traffic.document.status() < 400) throw error;
     });
-    await settle(page, traffic, readiness, url, lastCall);
+    await settle(page, traffic, readiness, url, readBy);
     const status = traffic.document?.status() ?? 0;
     if (status >= 400)
       throw refusal(

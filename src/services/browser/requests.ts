@@ -1,10 +1,10 @@
 import type { HTTPRequest, HTTPResponse, Page } from 'puppeteer-core';
 
-/** What a page has asked of the network. */
+/** The state of a page's network requests. */
 export interface Traffic {
-  /** Requests whose answers may still change its text. */
+  /** The pending requests whose responses may still change the page's text. */
   pending: Set<HTTPRequest>;
-  /** The answer that brought the document which is now shown. */
+  /** The response that delivered the current document. */
   document?: HTTPResponse;
   /** Why the last attempt to load a document failed. */
   failure?: string;
@@ -16,8 +16,8 @@ const AWAITED = new Set(['document', 'script', 'stylesheet', 'xhr', 'fetch']);
 const originOf = (url = '') => (URL.canParse(url) ? new URL(url).origin : undefined);
 
 /**
- * Lets a page reach only the web, and adds `headers` to what `origin` asks of itself. They are added to each request by
- * itself, since a page's extra headers would go to every origin.
+ * Restricts a page to web addresses, and adds `headers` to the requests that `origin` makes to itself. The
+ * headers are set per request, because Puppeteer's page-wide extra headers would go to every origin.
  */
 export async function guardRequests(
   page: Page,
@@ -28,7 +28,8 @@ export async function guardRequests(
   const isDocument = (request: HTTPRequest) =>
     request.isNavigationRequest() && request.frame() === page.mainFrame();
   let hasLeft = false;
-  // As without a browser: once a stranger has chosen the address, no header follows it, not even back.
+  // Once the page has left the origin, no request gets the headers, even back at the origin: another site
+  // would choose the path.
   const isOwn = (request: HTTPRequest) => {
     const isHome = [request, ...request.redirectChain()].every((each) => originOf(each.url()) === origin);
     if (isDocument(request)) return !(hasLeft ||= !isHome);
@@ -43,7 +44,7 @@ export async function guardRequests(
       isOwn(request) && Object.keys(headers).length > 0
         ? { headers: { ...request.headers(), ...headers } }
         : {};
-    // It fails only if the page has gone.
+    // These calls fail only if the page has closed.
     (isAllowed ? request.continue(more) : request.abort()).catch(() => {});
   });
   page.on('response', (response) => {
@@ -53,7 +54,7 @@ export async function guardRequests(
   page.on('requestfailed', (request) => {
     traffic.pending.delete(request);
     const failure = request.failure()?.errorText;
-    // A script that moves on to another address aborts the one before.
+    // A script that navigates elsewhere aborts the load in progress, which is no failure.
     if (isDocument(request) && failure !== 'net::ERR_ABORTED') traffic.failure = failure;
   });
   await page.setRequestInterception(true);

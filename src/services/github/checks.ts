@@ -7,14 +7,14 @@ export type Schemas = components['schemas'];
 /** A check run, a commit status or a workflow run. */
 export interface CiCheck {
   name: string;
-  /** Null while it runs. */
+  /** The check's result, or null while the check runs. */
   conclusion: string | null;
   endedAt: string | null;
-  /** It will not run until somebody approves it. */
+  /** The check will not run until somebody approves it. */
   awaitsApproval?: true;
 }
 
-/** A quick workflow can finish before a slow one has registered. */
+/** How long to wait after the last check ends. A quick workflow can finish before a slow one has registered. */
 const SETTLING = 30 * SECOND;
 /** Any other conclusion is a failure, including those that GitHub has yet to invent. */
 const PASSING = ['success', 'neutral', 'skipped'];
@@ -29,7 +29,7 @@ export function failedNames(checks: readonly CiCheck[]): string[] {
   ].sort();
 }
 
-/** Why they do not count as all done, if they do not. */
+/** Says why the checks do not count as finished, or gives undefined if they do. */
 export function unfinished(checks: readonly CiCheck[], noun: string, now: Instant): string | undefined {
   if (checks.length === 0) return `no ${noun} yet`;
   const unapproved = checks.filter(({ awaitsApproval }) => awaitsApproval).map(({ name }) => name);

@@ -4,7 +4,10 @@ import { cut, oneLine } from '../../core/text.js';
 import type { Home } from '../../store/home.js';
 import { type HttpResponse, isSuccess, redirectOf, retryAfter } from '../../system/http.js';
 
-/** What is kept of a page, so that "not modified" can stand for it. Such an answer costs none of the rate limit. */
+/**
+ * A cached page of an API response, reused when GitHub answers 304. With a token, a 304 costs none of the
+ * rate limit.
+ */
 interface CachedPage {
   etag?: string;
   next?: string;
@@ -13,7 +16,7 @@ interface CachedPage {
 }
 export type Cache = Record<string, CachedPage>;
 
-/** Goes up when what we keep of an answer changes, so that a page that was kept in another shape is fetched again. */
+/** The version of the cached values. Raise it when their shape changes, so that older pages are fetched again. */
 const SHAPE = 2;
 const REQUESTS_AN_HOUR_WITHOUT_TOKEN = 60;
 const PER_PAGE = 100;
@@ -77,7 +80,7 @@ async function get(
   };
   let url = first;
   for (let hop = 0; hop < MOST_REDIRECTS; hop++) {
-    // Links and redirects come from the answer, and the token goes to the configured server only.
+    // Links and redirects come from the response, and the token must go only to the configured server.
     if (url.origin !== new URL(apiUrl(home)).origin) break;
     const response = await home.world.request({ url, headers, signal });
     if (isSuccess(response.status) || response.status === 304) return response;
@@ -106,7 +109,7 @@ export async function verifyGithub(home: Home, signal: AbortSignal): Promise<Cav
 /** What the GitHub checks of one round share. */
 interface Traffic {
   pages: Map<string, CachedPage>;
-  /** Once GitHub has said to wait, nobody asks again in this round. */
+  /** The rate-limit problem, once GitHub has said to wait. No check makes another request in this round. */
   throttled?: Problem;
 }
 
@@ -117,10 +120,10 @@ interface Caller {
   shared<T>(key: string, make: () => T): T;
 }
 
-/** One watcher's requests. `cache` is what to keep for its next check. */
+/** Makes one watcher's requests to GitHub. The watcher stores `cache` for its next check. */
 export class Github {
   readonly cache: Cache = {};
-  /** How long to wait before making these requests again, if the hour's allowance is to last. */
+  /** Milliseconds to wait before repeating these requests, so that the hourly rate limit lasts. */
   pace = 0;
   readonly #traffic: Traffic;
 
@@ -135,7 +138,10 @@ export class Github {
     return (await tokenOf(this.context.home)) !== undefined;
   }
 
-  /** `pick` keeps the little that is needed of an answer, and must always be the same for a path. */
+  /**
+   * Fetches one object. `pick` reduces the response to what is cached, so it must always be the same for a
+   * given path.
+   */
   async one<Body, T>(path: string, pick: (body: Body) => T): Promise<T> {
     return (await this.#page(apiUrl(this.context.home) + path, pick)).value as T;
   }
@@ -172,7 +178,7 @@ export class Github {
 
   async #shareOfAllowance(response: HttpResponse): Promise<number> {
     const hasToken = await this.hasToken();
-    // "Not modified" is free only with a token.
+    // A 304 response is free of the rate limit only with a token.
     if (hasToken && response.status === 304) return 0;
     const remaining = Number(response.header('x-ratelimit-remaining'));
     const untilReset = Number(response.header('x-ratelimit-reset')) * SECOND - this.context.home.world.now();
@@ -211,7 +217,7 @@ export class Github {
   }
 }
 
-/** For a field that every real answer has. */
+/** Throws if a field that every real GitHub response has is missing. */
 export function present<T>(value: T | null | undefined): T {
   if (value === undefined || value === null) throw new Error('a field is missing');
   return value;

@@ -12,11 +12,11 @@ interface CheckRun extends CiCheck {
 }
 
 export interface PullChecks {
-  /** The ones that count. */
+  /** The checks that count towards the result, without those that a newer run has replaced. */
   checks: CiCheck[];
   /** What the token may not read, such as "check runs". */
   unread: string[];
-  /** The failed check runs and statuses, counting those that a newer run has replaced. */
+  /** The names of all failed check runs and statuses, including those that a newer run has replaced. */
   everFailed: string[];
 }
 
@@ -50,8 +50,8 @@ function statusesOn(github: Github, repo: string, commit: string): Promise<CiChe
   );
 }
 
-/** As `gh pr checks` has it, the newest run of each name, workflow and event counts. */
-function thatCount(
+/** Keeps the newest run of each name, workflow and event, as `gh pr checks` does. */
+function currentChecks(
   checkRuns: readonly CheckRun[],
   runs: readonly Run[],
   branch: string | undefined,
@@ -64,14 +64,14 @@ function thatCount(
   const underWay = new Set(newest.filter(({ conclusion }) => conclusion === null).map(workflowAndEvent));
   const current = checkRuns.filter(({ suite }) => {
     const run = bySuite.get(suite);
-    // A run that is still queued has no jobs yet, but it replaces those of the run before it.
+    // A queued run has no jobs yet, but already replaces the jobs of the run before it.
     return !run || (isCi(run) && (newest.includes(run) || !underWay.has(workflowAndEvent(run))));
   });
   const jobs = newestOfEach(current, (job) => {
     const run = bySuite.get(job.suite);
     if (run) return `${job.name}\n${workflowAndEvent(run)}`;
     const isOtherApp = job.app !== null && job.app !== 'github-actions';
-    // With no word of its workflow, a job replaces only those of its own suite.
+    // A job whose workflow is unknown replaces only the jobs of its own suite.
     return `${job.name}\n${isOtherApp ? job.app : (job.suite ?? `#${current.indexOf(job)}`)}`;
   });
   // A workflow that awaits approval, failed to start or is between two jobs shows only as a run.
@@ -84,7 +84,7 @@ function thatCount(
   return [...jobs, ...notShownByJobs];
 }
 
-/** The CI of a pull request's head commit, from all that the token may read. */
+/** Collects the CI checks of a pull request's head commit from every source that the token may read. */
 export async function checksOf(github: Github, repo: string, { head, branch }: Pull): Promise<PullChecks> {
   const unread: string[] = [];
   const ifAllowed = <T>(what: string, items: Promise<T[]>) =>
@@ -100,7 +100,7 @@ export async function checksOf(github: Github, repo: string, { head, branch }: P
   const statuses = await ifAllowed('commit statuses', statusesOn(github, repo, head));
   const runs = await ifAllowed('workflow runs', runsOn(github, repo, head));
   return {
-    checks: [...thatCount(checkRuns, runs, branch), ...statuses],
+    checks: [...currentChecks(checkRuns, runs, branch), ...statuses],
     unread,
     everFailed: failedNames([...checkRuns, ...statuses]),
   };

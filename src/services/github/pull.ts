@@ -11,7 +11,10 @@ const REFERENCE = new RegExp(
   `^(?:(${REPO})#|https?://[^/\\s]+/(${REPO})/pull/)([1-9]\\d{0,9})(?:[/?#]\\S*)?$`,
 );
 
-/** A URL's host is ignored: requests go to the configured `api_url`. */
+/**
+ * Parses "owner/repo#12" or a pull request's URL. The URL's host is ignored: requests go to the configured
+ * `api_url`.
+ */
 export function parsePull(text: string): PullReference | undefined {
   const [, short, fromUrl, number] = REFERENCE.exec(text.trim()) ?? [];
   const repo = short ?? fromUrl;
@@ -49,7 +52,7 @@ export function reviewsOf(github: Github, { repo, number }: PullReference): Prom
   );
 }
 
-/** Each reviewer's latest verdict. A mere comment leaves the one before it standing. */
+/** Gives each reviewer's latest verdict. A review that only comments leaves the earlier verdict standing. */
 export function verdictsOf(reviews: readonly Comment[]): { approved: string[]; objecting: string[] } {
   const latest = new Map(
     reviews

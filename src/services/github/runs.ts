@@ -10,12 +10,12 @@ export interface Run extends CiCheck {
   commit: string;
   branch: string | null;
   event: string | null;
-  /** Which check runs are its jobs. */
+  /** The id of the check suite that holds this run's jobs. */
   suite: number | null;
   startedAt: string;
 }
 
-/** The events that test a commit. A schedule or a comment on an issue merely runs while it is the newest. */
+/** The events that test a commit. A run started by a schedule or an issue comment merely uses the newest commit. */
 const CI_EVENTS = /^(push|pull_request.*|merge_group|workflow_run|workflow_dispatch)$/;
 
 /** A run's `path` may end in the ref that it was read from: `.github/workflows/ci.yml@refs/heads/main`. */
@@ -45,7 +45,7 @@ export function toRun(body: Schemas['workflow-run']): Run {
   };
 }
 
-/** Every run on a commit, whatever started it and on whichever branch. */
+/** Lists every workflow run on a commit, for any event and any branch. */
 export async function runsOn(github: Github, repo: string, commit: string): Promise<Run[]> {
   const runs = await github.all(
     `/repos/${repo}/actions/runs?head_sha=${commit}`,
@@ -61,7 +61,7 @@ export const isOnBranch = (run: Run, branch: string | undefined) =>
 
 export const workflowAndEvent = ({ file, name, event }: Run) => `${file || name}\n${event}`;
 
-/** Of each group, the one that started last. One that has yet to start is the newest of all. */
+/** Picks the item that started last in each group. An item that has not started counts as the newest. */
 export function newestOfEach<T extends { id: number; startedAt: string | null }>(
   items: readonly T[],
   keyOf: (item: T) => string,

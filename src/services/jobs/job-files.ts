@@ -11,25 +11,25 @@ export const ATTEND_JOB = '--attend-job';
 export interface JobEnd {
   code: number | null;
   signal: string | null;
-  /** It was stopped for printing more than this many MiB. */
+  /** The command was killed for printing more than this many MiB. */
   runawayAt?: number;
-  /** It could not be started, or its output could not be kept. */
+  /** Why the command could not be started, or why its output could not be kept. */
   error?: string;
 }
 
-/** `job.json`. The command itself is not in it: nothing on disk can start one. */
+/** The contents of `job.json`. The command line is not stored, so that no file on disk can start a command. */
 export interface Job {
   version: 1;
   mode: 'run' | 'stream';
-  /** The process that will write `end`. If it is gone and there is none, the job vanished. */
+  /** The process that will write `end`. If that process is gone and `end` is missing, the job has vanished. */
   keeper: ProcessIdentity;
   /** The leader of the command's process group. */
   command?: ProcessIdentity;
-  /** The process that added it, which may be about to wait for it. */
+  /** The process that added the job, and that may be about to wait for it. */
   starter?: ProcessIdentity;
-  /** Of its command and of its directory, to tell a retry from another job with the same key. */
+  /** Digests of the job's command and directory, which tell a retry from a different job with the same key. */
   digests?: { command: string; directory: string };
-  /** It printed more than is kept. */
+  /** The command printed more than is kept, so the start of its output is gone. */
   startDropped?: true;
   end?: JobEnd;
 }
@@ -51,7 +51,7 @@ export function readJob(directory: string): Job | undefined {
       ).toString(),
     ) as Job;
   } catch (error) {
-    // It is not flushed, so a power cut can leave it empty.
+    // `job.json` is not flushed, so a power cut can leave it empty.
     if (codeOf(error) === 'ENOENT' || error instanceof SyntaxError) return undefined;
     throw error;
   }

@@ -1,15 +1,16 @@
-import fs from 'node:fs';
-import path from 'node:path';
+import { spawn } from 'node:child_process';
 import { SECOND } from '../../core/duration.js';
 import { digest, randomId } from '../../core/ids.js';
+import { saving, type Home } from '../../store/home.js';
 import { signalGroup } from '../../system/child.js';
 import { makePrivateDirectory } from '../../system/disk.js';
+import type { Environment } from '../../system/environment.js';
 import { packageFile } from '../../system/paths.js';
 import { identify, stateOfProcess } from '../../system/process-identity.js';
 import { sleep, steadyNow } from '../../system/timers.js';
-import type { Environment } from '../../system/world.js';
-import { type Home, saving } from '../../store/home.js';
-import { type Job, type JobEnd, readJob, writeJob } from './job-files.js';
+import { readJob, writeJob, type Job, type JobEnd } from './job-files.js';
+import fs from 'node:fs';
+import path from 'node:path';
 
 export const TOKEN_PATTERN = '^j-[a-z0-9]+$';
 const TIME_TO_STOP = 2 * SECOND;
@@ -20,7 +21,10 @@ export interface Launch {
   env: Environment;
 }
 
-/** A token comes from the registry, and must not be able to name any other directory. */
+/**
+ * Gives a job's directory. The token comes from the registry, so it is validated to keep it from naming any
+ * other directory.
+ */
 export function jobDirectory({ files }: Home, token: string): string {
   return path.join(files.jobs, new RegExp(TOKEN_PATTERN).test(token) ? token : 'none');
 }
@@ -51,11 +55,10 @@ export async function launchJob(
   token: string,
   { words, cwd, env }: Launch,
 ): Promise<void> {
-  const { spawn } = await import('node:child_process');
   const directory = jobDirectory(home, token);
   const supervisor = spawn(
     process.execPath,
-    [packageFile('dist/supervisor.cjs'), directory, home.directory, id, ...words],
+    [packageFile('dist/supervisor.js'), directory, home.directory, id, ...words],
     {
       cwd,
       env,
@@ -95,21 +98,21 @@ export interface Observed {
   end?: JobEnd | 'vanished';
 }
 
-/** The job, with an `end` of "vanished" if nothing is left that could record one. */
+/** Reads a job's state. `end` is "vanished" if no process is left that could record the job's end. */
 export async function observeJob(directory: string): Promise<Observed> {
   const job = readJob(directory);
   if (!job) return { mode: 'run', end: 'vanished' };
   if (job.end) return job;
   for (const each of [job.keeper, job.command])
     if (each && (await stateOfProcess(each)) !== 'gone') return job;
-  // It may have ended, or passed to its supervisor, since its file was read.
+  // The job may have ended, or passed to its supervisor, since its file was read.
   const again = readJob(directory);
   return again && (again.end || again.keeper.pid !== job.keeper.pid)
     ? again
     : { mode: job.mode, end: 'vanished' };
 }
 
-/** What differs between two jobs, if anything is known to. */
+/** Says whether two jobs differ in their command or their directory. Gives undefined if no difference is known. */
 export function jobDifference(home: Home, ...tokens: [string, string]): 'command' | 'directory' | undefined {
   const [one, other] = tokens.map((token) => readJob(jobDirectory(home, token))?.digests);
   return one && other && (['command', 'directory'] as const).find((part) => one[part] !== other[part]);

@@ -1,5 +1,5 @@
-// A program of its own: `supervisor.cjs DIRECTORY HOME ID PROGRAM ARGUMENT...`. It outlives `add`, keeps the command's
-// output within bounds, and records how the command ended.
+// This is a separate program: `supervisor.js DIRECTORY HOME ID PROGRAM ARGUMENT...`. It outlives `add`, keeps
+// the command's output within bounds, and records how the command ended.
 import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -10,7 +10,10 @@ import { PRIVATE_FILE, realDisk } from '../../system/disk.js';
 import { identify } from '../../system/process-identity.js';
 import { ATTEND_JOB, type Job, type JobEnd, outputFileOf, readJob, writeJob } from './job-files.js';
 
-/** Every line of a stream is to be reported, so it may print only what can be kept. Of a run, only the end is. */
+/**
+ * The output size at which a command is killed. A stream reports every line, so all its output must be kept.
+ * A run reports only the end of its output.
+ */
 const RUNAWAY_BYTES = { stream: MAX_OUTPUT_BYTES, run: 256 * MIB };
 const TAIL_BYTES = 64 * 1024;
 const DRAIN = 200;
@@ -41,7 +44,7 @@ function keep(chunk: Buffer): void {
     } else fs.appendFileSync(output, chunk, { mode: PRIVATE_FILE });
   } catch (error) {
     cutShort.error = `its output could not be kept: ${messageOf(error)}`;
-    // A run is still worth finishing. A stream that nobody can read is not.
+    // A run is still worth finishing without its output, but a stream is not.
     if (job.mode === 'stream') endGroup();
   }
 }
@@ -58,11 +61,14 @@ const ended = new Promise<JobEnd>((resolve) =>
 );
 process.on('SIGTERM', () => child.pid !== undefined && signalGroup(child.pid, 'SIGTERM'));
 
-/** Starts the process that tells of the job's end. Each of the two stands in for the other if that is killed. */
+/**
+ * Starts the attendant, which reports the job's end. The supervisor and the attendant each cover for the
+ * other if it is killed.
+ */
 function startAttendant(): ChildProcess {
   const words = [path.join(import.meta.dirname, 'main.cjs'), ATTEND_JOB, home, id];
   const attendant = spawn(process.execPath, words, { cwd: '/', detached: true, stdio: 'ignore' });
-  // If it cannot start, the next sweep tells.
+  // If the attendant cannot start, the next sweep reports the job's end.
   attendant.on('error', () => {}).unref();
   return attendant;
 }

@@ -1,6 +1,9 @@
 import { domainToASCII } from 'node:url';
 
-/** One spelling for each address or domain. Only ASCII letters are folded: others have look-alike capitals. */
+/**
+ * Returns the canonical spelling of an address or domain. In the local part only ASCII letters are lowercased, because
+ * some other capitals would turn into ASCII look-alikes.
+ */
 export function normalAddress(address: string): string {
   const at = address.lastIndexOf('@');
   const domain = address.slice(at + 1);
@@ -12,12 +15,12 @@ export function domainOf(address: string): string {
   return address.slice(address.lastIndexOf('@') + 1);
 }
 
-/** The address without its +tag: `support+881@` is delivered to `support@`. */
+/** Removes the +tag from an address, because `support+881@` is delivered to `support@`. */
 export function mailboxOf(address: string): string {
   return address.replace(/^([^+@]+)\+[^@]*@/, '$1@');
 }
 
-/** An address is compared whole. A domain covers its subdomains. */
+/** Tells whether an address belongs to a party. A party is an exact address, or a domain with its subdomains. */
 export function isParty(address: string, party: string): boolean {
   if (party.includes('@')) return address === party;
   return address.includes('@') && `.${domainOf(address)}`.endsWith(`.${party}`);

@@ -1,7 +1,7 @@
 import { domainOf, isParty } from './addresses.js';
 
-/** Comments and quoted strings can hold what the sender chose, such as "dmarc=pass". */
-function withoutAsides(header: string): string {
+/** Removes comments and quoted strings, which can hold text that the sender chose, such as "dmarc=pass". */
+function withoutCommentsOrQuotes(header: string): string {
   let kept = '';
   let depth = 0;
   let inQuotes = false;
@@ -15,7 +15,7 @@ function withoutAsides(header: string): string {
   return kept.toLowerCase();
 }
 
-function vouchesFor(result: string, domain: string): boolean {
+function authenticatesDomain(result: string, domain: string): boolean {
   const [verdict, ...properties] = result
     .trim()
     .replace(/\s*=\s*/g, '=')
@@ -31,16 +31,19 @@ function vouchesFor(result: string, domain: string): boolean {
   );
 }
 
-/** What `authserv_id` calls a header that has no id, as Microsoft writes it. */
+/** Microsoft writes no server id in the header, so its users set `authserv_id` to this value. */
 const NO_ID = 'none';
 const VERDICT = /^\s*(spf|dkim|dmarc)\s*=\s*(\w+)/;
 
-/** The topmost header with an SPF, DKIM or DMARC verdict. A server adds at the top, so any below may have come with the mail. */
+/**
+ * Finds the topmost Authentication-Results header that has an SPF, DKIM or DMARC verdict. The receiving server adds its
+ * header at the top, so the sender may have forged any lower header.
+ */
 export function decidingHeader(
   headers: readonly string[],
 ): { server: string; results: string[]; verdicts: string[] } | undefined {
   for (const header of headers) {
-    const results = withoutAsides(header).split(';');
+    const results = withoutCommentsOrQuotes(header).split(';');
     const verdicts = results.flatMap((result) => VERDICT.exec(result)?.slice(1).join('=') ?? []);
     const [start = ''] = results;
     const server = start.includes('=') ? NO_ID : (start.trim().split(/\s/, 1)[0] ?? '');
@@ -54,9 +57,9 @@ export function isOurServer(server: string, authservId: string): boolean {
   return server === ours || (ours !== NO_ID && server.endsWith(`.${ours}`));
 }
 
-/** Whether the account's own server found the sender genuine. */
+/** Tells whether the account's own server verified the sender's domain by DMARC or aligned DKIM. */
 export function isAuthenticated(headers: readonly string[], authservId: string, sender: string): boolean {
   const header = decidingHeader(headers);
   if (!header || !isOurServer(header.server, authservId)) return false;
-  return header.results.some((result) => vouchesFor(result, domainOf(sender)));
+  return header.results.some((result) => authenticatesDomain(result, domainOf(sender)));
 }

@@ -4,47 +4,50 @@ import { readPage } from '../../content/html/read-page.js';
 import { MAX_RESPONSE_BYTES, MIB } from '../../core/limits.js';
 import { folded } from '../../core/text.js';
 import { bareId } from './mail.js';
-import { withPunctuation } from './windows-1252.js';
+import { repairWindows1252 } from './windows-1252.js';
 
-const MOST_LEVELS = 32;
-const MOST_TEXT_PARTS = 100;
-const UNDIVIDED_BYTES = MIB;
+const MAX_NESTING_DEPTH = 32;
+const MAX_TEXT_PARTS = 100;
+const MAX_MALFORMED_PART_BYTES = MIB;
 const REPORT_PART = /delivery-status$|^(text\/rfc822|message\/(global|rfc822))-headers$/;
 
 interface TextPart {
-  /** Its section, for FETCH. */
+  /** The IMAP section name by which FETCH requests the part. */
   key: string;
-  /** Set if only its start may be read. */
+  /** When this limit is set, only the first bytes of the part are fetched. */
   maxLength?: number;
   node: MessageStructureObject;
 }
 
-/** What a mail's structure says, before any of its content is fetched. */
+/** An outline holds what a mail's BODYSTRUCTURE reveals before any content is fetched. */
 export interface Outline {
   parts: TextPart[];
   bytes: number;
-  /** The content type of every part. */
+  /** This list has the content type of every part. */
   types: string[];
   hasAttachment: boolean;
-  /** The Message-IDs of the mails that it encloses. */
+  /** These Message-IDs belong to the mails that are enclosed in this mail. */
   enclosedIds: string[];
-  /** Why some of its text is not read. */
+  /** This phrase tells the user why some of the mail's text cannot be read. */
   unread?: string;
-  /** Some parts were not even listed, so it may have an attachment. */
+  /** Some parts are missing from the outline, so the mail may have an attachment even if `hasAttachment` is false. */
   isPartial?: boolean;
 }
 
 export interface Body extends Omit<Outline, 'parts' | 'bytes'> {
-  /** Folded, for searching. */
+  /** The text of all parts is joined and case-folded here, for searching. */
   text: string;
-  /** A bounce's parts that are meant for programs: its status fields, and the returned headers. */
+  /** In a bounce, this text holds the machine-readable parts: the delivery status and the returned headers. */
   report: string;
-  /** The first part that has any text, as it was written. */
+  /** The main part is the first part that has any text. Its case and markup are kept. */
   main?: { content: string; isHtml: boolean };
 }
 
-/** A multipart whose boundary is missing or wrong. The server sees nothing in it, and gives no size; a reader sees text. */
-function isUndivided({ type, childNodes = [] }: MessageStructureObject): boolean {
+/**
+ * Detects a multipart whose boundary is missing or wrong. The server reports no content and no size for such a part,
+ * although a mail program shows its text.
+ */
+function isMalformedMultipart({ type, childNodes = [] }: MessageStructureObject): boolean {
   return (
     type.startsWith('multipart/') &&
     childNodes.length <= 1 &&
@@ -55,8 +58,8 @@ function isUndivided({ type, childNodes = [] }: MessageStructureObject): boolean
 function addText(outline: Outline, key: string, node: MessageStructureObject, limit?: number): void {
   const room = MAX_RESPONSE_BYTES - outline.bytes;
   const size = node.size ?? 0;
-  if (outline.parts.length >= MOST_TEXT_PARTS) {
-    outline.unread = `it has more than ${MOST_TEXT_PARTS} text parts`;
+  if (outline.parts.length >= MAX_TEXT_PARTS) {
+    outline.unread = `it has more than ${MAX_TEXT_PARTS} text parts`;
     return;
   }
   if (size > room) outline.unread = `its text is longer than ${MAX_RESPONSE_BYTES / MIB} MiB`;
@@ -67,9 +70,9 @@ function addText(outline: Outline, key: string, node: MessageStructureObject, li
 export function outlineOf(structure: MessageStructureObject | undefined, mayBeBounce = false): Outline {
   const outline: Outline = { parts: [], bytes: 0, types: [], hasAttachment: false, enclosedIds: [] };
   const visit = (node: MessageStructureObject | undefined, above: MessageStructureObject[]) => {
-    // The library drops a structure that is nested past its own limit.
-    if (!node || above.length > MOST_LEVELS) {
-      outline.unread = `its parts are nested more than ${MOST_LEVELS} deep`;
+    // imapflow omits a structure that is nested deeper than its own limit.
+    if (!node || above.length > MAX_NESTING_DEPTH) {
+      outline.unread = `its parts are nested more than ${MAX_NESTING_DEPTH} deep`;
       outline.isPartial = true;
       return;
     }
@@ -82,8 +85,13 @@ export function outlineOf(structure: MessageStructureObject | undefined, mayBeBo
     if (enclosed) outline.enclosedIds.push(enclosed);
     if (mayBeBounce && REPORT_PART.test(type)) addText(outline, node.part ?? 'text', node);
     if (disposition === 'attachment' && !type.startsWith('multipart/')) outline.hasAttachment = true;
-    else if (isUndivided(node))
-      addText(outline, node.part ?? 'text', { type: 'text/plain', size: UNDIVIDED_BYTES }, UNDIVIDED_BYTES);
+    else if (isMalformedMultipart(node))
+      addText(
+        outline,
+        node.part ?? 'text',
+        { type: 'text/plain', size: MAX_MALFORMED_PART_BYTES },
+        MAX_MALFORMED_PART_BYTES,
+      );
     else if (childNodes) for (const child of childNodes) visit(child, [...above, node]);
     else if (type === 'text/plain' || type === 'text/html') {
       const isWholeBody = !parent || parent.type.startsWith('message/');
@@ -93,7 +101,7 @@ export function outlineOf(structure: MessageStructureObject | undefined, mayBeBo
         node,
       );
     } else {
-      // A logo in a signature is related to the text, and no attachment to a reader.
+      // A person does not regard a logo in a signature, a font or a style sheet as an attachment.
       const isDecoration =
         /^(image\/|font\/|text\/css)/.test(type) && above.some((each) => each.type === 'multipart/related');
       if (!isDecoration) outline.hasAttachment = true;
@@ -113,7 +121,7 @@ async function decoded({ node }: TextPart, content: Buffer): Promise<NonNullable
   return { content: html || text, isHtml: Boolean(html) };
 }
 
-/** `contents` has what was fetched for the outline's parts. Without it, the body is only what the outline says. */
+/** Decodes the fetched parts, which `contents` holds by section name. Without `contents`, the body has no text. */
 export async function bodyOf(
   { parts, bytes: _bytes, ...facts }: Outline,
   contents: Map<string, Buffer> | undefined,
@@ -124,8 +132,8 @@ export async function bodyOf(
   let main: Body['main'];
   for (const part of parts) {
     const content = contents?.get(part.key);
-    if (content?.length === UNDIVIDED_BYTES && part.maxLength === UNDIVIDED_BYTES)
-      facts.unread = `it has a malformed part of more than ${UNDIVIDED_BYTES / MIB} MiB`;
+    if (content?.length === MAX_MALFORMED_PART_BYTES && part.maxLength === MAX_MALFORMED_PART_BYTES)
+      facts.unread = `it has a malformed part of more than ${MAX_MALFORMED_PART_BYTES / MIB} MiB`;
     try {
       if (!content) continue;
       const written = await decoded(part, content);
@@ -134,7 +142,7 @@ export async function bodyOf(
         continue;
       }
       const text = written.isHtml ? await readPage(written.content, signal) : written.content;
-      texts.push(withPunctuation(text));
+      texts.push(repairWindows1252(text));
       if (text.trim()) main ??= written;
     } catch {
       signal.throwIfAborted();

@@ -1,9 +1,10 @@
-import type { Body } from './body.js';
-
-/** The first value of a header, or nothing. */
+/** Returns the first value of a header, or an empty string if the header is absent. */
 type Header = (name: string) => string;
 
-/** What the headers say of a mail being a bounce. A `suspect` or `robot` is one only if its body says so too. */
+/**
+ * Tells how strongly a mail's headers suggest a bounce. A `suspect` or `robot` mail is a bounce only if its body
+ * confirms the suspicion.
+ */
 export type BounceSign = 'certain' | 'suspect' | 'robot' | 'none';
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
@@ -24,7 +25,7 @@ const FAILURE_SUBJECT = anyOf(
   /^\W*(olevererbart|kan ikke leveres|не удается доставить|配信不能|未送达|无法投递)/,
 );
 const FAILURE_TEXT = anyOf(
-  // An SMTP refusal, with its status code or its reason.
+  // These patterns match an SMTP refusal by its status code or its reason.
   /\b[45]\d\d[ :-]+#?[45]\.\d{1,3}\.\d{1,3}\b/,
   /\b5[057]\d\b[^.]{0,80}\b(unknown|unavailable|rejected|denied|no such|not found|not exist|not taken)/,
   /\b(final-recipient|diagnostic-code): /,
@@ -32,38 +33,41 @@ const FAILURE_TEXT = anyOf(
   /\b(your|this|the|following) (e-?mail|mail|message)\b.{0,120}\b(could ?n[o']t be|can ?not be|was ?n[o']t|has not been) delivered/,
   /\b(unable|not able|failed) to deliver (your |the |this )?(e-?mail|mail|message)/,
   /\b(did not reach|delivery (has )?failed to|could not be delivered to) (these|the following|one or more)/,
-  // The headers of the mail that came back.
+  // This pattern matches the quoted headers of the returned mail.
   /\breceived: from .{0,4000}\bmessage-id: </,
 );
-/** A sending service's report, as JSON in place of RFC 3464's fields. */
+/** Some sending services report in JSON, and not in the fields of RFC 3464. */
 const JSON_REPORT = /^\W*\{.{0,1000}"(notification|event)type\\?" ?: ?\\?"(bounce|complaint|delivery)/;
-/** A report says what failed before it quotes the mail. */
+/** A bounce states the failure before it quotes the returned mail, so only the start of its text is searched. */
 const REPORT_LENGTH = 16 * 1024;
 
 export function isMailerDaemon(address: string): boolean {
   return address.includes('@') && DAEMON.test(address);
 }
 
-/** A bounce is a mail system's report on a mail that was sent. Neither the sender nor the wording alone makes one. */
+/**
+ * Judges from the headers whether a mail is a bounce. A failure subject or a postmaster sender alone only raises a
+ * suspicion, because people send such mail too.
+ */
 export function bounceSign(header: Header, sender: string, subject: string): BounceSign {
   const returnPath = header('return-path');
-  const hasNoReturn = /^<\s*>$/.test(returnPath) || DAEMON.test(returnPath);
+  const hasNullReturnPath = /^<\s*>$/.test(returnPath) || DAEMON.test(returnPath);
   const saysFailure = FAILURE_SUBJECT.test(subject);
   if (
     /^\s*(multipart\/report|message\/delivery-status)/i.test(header('content-type')) ||
     header('x-failed-recipients') !== '' ||
     isMailerDaemon(sender) ||
-    (POSTMASTER.test(sender) && (hasNoReturn || saysFailure)) ||
-    (hasNoReturn && RETURNED_SUBJECT.test(subject)) ||
+    (POSTMASTER.test(sender) && (hasNullReturnPath || saysFailure)) ||
+    (hasNullReturnPath && RETURNED_SUBJECT.test(subject)) ||
     (LIST_MANAGER.test(sender) && LIST_REFUSAL.test(subject))
   )
     return 'certain';
-  if (hasNoReturn || saysFailure || POSTMASTER.test(sender) || MAIL_SYSTEM.test(header('from')))
+  if (hasNullReturnPath || saysFailure || POSTMASTER.test(sender) || MAIL_SYSTEM.test(header('from')))
     return 'suspect';
   return NO_REPLY.test(sender) ? 'robot' : 'none';
 }
 
-export function isBounce(sign: BounceSign, body: Body | undefined): boolean {
+export function isBounce(sign: BounceSign, body: { text: string; types: string[] } | undefined): boolean {
   if (sign === 'certain') return true;
   if (sign === 'none' || !body) return false;
   const start = body.text.slice(0, REPORT_LENGTH);
@@ -77,20 +81,20 @@ export function isBounce(sign: BounceSign, body: Body | undefined): boolean {
 const AWAY_SUBJECT =
   /^(automatic reply|auto[- ]?(reply|response|svar)|out of (the )?office( (auto)?reply)?|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|resposta automática|risposta automatica|automatisch antwoord|automatiskt? svar)\s*:/i;
 const PREFIX = /^([^:：]{1,60}?)\s*[:：]/;
-/** What mail programs put before the subject of a forward or of a person's reply. */
-export const PASSED_ON =
+/** Mail programs put one of these prefixes before the subject of a forward or a reply. */
+export const FORWARD_OR_REPLY_PREFIX =
   /^(fwd?|wg|tr|rv|enc|i|vs|vb|vl|pd|fs|doorst|[iİ]lt|továbbítás|trs|προωθ|πρθ|пересл|пер|הועבר|إعادة توجيه|转发|轉寄|転送|전달|re|aw|sv|antw|odp|r|res|ynt)\.?$/i;
 
 /**
- * Exchange marks an away message as it does all mail that a rule made, and translates its prefix. So it is known
- * by what it is not: a forward, or somebody else's mail that was redirected.
+ * Detects an away message from Exchange. Exchange marks all mail that a rule generates in the same way, and translates
+ * the subject prefix. So any such mail with a prefix counts, unless the mail is a forward, a reply or a redirect.
  */
 function isExchangeAway(header: Header, sender: string, subject: string): boolean {
   if (!/mailbox rules agent/i.test(header('x-ms-exchange-generated-message-source'))) return false;
   const ruleOwner = header('x-ms-exchange-inbox-rules-loop').toLowerCase();
   if (header('resent-from') !== '' || (ruleOwner !== '' && !ruleOwner.includes(sender))) return false;
   const prefix = PREFIX.exec(subject.replace(/^(\[[^\]]*\]\s*)+/, ''))?.[1];
-  return prefix !== undefined && !PASSED_ON.test(prefix);
+  return prefix !== undefined && !FORWARD_OR_REPLY_PREFIX.test(prefix);
 }
 
 export function isAwayMessage(header: Header, sender: string, subject: string): boolean {
@@ -103,7 +107,10 @@ export function isAwayMessage(header: Header, sender: string, subject: string): 
   );
 }
 
-/** Some help desks mark their people's answers as automated too, so only these marks prove that nobody wrote a mail. */
+/**
+ * Detects a help desk's automatic acknowledgement. Some help desks mark their staff's replies as automated too, so only
+ * these product-specific headers count.
+ */
 export function isAcknowledgement(header: Header): boolean {
   const isZendesk = /^automatic-answer-/i.test(header('x-delivery-context'));
   const isFreeScout = /^<?FS_autoreply-/i.test(header('message-id'));

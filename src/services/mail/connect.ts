@@ -1,3 +1,4 @@
+import type { ImapFlowError } from 'imapflow';
 import { codeOf, messageOf, Problem } from '../../core/errors.js';
 import { MAX_RESPONSE_BYTES } from '../../core/limits.js';
 import type { MailAccount } from '../../store/config.js';
@@ -7,18 +8,10 @@ import { credentialsOf, transportOf } from './login.js';
 import { NetworkFailure, networkFailure } from '../../system/network-failure.js';
 import { withDeadline } from '../../system/timers.js';
 
-interface ImapError {
-  authenticationFailed?: boolean;
-  serverResponseCode?: string;
-  responseText?: string;
-  tlsFailed?: boolean;
-  /** What the server said as it hung up. */
-  reason?: string;
-  throttleReset?: number;
-}
-
-// Both come as a failed login too, and often with no code that tells them from a wrong password.
-const CROWDED = /(too many|maximum( number of)?)( \w+){0,2} (connections|sessions)|connection limit/i;
+// Servers report a connection limit or a throttle as a failed login, and often only the wording distinguishes either
+// from a wrong password.
+const TOO_MANY_CONNECTIONS =
+  /(too many|maximum( number of)?)( \w+){0,2} (connections|sessions)|connection limit/i;
 const THROTTLED =
   /throttl|rate.?limit|too many (\w+ )?(requests|commands|logins|attempts)|bandwidth|try again later|temporar/i;
 const BUSY_CODES = ['LIMIT', 'UNAVAILABLE', 'THROTTLED', 'INUSE', 'OVERQUOTA'];
@@ -32,12 +25,12 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
     tlsFailed,
     reason,
     throttleReset,
-  } = error as ImapError;
-  const said = responseText ?? reason ?? messageOf(error);
-  if (CROWDED.test(said)) {
+  } = error as ImapFlowError;
+  const serverText = responseText ?? reason ?? messageOf(error);
+  if (TOO_MANY_CONNECTIONS.test(serverText)) {
     return new Problem(
       'throttled',
-      `${account.host} has too many connections for ${account.user}: ${said}`,
+      `${account.host} has too many connections for ${account.user}: ${serverText}`,
       'The next sweep tries again. If it lasts, close other mail programs.',
     );
   }
@@ -48,7 +41,7 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
   ) {
     const problem = new Problem(
       'throttled',
-      `${account.host} is busy or throttling: ${said}`,
+      `${account.host} is busy or throttling: ${serverText}`,
       'A later sweep tries again. If it lasts, check less often.',
     );
     if (throttleReset) problem.retryAt = Date.now() + throttleReset;
@@ -58,76 +51,73 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
     const setting = account.oauth_token ? 'oauth_token' : 'password';
     return new Problem(
       'login',
-      `${account.host} refused the login of ${account.user}: ${said}`,
+      `${account.host} refused the login of ${account.user}: ${serverText}`,
       `Correct mail.${name}.${setting} in config.toml; many providers need an app password.`,
     );
   }
   if (tlsFailed && !codeOf(error))
     return new Problem(
       'tls',
-      `${account.host}: ${said}`,
+      `${account.host}: ${serverText}`,
       `Check security and port of mail.${name}. The password was not sent.`,
     );
   if (codeOf(error) && !responseText) return networkFailure(error, account.host);
   return new Problem(
     'mailbox',
-    `${account.host} refused a request: ${said}`,
+    `${account.host} refused a request: ${serverText}`,
     'The next sweep tries again. If it lasts, check that IMAP is enabled for the account.',
   );
 }
 
-/** A logged-in connection that lasts until `over` aborts. */
+/** Connects and logs in. The connection is closed when `signal` aborts. */
 export async function connect(
   home: Home,
   name: string,
   account: MailAccount,
-  over: AbortSignal,
+  signal: AbortSignal,
 ): Promise<Connection> {
   const { security, port, tls } = transportOf(home, account, { tls: 993, starttls: 143, none: 143 });
   const credentials = await credentialsOf(home, account, `mail.${name}`);
-  over.throwIfAborted();
+  signal.throwIfAborted();
   const client = new Connection({
     host: account.host,
     port,
     secure: security === 'tls',
-    // Left unset, the password would go in clear to a server that does not offer STARTTLS.
+    // If this option were unset, imapflow would send the password unencrypted to a server that does not offer STARTTLS.
     doSTARTTLS: security === 'tls' ? undefined : security === 'starttls',
     tls,
     auth: { user: account.user, ...credentials },
-    logger: false,
     disableAutoIdle: true,
     disableCompression: true,
     disableAutoEnable: true,
     maxLiteralSize: 2 * MAX_RESPONSE_BYTES,
   });
-  // The command in progress rejects with the same error. Without a listener it would end the process.
-  client.on('error', () => {});
-  over.addEventListener('abort', () => client.close());
+  signal.addEventListener('abort', () => client.close());
   await client.connect().finally(() => client.throwIfThrottled());
   return client;
 }
 
-/** Does `work` on a connection of its own, within a time. Whatever goes wrong is thrown as a problem. */
+/** Runs `work` on a new connection, within `timeoutMs`. Every failure is thrown as a `Problem`. */
 export async function withConnection<T>(
   home: Home,
   name: string,
   account: MailAccount,
-  time: number,
+  timeoutMs: number,
   work: (client: Connection, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const over = new AbortController();
+  const finished = new AbortController();
   const silent = () => new NetworkFailure('silent', account.host);
   const connected = async (deadline: AbortSignal) => {
-    const signal = AbortSignal.any([deadline, over.signal]);
+    const signal = AbortSignal.any([deadline, finished.signal]);
     try {
       return await work(await connect(home, name, account, signal), signal);
     } catch (error) {
       throw deadline.aborted ? silent() : imapProblem(error, name, account);
     } finally {
-      over.abort();
+      finished.abort();
     }
   };
-  return withDeadline(time, connected, () => {
+  return withDeadline(timeoutMs, connected, () => {
     throw silent();
   });
 }

@@ -16,7 +16,7 @@ function describeVerdicts(headers: string[], { authserv_id: ours }: MailAccount)
     : carried;
 }
 
-/** For `doctor`: logs in, and says what `authserv_id` the newest mail in the inbox calls for. */
+/** Logs in for `watchers doctor`, and reports the `authserv_id` and the verdicts on the newest mail in the inbox. */
 export async function examineAccount(
   home: Home,
   name: string,
@@ -27,8 +27,9 @@ export async function examineAccount(
     const client = await connect(home, name, account, signal);
     if (account.follow_up) followUpFolders(await listFolders(client), name, account);
     // Some servers accept a login and then refuse the first command.
-    const { exists } = await client.mailboxOpen('INBOX', { readOnly: true });
-    const newest = exists > 0 && (await client.fetchOne('*', { headers: ['authentication-results'] }));
+    const { exists } = await client.openReadOnly('INBOX');
+    const newest =
+      exists > 0 && (await client.checked(client.fetchOne('*', { headers: ['authentication-results'] })));
     const login = `logged in as ${account.user}`;
     if (!newest || !newest.headers) return login;
     const all = await readHeaders(newest.headers);

@@ -8,39 +8,43 @@ import type { Folder } from './folders.js';
 
 export interface FollowUpFolder {
   folder: Folder;
-  /** How long the answer to a mail in it may take. */
+  /** The reply to a mail in this folder is late after this many milliseconds. */
   after: number;
-  /** A subfolder whose name is no such time. */
+  /** The folder is a subfolder whose name is not a usable duration, so the account's default duration applies. */
   isMisnamed: boolean;
 }
 
-const fitsLife = (time: number | undefined): time is number => Boolean(time && time < MAX_LIFE_DAYS * DAY);
+const isWithinMaxLifetime = (time: number | undefined): time is number =>
+  Boolean(time && time < MAX_LIFE_DAYS * DAY);
 
-/** The account's follow-up folder and those below it. These come first, since a mail may be in both. */
+/**
+ * Finds the account's follow-up folder and its subfolders. Subfolders come first, so that their duration wins when a
+ * mail is also in the parent folder.
+ */
 export function followUpFolders(
   listing: readonly Folder[],
   name: string,
   { follow_up: wanted = '', follow_up_after = '3d' }: MailAccount,
 ): FollowUpFolder[] {
-  const usual = parseDuration(follow_up_after);
-  if (!fitsLife(usual))
+  const defaultAfter = parseDuration(follow_up_after);
+  if (!isWithinMaxLifetime(defaultAfter))
     throw new Problem(
       'config',
       `mail.${name}.follow_up_after is longer than a watcher lives`,
       `Make it less than ${MAX_LIFE_DAYS}d.`,
     );
   const top = wanted.toLowerCase();
-  const below = listing
+  const subfolders = listing
     .filter(({ path, delimiter }) => delimiter && path.toLowerCase().startsWith(top + delimiter))
     .map((folder) => {
       const after = tryDuration(folder.path.split(folder.delimiter ?? '').at(-1) ?? '');
-      return fitsLife(after)
+      return isWithinMaxLifetime(after)
         ? { folder, after, isMisnamed: false }
-        : { folder, after: usual, isMisnamed: true };
+        : { folder, after: defaultAfter, isMisnamed: true };
     });
-  const itself = listing.filter(({ path }) => path.toLowerCase() === top);
-  if (below.length + itself.length > 0)
-    return [...below, ...itself.map((folder) => ({ folder, after: usual, isMisnamed: false }))];
+  const parents = listing.filter(({ path }) => path.toLowerCase() === top);
+  if (subfolders.length + parents.length > 0)
+    return [...subfolders, ...parents.map((folder) => ({ folder, after: defaultAfter, isMisnamed: false }))];
   const paths = listing.map(({ path }) => path);
   throw new Problem(
     'folder',

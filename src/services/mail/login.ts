@@ -8,7 +8,10 @@ import type { serverFields } from '../../store/config-fields.js';
 type Server = Values<typeof serverFields>;
 type Security = NonNullable<Server['security']>;
 
-/** How to reach an IMAP or SMTP server. The port and `security` each default from the other, but never to none. */
+/**
+ * Works out how to reach an IMAP or SMTP server. The port and `security` each default from the other, but `security`
+ * never defaults to "none".
+ */
 export function transportOf(home: Home, server: Server, usualPorts: Record<Security, number>) {
   const security =
     server.security ?? ((server.port ?? usualPorts.tls) === usualPorts.tls ? 'tls' : 'starttls');

@@ -4,10 +4,10 @@ import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { normalAddress } from './addresses.js';
 import { type BounceSign, bounceSign, isAcknowledgement, isAwayMessage } from './classify.js';
-import { withPunctuation } from './windows-1252.js';
+import { repairWindows1252 } from './windows-1252.js';
 
-/** A mail with no Message-ID is known by these. Stored identities depend on the list, so it must stay as it is. */
-const IDENTIFYING = [
+/** These headers identify a mail that has no Message-ID. Stored identities depend on this list, so do not change it. */
+const IDENTITY_HEADERS = [
   'from',
   'to',
   'cc',
@@ -25,7 +25,7 @@ const IDENTIFYING = [
   'x-failed-recipients',
   'authentication-results',
 ];
-const FURTHER = [
+const OTHER_HEADERS = [
   'date',
   'bcc',
   'resent-from',
@@ -34,44 +34,44 @@ const FURTHER = [
   'x-delivery-context',
   'x-loop',
 ];
-const FURTHER_FIELD = new RegExp(`^(${FURTHER.join('|')}):.*\\r?\\n([ \\t].*\\r?\\n)*`, 'gim');
-export const HEADERS = [...IDENTIFYING, ...FURTHER];
+const OTHER_HEADER_LINES = new RegExp(`^(${OTHER_HEADERS.join('|')}):.*\\r?\\n([ \\t].*\\r?\\n)*`, 'gim');
+export const HEADERS = [...IDENTITY_HEADERS, ...OTHER_HEADERS];
 
-/** What a mail's headers say. */
+/** A `Mail` holds the facts that are known from a mail's headers and flags, without its body. */
 export interface Mail {
   folder: string;
   uid: number;
   arrivedAt: Instant;
-  /** The same in every folder that the mail is moved or copied to. */
+  /** The identity stays the same when the mail is moved or copied to another folder. */
   identity: string;
-  /** The server marks it as sent or as a draft. */
+  /** The server marks the mail as sent or as a draft. */
   isOwn: boolean;
   isDraft: boolean;
-  /** Its Auto-Submitted says that no person wrote it. */
+  /** The Auto-Submitted header says that no person wrote the mail. */
   isAutomatic: boolean;
-  /** Its Precedence is bulk or junk. */
+  /** The Precedence header is "bulk" or "junk". */
   isBulk: boolean;
-  /** Empty unless From has one clear address. */
+  /** The sender is empty unless the From header has exactly one clear address. */
   sender: string;
-  /** The sender, or else every address that From names. */
+  /** This list holds the sender or, if the sender is unclear, every address in the From header. */
   claimedSenders: string[];
   recipients: string[];
   to: string[];
-  /** Those in To and Cc. */
+  /** These addresses come from To and Cc. */
   addressees: string[];
   blindCopies: string[];
-  /** To, Cc and Bcc as a person reads them, with names. */
+  /** This text holds To, Cc and Bcc as a person reads them, with display names. */
   addressedTo: string;
-  /** Those that a bounce's header gives up on. */
+  /** A bounce lists these addresses in its X-Failed-Recipients header. */
   failedRecipients: string[];
-  /** Its Date, unless it arrived before that. A copy may be stored long after the mail was sent. */
+  /** This time is the earlier of the Date header and the arrival. A copy may be stored long after the mail was sent. */
   sentAt: Instant;
   subject: string;
   messageId: string | undefined;
   repliesTo: string[];
   authenticationResults: string[];
   isAwayMessage: boolean;
-  /** A help desk's "We got your message". */
+  /** The mail is a help desk's automatic "We got your message". */
   isAcknowledgement: boolean;
   bounceSign: BounceSign;
 }
@@ -86,7 +86,10 @@ function addressesIn(header: string): string[] {
   );
 }
 
-/** One From header with one address, or no sender at all: anything else reads differently to different programs. */
+/**
+ * Returns the sender only if there is one From header with one address. Mail programs disagree about the sender of any
+ * other mail.
+ */
 function soleSender(headers: string[]): string | undefined {
   const [header] = headers;
   if (header === undefined || headers.length > 1) return undefined;
@@ -96,9 +99,9 @@ function soleSender(headers: string[]): string | undefined {
   return addresses.length === 1 && brackets <= 1 && bareAddresses === 1 ? addresses[0] : undefined;
 }
 
-/** Gives all the values of a header, topmost first. */
+/** Parses raw headers, and returns a function that gives all the values of a header, topmost first. */
 export async function readHeaders(raw: Buffer): Promise<(name: string) => string[]> {
-  // Without its Content-Type the library does not go looking for the parts of a body that was not fetched.
+  // Content-Type is renamed so that postal-mime does not look for the parts of a body that was not fetched.
   const { headers } = await PostalMime.parse(raw.toString().replace(/^content-type:/gim, 'x-content-type:'));
   return (name) => {
     const wanted = name === 'content-type' ? 'x-content-type' : name;
@@ -114,9 +117,9 @@ export async function parseHeaders(
   const first = (name: string) => all(name)[0] ?? '';
   const sender = soleSender(all('from')) ?? '';
   const decoded = decodeWords(first('subject'));
-  const subject = withPunctuation(decoded);
+  const subject = repairWindows1252(decoded);
   const messageId = first('message-id') || undefined;
-  const mark = messageId ?? `${place.arrivedAt}${raw.toString().replace(FURTHER_FIELD, '')}`;
+  const mark = messageId ?? `${place.arrivedAt}${raw.toString().replace(OTHER_HEADER_LINES, '')}`;
   return {
     ...place,
     identity: digest([sender, decoded, mark].join('\n')),

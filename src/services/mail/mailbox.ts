@@ -1,65 +1,66 @@
-import { type Connection, isQuotable } from './connection.js';
+import type { Connection } from './connection.js';
 import { type Folder, listFolders } from './folders.js';
 import {
-  dayBefore,
+  type Cursor,
   type FolderNews,
   type Interest,
   readFolder,
   type Reading,
-  resumeAt,
+  firstUnreadUid,
 } from './read-folder.js';
 
 export interface Reader extends Interest {
   pick(folders: readonly Folder[]): Folder[];
-  /** Folders that its last reading did not get through. They go last, so that they cannot hide the others for ever. */
+  /** The last reading failed or ran out of time in these folders. */
   stalled: readonly string[];
+  /** The last reading ended before it reached these folders. They are listed in the order in which they were due. */
+  pending?: readonly string[];
 }
 
-/** Filled in as the reading goes on. */
+/** `readNews` fills in this object as it goes, so a caller that runs out of time can use the partial result. */
 export interface News<Summary> {
   listing?: Folder[];
   folders: Map<string, FolderNews<Summary>>;
 }
 
-const MOST_RECONNECTIONS = 2;
-const FEW_FOLDERS = 10;
-/** More would make a command longer than some servers take. */
-const MOST_IDS = 10;
+const MAX_RECONNECTIONS = 2;
 
-/** Whether the status alone shows that there is nothing to read. */
-function isQuiet({ path, status }: Folder, readers: Reader[]): boolean {
-  if (status?.validity === undefined) return false;
-  const { validity, next, messages } = status;
-  return (
+/** Returns the cursor at the folder's end, if the folder's status shows that no reader has anything to read there. */
+function cursorIfQuiet({ path, status }: Folder, readers: Reader[]): Cursor | undefined {
+  if (status?.uidValidity === undefined) return undefined;
+  const { uidNext, messages } = status;
+  const validity = String(status.uidValidity);
+  const isQuiet =
     messages === 0 ||
-    readers.every(({ cursors }) => (resumeAt(cursors, path, validity) ?? 0) >= (next ?? Infinity))
-  );
+    readers.every(({ cursors }) => (firstUnreadUid(cursors, path, validity) ?? 0) >= (uidNext || Infinity));
+  return isQuiet ? { validity, next: uidNext || 1 } : undefined;
 }
 
-/** Of the folders that no reader has read yet, those with nothing for any. Opening each would take two round trips. */
-async function dormantFolders(client: Connection, wanted: Map<Folder, Reader[]>): Promise<Set<string>> {
-  const unread = [...wanted].filter(
-    ([folder, readers]) =>
-      folder.status?.validity !== undefined &&
-      folder.status.next !== undefined &&
-      !isQuiet(folder, readers) &&
-      readers.every(({ cursors }) => !cursors[folder.path]),
-  );
-  const readers = [...new Set(unread.flatMap(([, each]) => each))];
-  const ids = [...new Set(readers.flatMap(({ repliesTo }) => repliesTo ?? []))];
-  if (unread.length <= FEW_FOLDERS || ids.length > MOST_IDS || !ids.every(isQuotable)) return new Set();
-  const since = readers.reduce((first, each) => Math.min(first, each.since), Infinity);
-  const day = dayBefore(since).toUTCString().split(' ').slice(1, 4).join('-');
-  const replies = ids
-    .map((id) => JSON.stringify(id))
-    .map((id) => `OR OR HEADER In-Reply-To ${id} HEADER References ${id} `);
-  return client.foldersWithout(
-    `${replies.join('')}SINCE ${day}`,
-    unread.map(([{ listedAs }]) => listedAs),
-  );
+/**
+ * Orders the folders so that each gets its turn, even if no single check has time for them all. The inbox comes first,
+ * then the pending folders, then the rest. Stalled folders come last, because they may use up the time again.
+ */
+function inReadingOrder(folders: Folder[], readers: readonly Reader[]): Folder[] {
+  const stalled = new Set(readers.flatMap((reader) => reader.stalled));
+  const queuePositions = new Map<string, number>();
+  for (const { pending = [] } of readers)
+    for (const [position, path] of pending.entries())
+      queuePositions.set(path, Math.min(position, queuePositions.get(path) ?? position));
+  const last = Number.MAX_SAFE_INTEGER;
+  const rank = ({ path }: Folder) =>
+    queuePositions.get(path) ?? (stalled.has(path) ? last : path === 'INBOX' ? -1 : last - 1);
+  return folders.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** Reads what is new to any of the readers into `news`. A folder that cannot be read fails alone. */
+/** Lists the folders that the reading has not reached, for a reader to pass as `pending` next time. */
+export function pendingFolders({ folders }: News<unknown>): string[] {
+  return [...folders].filter(([, { state }]) => state === 'waiting').map(([path]) => path);
+}
+
+/**
+ * Reads the mail that is new to any of the readers into `news`. An error in one folder does not stop the other folders
+ * from being read.
+ */
 export async function readNews<Summary>(
   connect: () => Promise<Connection>,
   readers: readonly Reader[],
@@ -71,32 +72,27 @@ export async function readNews<Summary>(
   const wanted = new Map<Folder, Reader[]>(listing.map((folder) => [folder, []]));
   for (const reader of readers) for (const folder of reader.pick(listing)) wanted.get(folder)?.push(reader);
   const folders = listing.filter((folder) => wanted.get(folder)?.length);
-
-  if (listing.every(({ status }) => !status) && folders.length > 1) {
-    const statuses = await client.statusOf(folders.map(({ listedAs }) => listedAs));
-    for (const folder of folders) folder.status = statuses.get(folder.listedAs);
-  }
   news.listing = listing;
 
-  const dormant = await dormantFolders(client, wanted);
   const due: Omit<Reading<Summary>, 'client'>[] = [];
-  for (const folder of folders) {
-    const { path, status } = folder;
+  for (const folder of inReadingOrder(folders, readers)) {
     const interests = wanted.get(folder) ?? [];
-    const read: FolderNews<Summary> = { mails: new Map(), bodies: new Map(), state: 'waiting' };
-    news.folders.set(path, read);
-    if (isQuiet(folder, interests) || dormant.has(folder.listedAs)) {
-      read.cursor = { validity: status?.validity ?? '', next: status?.next ?? 1 };
-      read.state = 'read';
-    } else due.push({ ...options, path, interests, news: read });
+    const cursor = cursorIfQuiet(folder, interests);
+    const read: FolderNews<Summary> = {
+      cursor,
+      mails: new Map(),
+      bodies: new Map(),
+      state: cursor ? 'read' : 'waiting',
+    };
+    news.folders.set(folder.path, read);
+    if (!cursor) due.push({ ...options, path: folder.path, interests, news: read });
   }
 
-  const stalled = new Set(readers.flatMap((reader) => reader.stalled));
   let reconnections = 0;
-  for (const reading of due.sort((a, b) => Number(stalled.has(a.path)) - Number(stalled.has(b.path)))) {
+  for (const reading of due) {
     client.throwIfThrottled();
     // Some servers hang up on a folder that they cannot read.
-    if (!client.usable && reconnections++ < MOST_RECONNECTIONS) client = await connect();
+    if (!client.usable && reconnections++ < MAX_RECONNECTIONS) client = await connect();
     client.throwIfLost();
     reading.news.state = 'reading';
     try {

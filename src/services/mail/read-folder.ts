@@ -7,28 +7,37 @@ import type { Connection } from './connection.js';
 import { HEADERS, type Mail, parseHeaders } from './mail.js';
 import { type Fetch, fetchRange, fetchUids, searchUids } from './requests.js';
 
-/** How far a folder has been read. UIDs mean something only while `validity` stays the same. */
+/**
+ * A cursor records how far a folder has been read. The UID in `next` is valid only while the folder's UIDVALIDITY
+ * equals `validity`.
+ */
 export interface Cursor {
   validity: string;
   next: number;
 }
 
-/** How much of a mail is needed, each including the one before. */
+/** These levels say how much of a mail must be fetched. Each level includes the levels before it. */
 export const NEED = { nothing: 0, headers: 1, outline: 2, text: 3 } as const;
 
-/** What one reader wants of a folder. */
+/** An interest describes the mail that one reader wants from a folder. */
 export interface Interest {
   cursors: Record<string, Cursor>;
-  /** Where to start in a folder that it has no cursor for. */
+  /** A folder that has no cursor is read from this time. */
   since: Instant;
-  /** In such a folder, replies to this Message-ID are wanted however old they are. */
+  /** In a folder that has no cursor, replies to this Message-ID are read however old they are. */
   repliesTo?: string;
   needs(mail: Mail): number;
 }
 
-/** It is true at every moment of the reading, so a reader that runs out of time can use what there is. */
+/**
+ * This result stays consistent while the folder is being read, so a reader that runs out of time can use the partial
+ * result.
+ */
 export interface FolderNews<Summary> {
-  /** Every header before it was read. A mail's body was read only if it is in `bodies`. */
+  /**
+   * The headers of all mails before the cursor have been read. A mail's body has been read only if `bodies` has its
+   * UID.
+   */
   cursor?: Cursor;
   mails: Map<number, Mail>;
   bodies: Map<number, Summary>;
@@ -41,7 +50,7 @@ export interface Reading<Summary> {
   path: string;
   interests: Interest[];
   news: FolderNews<Summary>;
-  /** Bodies are large, so only what this makes of each is kept. */
+  /** Bodies are large, so only the summary that this function returns is kept in memory. */
   summarize(mail: Mail, body: Body): Summary;
   signal: AbortSignal;
 }
@@ -49,8 +58,8 @@ export interface Reading<Summary> {
 const UIDS_PER_REQUEST = 500;
 const TEXT_PER_REQUEST = 4 * MIB;
 
-/** The UID from which an interest has not read a folder, if its cursor still holds. */
-export function resumeAt(
+/** Returns the first UID that has not been read, or undefined if the folder has no valid cursor. */
+export function firstUnreadUid(
   cursors: Interest['cursors'],
   path: string,
   validity: string | undefined,
@@ -67,10 +76,13 @@ async function lastUid(client: Connection): Promise<number> {
   return last;
 }
 
-/** SINCE goes by days in the server's zone, so it only narrows the field. */
+/**
+ * IMAP's SINCE compares whole days in the server's time zone, so a search starts a day early and the caller checks
+ * exact times.
+ */
 export const dayBefore = (since: Instant) => new Date(Math.max(DAY, since - DAY));
 
-/** What readers that have no cursor want, up to `high`. */
+/** Finds the UIDs, up to `high`, that are wanted by readers that have no cursor for the folder. */
 async function earlierUids(client: Connection, interests: Interest[], high: number): Promise<number[]> {
   if (interests.length === 0) return [];
   const since = interests.reduce((first, each) => Math.min(first, each.since), Infinity);
@@ -94,13 +106,16 @@ export async function toMail(row: FetchMessageObject, folder: string): Promise<M
   const isDraft = Boolean(flags?.has('\\Draft') || labels?.has('\\Draft'));
   // Gmail's All Mail holds what the user wrote too.
   const isOwn = isDraft || Boolean(labels?.has('\\Sent'));
-  // With no date that can be read, it counts as having come when we first saw it.
+  // A mail with no readable arrival date is treated as having arrived now.
   const arrivedAt = Number.isNaN(arrivalOf(row)) ? Date.now() : arrivalOf(row);
   return headers && parseHeaders(headers, { folder, uid, arrivedAt, isOwn, isDraft }).catch(() => undefined);
 }
 
-/** Mails whose text lies in the same sections share a request. The oldest go first, so that a cursor can follow. */
-function requestsFor(outlines: Map<number, Outline>): number[][] {
+/**
+ * Groups mails whose text is in the same sections, so that one FETCH serves each group. The oldest mails come first, so
+ * that the cursor can advance if time runs out.
+ */
+function groupIntoRequests(outlines: Map<number, Outline>): number[][] {
   const requests = new Map<string, number[]>();
   let bytes = 0;
   for (const [uid, outline] of [...outlines].sort(([a], [b]) => a - b)) {
@@ -130,7 +145,7 @@ async function readBodies<Summary>(reading: Reading<Summary>, needs: Map<number,
       return true;
     },
   });
-  for (const request of requestsFor(outlines)) {
+  for (const request of groupIntoRequests(outlines)) {
     const parts = outlines.get(request[0] ?? 0)?.parts ?? [];
     const left = await fetchUids(client, request, {
       query: { bodyParts: parts.map(({ key, maxLength }) => ({ key, maxLength })) },
@@ -147,24 +162,27 @@ async function readBodies<Summary>(reading: Reading<Summary>, needs: Map<number,
   for (const uid of uids) if (!news.bodies.has(uid) && !refused.includes(uid)) news.mails.delete(uid);
 }
 
-/** One fetch serves every reader: searching once for each is slow, and servers miss real matches. */
+/**
+ * Fetches a folder's new mail once for all readers. A search for each reader would be slow, and servers' searches miss
+ * real matches.
+ */
 export async function readFolder<Summary>(reading: Reading<Summary>): Promise<void> {
   const { client, path, interests, news } = reading;
-  const { uidValidity, uidNext, exists } = await client.mailboxOpen(path, { readOnly: true });
+  const { uidValidity, uidNext, exists } = await client.openReadOnly(path);
   const validity = String(uidValidity);
   if (exists === 0) {
     news.cursor = { validity, next: uidNext || 1 };
     return;
   }
   const end = uidNext || (await lastUid(client)) + 1;
-  const starts = interests.map(({ cursors }) => resumeAt(cursors, path, validity));
+  const starts = interests.map(({ cursors }) => firstUnreadUid(cursors, path, validity));
   const from = starts.reduce<number>((low, start) => Math.min(low, start ?? end), end);
 
   const needs = new Map<number, number>();
   const headers: Fetch = {
     query: HEADER_QUERY,
     async take(row) {
-      // "500:*" gives the last message even when its UID is lower.
+      // A mail that arrived after the folder was opened is left for the next check.
       if (!row.headers || row.uid >= end) return false;
       const mail = await toMail(row, path);
       if (!mail) return true;
@@ -178,13 +196,15 @@ export async function readFolder<Summary>(reading: Reading<Summary>): Promise<vo
     },
   };
 
-  const newcomers = interests.filter((_, index) => starts[index] === undefined);
-  const earlier = await earlierUids(client, newcomers, from - 1);
-  // Usually a few mails are new and no UID between them is unused, which proves that the answer was whole.
+  const withoutCursor = interests.filter((_, index) => starts[index] === undefined);
+  const earlier = await earlierUids(client, withoutCursor, from - 1);
+  // Usually only a few mails are new. If the fetch returns every UID in the range, no search is needed to prove that
+  // the response was complete.
   const isFew = from < end && end - from <= UIDS_PER_REQUEST;
   const taken = isFew ? await fetchRange(client, `${from}:*`, headers) : new Set<number>();
-  const isWhole = [...taken].filter((uid) => uid >= from).length === end - from;
-  const later = isWhole ? [] : await searchUids(client, {}, from, end - 1);
+  // A range such as "500:*" returns the last mail even when its UID is below 500.
+  const isComplete = [...taken].filter((uid) => uid >= from).length === end - from;
+  const later = isComplete ? [] : await searchUids(client, {}, from, end - 1);
   const uids = [...earlier, ...later].filter((uid) => !taken.has(uid)).sort((a, b) => a - b);
 
   let firstRefused = Infinity;

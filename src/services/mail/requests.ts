@@ -1,16 +1,22 @@
 import type { FetchMessageObject, FetchQueryObject, SearchObject } from 'imapflow';
 import type { Connection } from './connection.js';
 
-/** Enough to find one bad mail among hundreds by halving. */
-const MOST_REFUSALS = 24;
+/** This limit allows enough retries to isolate one unfetchable mail among hundreds by halving the request. */
+const MAX_REFUSALS = 24;
 
 export interface Fetch {
   query: FetchQueryObject;
-  /** False for a row that lacks what was asked, such as news of a changed flag. It must not use the connection. */
+  /**
+   * Handles one FETCH response. Returns false if the response lacks the requested data, as a notice of a changed flag
+   * does. The handler must not send a command, because imapflow would deadlock.
+   */
   take: (row: FetchMessageObject) => boolean | Promise<boolean>;
 }
 
-/** The UIDs from `low` to `high` that fit. A server that looks at only so many at a time is asked in halves. */
+/**
+ * Finds the UIDs from `low` to `high` that match the query. If the server limits how many mails a search covers, each
+ * half of the range is searched separately.
+ */
 export async function searchUids(
   client: Connection,
   query: SearchObject,
@@ -18,15 +24,9 @@ export async function searchUids(
   high: number,
 ): Promise<number[]> {
   if (low > high) return [];
-  let isPartial = false;
-  const listener = ({ response, code }: { response: string; code?: string }) => {
-    isPartial ||= code === 'MESSAGELIMIT' || (response === 'NO' && code === 'LIMIT');
-  };
-  client.on('response', listener);
-  const found = await client
-    .search({ ...query, uid: `${low}:${high}` }, { uid: true })
-    .finally(() => client.off('response', listener));
-  client.throwIfLost();
+  const found = await client.checked(client.search({ ...query, uid: `${low}:${high}` }, { uid: true }));
+  const { isOk, code } = client.lastResponse;
+  const isPartial = code === 'MESSAGELIMIT' || (!isOk && code === 'LIMIT');
   if (isPartial && low < high) {
     const middle = Math.floor((low + high) / 2);
     return [
@@ -34,11 +34,14 @@ export async function searchUids(
       ...(await searchUids(client, query, middle + 1, high)),
     ];
   }
-  if (isPartial || !Array.isArray(found)) throw new Error('the search failed');
+  if (isPartial || !isOk || !Array.isArray(found)) throw new Error('the search failed');
   return found.filter((uid) => uid >= low && uid <= high);
 }
 
-/** Takes the rows one by one, so that only one is in memory. A refusal keeps the rows that came before it. */
+/**
+ * Streams the responses to `take`, so that only one is in memory, and returns the UIDs that `take` accepted. If the
+ * server ends with NO, the UIDs received until then are still returned.
+ */
 export async function fetchRange(
   client: Connection,
   range: string,
@@ -58,24 +61,24 @@ export async function fetchRange(
 }
 
 /**
- * Fetches each of these ascending UIDs. Servers answer in part, and not all of them say so, so what is missing is asked
- * for again. Returns those that are still in the folder and were not given.
+ * Fetches the given UIDs, which must be in ascending order. A server may silently leave out some mails, so missing UIDs
+ * are requested again. Returns the UIDs that are still in the folder but could not be fetched.
  */
 export async function fetchUids(client: Connection, uids: number[], fetch: Fetch): Promise<number[]> {
   const queue = uids.length > 0 ? [uids] : [];
   const missed: number[] = [];
   let refusals = 0;
   for (let asked = queue.pop(); asked; asked = queue.pop()) {
-    const taken = refusals < MOST_REFUSALS ? await fetchRange(client, asked.join(','), fetch) : new Set();
+    const taken = refusals < MAX_REFUSALS ? await fetchRange(client, asked.join(','), fetch) : new Set();
     const left = asked.filter((uid) => !taken.has(uid));
     if (left.length === 0) continue;
     const half = Math.ceil(left.length / 2);
     if (left.length < asked.length) queue.push(left);
-    else if (++refusals < MOST_REFUSALS && left.length > 1) queue.push(left.slice(half), left.slice(0, half));
+    else if (++refusals < MAX_REFUSALS && left.length > 1) queue.push(left.slice(half), left.slice(0, half));
     else missed.push(...left);
   }
   if (missed.length === 0) return [];
-  // One that was moved just now is found again under its new UID.
+  // A mail that has just left the folder is not an error. If the mail was moved, it is found in its new folder.
   const present = new Set(await searchUids(client, {}, Math.min(...missed), Math.max(...missed)));
   return missed.filter((uid) => present.has(uid));
 }

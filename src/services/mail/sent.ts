@@ -9,12 +9,15 @@ import { fetchUids, searchUids } from './requests.js';
 
 const HIGHEST_UID = 2 ** 32 - 1;
 
-/** The mail in Sent that has this Message-ID, or all that was sent since a time. Oldest first. */
+/**
+ * Reads the mail in Sent that has the given Message-ID, or all mail sent since the given time. The oldest mail comes
+ * first.
+ */
 export async function readSent(
   client: Connection,
   wanted: { id: string } | { since: Instant },
 ): Promise<Mail[]> {
-  const folders = (await listFolders(client)).filter(({ use }) => use === '\\Sent');
+  const folders = (await listFolders(client)).filter(({ specialUse }) => specialUse === '\\Sent');
   if (folders.length === 0)
     throw new Problem(
       'folder',
@@ -24,7 +27,7 @@ export async function readSent(
   const query = 'id' in wanted ? { header: { 'message-id': wanted.id } } : { since: dayBefore(wanted.since) };
   const mails: Mail[] = [];
   for (const { path } of folders) {
-    const { exists, uidNext } = await client.mailboxOpen(path, { readOnly: true });
+    const { exists, uidNext } = await client.openReadOnly(path);
     const uids = exists === 0 ? [] : await searchUids(client, query, 1, uidNext || HIGHEST_UID);
     while (uids.length > 0) {
       const refused = await fetchUids(client, uids.splice(0, 500), {
@@ -49,7 +52,10 @@ const withoutAccents = (text: string) =>
     .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
 
-/** Each word is in the subject or a recipient, with or without its accents. A number counts only whole: 17 is not in 170. */
+/**
+ * Tells whether every word occurs in the subject or the recipients, ignoring accents. A number must match whole, so 17
+ * does not match 170.
+ */
 export function hasWords({ subject, addressedTo }: Mail, words: string): boolean {
   const text = withoutAccents(`${subject} ${addressedTo}`);
   return (withoutAccents(words).match(/\S+/g) ?? []).every((word) => {
@@ -60,7 +66,10 @@ export function hasWords({ subject, addressedTo }: Mail, words: string): boolean
   });
 }
 
-/** The last mail of each thread, of mails that are in order. What was forwarded to other people is a thread of its own. */
+/**
+ * Keeps the last mail of each thread, given mails that are sorted oldest first. A forward to other people counts as a
+ * separate thread.
+ */
 export function lastOfEachThread(mails: readonly Mail[]): Mail[] {
   const idsOf = (mail: Mail) => [bareId(mail.messageId) ?? mail.identity, ...mail.repliesTo];
   const continues = (later: Mail, mail: Mail) =>

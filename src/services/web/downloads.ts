@@ -1,86 +1,109 @@
+import { createHash } from 'node:crypto';
 import type { Body } from '../../content/decode.js';
 import { MIB } from '../../core/limits.js';
 import { canonicalJson, groupBy } from '../../core/values.js';
+import { hideSecretsOf } from '../../secrets/addresses.js';
 import type { Home } from '../../store/home.js';
 import { isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { limiter, stopClock, withDeadline } from '../../system/timers.js';
-import { fetchPage, hideSecretsOf, type Page, type PageRequest } from './fetch.js';
+import { fetchPage, type Page, type PageRequest, type Version } from './fetch.js';
 
-/** What one check wants of an address. */
-export interface Wish extends PageRequest {
+/** One check's request for a page. */
+export interface DownloadRequest extends PageRequest {
   needsBody: boolean;
-  /** Only checks that would wait equally long share a request. */
-  patience?: string;
+  /** The check's `check_timeout`. Only checks with the same timeout share a download. */
+  checkTimeout?: string;
 }
 
 export interface Download extends Page {
-  /** Read only if some check needs it: a body may never end. */
+  /** The body, which is read only if some check needs it, because a body may never end. */
   body: Promise<Body> | undefined;
 }
 
 /** One request, and the checks that share it. */
-interface Shared {
-  wish: Wish;
-  /** Checks that have not asked yet. */
+interface SharedDownload {
+  request: DownloadRequest;
+  /** How many of the sharing checks have not asked for the page yet. */
   expected: number;
   reading: number;
   download?: Promise<Download>;
   size: number;
-  /** Gives up its place among the large bodies, or its share of the bytes that are kept. */
+  /** Frees the download's slot for a large body, or its share of `MOST_KEPT`. */
   release?: () => void;
 }
 
-/** A body may grow past this size only while it has one of a few places. */
+/** A body may grow past this size only while it holds one of the `MOST_LARGE` slots. */
 const LARGE = 256 * 1024;
 const MOST_LARGE = 6;
-/** For checks that still wait in their lane. Past this, they fetch the page again. */
+/**
+ * The most bytes of pages that are kept for checks still queued in their lane. Past this limit, those checks
+ * fetch the page again.
+ */
 const MOST_KEPT = 32 * MIB;
 
-const keyOf = ({ url, follows, patience }: Wish) =>
-  JSON.stringify([url.replace(/#.*/, ''), follows, patience]);
+const keyOf = ({ url, follows, checkTimeout }: DownloadRequest) =>
+  JSON.stringify([url.replace(/#.*/, ''), follows, checkTimeout]);
 
-/** The request is conditional only if all who need the body have read the same version of it. */
-function sharedBy(wishes: Wish[]): Shared {
-  const readers = wishes.filter(({ needsBody }) => needsBody);
+/**
+ * Merges the requests for one page. The merged request is conditional only if all checks that need the body
+ * know the same version.
+ */
+function mergeRequests(requests: DownloadRequest[]): SharedDownload {
+  const readers = requests.filter(({ needsBody }) => needsBody);
   const versions = new Set(readers.map(({ known }) => canonicalJson(known ?? null)));
-  const wish = {
-    ...(wishes[0] as Wish),
+  const request = {
+    ...(requests[0] as DownloadRequest),
     needsBody: readers.length > 0,
     known: versions.size === 1 ? readers[0]?.known : undefined,
   };
-  return { wish, expected: wishes.length, reading: 0, size: 0 };
+  return { request, expected: requests.length, reading: 0, size: 0 };
+}
+
+/** Marks a download as unchanged if its bytes and source match the known version. Many servers cannot answer 304. */
+async function comparedWith(known: Version | undefined, download: Download): Promise<Download> {
+  const body = await download.body;
+  if (!body) return download;
+  const hash = createHash('sha256').update(`${body.contentType}\n`).update(body.bytes).digest('base64url');
+  const version = { ...download.version, hash };
+  const isUnchanged = known?.hash === hash && known.source === version.source;
+  return { ...download, version, isUnchanged, body: isUnchanged ? undefined : download.body };
 }
 
 /** The pages of one round of checks. Identical requests are made once, and the bytes held at a time are bounded. */
 export class Downloads {
-  readonly #requests = new Map<string, Shared>();
+  readonly #requests = new Map<string, SharedDownload>();
   readonly #large = limiter(MOST_LARGE);
   #kept = 0;
 
   constructor(
     private readonly home: Home,
-    wishes: Wish[],
+    requests: DownloadRequest[],
     private readonly over: AbortSignal,
   ) {
-    for (const { url } of wishes) hideSecretsOf(new URL(url), home);
-    for (const [key, group] of groupBy(wishes, keyOf)) this.#requests.set(key, sharedBy(group));
+    for (const { url } of requests) hideSecretsOf(new URL(url), home.secrets);
+    for (const [key, group] of groupBy(requests, keyOf)) this.#requests.set(key, mergeRequests(group));
   }
 
-  /** The page is held until `read` is done. The download has `timeout` to itself, since other checks may share it. */
+  /**
+   * Downloads a page and holds it until `read` is done. The download has its own `timeout`, since other
+   * checks may share it.
+   */
   async use<T>(
-    wish: Wish,
+    request: DownloadRequest,
     { timeout, signal }: { timeout: number; signal: AbortSignal },
     read: (download: Download) => Promise<T>,
   ): Promise<T> {
-    const shared = this.#requests.get(keyOf(wish)) ?? sharedBy([wish]);
+    const shared = this.#requests.get(keyOf(request)) ?? mergeRequests([request]);
     shared.expected--;
     shared.reading++;
     try {
       const download = (shared.download ??= this.#start(shared, timeout));
-      const arrival = wish.needsBody ? download.then(({ body }) => body) : download;
+      const arrival = request.needsBody ? download.then(({ body }) => body) : download;
       await arrival.finally(stopClock(signal));
-      return await read(await download);
+      return await read(
+        request.needsBody ? await comparedWith(request.known, await download) : await download,
+      );
     } finally {
       shared.reading--;
       const settle = () => this.#settle(shared);
@@ -88,8 +111,11 @@ export class Downloads {
     }
   }
 
-  /** A page that nobody is reading must not keep its place: those who want it next may be queued behind others who wait for one. */
-  #settle(shared: Shared): void {
+  /**
+   * Frees the slot of a page that no check is reading. The checks that want the page next may be queued
+   * behind checks that wait for a slot.
+   */
+  #settle(shared: SharedDownload): void {
     if (shared.reading > 0) return;
     shared.release?.();
     shared.release = undefined;
@@ -103,8 +129,8 @@ export class Downloads {
     }
   }
 
-  #placeFor(shared: Shared, signal: AbortSignal): Promise<void> {
-    const placed = new Promise<void>((enter) => {
+  #slotFor(shared: SharedDownload, signal: AbortSignal): Promise<void> {
+    const acquired = new Promise<void>((enter) => {
       void this.#large(
         () =>
           new Promise<void>((leave) => {
@@ -113,24 +139,24 @@ export class Downloads {
           }),
       );
     });
-    return placed.finally(stopClock(signal));
+    return acquired.finally(stopClock(signal));
   }
 
-  #start(shared: Shared, timeout: number): Promise<Download> {
-    const { wish } = shared;
-    let place: Promise<void> | undefined;
+  #start(shared: SharedDownload, timeout: number): Promise<Download> {
+    const { request } = shared;
+    let slot: Promise<void> | undefined;
     const bodyOf = async ({ response }: Page, signal: AbortSignal): Promise<Body> => {
       const bytes = await response.bytes((size) =>
-        size > LARGE ? (place ??= this.#placeFor(shared, signal)) : undefined,
+        size > LARGE ? (slot ??= this.#slotFor(shared, signal)) : undefined,
       );
       shared.size = bytes.length;
       return { bytes, contentType: response.header('content-type') ?? '' };
     };
-    // A server may hang up on a download that waits for its place. It is then asked again, with the place held.
-    const bodyAtLast = (page: Page, signal: AbortSignal) =>
+    // A server may hang up while a download waits for a slot. The page is then requested again, with the slot held.
+    const bodyWithRetry = (page: Page, signal: AbortSignal) =>
       bodyOf(page, signal).catch(async (error: unknown) => {
-        if (!place || !(error instanceof NetworkFailure) || error.reason !== 'dropped') throw error;
-        const again = await fetchPage(this.home, { ...wish, known: undefined }, signal);
+        if (!slot || !(error instanceof NetworkFailure) || error.reason !== 'dropped') throw error;
+        const again = await fetchPage(this.home, { ...request, known: undefined }, signal);
         if (again.response.status === page.response.status && again.version?.etag === page.version?.etag)
           return bodyOf(again, signal);
         again.response.discard();
@@ -138,14 +164,14 @@ export class Downloads {
       });
     return new Promise((resolve, reject) => {
       const work = async (signal: AbortSignal) => {
-        const page = await fetchPage(this.home, wish, signal);
-        const isWanted = wish.needsBody && !page.isUnchanged && isSuccess(page.response.status);
-        const body = isWanted ? bodyAtLast(page, signal) : undefined;
+        const page = await fetchPage(this.home, request, signal);
+        const isWanted = request.needsBody && !page.isUnchanged && isSuccess(page.response.status);
+        const body = isWanted ? bodyWithRetry(page, signal) : undefined;
         if (!body) page.response.discard();
         resolve({ ...page, body });
         await body;
       };
-      const late = () => reject(new NetworkFailure('silent', new URL(wish.url).host));
+      const late = () => reject(new NetworkFailure('silent', new URL(request.url).host));
       withDeadline(timeout, work, late, this.over).catch(reject);
     });
   }

@@ -2,18 +2,23 @@ import type { CookieJar } from 'tough-cookie';
 import { DAY, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import { isSecretHeader, isSecretName } from '../../core/secret-names.js';
 import type { Instant } from '../../core/time.js';
+import { isSecretHeader } from '../../secrets/names.js';
 import type { Home } from '../../store/home.js';
-import { type HttpResponse, redirectOf } from '../../system/http.js';
+import { redirectOf, type HttpResponse } from '../../system/http.js';
 
-/** What a server needs to say that a page is still the same. */
+/** Identifies a version of a page, by the server's validators or else by a hash of the body. */
 export interface Version {
-  /** A digest of the address that served it, at the end of any redirects, and of the headers sent there. */
+  /** A digest of the address that served the page after any redirects, and of the headers sent there. */
   source: string;
+  /** The SHA-256 of the body and its type. */
+  hash?: string;
   etag?: string;
   modified?: string;
-  /** Until when a date alone is believed. Some servers give that of their template, whatever they fill it with. */
+  /**
+   * Until when `modified` is trusted without an ETag. Some servers send their template's date, whatever the
+   * content is.
+   */
   trustedUntil?: Instant;
 }
 
@@ -26,22 +31,16 @@ export interface PageRequest {
 }
 
 export interface Page {
-  /** Of a page that is unchanged, it has the status that the page came with: 200. */
+  /** The HTTP response. For an unchanged page, its status is 200 instead of 304. */
   response: HttpResponse;
   /** Where the redirects ended. */
   url: URL;
   isUnchanged: boolean;
-  version: Version | undefined;
+  version: Version;
 }
 
 const MOST_REDIRECTS = 20;
 const LONGEST_VALIDATOR = 256;
-
-/** A server may echo what is in the address, so its secrets are hidden like those of the config. */
-export function hideSecretsOf(url: URL, { secrets }: Home): void {
-  if (url.password) secrets.hide(unescape(url.password));
-  for (const [name, value] of url.searchParams) if (isSecretName(name)) secrets.hide(value);
-}
 
 export async function headersFor(
   { settings, secrets }: Home,
@@ -60,8 +59,8 @@ export async function headersFor(
   return headers;
 }
 
-function versionOf(response: HttpResponse, source: string, { secrets, world }: Home): Version | undefined {
-  if (response.status !== 200 || /no-store/i.test(response.header('cache-control') ?? '')) return undefined;
+function versionOf(response: HttpResponse, source: string, { secrets, world }: Home): Version {
+  if (response.status !== 200 || /no-store/i.test(response.header('cache-control') ?? '')) return { source };
   const [etag, date] = ['etag', 'last-modified'].map((name) => {
     const value = response.header(name);
     return value && value.length <= LONGEST_VALIDATOR && secrets.redact(value) === value ? value : undefined;
@@ -70,14 +69,17 @@ function versionOf(response: HttpResponse, source: string, { secrets, world }: H
   const isSettled = Date.parse(response.header('date') ?? '') - Date.parse(date ?? '') >= SECOND;
   const modified = isSettled ? date : undefined;
   if (etag) return { source, etag, ...(modified && { modified }) };
-  return modified ? { source, modified, trustedUntil: world.now() + DAY } : undefined;
+  return modified ? { source, modified, trustedUntil: world.now() + DAY } : { source };
 }
 
 function conditionOf({ etag, modified }: Version): Record<string, string> {
   return { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) };
 }
 
-/** Cookies last for one chain of redirects, which is how a site's consent or session step expects them back. */
+/**
+ * Adds a response's cookies to the jar. Cookies last for one chain of redirects, because a site's consent or
+ * session step expects them back.
+ */
 async function withCookies(
   jar: CookieJar | undefined,
   response: HttpResponse,
@@ -90,7 +92,7 @@ async function withCookies(
   return filled;
 }
 
-/** Gets a page as a browser would, but for its body. */
+/** Requests a page, following redirects with cookies as a browser would. The body is left unread. */
 export async function fetchPage(home: Home, request: PageRequest, signal: AbortSignal): Promise<Page> {
   const first = new URL(request.url);
   let url = first;
@@ -111,13 +113,14 @@ export async function fetchPage(home: Home, request: PageRequest, signal: AbortS
       },
       signal,
     });
-    if (known && response.status === 304)
+    if ((known?.etag ?? known?.modified) && known && response.status === 304)
       return { response: { ...response, status: 200 }, url, isUnchanged: true, version: known };
     const next = request.follows ? redirectOf(response, url) : undefined;
     if (!next) return { response, url, isUnchanged: false, version: versionOf(response, source, home) };
     response.discard();
     jar = await withCookies(jar, response, url);
-    // Once a redirect has left the origin no header follows it, not even back: a stranger would choose the path.
+    // Once a redirect has left the origin, the headers are dropped for good: on a redirect back, another site
+    // would choose the path.
     if (next.origin !== url.origin) headers = {};
     else if (!next.username && !next.password)
       Object.assign(next, { username: url.username, password: url.password });

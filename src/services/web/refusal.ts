@@ -1,8 +1,9 @@
 import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
-import { type HttpResponse, retryAfter, shownUrl } from '../../system/http.js';
+import { shownUrl } from '../../secrets/addresses.js';
+import { retryAfter, type HttpResponse } from '../../system/http.js';
 
-/** The problem of a status that brings no page. */
+/** Makes the `Problem` for an HTTP status that brings no page. */
 export function refusal(response: Pick<HttpResponse, 'status' | 'header'>, url: URL, now: number): Problem {
   const { status } = response;
   const detail = `${shownUrl(url)} answered ${status}`;

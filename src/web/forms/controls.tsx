@@ -6,7 +6,7 @@ import type { Filled } from './refusal.js';
 
 type Hidden = Record<string, string | null | undefined>;
 
-/** `once` tells a form that is sent twice from two forms that say the same. */
+/** A POST form. Its random `once` field tells a form that is sent twice from two forms with the same values. */
 export function Form(props: {
   action: string;
   hidden?: Hidden;
@@ -30,7 +30,7 @@ export function Form(props: {
   );
 }
 
-/** A form that is one button. `about` tells it from its like, for whoever cannot see the row that it is in. */
+/** A form that is one button. `about` tells the button from similar buttons, for a user who cannot see its row. */
 export function Button(props: {
   action: string;
   hidden: Hidden;
@@ -107,7 +107,7 @@ export function Control({ input, filled, wide }: { input: Input; filled: Filled;
   );
 }
 
-/** The first is the main one, and takes a whole line. */
+/** A group of inputs. The first input is the main one, and takes a whole line. */
 export function Controls({ inputs, filled }: { inputs: readonly Input[]; filled: Filled }) {
   return (
     <div class="fields">
@@ -136,7 +136,7 @@ function More({ title, inputs, filled }: { title: string; inputs: readonly Input
 const MAIN_OPTIONS = ['escalate', 'title', 'by'];
 const MAIN_KEYS = 7;
 
-/** What a watcher asks, and then its options. */
+/** The inputs for a watcher's config, and then for its options. */
 export function WatcherControls({ inputs, filled }: { inputs: readonly Input[]; filled: Filled }) {
   const keys = inputs.filter(configKeyOf);
   const options = inputs.filter((input) => !keys.includes(input));

@@ -8,7 +8,7 @@ import type { JsonObject } from '../../core/values.js';
 import { capitalised, inWords } from '../parts/values.js';
 
 export interface Input {
-  /** As an error names it: `expires`, or `config.url`. */
+  /** The input's name as an error gives it, such as `expires` or `config.url`. */
   name: string;
   label: string;
   hint: string;
@@ -17,7 +17,7 @@ export interface Input {
 
 const CONFIG = 'config.';
 
-/** Where an option's own name and help would not do on a page. */
+/** Labels and hints for the options whose command-line name and help do not suit a page. */
 const OPTION_WORDS: Partial<Record<OptionName, [label: string, hint?: string]>> = {
   escalate: [
     'What to do then',
@@ -53,11 +53,11 @@ export function inputsFor(fields: Fields, prefix = CONFIG): Input[] {
 export const configKeyOf = ({ name }: Input) =>
   name.startsWith(CONFIG) ? name.slice(CONFIG.length) : undefined;
 
-/** A browser sends each line break as CR LF. */
+/** Reads an input's text with plain newlines. A browser sends each line break as CR LF. */
 export const typedIn = (form: URLSearchParams, name: string) =>
   (form.get(name) ?? '').replaceAll('\r\n', '\n');
 
-/** What the inputs that were filled in say, each as its field's type. */
+/** Reads the inputs that were filled in, each as its field's type. */
 export function changesIn(
   form: URLSearchParams,
   inputs: readonly Input[],
@@ -77,6 +77,6 @@ export function changesIn(
       field.form === 'pattern' ? typed : typed.trim(),
     ]);
   }
-  // As at the command line, a date's zone is also that of the typed times.
+  // As at the command line, a date's zone is also the zone of the other typed times.
   return { ...options, config, timezone: typedIn(form, `${CONFIG}timezone`).trim() || undefined };
 }

@@ -2,22 +2,28 @@ import { DamagedState, UnwritableState, UserError } from '../../core/errors.js';
 import type { Page } from '../page.js';
 import { configKeyOf, type Input } from './inputs.js';
 
-/** Why a form was not taken. Without `at`, it is about the whole form. */
+/** Why a form was refused. `at` names the input at fault, and is missing if the whole form is at fault. */
 export interface Refusal {
   at?: string;
   text: string;
 }
 
-/** A form as it is shown: what its inputs hold, and what is wrong with that. */
+/** A form as it is shown: the values of its inputs, and why they were refused. */
 export interface Filled {
   values: URLSearchParams;
   refusal?: Refusal;
 }
 
-/** A user's value in quotes, which must stay as it is; else a key of the config, or the first word. */
+/**
+ * Matches a config key or the first word of an error. A user's quoted value is matched too, only so that it
+ * stays unchanged.
+ */
 const KEY_IN_TEXT = /"(?:[^"\\]|\\.)*"|\bconfig\.(?!toml)\w+|(?<![\w/.-])[a-z]+(?:_[a-z]+)+\b|^[a-z]+(?= )/g;
 
-/** The error at its input, with each field called by its label. Any error that is not about the input is thrown on. */
+/**
+ * Attaches an error to its input, and calls each field by its label. An error that is not about the input is
+ * rethrown.
+ */
 export function refusalFor(error: unknown, inputs: readonly Input[]): Refusal {
   if (!(error instanceof UserError) || error instanceof DamagedState || error instanceof UnwritableState)
     throw error;
@@ -36,8 +42,8 @@ export function refusalFor(error: unknown, inputs: readonly Input[]): Refusal {
   return { text, at: (named.find(Boolean) ?? (isAboutConfig ? inputs[0] : undefined))?.name };
 }
 
-/** Does what a form asks. If its input is refused, the result is `again`: the form with what was typed, and the reason. */
-export async function orAgain<T>(
+/** Does what a form asks. If the input is refused, `again` shows the form with what was typed, and the reason. */
+export async function actOrShowRefusal<T>(
   values: URLSearchParams,
   inputs: readonly Input[],
   again: (filled: Filled) => Page | Promise<Page>,

@@ -1,20 +1,22 @@
-// What an entry holds, as the text that a person would type for it.
+// This file turns an entry's values into the text that a person would type for them.
 import { commandText } from '../../core/command-line.js';
 import { formatDuration, MINUTE } from '../../core/duration.js';
 import { refusalOf } from '../../core/errors.js';
-import { type NamedOption, storedValue } from '../../core/options.js';
+import { storedValue, type NamedOption } from '../../core/options.js';
 import { timeIfValid } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
-import { type Entry, textOr } from '../../core/watcher.js';
+import { textOr, type Entry } from '../../core/watcher.js';
 import { checkZone, formatClock, localDay } from '../../core/zone.js';
 import { kindOf } from '../../kinds/table.js';
+import { linkTo } from '../../messages/links.js';
+import { shownUrl } from '../../secrets/addresses.js';
 import type { Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
-import { linkTo, parseWebUrl, shownUrl } from '../../system/http.js';
-import { configKeyOf, type Input, inputsFor, OPTION_INPUTS } from './inputs.js';
+import { parseWebUrl } from '../../system/http.js';
+import { configKeyOf, inputsFor, OPTION_INPUTS, type Input } from './inputs.js';
 
 export interface StoredInput extends Input {
-  /** With any secret left out. */
+  /** The value as text, with any secret left out. */
   text: string;
   hasSecret: boolean;
 }
@@ -40,7 +42,10 @@ function withoutSecrets(text: string, { secrets: { redact } }: Home): string {
   return redact(url && linkTo(text, redact) !== url.href ? shownUrl(url) : text);
 }
 
-/** The entry may be invalid. A job's token is left out, since it is nothing to read or change. */
+/**
+ * Builds the inputs for an entry, which may be invalid. A job's token is left out, since the user has no need
+ * to read or change it.
+ */
 export function storedInputs(entry: Entry, home: Home): StoredInput[] {
   const kind = kindOf(entry);
   const config = isObject(entry.config) ? entry.config : {};

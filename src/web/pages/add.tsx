@@ -10,7 +10,7 @@ import { type Preview, preview } from '../../operations/watchers/preview.js';
 import { type Suggestion, suggestWatchers } from '../../operations/watchers/suggest.js';
 import { Button, Control, Form, WatcherControls } from '../forms/controls.js';
 import { changesIn, type Input, inputsFor, OPTION_INPUTS, typedIn } from '../forms/inputs.js';
-import { type Filled, orAgain } from '../forms/refusal.js';
+import { type Filled, actOrShowRefusal } from '../forms/refusal.js';
 import { type Action, address, type Page, type View, watcherAddress } from '../page.js';
 import { Look, Warnings } from '../parts/answers.js';
 import { Heading, Section } from '../parts/layout.js';
@@ -50,7 +50,7 @@ function Suggested({
   suggestion: Suggestion;
   values: URLSearchParams;
 }) {
-  // A suggestion leaves out an address that has a secret in it.
+  // A suggestion has the placeholder "URL" in place of an address that holds a secret.
   const whole = { ...config, ...(config.url === 'URL' && { url: typedIn(values, 'url').trim() }) };
   const hidden = Object.fromEntries(
     Object.entries(whole).map(([key, value]) => [`config.${key}`, String(value)]),
@@ -187,7 +187,7 @@ export const addPage: View = (_home, values) => {
 };
 
 export const suggestFor: Action = (home, values) =>
-  orAgain(
+  actOrShowRefusal(
     values,
     [ADDRESS],
     ({ refusal }) => choicePage({ values, refusal: refusal && { ...refusal, at: ADDRESS.name } }),
@@ -197,14 +197,14 @@ export const suggestFor: Action = (home, values) =>
 export const addWatcher: Action = (home, values) => {
   const kind = typedIn(values, 'kind');
   const { inputs } = offered(kind);
-  return orAgain(
+  return actOrShowRefusal(
     values,
     inputs,
     (filled) => formPage(kind, filled),
     async () => {
       const request = { ...changesIn(values, inputs), kind };
       if (values.has('preview')) {
-        // What it reads is worth seeing before the next action has been thought of.
+        // A preview needs no next action, since the reading is worth seeing before the user has thought of one.
         const escalate = request.escalate ?? (kind === 'reply' ? undefined : '(what to do then)');
         return formPage(kind, { values }, await preview(home, { ...request, escalate }));
       }

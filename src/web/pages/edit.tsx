@@ -8,13 +8,16 @@ import { edit } from '../../operations/watchers/edit.js';
 import type { Home } from '../../store/home.js';
 import { Form, WatcherControls } from '../forms/controls.js';
 import { changesIn, configKeyOf, type Input, typedIn } from '../forms/inputs.js';
-import { type Filled, orAgain } from '../forms/refusal.js';
+import { type Filled, actOrShowRefusal } from '../forms/refusal.js';
 import { type StoredInput, storedInputs } from '../forms/stored.js';
 import { type Action, idIn, type Page, type View, watcherAddress } from '../page.js';
 import { Heading } from '../parts/layout.js';
 import { titleFor } from '../parts/state.js';
 
-/** The form remembers what each input held when it was loaded. Only those that differ from that are saved. */
+/**
+ * Names the hidden field that remembers what an input held when the form was loaded. Only inputs that differ
+ * from that value are saved.
+ */
 const formerly = ({ name }: Input) => `was.${name}`;
 
 function isChanged(form: URLSearchParams, input: StoredInput): boolean {
@@ -22,7 +25,10 @@ function isChanged(form: URLSearchParams, input: StoredInput): boolean {
   return typed !== typedIn(form, formerly(input)) && !(input.hasSecret && typed === '');
 }
 
-/** These cannot be emptied, so what Add says of their defaults would be untrue here. */
+/**
+ * Hints for the inputs that cannot be emptied. The Add page's hints speak of defaults, which would be untrue
+ * here.
+ */
 const HINTS: Record<string, string> = {
   title: 'What is awaited',
   every: 'Such as 1h',
@@ -65,7 +71,10 @@ export const editPage: View = (home, query) => {
   return editForm(id, entry, inputs, { values });
 };
 
-/** Once the user has been told of the other change, the form counts it as seen, so that saving again replaces it. */
+/**
+ * Refuses to overwrite a value that somebody else changed meanwhile. The form then counts that change as seen,
+ * so saving again replaces it.
+ */
 function requireUnchanged(form: URLSearchParams, changed: Input[], current: Entry, home: Home): void {
   const now = storedInputs(current, home);
   for (const input of changed) {
@@ -82,7 +91,7 @@ function requireUnchanged(form: URLSearchParams, changed: Input[], current: Entr
 export const editWatcher: Action = (home, form) => {
   const { id, entry } = show(home, idIn(form));
   const inputs = storedInputs(entry, home);
-  return orAgain(
+  return actOrShowRefusal(
     form,
     inputs,
     (filled) => editForm(id, entry, inputs, filled),

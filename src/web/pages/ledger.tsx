@@ -7,7 +7,7 @@ import { list } from '../../operations/watchers/list.js';
 import type { Home } from '../../store/home.js';
 import { Button, Controls, Form } from '../forms/controls.js';
 import { changesIn, inputsFor, typedIn } from '../forms/inputs.js';
-import { orAgain, type Filled } from '../forms/refusal.js';
+import { actOrShowRefusal, type Filled } from '../forms/refusal.js';
 import { address, idIn, loopAddress, watcherAddress, type Action, type Page, type View } from '../page.js';
 import { Badge } from '../parts/answers.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
@@ -189,7 +189,7 @@ export const loopPage: View = (home, query) =>
   oneLoop(home, showLoop(home, idIn(query)), { values: new URLSearchParams() });
 
 export const openLoop: Action = (home, form) =>
-  orAgain(
+  actOrShowRefusal(
     form,
     LOOP_INPUTS,
     (filled) => ledger(home, new URLSearchParams(), filled),
@@ -204,7 +204,7 @@ export const openLoop: Action = (home, form) =>
   );
 
 export const addNote: Action = (home, form) =>
-  orAgain(
+  actOrShowRefusal(
     form,
     NOTE_INPUTS,
     (filled) => oneLoop(home, showLoop(home, idIn(form)), filled),

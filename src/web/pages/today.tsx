@@ -81,7 +81,7 @@ function Need({ item, occurrence }: { item: TodayItem; occurrence: string | unde
 
 const MOST_NAMED = 5;
 
-/** Health also counts faults that `today` does not list, such as a watcher that sweeps keep passing over. */
+/** Lists the faults that `status` counts but `today` does not list, such as a watcher that sweeps keep skipping. */
 function Unlisted({ report, needs }: { report: StatusReport; needs: TodayItem[] }) {
   const listed = new Set(needs.filter(({ type }) => type === 'failing').map(({ id }) => id));
   const others = report.failing.filter(({ id }) => !listed.has(id));
@@ -172,7 +172,7 @@ function Beginning({ report }: { report: StatusReport }) {
 export const todayPage: View = async (home, query) => {
   const { needs_you: needs, upcoming, older_events: older } = today(home, { days: DAYS_AHEAD });
   const report = await status(home);
-  // The newest event first, and the others in their order.
+  // Events are shown newest first, and the other items keep their order.
   const events = needs.filter(({ type }) => type === 'event');
   const { shown, links } = paged([...events.toReversed(), ...needs.slice(events.length)], './', query);
   const loops = shown.some(({ type }) => type === 'overdue') ? listLoops(home) : [];

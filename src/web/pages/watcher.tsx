@@ -17,7 +17,7 @@ import { renew } from '../../operations/watchers/renew.js';
 import type { Home } from '../../store/home.js';
 import { Button, Controls, Form } from '../forms/controls.js';
 import { changesIn, configKeyOf, inputsFor, OPTION_INPUTS, type Input } from '../forms/inputs.js';
-import { orAgain, type Filled } from '../forms/refusal.js';
+import { actOrShowRefusal, type Filled } from '../forms/refusal.js';
 import { storedInputs, type StoredInput } from '../forms/stored.js';
 import { address, idIn, loopAddress, watcherAddress, type Action, type Page, type View } from '../page.js';
 import { Look, Seen, Warnings } from '../parts/answers.js';
@@ -106,7 +106,7 @@ function History({ items }: { items: HistoryItem[] }) {
   );
 }
 
-/** A kind that answers at once keeps no reading, and is asked now. */
+/** Shows what a watcher last read. A kind that answers at once stores no reading, and is checked now instead. */
 async function lastRead(home: Home, { id, entry, problem, seen, view, owedTo }: Listed): Promise<Child> {
   const canAsk =
     view.watching && home.settings.problems.length === 0 && kindOf(entry)?.isImmediate?.(entry.config);
@@ -257,7 +257,7 @@ export const cancelWatcher: Action = async (home, form) => {
 export const renewWatcher: Action = (home, form) => {
   const listed = show(home, idIn(form));
   const inputs = renewalInputs(listed);
-  return orAgain(
+  return actOrShowRefusal(
     form,
     inputs,
     (filled) => pageOf(home, listed, filled),

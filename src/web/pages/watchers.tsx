@@ -3,7 +3,7 @@ import { count, cut, oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
-import { inOrderOfWhatComes, list, type Listed } from '../../operations/watchers/list.js';
+import { sortedByNextDue, list, type Listed } from '../../operations/watchers/list.js';
 import { projectOf } from '../../store/project.js';
 import { watcherAddress, type View } from '../page.js';
 import { readingText } from '../parts/chart.js';
@@ -13,7 +13,7 @@ import { paged } from '../parts/paging.js';
 import { StateBadge, titleFor } from '../parts/state.js';
 import { inWords, When } from '../parts/values.js';
 
-/** Each with the states that it shows; `all` shows any. */
+/** The list's filters, each with the states that it shows. `all` shows every state. */
 const FILTERS: Record<string, { label: string; states?: Listed['view']['state'][] }> = {
   active: {
     label: 'Active',
@@ -119,7 +119,7 @@ export const watchersPage: View = (home, query) => {
       ({ view }) =>
         own(FILTERS, name)?.states?.some((state) => [view.state, ...view.states].includes(state)) ?? true,
     );
-  const fitting = inOrderOfWhatComes(inState(state));
+  const fitting = sortedByNextDue(inState(state));
   const isWell = (each: Listed) => Number(!['invalid', 'failing', 'maybe', 'late'].includes(each.view.state));
   const { shown, links } = paged(
     fitting.toSorted((a, b) => isWell(a) - isWell(b)),

@@ -9,7 +9,10 @@ const NUMBER = new Intl.NumberFormat('en', { maximumSignificantDigits: 15 });
 export const readingText = ({ value, unit }: Pick<Reading, 'value' | 'unit'>) =>
   `${NUMBER.format(value)} ${unit ?? ''}`.trim();
 
-/** A reading holds until the next one, so the line goes in steps. `until` is the last check, and `limit` the awaited value. */
+/**
+ * Charts a watcher's readings. A reading holds until the next, so the line goes in steps. `until` is the last
+ * check, and `limit` the awaited value.
+ */
 export function Chart({
   readings,
   until,

@@ -36,7 +36,10 @@ function Notices({ home, outcome }: { home?: Home; outcome?: Outcome }) {
   );
 }
 
-/** JSX escapes markup, but not a character that turns the text after it around. What an input holds must stay as it is. */
+/**
+ * Cleans the page's text, since JSX escapes markup but not characters that reverse the text's direction. The
+ * values of inputs must stay as they are.
+ */
 const withPlainText = (html: string) =>
   html.replace(/<textarea[^<]*|<[^>]*>|([^<]+)/g, (whole, text?: string) => (text ? plain(text) : whole));
 

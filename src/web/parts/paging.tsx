@@ -2,7 +2,7 @@ import { address } from '../page.js';
 
 const PAGE_SIZE = 50;
 
-/** The part of a list that the query's `page` asks for, and the links to the others. */
+/** The part of a list that the query's `page` asks for, and the links to the other pages. */
 export function paged<T>(items: readonly T[], path: string, query: URLSearchParams) {
   const pages = Math.ceil(items.length / PAGE_SIZE);
   const page = Math.max(1, Math.min(pages, Math.floor(Number(query.get('page'))) || 1));

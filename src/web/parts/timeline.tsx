@@ -28,7 +28,7 @@ interface Day {
 export const addressOf = ({ watcher, loop }: TodayItem) =>
   watcher ? watcherAddress(watcher) : loop ? loopAddress(loop) : 'ledger';
 
-/** Within a day an expiry comes last, since it matters least. */
+/** Groups items by day. Within a day expiries come last, since they matter least. */
 function byDay(items: readonly TodayItem[], now: Instant, zone: string): Day[] {
   const midnight = atMinuteOfDay(now, 0, zone);
   const starts = Array.from({ length: DAYS_AHEAD + 1 }, (_, days) => plusCalendar(midnight, { days }, zone));
@@ -45,7 +45,10 @@ function byDay(items: readonly TodayItem[], now: Instant, zone: string): Day[] {
   return days;
 }
 
-/** Across, it is measured in percent and not scaled, so that its text stays readable on a phone. */
+/**
+ * Draws the timeline. Horizontal positions are percentages and the picture is not scaled, so that its text
+ * stays readable on a phone.
+ */
 function Picture({ days }: { days: Day[] }) {
   const tallest = Math.min(MOST_DOTS + 1, Math.max(2, ...days.map(({ items }) => items.length)));
   const base = tallest * DOT_STEP + 14;

@@ -1,13 +1,13 @@
 import { formatRelative } from '../../core/duration.js';
-import { type Instant, stamp, timeIfValid } from '../../core/time.js';
+import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import { calendarDay, formatClock, formatLocal } from '../../core/zone.js';
-import { linkTo } from '../../system/http.js';
+import { linkTo } from '../../messages/links.js';
 import { useHome } from './home-context.js';
 
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 
-/** "Tue 12 Jan 2027" */
+/** Formats a day like "Tue 12 Jan 2027". */
 export function dayText(instant: Instant, zone: string): string {
   const { weekday, text } = calendarDay(instant, zone);
   return `${WEEKDAYS[weekday - 1]} ${text}`;
@@ -15,7 +15,7 @@ export function dayText(instant: Instant, zone: string): string {
 
 export const withoutYear = (day: string) => day.replace(/ \d{4}$/, '');
 
-/** "in 3d", or with `full`, the date and time before that. */
+/** Shows a time like "in 3d". With `full`, the date and time come first. */
 export function When({ at, full }: { at: Instant | string | null | undefined; full?: boolean }) {
   const {
     settings: { timezone },
@@ -31,7 +31,10 @@ export function When({ at, full }: { at: Instant | string | null | undefined; fu
   );
 }
 
-/** The only way to link to anything outside: JSX would let a `javascript:` address through. */
+/**
+ * Links to another site. Every outside link must use this component, since JSX would let a `javascript:`
+ * address through.
+ */
 export function Outside({ url }: { url: unknown }) {
   const href = linkTo(url, useHome().secrets.redact);
   return href === undefined ? null : (
@@ -52,7 +55,7 @@ const WORDS: Record<string, string> = {
   id: 'ID',
 };
 
-/** "lead_days" as "Lead days". */
+/** Turns a key into a label, such as "lead_days" into "Lead days". */
 export function inWords(key: string): string {
   const words = key
     .split('_')

@@ -8,7 +8,7 @@ export function isSecretName(name: string): boolean {
   return SECRET_PART.test(name) || words.some((word) => SECRET_WORD.test(word));
 }
 
-/** For a header whose value is written out in the config: by its name, or because the value looks like a token. */
+/** Whether a header written out in the config is a secret, judged by its name or by a value that looks like a token. */
 export function isSecretHeader(name: string, value: string): boolean {
   if (/^(accept.*|user-agent|referer|origin|content-type)$/i.test(name)) return false;
   return isSecretName(name) || /^(Bearer|Basic) |^\S{16,}$|^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value);

@@ -5,13 +5,19 @@ import { allRecords } from '../../store/journal-file.js';
 import type { JournalRecord, RecordBody } from '../../store/journal-records.js';
 import { eventsIn, JournalSummary } from '../../store/journal-summary.js';
 
-/** What the journal knows of the messages that were answered. It is read whole, which is fine for the few sweeps that have a reply. */
-export class Answered {
+/**
+ * What the journal knows of the messages that were replied to. The whole journal is read, which is fine since
+ * few sweeps have a reply.
+ */
+export class ReplyHistory {
   readonly used = new Set<string>();
-  /** By the mark of its code: a record that others should follow. */
+  /**
+   * The last record that each tap or reply caused, by its `used` name. A crash may have cut off the records
+   * that should follow.
+   */
   readonly effects = new Map<string, RecordBody>();
   readonly acknowledged = new Set<string>();
-  /** By `messageName`: the ids of the events that the message was about. */
+  /** The ids of the events that each message was about, by `messageName`. */
   readonly #ids = new Map<string, string[]>();
   readonly #events = new Map<string, WatcherEvent>();
 
@@ -21,14 +27,14 @@ export class Answered {
       const known = [...answerable].flatMap(([id, { names }]) => (names.includes(name) ? id : []));
       this.#ids.set(name, known.length > 0 || batch ? known : [message]);
     }
-    for (const record of allRecords(files.journal)) this.#hear(record);
+    for (const record of allRecords(files.journal)) this.#onRecord(record);
     const wanted = new Set([...this.#ids.values()].flat());
     for (const record of allRecords(files.journal, ['event', 'restored']))
       for (const event of eventsIn(record))
         if (wanted.has(event.id) && !event.lists) this.#events.set(event.id, firstOf(event));
   }
 
-  #hear(record: JournalRecord): void {
+  #onRecord(record: JournalRecord): void {
     if (record.used) {
       this.used.add(record.used);
       this.effects.set(record.used, record);

@@ -14,12 +14,13 @@ for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
 }
 
 function interruptions(): AbortSignal {
-  // Handled between two turns of the event loop, so Ctrl-Z never stops a process that holds the state lock.
+  // A signal handler runs between turns of the event loop, so Ctrl-Z never stops the process while it holds the
+  // state lock.
   process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'));
   return (interruption ??= new AbortController()).signal;
 }
 
-// Should the event loop ever run dry before the command has ended, that must not pass for success.
+// If the event loop empties before the command has ended, the exit code must not say success.
 process.exitCode = 2;
 void run(process.argv.slice(2), { world, interruptions }).then(async (code) => {
   // All output has been awaited. A check that was given up on must not keep the process alive.

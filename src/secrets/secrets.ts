@@ -4,12 +4,12 @@ import type { Secret } from '../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { describeEnd, runChild, scriptWords } from '../system/child.js';
+import type { Environment } from '../system/environment.js';
 import { absolutePath } from '../system/paths.js';
 import { readText } from '../system/read-text.js';
-import type { Environment } from '../system/world.js';
 
 const COMMAND_TIMEOUT = 10 * SECOND;
-/** Hiding anything shorter would shred ordinary words. */
+/** Shorter values are not redacted, because they would match inside ordinary words. */
 const SHORTEST_HIDDEN = 4;
 
 export const HIDDEN = '[secret]';
@@ -38,7 +38,7 @@ function formsOf(value: string): string[] {
 export class Secrets {
   readonly #revealed = new Map<string, Promise<string>>();
   readonly #hidden = new Set<string>();
-  #hiddenAllAtHand = false;
+  #hasHiddenStatic = false;
 
   constructor(
     private readonly declared: readonly Secret[],
@@ -61,14 +61,14 @@ export class Secrets {
     return scrubbed;
   }
 
-  /** The value of a setting such as "channels.me.password". */
+  /** Reads the secret of a setting such as "channels.me.password", and caches the result. */
   reveal(secret: Secret, setting: string): Promise<string> {
     let value = this.#revealed.get(setting);
     if (!value) this.#revealed.set(setting, (value = this.#read(secret, setting)));
     return value;
   }
 
-  /** Why each of a table's secrets that is in a variable or a file cannot be read. No command is run. */
+  /** Gives a reason for each secret in a config table whose variable or file cannot be read. No command is run. */
   async unreadable(table: JsonObject, prefix: string): Promise<string[]> {
     const reasons: string[] = [];
     for (const [key, value] of Object.entries(table)) {
@@ -81,7 +81,7 @@ export class Secrets {
     return reasons;
   }
 
-  /** For a process that outlives a token, or should try a failed secret again. */
+  /** Clears the cached secrets, so that a long-running process picks up a new token or retries a failed secret. */
   forget(): void {
     this.#revealed.clear();
   }
@@ -90,25 +90,31 @@ export class Secrets {
     for (const form of formsOf(value)) this.#hidden.add(form);
   }
 
-  /** For what is stored or shown, before it is cut. A check judges the text as it came. */
+  /**
+   * Hides secrets in text that will be stored or shown. Call it before shortening the text. Checks judge the
+   * unredacted text.
+   */
   readonly redact = (text: string): string => {
-    if (!this.#hiddenAllAtHand) this.#hideAllAtHand();
+    if (!this.#hasHiddenStatic) this.#hideStatic();
     return withHidden(text, this.#hidden);
   };
 
-  /** A watched command may print a secret that this run has no other use for. */
-  #hideAllAtHand(): void {
-    this.#hiddenAllAtHand = true;
+  /**
+   * Registers every secret that can be read without running a command. A watched command may print a secret
+   * that this run never uses.
+   */
+  #hideStatic(): void {
+    this.#hasHiddenStatic = true;
     for (const secret of this.declared) {
       try {
-        if (typeof secret === 'string' || !('command' in secret)) this.hide(this.#atHand(secret));
+        if (typeof secret === 'string' || !('command' in secret)) this.hide(this.#readStatic(secret));
       } catch {
-        // Whatever needs this secret reports that it cannot be read.
+        // The code that needs this secret reports that it cannot be read.
       }
     }
   }
 
-  #atHand(secret: Exclude<Secret, { command: unknown }>): string {
+  #readStatic(secret: Exclude<Secret, { command: unknown }>): string {
     if (typeof secret === 'string') return secret;
     if ('env' in secret) {
       const value = this.env[secret.env]?.trim();
@@ -126,7 +132,7 @@ export class Secrets {
       const value =
         typeof secret === 'object' && 'command' in secret
           ? await this.#run(scriptWords(secret.command))
-          : this.#atHand(secret);
+          : this.#readStatic(secret);
       this.hide(value);
       return value;
     } catch (error) {
@@ -140,7 +146,7 @@ export class Secrets {
     }
   }
 
-  /** Neither output stream is ever quoted: either may hold the secret. */
+  /** Runs a secret's command. Errors never quote stdout or stderr, because either may hold the secret. */
   async #run(words: string[]): Promise<string> {
     const result = await runChild(words, {
       env: this.env,

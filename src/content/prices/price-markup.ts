@@ -8,13 +8,16 @@ const TWO_DIGITS_APART = /(?<=\d)(<\/\w+><\w+[^<>]{0,200}>)(\d\d)(?=<\/)/g;
 const TENTH_OF_A_CENT = /(?<=\d[.,]\d\d<sup[^<>]{0,200}>9)(?=<\/sup>)/gi;
 const FOOTNOTE = /(?<=\d)<sup[^<>]{0,200}>\d\)?<\/sup>/gi;
 
-/** Two digits that are raised, or marked so, are the cents. One is a footnote, but for the 9 that ends a price of fuel. */
+/**
+ * Marks two raised or cent-styled digits as the cents. A single raised digit is dropped as a footnote, except
+ * the 9 that ends a fuel price.
+ */
 export function withCentsMarked(markup: string): string {
   return markup.replace(CENTS, '$1.$2').replace(TENTH_OF_A_CENT, '0').replace(FOOTNOTE, ' ');
 }
 
-/** A price that is struck out is the old one. Its last two digits, in an element of their own, are the cents. */
-export function asMeant(markup: string): string {
+/** Removes struck-out prices, which are old ones, and marks two last digits in an element of their own as the cents. */
+export function normalisePriceMarkup(markup: string): string {
   const current = markup.replace(STRUCK, ' ').replace(STYLED_STRUCK, ' ');
   return withCentsMarked(current).replace(TWO_DIGITS_APART, '$1.$2');
 }

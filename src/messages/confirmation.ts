@@ -1,0 +1,43 @@
+// This file words the confirmations of a tap or a reply. Each confirmation is a subject, and any further lines.
+
+import type { WatcherEvent } from '../core/message.js';
+import { hasEnded } from '../core/phase.js';
+import type { Instant } from '../core/time.js';
+import type { Entry } from '../core/watcher.js';
+import { formatLocal } from '../core/zone.js';
+import { titleOf } from './rendered.js';
+
+export type Wording = [subject: string, ...lines: string[]];
+
+export const TEST_RECEIVED: Wording = ['Received: your answer to the test message reached watchers.'];
+
+/** The possible confirmations for `event`, which is one of `total` events in the message that was answered. */
+export function confirmationsFor(event: WatcherEvent, total: number, zone: string) {
+  const title = titleOf(event.loop ?? event.watchers[0] ?? { title: '' });
+  const titles = total > 1 ? `${title} and ${total - 1} more` : title;
+  const expiryOf = (entry: Entry) => formatLocal(Date.parse(entry.expires_at), zone);
+  return {
+    notUnderstood: (): Wording => [
+      `Not understood: ${titles}`,
+      'Reply with one of these as the first line: done, snooze, snooze 3d, renew, or yes to a maybe.',
+    ],
+    snoozed: (until: Instant): Wording => [`Snoozed until ${formatLocal(until, zone)}: ${titles}`],
+    renewed: (entry: Entry, firesAgain: boolean): Wording => [
+      `Watching until ${expiryOf(entry)}: ${titles}`,
+      ...(firesAgain
+        ? [
+            'If it is still so, it fires again at once. Then deal with it first, and tap Keep watching afterwards.',
+          ]
+        : []),
+    ],
+    confirmed: (entry: Entry): Wording => [
+      `Confirmed: ${titles}`,
+      ...(entry.escalate ? [entry.escalate] : []),
+      hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,
+    ],
+    refused: (action: 'renew' | 'confirm', why: string): Wording => [
+      `Not ${action === 'renew' ? 'renewed' : 'confirmed'}: ${title}`,
+      why,
+    ],
+  };
+}
