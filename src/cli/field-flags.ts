@@ -21,7 +21,7 @@ export function typedValues(flags: JsonObject, key: string): string[] | undefine
 }
 
 /** Reads a flag's value as the field's type. */
-export function valueFrom(flags: JsonObject, key: string, { form }: Field): unknown {
+export function valueFrom(flags: JsonObject, key: string, { form, hasDecimalPoint }: Field): unknown {
   const typed = typedValues(flags, key);
-  return typed && typedValue(key, form, typed);
+  return typed && typedValue(key, form, typed, hasDecimalPoint ?? flags.jq !== undefined);
 }

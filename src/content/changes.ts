@@ -25,7 +25,7 @@ export interface Comparison {
 }
 
 /** The version of the text extraction for pages. Raise it whenever the same bytes would give a different text. */
-export const READING = 2;
+export const READING = 3;
 
 /** The start of a text on one line, so that the user can see what was read. */
 export function preview(text: string, secrets: Secrets): string {

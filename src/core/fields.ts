@@ -37,6 +37,8 @@ export interface Field<T = unknown> {
   required?: true;
   /** The field says how to check, not what to ask, so editing the field does not arm the watcher again. */
   isTuning?: true;
+  /** The number is compared with a program's output, so a point in it is always the decimal point. */
+  hasDecimalPoint?: true;
   /** This property is never set. It only carries the value's type for the compiler. */
   type?: T;
 }

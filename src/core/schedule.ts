@@ -18,7 +18,7 @@ export function cadenceOf({ entry }: Watcher): number {
 export function heldUntil(watcher: Watcher, now: Instant): (Turn & { due: false }) | undefined {
   const { startsAt } = watcher;
   if (startsAt !== undefined && startsAt > now) return { due: false, why: 'not started', at: startsAt };
-  const retryAt = watcher.entry._state?.failure?.retryAt;
+  const retryAt = watcher.entry._state?.failure?.retryAt ?? watcher.entry._state?.notBefore;
   if (retryAt !== undefined && retryAt > now && retryAt - now <= DAY)
     return { due: false, why: 'throttled', at: retryAt };
   return undefined;

@@ -48,6 +48,8 @@ export interface Bookkeeping {
    * line of the registry.
    */
   readings?: { of: string; unit?: string; points: string };
+  /** With its last answer, the service asked not to be called again before this time. */
+  notBefore?: Instant;
   memory?: unknown;
   failure?: Failure;
 }

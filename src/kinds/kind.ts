@@ -33,6 +33,8 @@ export interface Answer<Memory = unknown> {
   more?: boolean;
   /** Milliseconds that a waiter must let pass before it checks again, whatever the cadence. */
   pace?: number;
+  /** The service has asked not to be called again before this time. */
+  notBefore?: Instant;
   /** The page or item that the answer is about, if that is not the watcher's own `link`. */
   url?: string;
   /** The start of a mail's new text, for the channels that ask for it. */

@@ -43,6 +43,14 @@ function isProxyProblem(error: unknown, url: URL): boolean {
   );
 }
 
+/** Whether a proxy that forwards plain HTTP made this answer itself. It marks one that it only passes on with `Via`. */
+function isFromProxy({ statusCode, headers }: Dispatcher.ResponseData): boolean {
+  const isMarked = headers['x-squid-error'] !== undefined || /error=/.test(String(headers['proxy-status']));
+  return (
+    statusCode === 407 || isMarked || ([502, 503, 504].includes(statusCode) && headers.via === undefined)
+  );
+}
+
 export function openTransport(env: Environment): Transport {
   const dispatchers = new Map<string, Dispatcher>();
   const answeredBy = new Set<string>();
@@ -72,6 +80,10 @@ export function openTransport(env: Environment): Transport {
           : Promise.reject(error as Error),
       );
       answeredBy.add(url.origin);
+      if (proxy && isGet && url.protocol === 'http:' && isFromProxy(response)) {
+        response.body.on('error', () => {}).destroy();
+        throw new NetworkFailure('proxy', url.host, `the proxy answered ${response.statusCode}`);
+      }
       return response;
     } catch (error) {
       throw proxy && isProxyProblem(error, url) ? new NetworkFailure('proxy', url.host) : error;

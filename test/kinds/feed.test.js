@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readFeed } from '../../src/content/feeds.js';
-import { MINUTE, summary, TestHome } from '../support/home.js';
+import { readFeed } from '../../src/content/feeds/read-feed.js';
+import { DAY, MINUTE, summary, TestHome } from '../support/home.js';
 import { html, rss } from '../support/pages.js';
 import { webServer } from '../support/servers.js';
 
@@ -98,4 +98,72 @@ test.each([
   [`<title>Teh</title><link>/a</link>${OTHER}`, `<title>The</title><link>/a</link>${OTHER}`, 0],
 ])('after %s, %s has %i new', (before, after, fresh) => {
   expect(read(withItem(after), read(withItem(before)).keys.join(' ')).fresh).toHaveLength(fresh);
+});
+
+const feedOf = (...items) =>
+  rss().replace('</channel>', `${items.map((item) => `<item>${item}</item>`).join('')}</channel>`);
+const titles = ({ fresh }) => fresh.map(({ title }) => title);
+
+test.each([
+  [
+    'a tag left open before the items',
+    feedOf('<title>A</title>', '<title>B</title>').replace('<item>', '<itunes:category text="Tech"><item>'),
+  ],
+  [
+    'a tag left open in an item',
+    feedOf('<title>A</title><description>a<br>b</description><itunes:image href="x">', '<title>B</title>'),
+  ],
+  [
+    'items after the channel',
+    rss().replace('</rss>', '<item><title>A</title></item><item><title>B</title></item></rss>'),
+  ],
+  [
+    'a link left open in Atom',
+    '<feed xmlns="http://www.w3.org/2005/Atom"><link href="/"><entry><title>A</title></entry><entry><title>B</title></entry></feed>',
+  ],
+])('%s loses no item', (_name, text) => {
+  expect(titles(read(text, ''))).toEqual(['A', 'B']);
+});
+
+const post = (title, more) => `<title>${title}</title>${more}`;
+const [GUID, NEIGHBOUR] = ['<guid>1</guid>', post('Other', '<link>/other</link>')];
+
+test.each([
+  ["a second item takes the first one's id", [post('A', GUID)], [post('B', GUID), post('A', GUID)], ['B']],
+  ['it does so at the end', [post('A', GUID)], [post('A', GUID), post('B', GUID)], ['B']],
+  ['it does so, and the first is edited', [post('A', GUID)], [post('B', GUID), post('A2', GUID)], ['B']],
+  ['one of two with an id leaves', [post('B', GUID), post('A', GUID)], [post('B', GUID)], []],
+  [
+    'with no id, the title and date under a link are edited',
+    [post('A', '<link>/a</link><pubDate>2027-01-01</pubDate>'), NEIGHBOUR],
+    [post('A, updated', '<link>/a</link><pubDate>2027-01-02</pubDate>'), NEIGHBOUR],
+    [],
+  ],
+  [
+    'a second item takes the link and date of the first',
+    [post('A', '<link>/a</link><pubDate>2027-01-01</pubDate>'), NEIGHBOUR],
+    [
+      post('B', '<link>/a</link><pubDate>2027-01-01</pubDate>'),
+      post('A', '<link>/a</link><pubDate>2027-01-01</pubDate>'),
+      NEIGHBOUR,
+    ],
+    ['B'],
+  ],
+])('when %s, only what is new is news', (_name, before, after, news) => {
+  expect(titles(read(feedOf(...after), read(feedOf(...before)).keys.join(' ')))).toEqual(news);
+});
+
+test('an old post that slides into the feed is not new, but one with the date of its draft is', async () => {
+  const t = new TestHome();
+  const aged = (days) =>
+    post(
+      `${days} days old`,
+      `<guid>${days}</guid><pubDate>${new Date(t.now - days * DAY).toUTCString()}</pubDate>`,
+    );
+  const site = await webServer(() => ({ body: feedOf(aged(1), aged(90)) }));
+  const id = await t.add('feed', site.url);
+  site.reply = () => ({ body: feedOf(aged(90), aged(700)) });
+  expect([await t.told(), t.entry(id).last_near_miss]).toEqual([[], expect.stringContaining('long before')]);
+  site.reply = () => ({ body: feedOf(aged(10), aged(90)) });
+  expect(await t.told()).toEqual([`triggered ${id}`]);
 });

@@ -316,3 +316,13 @@ test.each([
 ])('add warns of %j', async (args, warning) => {
   expect((await new TestHome().ok('add', ...args, '--then', 'x')).stderr).toContain(warning);
 });
+
+test("rsync's temporary file is no arrival and no change", async () => {
+  const t = new TestHome();
+  fs.mkdirSync(t.path('in'));
+  const ids = [await t.add('file_exists', '--glob', 'in/{.*,*}'), await t.add('file_mtime', 'in')];
+  t.write('in/.db.dump.Xq3v9A', 'half');
+  expect(await t.told()).toEqual([]);
+  fs.renameSync(t.path('in/.db.dump.Xq3v9A'), t.path('in/db.dump'));
+  expect((await t.told()).toSorted()).toEqual(ids.map((id) => `triggered ${id}`).toSorted());
+});

@@ -176,3 +176,21 @@ test.each([
   );
   expect(stdout + stderr).toContain(advice);
 });
+
+test.each(['path', 'glob'])(
+  'a touch and a read make an old line a maybe, for a %s, and a new line still fires',
+  async (key) => {
+    const t = new TestHome();
+    const log = t.write('app.log', 'ERROR old\n');
+    const id = await t.add('log_line', ...(key === 'glob' ? ['--glob', '*.log'] : [log]), '--match', 'ERROR');
+    for (const [ahead, told] of [
+      [1000, [`maybe ${id}`]],
+      [3000, []],
+    ]) {
+      fs.utimesSync(log, new Date(Date.now() + ahead + 500), new Date(Date.now() + ahead));
+      expect(await t.told()).toEqual(told);
+    }
+    fs.appendFileSync(log, 'ERROR new\n');
+    expect((await t.sweep()).map(({ watchers }) => watchers[0].seen)).toEqual(['ERROR new']);
+  },
+);

@@ -1,12 +1,9 @@
 import { selectAll } from 'css-select';
-import { DomUtils, parseDocument } from 'htmlparser2';
+import { DomUtils } from 'htmlparser2';
 import type { Format } from '../decode.js';
-import { parserOptions, tidyLines, writerFor, type TextWriter } from './page-text.js';
+import { tidyLines, writerFor, type TextWriter } from './page-text.js';
+import { lineageOf, treeOf, type Element, type Node } from './tree.js';
 import { isHidden, isVisible } from './visibility.js';
-
-type Document = ReturnType<typeof parseDocument>;
-type Node = Document['children'][number];
-type Element = Extract<Node, { attribs: unknown }>;
 
 const TEXT_NODE = 3;
 
@@ -14,13 +11,6 @@ export interface Part {
   text: string;
   /** Why there is no text. */
   lack?: 'no_element' | 'no_attribute' | 'empty' | 'hidden';
-}
-
-/** Lists an element and its ancestors, innermost first. */
-function lineageOf(element: Element): Element[] {
-  const lineage = [element];
-  for (let { parent } = element; parent && 'attribs' in parent; { parent } = parent) lineage.push(parent);
-  return lineage;
 }
 
 function write(nodes: Node[], writer: TextWriter): void {
@@ -67,7 +57,7 @@ function textOf(elements: Element[], format: Format): Part {
 
 /** Gives the text of the elements that a selector picks, or the values of one of their attributes. */
 export function partOf(markup: string, format: Format, selector: string, attribute?: string): Part {
-  const elements = selectAll<Node, Element>(selector, parseDocument(markup, parserOptions(format)).children);
+  const elements = selectAll<Node, Element>(selector, treeOf(markup, format));
   if (elements.length === 0) return { text: '', lack: 'no_element' };
   if (attribute === undefined) return textOf(elements, format);
   const name = attribute.toLowerCase();

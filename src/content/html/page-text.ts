@@ -1,5 +1,6 @@
 import { Parser, type ParserOptions } from 'htmlparser2';
 import type { Format } from '../decode.js';
+import { parseIfSound, repaired } from './repair.js';
 import { displayOf, isHidden, isUndrawn, isVisible, setOf, type Attributes } from './visibility.js';
 
 const ON_ITS_OWN_LINE = setOf(
@@ -113,7 +114,11 @@ export function writerFor(format: Format): TextWriter {
 }
 
 export function visibleText(markup: string, format: Format = 'html'): string {
+  if (format === 'html') {
+    const quick = new HtmlWriter();
+    if (parseIfSound(markup, quick)) return quick.finish();
+  }
   const writer = writerFor(format);
-  new Parser(writer, parserOptions(format)).end(markup);
+  new Parser(writer, parserOptions(format)).end(format === 'html' ? repaired(markup) : markup);
   return writer.finish();
 }

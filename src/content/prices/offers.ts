@@ -1,16 +1,21 @@
+import { DAY } from '../../core/duration.js';
 import { folded } from '../../core/text.js';
+import type { Instant } from '../../core/time.js';
 import { isObject, type JsonObject } from '../../core/values.js';
 import { visibleText } from '../html/page-text.js';
+import { distinctValues, numeralsIn } from '../numbers.js';
 import { currencyNamed } from './currency.js';
 import type { PageData } from './page-data.js';
 import { amountAsShown } from './thousands.js';
-import { preferring, type Price, writtenPrice } from './written-price.js';
+import { preferring, writtenPrice, type Price } from './written-price.js';
 
 export interface Offer extends Partial<Price> {
   inStock?: boolean;
   url?: string;
   sku?: string;
   isUsed?: boolean;
+  /** The offer is over, has not begun, or is for more than one piece. */
+  isSpecial?: boolean;
 }
 
 interface Product {
@@ -51,7 +56,10 @@ function priceOf(value: unknown, currency = ''): Price | undefined {
     !isShown && !isGrouped && /^\d+(\.\d+)?$/.test(text)
       ? { amount: Number(text) }
       : writtenPrice(visibleText(text));
-  return typeof price === 'object' && price.amount > 0 ? price : undefined;
+  if (price !== 'several') return typeof price === 'object' && price.amount > 0 ? price : undefined;
+  // Some shops write the sale price and then the old price into their data.
+  const [first = 0, second = 0, ...others] = distinctValues(numeralsIn(visibleText(text), 'any'));
+  return others.length === 0 && first > 0 && first < second ? { amount: first } : undefined;
 }
 
 function stockOf(value: unknown): boolean | undefined {
@@ -73,11 +81,22 @@ function offerOf(amount: unknown, currency: unknown, availability: unknown): Off
 const isA = (type: string, node: JsonObject) => (textOf(node['@type']) ?? '').endsWith(type);
 const hasPriceOrStock = ({ amount, inStock }: Offer) => (amount ?? inStock) !== undefined;
 
+/** Shops often leave an old date on their only offer, so a special offer is passed over only beside an ordinary one. */
+function isSpecial(node: JsonObject, now: Instant): boolean {
+  const timeOf = (key: string) => Date.parse(textOf(node[key]) ?? '');
+  const isOver = (key: string) => timeOf(key) + (/T\d/.test(textOf(node[key]) ?? '') ? 0 : DAY) < now;
+  const [quantity] = listOf(node.eligibleQuantity);
+  const fewest = Number(textOf(isObject(quantity) ? (quantity.minValue ?? quantity.value) : quantity));
+  return (
+    isOver('validThrough') || isOver('priceValidUntil') || timeOf('validFrom') > now + DAY / 2 || fewest > 1
+  );
+}
+
 /**
  * Picks the price specification that anybody pays for one piece, as opposed to postage, an instalment or a
  * price per kilo.
  */
-function payablePrice(specifications: JsonObject[]): JsonObject | undefined {
+function payablePrice(specifications: JsonObject[], now: Instant): JsonObject | undefined {
   const prices = specifications.filter(
     (each) =>
       !each.validForMemberTier &&
@@ -85,10 +104,11 @@ function payablePrice(specifications: JsonObject[]): JsonObject | undefined {
       !/list|strike|srp/i.test(textOf(each.priceType) ?? '') &&
       !/installment|downpayment|fee/i.test(textOf(each.priceComponentType) ?? ''),
   );
-  return preferring(prices, (each) => !(each.referenceQuantity ?? each.billingDuration))[0];
+  const whole = preferring(prices, (each) => !(each.referenceQuantity ?? each.billingDuration));
+  return preferring(whole, (each) => !isSpecial(each, now))[0];
 }
 
-function productsIn(roots: unknown[]): Product[] {
+function productsIn(roots: unknown[], now: Instant): Product[] {
   const within = (value: unknown): JsonObject[] =>
     listOf(value)
       .filter(isObject)
@@ -102,7 +122,7 @@ function productsIn(roots: unknown[]): Product[] {
   const offersOf = (node: JsonObject, depth = 0): Offer[] => {
     const parts = depth < 3 ? linked([node.offers, node.hasVariant]) : [];
     const inner = parts.flatMap((each) => offersOf(each, depth + 1));
-    const detail = payablePrice(linked(node.priceSpecification));
+    const detail = payablePrice(linked(node.priceSpecification), now);
     const own = offerOf(
       node.price ?? node.lowPrice ?? detail?.price,
       node.priceCurrency ?? detail?.priceCurrency,
@@ -115,6 +135,10 @@ function productsIn(roots: unknown[]): Product[] {
         inStock: offer.inStock ?? own.inStock,
         url: offer.url ?? textOf(node.url),
         sku: offer.sku ?? textOf(node.sku),
+        isSpecial:
+          offer.isSpecial === true ||
+          isSpecial(node, now) ||
+          (node.price === undefined && isSpecial(detail ?? {}, now)),
         isUsed: offer.isUsed === true || /used|refurbished|damaged/i.test(textOf(node.itemCondition) ?? ''),
       }))
       .filter(hasPriceOrStock);
@@ -176,7 +200,7 @@ function ofVariant(offers: Offer[], page: URL): Offer[] {
   }, offers);
 }
 
-/** Picks the cheapest offer, preferring the given currency, then new items, then items in stock. */
+/** Picks the cheapest offer, preferring the given currency, then new items, then ordinary offers, then items in stock. */
 function bestOffer(offers: Offer[], currency: string | undefined): Offer | undefined {
   const wanted = offers.some((offer) => currency && offer.currency === currency)
     ? currency
@@ -184,6 +208,7 @@ function bestOffer(offers: Offer[], currency: string | undefined): Offer | undef
   const signs: ((offer: Offer) => boolean)[] = [
     (offer) => offer.currency === wanted,
     ({ isUsed }) => !isUsed,
+    (offer) => !offer.isSpecial,
     ({ inStock }) => inStock === true,
   ];
   return signs
@@ -198,11 +223,14 @@ function bestOffer(offers: Offer[], currency: string | undefined): Offer | undef
 export function offerIn(
   data: PageData,
   page: URL,
+  now: Instant,
   { currency, amount: before }: Partial<Price> = {},
 ): Offer & { isAmbiguous?: boolean; lacksVariant?: boolean } {
   const meta = (name: string) => data.meta.get(`product:${name}`) ?? data.meta.get(`og:${name}`);
   let isAmbiguous = false;
-  const sources = [data.jsonLd, data.microdata].map((roots) => ownProducts(productsIn(roots), data, page));
+  const sources = [data.jsonLd, data.microdata].map((roots) =>
+    ownProducts(productsIn(roots, now), data, page),
+  );
   const all = sources.flat().flatMap((each) => each.offers);
   const ofMeta = offerOf(
     meta('sale_price:amount') ?? meta('price:amount'),
@@ -220,12 +248,22 @@ export function offerIn(
           currency,
         ) ?? [],
     );
-    if (new Set(best.map(({ amount, inStock }) => `${amount} ${inStock}`)).size <= 1) return best;
-    isAmbiguous = true;
-    return [];
+    if (new Set(best.map(({ amount }) => amount)).size > 1) {
+      isAmbiguous = true;
+      return [];
+    }
+    // Products of one name and price are variants, and one in stock is enough. Of other products, only the price is sure.
+    const areVariants = new Set(products.map(({ name }) => name)).size === 1;
+    if (areVariants || new Set(best.map(({ inStock }) => inStock)).size <= 1)
+      return preferring(best, ({ inStock }) => inStock === true);
+    return best.map((offer) => ({ ...offer, inStock: undefined }));
   });
   offers.push(ofMeta);
-  const priced = offers.find(({ amount }) => amount !== undefined);
+  const amounts = offers.filter(({ amount }) => amount !== undefined);
+  // Where the sources disagree, one is often without tax, and the page shows the price that is paid.
+  const isShown = ({ amount }: Offer) => data.numerals().some(({ value }) => value === amount);
+  const [priced] =
+    new Set(amounts.map(({ amount }) => amount)).size > 1 ? preferring(amounts, isShown) : amounts;
   const inStock = offers.find((offer) => offer.inStock !== undefined)?.inStock;
   return { amount: priced?.amount, currency: priced?.currency, inStock, isAmbiguous };
 }

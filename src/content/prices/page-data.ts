@@ -3,11 +3,10 @@ import { DomUtils, parseDocument } from 'htmlparser2';
 import { parse } from 'jsonc-parser';
 import type { JsonObject } from '../../core/values.js';
 import { visibleText } from '../html/page-text.js';
-import { type Numeral, numeralsIn } from '../numbers.js';
-import { normalisePriceMarkup, isStruck, withCentsMarked } from './price-markup.js';
-
-type Node = ReturnType<typeof parseDocument>['children'][number];
-type Element = Extract<Node, { attribs: unknown }>;
+import { treeOf, type Element, type Node } from '../html/tree.js';
+import { numeralsIn, type Numeral } from '../numbers.js';
+import { buttonSaysSoldOut } from './buy-button.js';
+import { isStruck, normalisePriceMarkup, withCentsMarked } from './price-markup.js';
 
 export interface PageData {
   jsonLd: unknown[];
@@ -18,6 +17,7 @@ export interface PageData {
   /** The page's `h1`, `og:title` and `title`. */
   headings: string[];
   canonical?: string;
+  buttonSaysSoldOut: boolean;
   /** The addresses of the feeds that the page announces. */
   feeds: string[];
   /** Gives the numbers in the page's visible text. */
@@ -56,7 +56,7 @@ function collectItems(nodes: Node[], owner: JsonObject | undefined, items: JsonO
 }
 
 export function pageData(markup: string): PageData {
-  const { children } = parseDocument(markup);
+  const children = treeOf(markup);
   const named = (name: string) => DomUtils.findAll((element) => element.name === name, children);
   const meta = new Map(
     named('meta')
@@ -73,6 +73,7 @@ export function pageData(markup: string): PageData {
       .filter(({ attribs }) => /ld\+json/i.test(attribs.type ?? ''))
       .map((script) => sloppyJson(DomUtils.textContent(script))),
     microdata,
+    buttonSaysSoldOut: buttonSaysSoldOut(children),
     meta,
     numerals: () => (numerals ??= numeralsIn(visibleText(withCentsMarked(markup)), 'any')),
     headings: [textOfFirst('h1'), meta.get('og:title') ?? '', textOfFirst('title')],

@@ -1,13 +1,15 @@
-import { type Body, decode } from '../decode.js';
-import { type Part, partOf } from '../html/page-part.js';
-import { normalisePriceMarkup } from './price-markup.js';
+import type { Instant } from '../../core/time.js';
+import { decode, type Body } from '../decode.js';
+import { partOf, type Part } from '../html/page-part.js';
 import { offerIn } from './offers.js';
 import { pageData } from './page-data.js';
-import { type Price, writtenPrice } from './written-price.js';
+import { normalisePriceMarkup } from './price-markup.js';
+import { writtenPrice, type Price } from './written-price.js';
 
 export interface PriceRequest {
   body: Body;
   url: string;
+  now: Instant;
   selector?: string;
   /** The price when the watcher was armed or last fired. */
   before?: Partial<Price>;
@@ -20,12 +22,13 @@ function pickedPrice(markup: string, selector: string) {
 }
 
 /** Reads a page's product data, the price that `selector` picks, and the feeds that the page announces. */
-export function readPrice({ body, url, selector, before }: PriceRequest) {
+export function readPrice({ body, url, now, selector, before }: PriceRequest) {
   const { source } = decode(body);
   const data = pageData(source);
   return {
-    offer: offerIn(data, new URL(url), before),
+    offer: offerIn(data, new URL(url), now, before),
     picked: selector === undefined ? undefined : pickedPrice(source, selector),
+    buttonSaysSoldOut: data.buttonSaysSoldOut,
     feeds: data.feeds,
     heading: data.headings.find((each) => each.trim())?.trim(),
   };

@@ -1,5 +1,5 @@
 import type { Body } from '../decode.js';
-import type { FeedRequest } from '../feeds.js';
+import type { FeedRequest } from '../feeds/read-feed.js';
 import type { Picking } from '../pick.js';
 import type { PriceRequest } from '../prices/read-price.js';
 
@@ -18,7 +18,7 @@ export const tasks = {
     return (await import('../prices/read-price.js')).readPrice(request);
   },
   async feed(request: FeedRequest) {
-    return (await import('../feeds.js')).readFeed(request);
+    return (await import('../feeds/read-feed.js')).readFeed(request);
   },
   /** Rejects if the text is not a valid CSS selector. */
   async trySelector(selector: string) {

@@ -33,6 +33,7 @@ export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant,
   if (state.failure) delete state.failure;
   if (entry.last_error !== undefined) delete entry.last_error;
   if (answer.memory !== undefined) state.memory = answer.memory;
+  if (answer.notBefore ?? state.notBefore) state.notBefore = answer.notBefore;
   if (answer.more) state.behindSince ??= home.world.now();
   else if (state.behindSince) delete state.behindSince;
 }

@@ -112,7 +112,7 @@ function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
 /** Makes an entry due at once, and clears its last failure. */
 function dueAndCleared({ next_check_at: _next, last_error: _error, ...entry }: LooseEntry): LooseEntry {
   const state = stateOf(entry);
-  return state?.failure ? { ...entry, _state: { ...state, failure: undefined } } : entry;
+  return state ? { ...entry, _state: { ...state, failure: undefined, notBefore: undefined } } : entry;
 }
 
 /** Starts a watcher's life again. A deadline that is still ahead must be met again. */

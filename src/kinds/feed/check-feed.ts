@@ -1,6 +1,7 @@
-import type { FeedItem } from '../../content/feeds.js';
+import type { FeedItem } from '../../content/feeds/read-feed.js';
 import { searchEach } from '../../content/matching/lines.js';
 import { offload } from '../../content/threads/offload.js';
+import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { count, cut } from '../../core/text.js';
 import { linkTo } from '../../messages/links.js';
@@ -18,10 +19,15 @@ export interface Memory {
   seen: string;
   /** How many new items did not fit `match`. */
   passedOver?: number;
+  /** How many items came that were dated long before the watcher was armed. */
+  tooOld?: number;
 }
 
 const MOST_ITEMS = 50_000;
 const MOST_NAMED = 20;
+/** A post may bear the date of its draft, so one that is dated this long before arming still counts. */
+const BACKDATING = 30 * DAY;
+const FIRST_FEEDS = Date.UTC(1995, 0);
 
 function unreadable(lack: 'not_feed' | 'cut_off', where: string): Problem {
   return lack === 'cut_off'
@@ -48,7 +54,12 @@ async function fitting(items: FeedItem[], { match }: Config, signal: AbortSignal
 }
 
 function notYet(memory: Memory): Answer<Memory> {
-  const nearMiss = memory.passedOver ? `${count(memory.passedOver, 'new item')} did not match` : undefined;
+  const misses = [
+    memory.passedOver && `${count(memory.passedOver, 'new item')} did not match`,
+    memory.tooOld &&
+      `${count(memory.tooOld, 'item')} came with a date from long before the watcher was armed`,
+  ];
+  const nearMiss = misses.filter(Boolean).join('; ') || undefined;
   return { yes: false, seen: memory.seen, nearMiss, memory };
 }
 
@@ -73,7 +84,9 @@ async function judge(
       'Watch a shorter feed.',
     );
 
-  const found = await fitting(feed.fresh, config, signal);
+  // When a post is withdrawn, an old one slides into the feed. A date near 1970 means that the feed has no real dates.
+  const recent = feed.fresh.filter(({ at = 0 }) => at < FIRST_FEEDS || at >= armedAt - BACKDATING);
+  const found = await fitting(recent, config, signal);
   const titleOf = ({ title }: FeedItem) => cut(redact(title), 200);
   const present = new Set(feed.keys);
   const departed = (before?.known.split(' ') ?? []).filter((key) => key && !present.has(key));
@@ -81,7 +94,8 @@ async function judge(
     known: [...feed.keys, ...departed.slice(0, MOST_ITEMS)].join(' '),
     version,
     seen: `${where} has ${count(feed.count, 'item')}${feed.newest ? `; the newest is: ${titleOf(feed.newest)}` : ''}`,
-    passedOver: (before?.passedOver ?? 0) + feed.fresh.length - found.length,
+    passedOver: (before?.passedOver ?? 0) + recent.length - found.length,
+    tooOld: (before?.tooOld ?? 0) + feed.fresh.length - recent.length || undefined,
   };
   if (found.length === 0) return notYet(memory);
 

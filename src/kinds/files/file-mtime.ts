@@ -1,14 +1,14 @@
-import { SECOND } from '../../core/duration.js';
+import { MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { field, type Values } from '../../core/fields.js';
-import { type Instant, stamp } from '../../core/time.js';
-import { type Answer, type Context, defineKind, exactlyOne } from '../kind.js';
+import { stamp, type Instant } from '../../core/time.js';
+import { defineKind, exactlyOne, type Answer, type Context } from '../kind.js';
 import { partialDownloadOf } from './downloads.js';
-import { type Found, type FoundFile, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
+import { locationFields, nameOf, watchedPaths, withFound, type Found, type FoundFile } from './find-files.js';
 import { digestOf, factsOf, isMisdated, newestOf, withContents } from './last-write.js';
-import { temporaryFileTest } from './temporary-files.js';
 import { hasDirectory, missingWarning } from './missing.js';
-import { type Freshness, staleness } from './staleness.js';
+import { staleness, type Freshness } from './staleness.js';
+import { isInTransfer, temporaryFileTest } from './temporary-files.js';
 
 const fields = {
   ...locationFields,
@@ -53,6 +53,9 @@ function differs(before: Baseline, after: Required<Baseline>): boolean {
   return newestChanged || after.matches > matches || contents !== after.contents || misdatedChanged;
 }
 
+/** A transfer that has written nothing for this long has been given up, and holds back no change. */
+const STALLED = 5 * MINUTE;
+
 function change(
   config: Config,
   { found: all, name }: Found,
@@ -84,6 +87,11 @@ function change(
       'Check that its disk is mounted. If it comes back changed, the watcher fires.',
     );
   }
+  // A transfer moves its directory's time as it begins, and the change is told when the transfer is over.
+  const transfer =
+    before && contents.find(({ file, stats }) => isInTransfer(file) && now - stats.ctimeMs < STALLED);
+  if (transfer)
+    return { yes: false, seen: `${transfer.file} is still being copied or downloaded`, memory: before };
   const memory = {
     file: newest.file.toWellFormed(),
     modified: newest.stats.mtimeMs,

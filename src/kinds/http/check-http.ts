@@ -3,30 +3,17 @@ import { shownUrl } from '../../secrets/addresses.js';
 import { Downloads, type Download, type DownloadRequest } from '../../services/web/downloads.js';
 import { refusal } from '../../services/web/refusal.js';
 import type { Home } from '../../store/home.js';
-import { isSuccess, type HttpResponse } from '../../system/http.js';
+import { isSuccess } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
 import { answerToNetworkFailure } from '../reachability.js';
 import { readsContent, type Config } from './fields.js';
 import { renderedPage, type Served } from './get-page.js';
+import { judgeStatus } from './judge-status.js';
 import { judgeBody } from './judge.js';
 import { judgeAsOwnPage } from './lost-page.js';
 import { keptAnswer, withKeptAnswer, type Memory } from './memory.js';
 
 type HttpContext = Context<Config, Memory>;
-
-function judgeStatus(
-  { status: awaited = 200, down }: Config,
-  response: HttpResponse,
-  url: URL,
-  now: number,
-): Answer<Memory> {
-  const { status } = response;
-  const facts = { seen: `${shownUrl(url)} answered ${status}`, data: { status, url: shownUrl(url) } };
-  if (status === awaited) return { yes: !down, ...facts };
-  if (status === 404 || status >= 500) return { yes: Boolean(down), ...facts };
-  if (status >= 400) throw refusal(response, url, now);
-  return { yes: false, ...facts };
-}
 
 function requestOf(
   { config, memory }: Omit<Question<Config & { check_timeout?: string }, Memory>, 'armedAt'>,
@@ -59,10 +46,10 @@ async function judge(
   context: HttpContext,
 ): Promise<Answer<Memory>> {
   const url = new URL(config.url);
-  if (!readsContent(config)) return judgeStatus(config, response, url, context.now);
+  if (!readsContent(config)) return judgeStatus(config, response, reached, context.now);
   if (!isSuccess(response.status)) throw refusal(response, url, context.now);
   if (response.status !== (config.status ?? response.status))
-    return judgeStatus(config, response, url, context.now);
+    return judgeStatus(config, response, reached, context.now);
   const kept = isUnchanged && keptAnswer(config, memory, context.home);
   if (kept) return { ...kept.answer, memory: { ...memory, kept: { ...kept, version } } };
   if (!body) throw refusal(response, url, context.now);

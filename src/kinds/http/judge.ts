@@ -118,7 +118,7 @@ async function judgePattern(reading: Reading, pattern: string): Promise<Judged> 
   return verdict(reading, line !== undefined, line);
 }
 
-function judgeNumber({ config, picked, what, context }: Reading): Judged {
+function judgeNumber({ config, picked, what, memory, context }: Reading): Judged {
   const { url, selector, attribute, jq } = config;
   const measured = {
     text: picked.text,
@@ -127,7 +127,12 @@ function judgeNumber({ config, picked, what, context }: Reading): Judged {
     source: digest(JSON.stringify([url, selector, attribute, jq])),
     fix: 'Pick the number alone, with selector or jq. If it was there before, open the page in a browser.',
   } as const;
-  return answerToBounds(config, measured, context.home.secrets);
+  const { sort, ...answer } = answerToBounds(
+    config,
+    { ...measured, formerSort: memory?.sort },
+    context.home.secrets,
+  );
+  return { ...answer, memory: { sort } };
 }
 
 function judgeText(reading: Reading, body: Body): Judged | Promise<Judged> {

@@ -25,6 +25,8 @@ export interface Memory extends Partial<Baseline> {
   hadValue?: true;
   /** Since when the jq filter has given no value, or "told" once that has been reported. */
   missingSince?: Instant | 'told';
+  /** What the watched number stood for, such as a price or a rate. */
+  sort?: string;
   kept?: Kept;
 }
 

@@ -94,13 +94,25 @@ function wasWrittenAgain({ stats }: FoundFile, { inode, size, modified }: Place)
 
 /** Whether a file still has, before the place's offset, the bytes that were read there. */
 export async function holdsPlace(found: FoundFile, place: Place): Promise<boolean> {
-  const { inode, offset, mark, head } = place;
-  if (isUntouched(found, place)) return true;
-  if (wasWrittenAgain(found, place)) return false;
-  // A compressed copy of another file may have been given the inode of one that was deleted.
-  if (offset === 0) return found.stats.ino === inode && !isGzipped(found.file);
+  return isUntouched(found, place) || (!wasWrittenAgain(found, place) && (await hasSameBytes(found, place)));
+}
+
+/** A `touch` that a read follows leaves the same times as writing the same text again and then reading it. */
+export async function mayBeOnlyTouched(found: FoundFile, place: Place): Promise<boolean> {
   return (
-    (await markAt(found.file, offset)) === mark &&
-    (head === undefined || (await headUpTo(found.file, offset)) === head)
+    wasWrittenAgain(found, place) &&
+    found.stats.atimeMs > found.stats.mtimeMs &&
+    (await hasSameBytes(found, place))
+  );
+}
+
+async function hasSameBytes(
+  { file, stats }: FoundFile,
+  { inode, offset, mark, head }: Place,
+): Promise<boolean> {
+  // A compressed copy of another file may have been given the inode of one that was deleted.
+  if (offset === 0) return stats.ino === inode && !isGzipped(file);
+  return (
+    (await markAt(file, offset)) === mark && (head === undefined || (await headUpTo(file, offset)) === head)
   );
 }

@@ -2,14 +2,15 @@ import { searchEach, shownLine } from '../../content/matching/lines.js';
 import { MINUTE } from '../../core/duration.js';
 import type { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
+import type { Maybe } from '../../core/phase.js';
 import { plain } from '../../core/text.js';
 import { steadyNow } from '../../system/timers.js';
 import type { FoundFile } from '../files/find-files.js';
 import type { Answer, Context } from '../kind.js';
 import { CHUNK_BYTES, isGzipped } from './bytes.js';
-import { isUntouched, type Place, placeAt, type Segment } from './cursor.js';
-import { asProblem, type Doubt, type Doubts, otherEncoding, tooLong } from './doubts.js';
-import { type Lines, linesOf } from './lines.js';
+import { isUntouched, placeAt, type Place, type Segment } from './cursor.js';
+import { asProblem, otherEncoding, tooLong, type Doubt, type Doubts } from './doubts.js';
+import { linesOf, type Lines } from './lines.js';
 
 export type LogContext = Pick<
   Context,
@@ -42,6 +43,9 @@ export class LogSearch {
   readonly doubts: Doubt[] = [];
   /** The logs that were rewritten, and so were read from the start. */
   readonly rewritten = new Set<string>();
+  /** The logs that are read from their start, but may only have been touched. Their lines are maybes. */
+  readonly mayBeOld = new Set<string>();
+  readonly #maybes = new Map<string, Maybe>();
   readonly #found: { file: string; line: string }[] = [];
   #unended: string | undefined;
   #problem: Problem | undefined;
@@ -84,7 +88,7 @@ export class LogSearch {
         }
       }
       this.#noteEncoding(file, lines);
-      for (const line of matching) this.#found.push({ file, line });
+      for (const line of matching) this.#note(segment, line);
       counted = isEnded ? undefined : { length: text.length, digest: digest(text) };
       if (!isEnded) break;
       offset = end;
@@ -130,6 +134,7 @@ export class LogSearch {
     const common = {
       memory: { ...cursors, ...((last || routine.size > 0) && { doubts: { last, told: [...routine] } }) },
       more: this.more,
+      maybes: [...this.#maybes.values()],
       reportOnce,
       warning: garbled ? `${garbled.detail}. ${garbled.fix}` : bracketWarning(this.pattern),
     };
@@ -177,5 +182,16 @@ export class LogSearch {
         ? []
         : [shownLine(lines[index] ?? '', at, (line) => home.secrets.redact(line))],
     );
+  }
+
+  #note({ file }: Segment, line: string): void {
+    if (!this.mayBeOld.has(file)) return void this.#found.push({ file, line });
+    const why = `${file} has a new time but the same text, so it may only have been touched`;
+    this.#maybes.set(file, {
+      key: digest(`${file}\n${line}`),
+      seen: line,
+      why,
+      data: { path: file, line, lines: [line] },
+    });
   }
 }

@@ -3,7 +3,7 @@ import { MAX_ROTATED_LOGS } from '../../core/limits.js';
 import { canonicalJson } from '../../core/values.js';
 import type { FoundFile } from '../files/find-files.js';
 import { isGzipped } from './bytes.js';
-import { type Cursor, type Place, placeAtEnd } from './cursor.js';
+import { mayBeOnlyTouched, placeAtEnd, type Cursor, type Place } from './cursor.js';
 import { goneLog, unreadableArchive } from './doubts.js';
 import type { LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
@@ -48,6 +48,7 @@ export async function readOn(
   const { log, current } = location;
   const { home, now, lastCheckedAt = cursor.at } = search.context;
   const trail = await trailOf(location, cursor);
+  if (current && (await mayBeOnlyTouched(current, cursor))) search.mayBeOld.add(current.file);
   const rotated: (Place & { file: string })[] = [];
   for (const segment of trail.rotated) {
     const place = search.more ? segment.from : await search.read(segment, { isRotated: true });

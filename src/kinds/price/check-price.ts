@@ -112,6 +112,7 @@ async function judgePage(
   const request = {
     body,
     url: url.href,
+    now: context.now,
     selector,
     before: { currency: memory?.currency, amount: memory?.base },
   };
@@ -151,6 +152,21 @@ async function judgePage(
     ...judged,
     memory: { ...judged.memory, page, isWhole: memory?.isWhole ?? (written && !written.isRate) },
   };
+  if (answer.yes && config.in_stock && reading.buttonSaysSoldOut) {
+    const maybe = {
+      key: 'sold out button',
+      seen: answer.seen,
+      why: "the page's data says that it is in stock, but its button says that it is sold out",
+      data: answer.data,
+      fix: 'Open it in a browser. If its data is always wrong, watch the words of the button with an http watcher.',
+    };
+    return {
+      ...answer,
+      yes: false,
+      maybes: [maybe],
+      memory: { ...answer.memory, base: memory?.base ?? offer.amount },
+    };
+  }
   if (!written || offer.amount === undefined || written.amount === offer.amount) return answer;
   const warning = `${selector} reads ${formatPrice(written.amount, written.currency)}, but the page's product data counts. To go by the selector alone, use an http watcher with below.`;
   return { ...answer, warning, nearMiss: warning };

@@ -53,7 +53,7 @@ function priceIdeas({
 }
 
 async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): Promise<Idea[]> {
-  const request = { body, url: url.href };
+  const request = { body, url: url.href, now: home.world.now() };
   const feed = await offload('feed', request, signal, body.bytes.length);
   if (!feed.lack) {
     const newest = feed.newest ? `, the newest "${cut(home.secrets.redact(feed.newest.title), 100)}"` : '';

@@ -8,6 +8,7 @@ import { isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { limiter, stopClock, withDeadline } from '../../system/timers.js';
 import { fetchPage, type Page, type PageRequest, type Version } from './fetch.js';
+import { isBotChallenge } from './refusal.js';
 
 /** One check's request for a page. */
 export interface DownloadRequest extends PageRequest {
@@ -165,7 +166,11 @@ export class Downloads {
     return new Promise((resolve, reject) => {
       const work = async (signal: AbortSignal) => {
         const page = await fetchPage(this.home, request, signal);
-        const isWanted = request.needsBody && !page.isUnchanged && isSuccess(page.response.status);
+        const isWanted =
+          request.needsBody &&
+          !page.isUnchanged &&
+          isSuccess(page.response.status) &&
+          !isBotChallenge(page.response);
         const body = isWanted ? bodyWithRetry(page, signal) : undefined;
         if (!body) page.response.discard();
         resolve({ ...page, body });

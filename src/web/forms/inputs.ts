@@ -73,9 +73,12 @@ export function changesIn(
     }
     const key = configKeyOf(input);
     // A space at the end of a pattern is part of it.
-    (key ? config : options)[key ?? name] = typedValue(name, field.form, [
-      field.form === 'pattern' ? typed : typed.trim(),
-    ]);
+    (key ? config : options)[key ?? name] = typedValue(
+      name,
+      field.form,
+      [field.form === 'pattern' ? typed : typed.trim()],
+      field.hasDecimalPoint ?? typedIn(form, `${CONFIG}jq`) !== '',
+    );
   }
   // As at the command line, a date's zone is also the zone of the other typed times.
   return { ...options, config, timezone: typedIn(form, `${CONFIG}timezone`).trim() || undefined };

@@ -1,0 +1,80 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { partOf } from '../../src/content/html/page-part.js';
+import { visibleText } from '../../src/content/html/page-text.js';
+import { has } from '../support/home.js';
+import { CHROMIUM, launch } from '../web/browser.js';
+
+const GTM = '<noscript><iframe src="/tag" /></noscript>';
+
+test.each([
+  `<head>${GTM}</head><body><p>Sold out</p>`,
+  `<body>${GTM}<p>Sold out</p>`,
+  `${GTM}<p>Sold out</p><noscript><iframe></iframe></noscript>`,
+  '<noscript><!-- </noscript><p>Sold out</p>',
+  '<noscript><style></noscript><p>Sold out</p>',
+  '<svg><title/><style/></svg><p>Sold out</p>',
+  '<svg style="display:none"><path><p>Sold out</p>',
+  '<ul><li hidden><span>Old<li><p>Sold out</p></ul>',
+  '<p hidden><span>Old<div><p>Sold out</p></div>',
+  '<h1 hidden>Old</h2><p>Sold out</p>',
+  '<td hidden><p>Sold out</p>',
+])('%s is read to its end', (markup) => {
+  expect([visibleText(markup), partOf(markup, 'html', 'p:not([hidden])').text]).toEqual([
+    'Sold out',
+    'Sold out',
+  ]);
+});
+
+test('a selector fits the source of a page that needs repair', () => {
+  expect(partOf(`${GTM}<table><tr><td>12</table>`, 'html', 'table > tr > td').text).toBe('12');
+});
+
+const NAMES =
+  'div p span b a li ul h1 h2 table tr td form button noscript iframe script style svg title template video'.split(
+    ' ',
+  );
+const PIECES = [
+  ...NAMES.flatMap((name) => [
+    `<${name}>`,
+    `</${name}>`,
+    `</${name}>`,
+    `<${name}/>`,
+    `<${name} style="display:none">`,
+  ]),
+  ...['<!--', '-->', '<br>', '<img hidden>'],
+];
+
+/** Every run gets the same jumbles of markup, each with numbered words between its tags. */
+function jumbles(count) {
+  let seed = Number(process.env.SEED ?? 1);
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const piece = (_, index) => `${PIECES[below(PIECES.length)]}${below(2) ? ` word${index}x ` : ''}`;
+  return Array.from(
+    { length: count },
+    () => `<!doctype html><body>${Array.from({ length: 2 + below(12) }, piece).join('')} word99x`,
+  );
+}
+
+test.runIf(has(CHROMIUM))('no word that Chromium shows is lost', async () => {
+  const browser = await launch();
+  onTestFinished(() => browser.close());
+  const pages = jumbles(Number(process.env.PAGES ?? 1500));
+  const shown = await (
+    await browser.newPage()
+  ).evaluate((all) => {
+    const { document: outer } = globalThis;
+    const { contentDocument: inner } = outer.body.appendChild(outer.createElement('iframe'));
+    return all.map((markup) => {
+      inner.open();
+      inner.write(markup);
+      inner.close();
+      return inner.body.innerText;
+    });
+  }, pages);
+  const lost = pages.filter((markup, index) => {
+    const text = visibleText(markup);
+    return shown[index].match(/word\d+x/g)?.some((word) => !text.includes(word));
+  });
+  expect(shown.filter((text) => text.includes('word99x')).length).toBeGreaterThan(pages.length / 10);
+  expect(lost.toSorted((a, b) => a.length - b.length).slice(0, 12), `${lost.length} pages`).toEqual([]);
+});
