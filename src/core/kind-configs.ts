@@ -139,7 +139,7 @@ export interface KindConfigs {
   certificate: {
     /** host, or host:port */
     address?: string;
-    /** Days before its end; default 14 */
+    /** Days before its end; default 14, or a quarter of its life if that is less */
     lead_days?: number;
     /** A private authority to trust */
     ca_file?: string;

@@ -186,6 +186,8 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
   needsBaseline?: boolean;
   /** The kind's own default for how many milliseconds a watcher lives when no expiry is given. */
   defaultLife?: number;
+  /** The kind's own default for the milliseconds between checks. */
+  defaultCadence?: number;
   /** The kind's own default for the milliseconds between checks under `add --wait`. */
   liveCadence?: number;
 }

@@ -1,4 +1,4 @@
-// RFC 9224 specifies the list of RDAP servers, and RFC 9083 specifies their responses.
+// RFC 9083 specifies the responses of RDAP servers.
 import { Problem } from '../core/errors.js';
 import type { Instant } from '../core/time.js';
 import { isObject, type JsonObject } from '../core/values.js';
@@ -8,19 +8,14 @@ import { isSuccess, parseWebUrl } from '../system/http.js';
 import { fetchPage } from './web/fetch.js';
 import { refusal } from './web/refusal.js';
 
-const IANA = 'https://data.iana.org/rdap/dns.json';
-
-/** The address of the RDAP server for each domain suffix. */
-type Servers = Map<string, string>;
-
-const notRdap = (url: string) =>
+export const notRdap = (url: string) =>
   new Problem(
     'wrong_page',
     `${shownUrl(new URL(url))} gave an answer that is not RDAP`,
     'Check the network, and [rdap] bootstrap_url.',
   );
 
-async function getObject(
+export async function getObject(
   home: Home,
   url: string,
   signal: AbortSignal,
@@ -43,54 +38,39 @@ async function getObject(
   }
 }
 
-export async function rdapServers(home: Home, signal: AbortSignal): Promise<Servers> {
-  const { rdap } = home.settings;
-  if (!rdap) throw new Problem('config', '[rdap] has a fault in config.toml', 'Run: watchers doctor');
-  const url = rdap.bootstrap_url ?? IANA;
-  const { services } = await getObject(home, url, signal);
-  if (!Array.isArray(services)) throw notRdap(url);
-  const texts = (list: unknown) => [list].flat().filter((each) => typeof each === 'string');
-  return new Map(
-    services.filter(Array.isArray).flatMap(([endings, addresses]) => {
-      const usable = texts(addresses).filter(parseWebUrl);
-      const server = usable.find((each) => each.startsWith('https:')) ?? usable[0];
-      return server ? texts(endings).map((ending) => [ending.toLowerCase(), server] as const) : [];
-    }),
-  );
-}
-
-/** Finds the RDAP server for a domain by its longest listed suffix. */
-export function serverFor(name: string, servers: Servers): string | undefined {
-  return name
-    .split('.')
-    .map((_label, index, labels) => servers.get(labels.slice(index).join('.')))
-    .find(Boolean);
-}
-
-interface Registration {
-  /** When the registration ends, or undefined if the registry gives no date. */
+export interface Registration {
+  /** When the registration ends, or undefined if the record gives no date. */
   end?: Instant;
-  /** The status of a domain that is being deleted, whatever its date says. */
-  lapse?: string;
+  /** The statuses are in lower case, with spaces between their words. */
+  statuses: string[];
+  /** A registry's record may link to the registrar's own record of the domain. */
+  registrarUrl?: string;
 }
 
-/**
- * Looks up a domain's registration. A registry may extend a lapsed domain by itself, so the earlier of the
- * registry's and the registrar's dates counts.
- */
-export async function registrationOf(
-  name: string,
-  server: string,
+function registrarUrlIn(links: unknown, from: string): string | undefined {
+  return [links]
+    .flat()
+    .filter(isObject)
+    .filter(({ rel }) => rel === 'related')
+    .flatMap(({ href }) => parseWebUrl(String(href)) ?? [])
+    .filter(({ protocol }) => protocol === 'https:' || from.startsWith(protocol))
+    .find(({ href, pathname }) => href !== from && /\/domain\/[^/]+\/?$/i.test(pathname))?.href;
+}
+
+/** Reads a registry's or a registrar's record of a domain. `missing` is thrown if the server has no such record. */
+export async function registrationAt(
+  url: string,
   home: Home,
   signal: AbortSignal,
+  missing?: Problem,
 ): Promise<Registration> {
-  const url = `${server.replace(/\/?$/, '/')}domain/${name}`;
-  const unknown = new Problem(
-    'not_registered',
-    `its registry does not know ${name}`,
-    'Check the spelling. If that is right, the domain may have lapsed.',
-  );
-  const { objectClassName, ldhName, events, status } = await getObject(home, url, signal, unknown);
+  const {
+    objectClassName,
+    ldhName,
+    events,
+    status = [],
+    links,
+  } = await getObject(home, url, signal, missing);
   if (objectClassName !== 'domain' && !ldhName && !Array.isArray(events)) throw notRdap(url);
   const ends = [events]
     .flat()
@@ -102,9 +82,27 @@ export async function registrationOf(
   const real = ends.filter((end) => end > 0);
   return {
     end: real.length > 0 ? Math.min(...real) : undefined,
-    lapse: [status]
-      .flat()
-      .map(String)
-      .find((each) => /^(redemption period|pending delete)$/i.test(each)),
+    // Some servers give a status by its EPP name, such as "clientHold".
+    statuses: [status].flat().map((each) =>
+      String(each)
+        .replace(/(?<=[a-z])[A-Z]/g, ' $&')
+        .toLowerCase(),
+    ),
+    registrarUrl: registrarUrlIn(links, url),
   };
+}
+
+/** Reads the registry's record of a domain. */
+export function registrationOf(
+  name: string,
+  server: string,
+  home: Home,
+  signal: AbortSignal,
+): Promise<Registration> {
+  const unknown = new Problem(
+    'not_registered',
+    `its registry does not know ${name}`,
+    'Check the spelling. If that is right, the domain may have lapsed.',
+  );
+  return registrationAt(`${server.replace(/\/?$/, '/')}domain/${name}`, home, signal, unknown);
 }

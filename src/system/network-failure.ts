@@ -12,7 +12,7 @@ const REASONS = {
   ],
   tls: [
     'failed the TLS check',
-    "Check the server's certificate and the host name. For a private authority, set ca_file or NODE_EXTRA_CA_CERTS.",
+    "Check the server's certificate and the host name. If its authority is private, or it does not send its intermediate certificate, save that certificate as a PEM file, and name the file in SSL_CERT_FILE, in your crontab too.",
   ],
   proxy: ['cannot be reached through the proxy', 'Check http_proxy, https_proxy and no_proxy.'],
   protocol: ['gave an answer that is not understood', 'Check the address and port.'],

@@ -1,6 +1,7 @@
 import { Agent, Pool, ProxyAgent, type Dispatcher } from 'undici';
 import { messageOf } from '../core/errors.js';
 import { MAX_HEADER_BYTES } from '../core/limits.js';
+import { usualTrust, type Trust } from './authorities.js';
 import { DIALLING } from './dialling.js';
 import type { Environment } from './environment.js';
 import { MOST_PER_ORIGIN, type HttpRequest } from './http.js';
@@ -10,9 +11,10 @@ import { proxyFor } from './proxies.js';
 /** Sends one request as it is given. The caller sets all deadlines except the timeout on connecting. */
 export type Transport = (request: HttpRequest) => Promise<Dispatcher.ResponseData>;
 
-function openDispatcher(proxy: string | undefined, keepsConnections: boolean): Dispatcher {
+function openDispatcher(proxy: string | undefined, keepsConnections: boolean, trust?: Trust): Dispatcher {
+  const tls = { secureContext: trust?.secureContext };
   const options: Agent.Options = {
-    connect: DIALLING,
+    connect: { ...DIALLING, ...tls },
     // Without a cap, a request that directly follows another opens a new connection, because the old one is
     // freed a moment too late.
     connections: MOST_PER_ORIGIN,
@@ -26,7 +28,7 @@ function openDispatcher(proxy: string | undefined, keepsConnections: boolean): D
   if (proxy === undefined) return new Agent(options);
   try {
     // Plain HTTP is forwarded, as curl does, because most proxies tunnel only to port 443.
-    return new ProxyAgent({ ...options, uri: proxy, proxyTunnel: false });
+    return new ProxyAgent({ ...options, uri: proxy, proxyTunnel: false, requestTls: tls, proxyTls: tls });
   } catch {
     throw new NetworkFailure('proxy', 'the service', 'the proxy variable is not an http or https URL');
   }
@@ -59,8 +61,10 @@ export function openTransport(env: Environment): Transport {
     // A POST gets a new connection. If the server had just closed a reused one, we could not tell whether the
     // message arrived.
     const isGet = method === 'GET';
-    const key = `${method} ${proxy}`;
-    const dispatcher = dispatchers.get(key) ?? openDispatcher(proxy, isGet);
+    const usesTls = url.protocol === 'https:' || proxy?.startsWith('https:');
+    const key = `${method} ${proxy} ${url.protocol}`;
+    const dispatcher =
+      dispatchers.get(key) ?? openDispatcher(proxy, isGet, usesTls ? usualTrust(env) : undefined);
     dispatchers.set(key, dispatcher);
     const send = () =>
       dispatcher.request({

@@ -1,52 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import tls from 'node:tls';
 import { expect, test } from 'vitest';
-import { DAY, has, iso, TestHome } from '../support/home.js';
-import { rdapDomain } from '../support/pages.js';
-import { closedPort, listen, webServer } from '../support/servers.js';
-
-test.runIf(has('openssl'))(
-  'a certificate, or one in its chain, ends soon or is not valid; silence is a problem',
-  async () => {
-    const t = new TestHome();
-    const openssl = (words) => execFileSync('openssl', words.split(' '), { cwd: t.directory, stdio: 'pipe' });
-    const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
-    openssl(`req -x509 ${key} -days 900 -subj /CN=root -keyout root.key -out root.pem`);
-    const issue = (name, issuer, days, extension = 'subjectAltName=DNS:localhost') => {
-      t.write('extension', extension);
-      openssl(`req ${key} -subj /CN=${name} -keyout ${name}.key -out request`);
-      openssl(
-        `x509 -req -in request -days ${days} -CA ${issuer}.pem -CAkey ${issuer}.key -extfile extension -out ${name}.pem`,
-      );
-      return { key: t.read(`${name}.key`), cert: t.read(`${name}.pem`) + t.read(`${issuer}.pem`) };
-    };
-    const watch = async (server, flags = ['--ca-file', 'root.pem']) =>
-      t.add('certificate', `localhost:${await listen(tls.createServer(server))}`, ...flags);
-    issue('middle', 'root', 5, 'basicConstraints=CA:TRUE');
-    const good = issue('good', 'root', 60);
-    // It ends as it begins. Newer versions of openssl refuse a negative number of days.
-    const expired = issue('expired', 'root', 0);
-    const byName = { ...expired, SNICallback: (_name, done) => done(null, tls.createSecureContext(good)) };
-    const sound = await watch(byName);
-    const cases = [
-      [sound, 'not_yet', /ends \d{4}-\d\d-\d\d, in 59 days$/],
-      [await watch(expired), 'yes', /ended .* it has expired/],
-      [await watch(issue('leaf', 'middle', 60)), 'yes', /of middle, in the chain .* in 4 days$/],
-      [
-        await watch(issue('other', 'root', 60, 'subjectAltName=DNS:other.example')),
-        'yes',
-        /for another name/,
-      ],
-      [await watch(good, []), 'yes', /no trusted authority/],
-      [await t.add('certificate', `127.0.0.1:${await closedPort()}`), 'could_not_check', /refused/],
-      [await t.add('certificate', `127.0.0.1:${(await webServer()).port}`), 'could_not_check', /TLS/],
-    ];
-    for (const [id, answer, seen] of cases)
-      expect(await t.json('check', id)).toMatchObject({ answer, seen: expect.stringMatching(seen) });
-    t.travel(47 * DAY);
-    expect(await t.answer(sound)).toBe('yes');
-  },
-);
+import { DAY, iso, TestHome } from '../support/home.js';
+import { rdapDomain, rdapThinDomain } from '../support/pages.js';
+import { closedPort, webServer } from '../support/servers.js';
 
 test('a certificate watcher lives a year when it is renewed or comes from JSON, too', async () => {
   const t = new TestHome();
@@ -95,4 +50,51 @@ test('a domain is asked for by its registered name, and one with no date is refu
   });
   site.reply = () => ({ body: '<p>Log in to the Wi-Fi</p>' });
   expect(await t.json('check', unknown)).toMatchObject({ answer: 'could_not_check', cause: 'wrong_page' });
+});
+
+/** Serves a registry whose domain ends in 360 days, and a registrar whose date is `days` away, if it has one. */
+async function registered(status, days) {
+  const [t, site] = [new TestHome(), await webServer()];
+  const record = '/registrar/domain/SHOP.EXAMPLE';
+  const answers = {
+    '/dns.json': { services: [[['example'], [`${site.url}/rdap/`]]] },
+    '/rdap/domain/shop.example': rdapThinDomain(iso(t.now + 360 * DAY), site.url + record, [status]),
+    [record]: days && {
+      events: [{ eventAction: 'registrar expiration', eventDate: iso(t.now + days * DAY) }],
+    },
+  };
+  const asked = [];
+  site.reply = ({ url }) => {
+    asked.push(url);
+    return answers[url] ? { body: JSON.stringify(answers[url]) } : { status: 503 };
+  };
+  t.config(`[rdap]\nbootstrap_url = "${site.url}/dns.json"\n`);
+  return { t, answers, asked, id: await t.add('domain', 'shop.example') };
+}
+
+test.each([
+  ['active', -5, ['triggered'], 'ended'],
+  ['active', 360, [], 'in 359 days'],
+  ['active', undefined, [], 'its registrar did not answer'],
+  ['auto renew period', -5, ['triggered'], 'ended'],
+  ['auto renew period', undefined, ['triggered'], 'auto renew period'],
+  ['auto renew period', 360, ['maybe'], 'auto renew period'],
+  ['client hold', 360, ['triggered'], 'is suspended'],
+  ['serverHold', 360, ['triggered'], 'server hold'],
+])(
+  'a domain with the status %s, %s days from its end at the registrar, sends %j',
+  async (status, days, types, seen) => {
+    const { t, id } = await registered(status, days);
+    expect((await t.json('check', id)).seen).toContain(seen);
+    expect(await t.told()).toEqual(types.map((type) => `${type} ${id}`));
+  },
+);
+
+test('a domain is checked daily, and the list of servers is kept for a week, or longer while it fails', async () => {
+  const { t, id, answers, asked } = await registered('active', 360);
+  const fetches = () => asked.filter((url) => url === '/dns.json').length;
+  expect([t.entry(id).cadence_minutes, await t.told(), fetches()]).toEqual([1440, [], 1]);
+  delete answers['/dns.json'];
+  t.travel(8 * DAY);
+  expect([await t.told(), fetches()]).toEqual([[], 2]);
 });

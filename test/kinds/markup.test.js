@@ -41,7 +41,10 @@ const PIECES = [
     `<${name}/>`,
     `<${name} style="display:none">`,
   ]),
-  ...['<!--', '-->', '<br>', '<img hidden>'],
+  '<!--',
+  '-->',
+  '<br>',
+  '<img hidden>',
 ];
 
 /** Every run gets the same jumbles of markup, each with numbered words between its tags. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { atEachEffect } from '../support/faults.js';
 import { DAY, HOUR } from '../support/home.js';
-import { setUp } from '../support/imap.js';
+import { ME, setUp } from '../support/imap.js';
 import { BOB, replyTo, sent } from '../support/sent-mail.js';
 
 const folder = 'Follow up';
@@ -134,4 +134,32 @@ test('an idle sweep loads the IMAP library only for a follow-up folder', async (
   expect(await sweep()).toContain('IMAP loaded');
   t.config(box.config());
   expect(await sweep()).not.toContain('IMAP loaded');
+});
+
+test('a whole conversation makes one watcher, for its last mail, and a later answer there is no complaint', async () => {
+  const { box, t } = await withFolder();
+  const ids = ['a@example.com', 'b@client.example', 'c@example.com', 'd@example.com', 'e@client.example'];
+  const parties = [{ to: 'desk@client.example' }, { from: BOB, to: ME }, {}, {}, { from: BOB, to: ME }];
+  const mails = ids.map((id, index) =>
+    sent(id, {
+      ...parties[index],
+      folder,
+      at: t.now - (5 - index) * DAY,
+      headers: index > 0 ? replyTo(ids[index - 1]) : [],
+    }),
+  );
+  await box.receive(...mails.slice(0, 4).reverse());
+  expect([await t.told(), await t.told()]).toEqual([[], []]);
+  expect(t.registry.map(({ config }) => config.in_reply_to)).toEqual(['<d@example.com>']);
+  await box.receive(mails[4]);
+  expect(await t.told()).toEqual([`triggered ${t.registry[0].id}`]);
+});
+
+test('an unanswered mail that was forwarded to somebody else keeps its own watcher', async () => {
+  const { box, t } = await withFolder();
+  await box.receive(
+    sent('a@example.com', { folder, at: t.now - DAY }),
+    sent('b@example.com', { folder, to: 'pat@home.example', headers: replyTo('a@example.com') }),
+  );
+  expect([await t.told(), t.registry.length]).toEqual([[], 2]);
 });

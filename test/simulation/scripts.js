@@ -26,6 +26,6 @@ export async function runScripts(steps, newMonth, { months, seed }) {
       fs.rmSync(directory, { recursive: true });
     }
   });
-  await fc.assert(property, { numRuns: months, seed, includeErrorInReport: true });
+  await fc.assert(property, { numRuns: months, seed, includeErrorInReport: true, endOnFailure: true });
   return totals;
 }

@@ -18,4 +18,11 @@ export const rdapDomain = (end) => ({
   ],
 });
 
+/** A registry's record that links to the registrar's, as those of .com do. */
+export const rdapThinDomain = (end, registrarUrl, status = ['active']) => ({
+  ...rdapDomain(end),
+  status,
+  links: [{ rel: 'related', type: 'application/rdap+json', href: registrarUrl }],
+});
+
 export const html = (body) => ({ headers: { 'content-type': 'text/html; charset=utf-8' }, body });

@@ -17,7 +17,6 @@ import { bareAddress, type Config } from './fields.js';
 /** The first reading of a folder goes back this far. */
 const LOOK_BACK = 7 * DAY;
 const CODE = /e-[0-9a-z]+(?:-[0-9a-z]+)?\.r[0-9a-f]{24}/g;
-const OUR_MESSAGE_ID = /^<e-[0-9a-z-]{10,}(\.r[0-9a-f]{24})?@/;
 
 interface Progress {
   account: string;
@@ -54,7 +53,7 @@ function replyFilter({ from, to }: Config, { user, aliases = [] }: MailAccount):
     mail.recipients.some((address) => address === mail.sender || ours.includes(address)) &&
     !(mail.isDraft || mail.isAutomatic || mail.isAwayMessage || mail.bounceSign === 'certain') &&
     // Our own messages are also recognised by their Message-ID, because a relay may drop the Auto-Submitted header.
-    !OUR_MESSAGE_ID.test(mail.messageId ?? '');
+    !mail.hasWatchersId;
 }
 
 function replyIn(mail: Mail, body: Body, config: Config, collecting: Collecting): Reply | undefined {

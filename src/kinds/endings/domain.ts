@@ -4,7 +4,7 @@ import { defineKind } from '../kind.js';
 
 export const domain = defineKind({
   summary: "a domain's registration ends soon",
-  example: 'shop.example --every 1d --escalate "Renew it."',
+  example: 'shop.example --escalate "Renew it."',
   fields: {
     name: required(field.text('The domain', { maxLength: 2000 })),
     lead_days: field.integer('Days before its end; default 30', { maximum: 3660 }),
@@ -16,6 +16,7 @@ export const domain = defineKind({
   link: ({ name }) => (typeof name === 'string' ? `https://${name}/` : undefined),
   reportsState: () => true,
   defaultLife: 365 * DAY,
+  defaultCadence: DAY,
   lane: () => ({ name: 'rdap', width: 2 }),
   check: async ({ name, lead_days: leadDays = 30 }, _memory, context) =>
     (await import('./check-domain.js')).checkDomain(name, leadDays, context),

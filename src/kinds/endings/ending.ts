@@ -4,10 +4,13 @@ import { type Instant, stamp } from '../../core/time.js';
 import { commandFor, type Home } from '../../store/home.js';
 import type { Answer, Context } from '../kind.js';
 
-export type EndingContext = Pick<Context, 'home' | 'now' | 'signal' | 'expiresAt' | 'arming' | 'shared'>;
+export type EndingContext = Pick<
+  Context,
+  'home' | 'now' | 'signal' | 'expiresAt' | 'arming' | 'shared' | 'timeout'
+>;
 
 export function ledgerLine(home: Home, title: string, due: string, leadDays: number): string {
-  return commandFor(home, 'ledger', 'add', title, '--due', due, '--lead', `${leadDays}d`);
+  return commandFor(home, 'ledger', 'add', title, '--due', due, '--lead', `${Math.ceil(leadDays)}d`);
 }
 
 /** Whether `what` ends within the lead. Days are those of UTC, as registries and authorities give them. */

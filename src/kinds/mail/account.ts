@@ -77,3 +77,10 @@ export function accountOf(
 export function ownAddresses({ user, aliases = [] }: MailAccount): string[] {
   return [user, ...aliases].map(normalAddress);
 }
+
+/** Lists the addresses from which `email` channels send. */
+export function channelSenders({ channels }: Settings): string[] {
+  return [...channels.values()].flatMap((channel) =>
+    channel?.type === 'email' ? normalAddress(String(channel.from).replace(/^.*<|>$/g, '')) : [],
+  );
+}

@@ -150,7 +150,7 @@ export async function checkMail(
   const { arming, armedAt } = context;
   const { name, account } = accountOf(config, context.home.settings);
   const explain = (error: unknown) => imapProblem(error, name, account);
-  const matcher = new Matcher({ config, memory: before, armedAt }, account, arming);
+  const matcher = new Matcher({ config, memory: before, armedAt }, account, context.home.settings, arming);
   refuseMailerDaemons(matcher.query.from);
   const { news, error } = await sharedReading(name, account, context);
   if (!news.listing) throw error ? explain(error) : new NetworkFailure('silent', account.host);

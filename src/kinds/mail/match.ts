@@ -2,23 +2,24 @@ import { SECOND } from '../../core/duration.js';
 import { folded } from '../../core/text.js';
 import { type Instant, parseTime, wholeSeconds } from '../../core/time.js';
 import { isParty, mailboxOf } from '../../services/mail/addresses.js';
-import { isAuthenticated } from '../../services/mail/authentication.js';
+import { hasFailedDmarc, isAuthenticated } from '../../services/mail/authentication.js';
 import type { Body } from '../../services/mail/body.js';
 import { isBounce } from '../../services/mail/classify.js';
 import { type DeliveryReport, deliveryReport } from '../../services/mail/delivery-report.js';
+import { gestureInText } from '../../services/mail/gestures.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
 import { isSameSubject } from '../../services/mail/subjects.js';
 import { NEED } from '../../services/mail/read-folder.js';
-import type { MailAccount } from '../../store/config.js';
+import type { MailAccount, Settings } from '../../store/config.js';
 import type { Question } from '../kind.js';
-import { type Config, ownAddresses } from './account.js';
+import { channelSenders, type Config, ownAddresses } from './account.js';
 import type { Memory, Miss } from './memory.js';
 import { parseParty, parseQuery, type Query } from './query.js';
 
 const CLOCK_SKEW = 30 * SECOND;
 
 /** Findings are the facts about a body that matching needs. They are kept in place of the body, which may be large. */
-export interface Findings extends Pick<Body, 'hasAttachment' | 'unread' | 'isPartial'> {
+export interface Findings extends Pick<Body, 'hasAttachment' | 'unread' | 'isPartial' | 'gesture'> {
   words: string[];
   isBounce: boolean;
   report?: DeliveryReport;
@@ -29,10 +30,13 @@ export interface Findings extends Pick<Body, 'hasAttachment' | 'unread' | 'isPar
 export function findingsIn(mail: Mail, body: Body, words: readonly string[]): Findings {
   const { text, hasAttachment, unread, isPartial } = body;
   const bounced = isBounce(mail.bounceSign, body);
+  const report = bounced ? deliveryReport(mail, body) : undefined;
+  const isDeliveryReceipt = bounced && !report && body.types.some((type) => type.endsWith('delivery-status'));
   return {
     words: words.filter((word) => text.includes(word)),
     isBounce: bounced,
-    report: bounced ? deliveryReport(mail, body) : undefined,
+    report,
+    gesture: isDeliveryReceipt ? 'receipt' : (body.gesture ?? gestureInText(text)),
     hasAttachment,
     unread,
     isPartial,
@@ -56,6 +60,7 @@ export class Matcher {
   readonly #config: Config;
   readonly #account: MailAccount;
   readonly #own: string[];
+  readonly #channelSenders: string[];
   readonly #known: Set<string>;
   readonly #repliedTo: string | undefined;
   readonly #thread: string[];
@@ -64,11 +69,17 @@ export class Matcher {
   /** The watcher waits for a person's reply, as a watcher made by `add reply` does. */
   readonly #awaitsReply: boolean;
 
-  constructor({ config, memory, armedAt }: Question<Config, Memory>, account: MailAccount, arming: boolean) {
+  constructor(
+    { config, memory, armedAt }: Question<Config, Memory>,
+    account: MailAccount,
+    settings: Settings,
+    arming: boolean,
+  ) {
     this.query = parseQuery(config.query);
     this.#config = config;
     this.#account = account;
     this.#own = ownAddresses(account);
+    this.#channelSenders = channelSenders(settings);
     this.#known = new Set(memory?.known);
     this.#repliedTo = config.in_reply_to?.trim().replace(/^<|>$/g, '');
     this.#thread = [this.#repliedTo, ...(config.thread ?? []).map(bareId)].flatMap((id) => id ?? []);
@@ -85,12 +96,13 @@ export class Matcher {
     const verdict = this.judge(mail, undefined);
     if (wantsExcerpt && (verdict === 'match' || verdict === 'undecided')) return NEED.text;
     if (verdict !== 'undecided') return verdict === 'other' ? NEED.nothing : NEED.headers;
-    return mail.bounceSign !== 'none' || this.#wordsLeft(mail).length > 0 ? NEED.text : NEED.outline;
+    const needsText = mail.bounceSign !== 'none' || this.#wordsLeft(mail).length > 0 || this.#wantsPerson();
+    return needsText ? NEED.text : NEED.outline;
   }
 
   judge(mail: Mail, body: Findings | undefined): Verdict {
     const { query } = this;
-    if (mail.isOwn || this.#known.has(mail.identity)) return 'other';
+    if (this.#isOurs(mail) || this.#known.has(mail.identity)) return 'other';
     if (this.#config.bounces && mail.bounceSign !== 'none' && mail.arrivedAt >= this.since) {
       if (!body) return 'undecided';
       if (body.report?.about.includes(this.#repliedTo?.toLowerCase() ?? '')) return 'returned';
@@ -101,6 +113,7 @@ export class Matcher {
     if (mail.arrivedAt < this.since && !(this.looksBackFor && isReply)) return 'other';
 
     if (isNamed && !mail.sender) return 'sender';
+    if (mail.isReadReceipt || body?.gesture === 'receipt') return 'receipt';
     if (mail.bounceSign === 'certain' || body?.isBounce) return 'bounce';
     if (mail.isAwayMessage && !this.#config.auto_replies) return 'away';
     if (
@@ -110,6 +123,7 @@ export class Matcher {
     )
       return 'terms';
     if (mail.isAcknowledgement && this.#wantsPerson()) return 'acknowledgement';
+    if (body?.gesture && !this.#config.auto_replies) return body.gesture;
     const verdict = this.#judgeBody(mail, body);
     const isUnproven =
       this.#config.require_auth &&
@@ -118,15 +132,26 @@ export class Matcher {
   }
 
   /** Returns the reason why a matching mail is only a possible match, or undefined if the match is certain. */
-  doubtAbout({ sender, isAutomatic, isBulk }: Mail): string | undefined {
+  doubtAbout({ sender, isAutomatic, isBulk, authenticationResults }: Mail): string | undefined {
     const { from } = this.query;
     const doubts = [
+      hasFailedDmarc(authenticationResults, this.#account.authserv_id) &&
+        'the mail failed DMARC at your server, so its sender may be forged',
       !this.#isAmong(from, sender) && `the mail is not from ${from.join(' or ')}`,
       (isAutomatic || isBulk) &&
         this.#wantsPerson() &&
         'the mail is marked as automated, so it may only acknowledge yours',
     ];
     return doubts.filter(Boolean).join(', and ') || undefined;
+  }
+
+  /** Detects mail from the user or from one of our channels, which a query for the user's own domain would match. */
+  #isOurs({ isOwn, sender, hasWatchersId }: Mail): boolean {
+    if (isOwn) return true;
+    const isFromChannel = this.#channelSenders.includes(sender);
+    // The user may name an address that a channel shares with other programs, or that somebody else's watchers use.
+    if (this.#senders.includes(sender)) return isFromChannel && hasWatchersId;
+    return isFromChannel || hasWatchersId || this.#own.includes(mailboxOf(sender));
   }
 
   #wantsPerson(): boolean {
@@ -171,7 +196,8 @@ export class Matcher {
   #judgeBody(mail: Mail, body: Findings | undefined): Verdict {
     const words = this.#wordsLeft(mail);
     const { hasAttachment } = this.query;
-    if (!body) return hasAttachment || words.length > 0 || mail.bounceSign !== 'none' ? 'undecided' : 'match';
+    const needsBody = hasAttachment || words.length > 0 || mail.bounceSign !== 'none' || mail.mayBeGesture;
+    if (!body) return needsBody ? 'undecided' : 'match';
     if (hasAttachment && !body.hasAttachment) return body.isPartial ? 'unread' : 'terms';
     if (words.every((word) => body.words.includes(word))) return 'match';
     return body.unread ? 'unread' : 'terms';

@@ -1,7 +1,8 @@
+import type { Gesture } from '../../services/mail/gestures.js';
 import type { Cursor } from '../../services/mail/read-folder.js';
 
 /** A miss is the reason why a mail from the awaited sender did not match. */
-export type Miss = 'terms' | 'auth' | 'sender' | 'away' | 'acknowledgement' | 'bounce' | 'unread';
+export type Miss = 'terms' | 'auth' | 'sender' | 'away' | 'acknowledgement' | 'bounce' | 'unread' | Gesture;
 
 export interface Memory {
   cursors: Record<string, Cursor>;

@@ -11,6 +11,10 @@ const WORDING: Record<Miss, (mails: string, amount: string) => string> = {
   away: (mails, amount) =>
     `${mails} from them counted as ${amount === '1' ? 'an away message' : 'away messages'} (auto_replies lets those match)`,
   acknowledgement: (mails) => `${mails} only acknowledged yours (auto_replies lets those match)`,
+  reaction: (mails) => `${mails} only reacted with an emoji (auto_replies lets those match)`,
+  calendar: (mails) => `${mails} only answered a calendar invitation (auto_replies lets those match)`,
+  receipt: (mails, amount) =>
+    `${mails} counted as ${amount === '1' ? 'a read receipt or delivery receipt' : 'read receipts or delivery receipts'}`,
   bounce: (mails, amount) => `${mails} from them counted as ${amount === '1' ? 'a bounce' : 'bounces'}`,
   unread: (mails) => `${mails} from them could not be read`,
 };

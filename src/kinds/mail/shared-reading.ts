@@ -21,7 +21,7 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
   const words = new Set<string>();
   const peers = context.peers().filter(({ config }) => accountName(config, home.settings) === name);
   const readers = peers.map((peer): Reader => {
-    const matcher = new Matcher(peer, account, arming);
+    const matcher = new Matcher(peer, account, home.settings, arming);
     for (const word of matcher.query.words) words.add(word);
     return {
       cursors: peer.memory?.cursors ?? {},

@@ -40,7 +40,8 @@ export interface DoctorResult {
 type Trial = [check: string, run: (signal: AbortSignal) => unknown];
 
 const TRIAL_TIMEOUT = 30 * SECOND;
-const SHELL_ONLY_VARIABLES = /^(https?_proxy|NODE_EXTRA_CA_CERTS|GH_TOKEN|GITHUB_TOKEN|TMUX_TMPDIR)$/i;
+const SHELL_ONLY_VARIABLES =
+  /^(https?_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|GH_TOKEN|GITHUB_TOKEN|TMUX_TMPDIR)$/i;
 
 const failed = (check: string, detail: string, fix: string): DoctorResult => ({
   check,

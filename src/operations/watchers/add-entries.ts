@@ -17,7 +17,7 @@ import { DEFAULT_LIFE, TypedInput, withAbsolutePaths } from '../typed-input.js';
 import { store } from './add.js';
 import {
   admitConfig,
-  DEFAULT_CADENCE_MINUTES,
+  defaultCadenceMinutes,
   requireSoundDeadline,
   requireTimeToFire,
   takeFirstLooks,
@@ -42,7 +42,7 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
   const entry: JsonObject = asNew({
     id,
     title: kind.title(config),
-    cadence_minutes: DEFAULT_CADENCE_MINUTES,
+    cadence_minutes: defaultCadenceMinutes(kind),
     created_at: stamp(input.now),
     expires_at: input.defaultExpiry(
       kind.defaultLife ?? DEFAULT_LIFE,

@@ -18,7 +18,7 @@ import { withLinkIds } from '../names.js';
 import { DEFAULT_LIFE, TypedInput } from '../typed-input.js';
 import {
   admitConfig,
-  DEFAULT_CADENCE_MINUTES,
+  defaultCadenceMinutes,
   outlivesItsUnless,
   requireLinks,
   requireSoundDeadline,
@@ -73,7 +73,7 @@ export async function entryFor(
     title: kind.title(config),
     kind: request.kind,
     config,
-    cadence_minutes: request.wait ? (kind.liveCadence ?? LIVE_CADENCE) / MINUTE : DEFAULT_CADENCE_MINUTES,
+    cadence_minutes: request.wait ? (kind.liveCadence ?? LIVE_CADENCE) / MINUTE : defaultCadenceMinutes(kind),
     escalate: '',
     created_at: stamp(input.now),
     expires_at: input.defaultExpiry(

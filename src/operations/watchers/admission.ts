@@ -1,4 +1,4 @@
-import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
+import { DAY, formatDuration, formatRelative, MINUTE } from '../../core/duration.js';
 import { explain, Problem, UserError, type FieldNamer } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
@@ -19,6 +19,7 @@ import { ensureState } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, validateConfig } from '../../engine/registry/validate.js';
+import type { Kind } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import { commandFor, type Home } from '../../store/home.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
@@ -29,7 +30,7 @@ import type { TypedInput } from '../typed-input.js';
 import { slotNamed } from '../watcher-names.js';
 import { checkReport } from './check.js';
 
-export const DEFAULT_CADENCE_MINUTES = 15;
+export const defaultCadenceMinutes = ({ defaultCadence = 15 * MINUTE }: Kind) => defaultCadence / MINUTE;
 
 /** Validates a config, and lets its kind complete or refuse it. */
 export async function admitConfig(

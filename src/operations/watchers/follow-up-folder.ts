@@ -14,6 +14,7 @@ import { State } from '../../engine/registry/state.js';
 import { ownAddresses } from '../../kinds/mail/account.js';
 import { replyWatcher } from '../../kinds/mail/reply-to.js';
 import { imapProblem, withConnection } from '../../services/mail/connect.js';
+import { conversationsIn, isSuperseded } from '../../services/mail/conversations.js';
 import { followUpFolders, type FollowUpFolder } from '../../services/mail/follow-up-folders.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
 import { readNews, type News } from '../../services/mail/mailbox.js';
@@ -56,10 +57,15 @@ interface Batch {
 
 const progressName = (name: string) => `(follow_up) ${name}`;
 
+const markOfId = (id: string) => FOLLOW_UP_KEY + digest(id);
+const isMine = (mail: Mail, { own }: Progress) => mail.isOwn || own.includes(mail.sender);
+
 /** A mail's mark, which is the same for each copy of the mail in any folder or account. */
 function markOf({ messageId, sender, subject, addressees, sentAt }: Mail): string {
-  return FOLLOW_UP_KEY + digest(bareId(messageId) ?? canonicalJson([sender, subject, addressees, sentAt]));
+  return markOfId(bareId(messageId) ?? canonicalJson([sender, subject, addressees, sentAt]));
 }
+
+const refusalMark = (mail: Mail) => `${markOf(mail)} refused`;
 
 async function read(state: State, name: string, account: MailAccount): Promise<Reading> {
   const own = ownAddresses(account);
@@ -105,10 +111,10 @@ async function take(state: State, batch: Batch, reading: Reading, place: FollowU
   if (state.journal.summary.followed.has(key) || batch.marks.has(key)) return;
   const refuse = (why: string, fix: string) => {
     const what = `The mail ${quoted(mail.subject)} from ${mail.sender || 'an unclear sender'} in ${mail.folder}`;
-    reportFirstTime(state, batch, `${key} refused`, `${what} is not watched: ${why}`, fix);
+    reportFirstTime(state, batch, refusalMark(mail), `${what} is not watched: ${why}`, fix);
   };
   if (mail.isDraft) return refuse('it is a draft', 'Send it, and put the sent mail there.');
-  if (!mail.isOwn && !before.own.includes(mail.sender))
+  if (!isMine(mail, before))
     return refuse(
       'it is not your own',
       `Put the mail that you sent there. If that address is yours, add it to mail.${name}.aliases.`,
@@ -133,7 +139,34 @@ async function take(state: State, batch: Batch, reading: Reading, place: FollowU
   );
 }
 
+/**
+ * Gmail labels a whole conversation at once. This marks the mails that only came along, so that they make neither a
+ * watcher nor a complaint.
+ */
+function passOverHistory(state: State, batch: Batch, { news, before }: Reading): void {
+  const { followed } = state.journal.summary;
+  const mine = (mail: Mail) => isMine(mail, before);
+  const mails = [...news.folders.values()].flatMap((folder) => [...folder.mails.values()]);
+  for (const conversation of conversationsIn(mails.filter(({ isDraft }) => !isDraft))) {
+    const isFollowed = conversation.some(
+      (mail) => mine(mail) || mail.repliesTo.some((id) => followed.has(markOfId(id))),
+    );
+    const partners = conversation.filter(mine).flatMap(({ addressees }) => addressees);
+    // Any other mail may be from an address of the user's that `aliases` lacks, which the user must be told.
+    const isFromPartner = ({ sender, recipients }: Mail) =>
+      partners.includes(sender) || recipients.some((address) => before.own.includes(address));
+    for (const mail of conversation) {
+      const isHistory = mine(mail)
+        ? isSuperseded(mail, conversation, mine)
+        : isFollowed && isFromPartner(mail);
+      const mark = mine(mail) ? markOf(mail) : refusalMark(mail);
+      if (isHistory && !followed.has(mark)) batch.marks.add(mark);
+    }
+  }
+}
+
 async function takeFrom(state: State, batch: Batch, reading: Reading): Promise<Progress> {
+  passOverHistory(state, batch, reading);
   const cursors = { ...reading.before.cursors };
   for (const place of reading.folders) {
     const { cursor, mails } = reading.news.folders.get(place.folder.path) ?? {};

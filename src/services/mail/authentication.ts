@@ -57,6 +57,19 @@ export function isOurServer(server: string, authservId: string): boolean {
   return server === ours || (ours !== NO_ID && server.endsWith(`.${ours}`));
 }
 
+/**
+ * Tells whether the topmost DMARC verdict is a failure. Without `authservId` any server's verdict counts, because a
+ * forger gains nothing by writing a failure.
+ */
+export function hasFailedDmarc(headers: readonly string[], authservId: string | undefined): boolean {
+  const verdict = headers
+    .flatMap((header) => decidingHeader([header]) ?? [])
+    .filter(({ server }) => authservId === undefined || isOurServer(server, authservId))
+    .flatMap(({ verdicts }) => verdicts)
+    .find((each) => each.startsWith('dmarc='));
+  return verdict === 'dmarc=fail';
+}
+
 /** Tells whether the account's own server verified the sender's domain by DMARC or aligned DKIM. */
 export function isAuthenticated(headers: readonly string[], authservId: string, sender: string): boolean {
   const header = decidingHeader(headers);

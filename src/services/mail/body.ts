@@ -3,6 +3,7 @@ import PostalMime from 'postal-mime';
 import { readPage } from '../../content/html/read-page.js';
 import { MAX_RESPONSE_BYTES, MIB } from '../../core/limits.js';
 import { folded } from '../../core/text.js';
+import { type Gesture, gestureIn } from './gestures.js';
 import { bareId } from './mail.js';
 import { repairWindows1252 } from './windows-1252.js';
 
@@ -26,6 +27,7 @@ export interface Outline {
   /** This list has the content type of every part. */
   types: string[];
   hasAttachment: boolean;
+  gesture?: Gesture;
   /** These Message-IDs belong to the mails that are enclosed in this mail. */
   enclosedIds: string[];
   /** This phrase tells the user why some of the mail's text cannot be read. */
@@ -108,7 +110,7 @@ export function outlineOf(structure: MessageStructureObject | undefined, mayBeBo
     }
   };
   visit(structure, []);
-  return outline;
+  return { ...outline, gesture: gestureIn(structure) };
 }
 
 async function decoded({ node }: TextPart, content: Buffer): Promise<NonNullable<Body['main']>> {

@@ -78,8 +78,20 @@ export function isBounce(sign: BounceSign, body: { text: string; types: string[]
   );
 }
 
-const AWAY_SUBJECT =
-  /^(automatic reply|auto[- ]?(reply|response|svar)|out of (the )?office( (auto)?reply)?|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|resposta automática|risposta automatica|automatisch antwoord|automatiskt? svar)\s*:/i;
+const AWAY_WORDS =
+  /automatic reply|auto[- ]?(reply|response|svar)|out[- ]of[- ](the[- ])?office( (auto[- ]?)?reply| message| notice)?|automatische antwort|abwesenheitsnotiz|réponse automatique|respuesta automática|resposta automática|risposta automatica|automatisch antwoord|automatiskt? svar/
+    .source;
+/** The words must be the whole subject or a label before it, because a person may write "Out of office plans". */
+const AWAY_SUBJECT = new RegExp(String.raw`^[[(]?(${AWAY_WORDS})\s*([:：\])]|[.!]?$|re:)`, 'i');
+/** A person could write these subjects too, so they count only on mail that is marked as automated. */
+const AUTOMATED_AWAY_SUBJECT = anyOf(
+  new RegExp(String.raw`^(${AWAY_WORDS})\s*([-–(,]|(until|till|from)\b)`),
+  /^[^:]{1,80}\b(is|am) (currently )?out of (the )?office\b/,
+);
+/** Notes and Domino write "AUTO: Ann is out of the office (returning Monday)", and translate all but the prefix. */
+const NOTES_AWAY_SUBJECT =
+  /^AUTO: .*(\bout of (the )?office\b|\bist außer Haus\b|\best absente?\b|\((returning|Rückkehr|retour)\b)/;
+const LEADING_TAGS = /^(\[[^\]]*\]\s*)+/;
 const PREFIX = /^([^:：]{1,60}?)\s*[:：]/;
 /** Mail programs put one of these prefixes before the subject of a forward or a reply. */
 export const FORWARD_OR_REPLY_PREFIX =
@@ -93,8 +105,17 @@ function isExchangeAway(header: Header, sender: string, subject: string): boolea
   if (!/mailbox rules agent/i.test(header('x-ms-exchange-generated-message-source'))) return false;
   const ruleOwner = header('x-ms-exchange-inbox-rules-loop').toLowerCase();
   if (header('resent-from') !== '' || (ruleOwner !== '' && !ruleOwner.includes(sender))) return false;
-  const prefix = PREFIX.exec(subject.replace(/^(\[[^\]]*\]\s*)+/, ''))?.[1];
+  const prefix = PREFIX.exec(subject.replace(LEADING_TAGS, ''))?.[1];
   return prefix !== undefined && !FORWARD_OR_REPLY_PREFIX.test(prefix);
+}
+
+function hasAwaySubject(header: Header, subject: string): boolean {
+  const isAutomated =
+    /^auto-/i.test(header('auto-submitted')) || /^(bulk|junk)\b/i.test(header('precedence'));
+  const patterns = [AWAY_SUBJECT, NOTES_AWAY_SUBJECT, ...(isAutomated ? [AUTOMATED_AWAY_SUBJECT] : [])];
+  // A gateway may put a tag such as "[EXTERNAL]" before the subject.
+  const forms = [subject.trim(), subject.replace(LEADING_TAGS, '').trim()];
+  return patterns.some((pattern) => forms.some((form) => pattern.test(form)));
 }
 
 export function isAwayMessage(header: Header, sender: string, subject: string): boolean {
@@ -102,7 +123,7 @@ export function isAwayMessage(header: Header, sender: string, subject: string): 
     /^auto-replied/i.test(header('auto-submitted')) ||
     /^auto[_-]reply/i.test(header('precedence')) ||
     header('x-autoreply') + header('x-autorespond') !== '' ||
-    AWAY_SUBJECT.test(subject) ||
+    hasAwaySubject(header, subject) ||
     isExchangeAway(header, sender, subject)
   );
 }

@@ -61,7 +61,16 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
       `${account.host}: ${serverText}`,
       `Check security and port of mail.${name}. The password was not sent.`,
     );
-  if (codeOf(error) && !responseText) return networkFailure(error, account.host);
+  if (codeOf(error) && !responseText) {
+    const failure = networkFailure(error, account.host);
+    if (failure.reason !== 'tls') return failure;
+    // The general advice names SSL_CERT_FILE, which has no effect on an account that has a ca_file.
+    return new Problem(
+      'tls',
+      failure.message,
+      `Check the server's certificate and the host name. If its authority is private, or it does not send its intermediate certificate, put that certificate in the PEM file that mail.${name}.ca_file names.`,
+    );
+  }
   return new Problem(
     'mailbox',
     `${account.host} refused a request: ${serverText}`,

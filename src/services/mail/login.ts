@@ -1,12 +1,24 @@
 import { Problem } from '../../core/errors.js';
 import type { Values } from '../../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../../core/limits.js';
+import { certificatesIn, trustOnly, usualTrust } from '../../system/authorities.js';
 import { readText } from '../../system/read-text.js';
 import type { Home } from '../../store/home.js';
 import type { serverFields } from '../../store/config-fields.js';
 
 type Server = Values<typeof serverFields>;
 type Security = NonNullable<Server['security']>;
+
+function trustOf(home: Home, { ca_file: file }: Server) {
+  if (!file) return usualTrust(home.world.env);
+  const authorities = certificatesIn(readText(home.resolve(file), MAX_SETTINGS_BYTES) ?? '');
+  if (authorities.length > 0) return trustOnly(authorities);
+  throw new Problem(
+    'tls',
+    `ca_file ${file} is missing or empty`,
+    'Give a file in PEM format, in config.toml.',
+  );
+}
 
 /**
  * Works out how to reach an IMAP or SMTP server. The port and `security` each default from the other, but `security`
@@ -15,10 +27,12 @@ type Security = NonNullable<Server['security']>;
 export function transportOf(home: Home, server: Server, usualPorts: Record<Security, number>) {
   const security =
     server.security ?? ((server.port ?? usualPorts.tls) === usualPorts.tls ? 'tls' : 'starttls');
-  const ca = server.ca_file && readText(home.resolve(server.ca_file), MAX_SETTINGS_BYTES);
-  if (server.ca_file && !ca)
-    throw new Problem('tls', `ca_file ${server.ca_file} is missing or empty`, 'Correct it in config.toml.');
-  return { security, port: server.port ?? usualPorts[security], tls: { ca, rejectUnauthorized: true } };
+  const secureContext = security === 'none' ? undefined : trustOf(home, server).secureContext;
+  return {
+    security,
+    port: server.port ?? usualPorts[security],
+    tls: { secureContext, rejectUnauthorized: true },
+  };
 }
 
 export async function credentialsOf(

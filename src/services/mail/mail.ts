@@ -4,6 +4,7 @@ import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { normalAddress } from './addresses.js';
 import { type BounceSign, bounceSign, isAcknowledgement, isAwayMessage } from './classify.js';
+import { isReadReceipt, mayBeGesture } from './gestures.js';
 import { repairWindows1252 } from './windows-1252.js';
 
 /** These headers identify a mail that has no Message-ID. Stored identities depend on this list, so do not change it. */
@@ -33,9 +34,12 @@ const OTHER_HEADERS = [
   'x-ms-exchange-inbox-rules-loop',
   'x-delivery-context',
   'x-loop',
+  'content-disposition',
 ];
 const OTHER_HEADER_LINES = new RegExp(`^(${OTHER_HEADERS.join('|')}):.*\\r?\\n([ \\t].*\\r?\\n)*`, 'gim');
 export const HEADERS = [...IDENTITY_HEADERS, ...OTHER_HEADERS];
+
+const OUR_MESSAGE_ID = /^<e-[0-9a-z-]{10,}(\.r[0-9a-f]{24})?@/;
 
 /** A `Mail` holds the facts that are known from a mail's headers and flags, without its body. */
 export interface Mail {
@@ -73,6 +77,11 @@ export interface Mail {
   isAwayMessage: boolean;
   /** The mail is a help desk's automatic "We got your message". */
   isAcknowledgement: boolean;
+  isReadReceipt: boolean;
+  /** Only the mail's parts can show whether it is a reaction or a calendar's answer. */
+  mayBeGesture: boolean;
+  /** The Message-ID has the form that an `email` channel gives its messages. */
+  hasWatchersId: boolean;
   bounceSign: BounceSign;
 }
 
@@ -145,6 +154,9 @@ export async function parseHeaders(
     isBulk: /^(bulk|junk)\b/i.test(first('precedence')),
     isAcknowledgement: isAcknowledgement(first),
     isAwayMessage: isAwayMessage(first, sender, subject),
+    isReadReceipt: isReadReceipt(first('content-type')),
+    mayBeGesture: mayBeGesture(first('content-type'), first('content-disposition')),
+    hasWatchersId: OUR_MESSAGE_ID.test(messageId ?? ''),
     bounceSign: bounceSign(first, sender, subject),
   };
 }

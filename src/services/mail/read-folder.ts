@@ -1,11 +1,11 @@
-import type { FetchMessageObject, SearchObject } from 'imapflow';
+import type { FetchMessageObject } from 'imapflow';
 import { DAY } from '../../core/duration.js';
 import { MIB } from '../../core/limits.js';
 import type { Instant } from '../../core/time.js';
 import { type Body, bodyOf, type Outline, outlineOf } from './body.js';
 import type { Connection } from './connection.js';
 import { HEADERS, type Mail, parseHeaders } from './mail.js';
-import { type Fetch, fetchRange, fetchUids, searchUids } from './requests.js';
+import { type Fetch, fetchRange, fetchUids, messageIdSearch, searchUids } from './requests.js';
 
 /**
  * A cursor records how far a folder has been read. The UID in `next` is valid only while the folder's UIDVALIDITY
@@ -93,8 +93,8 @@ async function earlierUids(client: Connection, interests: Interest[], high: numb
     await fetchRange(client, `${lowest}:${high}`, { query: { internalDate: true }, take });
   }
   for (const id of new Set(interests.flatMap(({ repliesTo }) => repliesTo ?? []))) {
-    const or: SearchObject[] = [{ header: { 'in-reply-to': id } }, { header: { references: id } }];
-    for (const uid of await searchUids(client, { or }, 1, high)) recent.add(uid);
+    const replies = messageIdSearch(id, 'in-reply-to', 'references');
+    for (const uid of await searchUids(client, replies, 1, high)) recent.add(uid);
   }
   return [...recent];
 }

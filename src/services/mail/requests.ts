@@ -82,3 +82,11 @@ export async function fetchUids(client: Connection, uids: number[], fetch: Fetch
   const present = new Set(await searchUids(client, {}, Math.min(...missed), Math.max(...missed)));
   return missed.filter((uid) => present.has(uid));
 }
+
+/**
+ * Builds a search for a Message-ID in any of these headers. Some servers match only the whole value with its angle
+ * brackets, and some mail programs leave the brackets out, so both forms are asked for.
+ */
+export function messageIdSearch(id: string, ...headers: string[]): SearchObject {
+  return { or: headers.flatMap((name) => [`<${id}>`, id].map((form) => ({ header: { [name]: form } }))) };
+}

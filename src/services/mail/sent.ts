@@ -5,7 +5,7 @@ import type { Connection } from './connection.js';
 import { listFolders } from './folders.js';
 import { bareId, type Mail } from './mail.js';
 import { dayBefore, HEADER_QUERY, toMail } from './read-folder.js';
-import { fetchUids, searchUids } from './requests.js';
+import { fetchUids, messageIdSearch, searchUids } from './requests.js';
 
 const HIGHEST_UID = 2 ** 32 - 1;
 
@@ -24,7 +24,8 @@ export async function readSent(
       'the mailbox has no Sent folder',
       'Name the sender yourself: watchers add mail_search from:ADDRESS',
     );
-  const query = 'id' in wanted ? { header: { 'message-id': wanted.id } } : { since: dayBefore(wanted.since) };
+  const query =
+    'id' in wanted ? messageIdSearch(wanted.id, 'message-id') : { since: dayBefore(wanted.since) };
   const mails: Mail[] = [];
   for (const { path } of folders) {
     const { exists, uidNext } = await client.openReadOnly(path);

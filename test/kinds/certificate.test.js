@@ -1,0 +1,125 @@
+import { execFileSync } from 'node:child_process';
+import https from 'node:https';
+import tls from 'node:tls';
+import { describe, expect, test } from 'vitest';
+import { DAY, has, HOUR, TestHome } from '../support/home.js';
+import { closedPort, listen, smtpServer, webServer } from '../support/servers.js';
+
+const AUTHORITY = 'basicConstraints=CA:TRUE';
+const TRUSTING = ['--ca-file', 'root.pem'];
+
+/** Makes a home with an authority named "root". A certificate of 0 days ends as it begins. */
+function withAuthority() {
+  const t = new TestHome();
+  const openssl = (words) => execFileSync('openssl', words.split(' '), { cwd: t.directory, stdio: 'pipe' });
+  const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
+  const root = (name) =>
+    openssl(`req -x509 ${key} -days 900 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`);
+  const sign = (name, issuer, days, extension) => {
+    t.write('extension', extension);
+    return String(
+      openssl(
+        `x509 -req -in ${name}.csr -days ${days} -CA ${issuer}.pem -CAkey ${issuer}.key -extfile extension`,
+      ),
+    );
+  };
+  const issue = (name, issuer, days, extension = 'subjectAltName=DNS:localhost,IP:127.0.0.1') => {
+    openssl(`req ${key} -subj /CN=${name} -keyout ${name}.key -out ${name}.csr`);
+    t.write(`${name}.pem`, sign(name, issuer, days, extension));
+    return { key: t.read(`${name}.key`), cert: t.read(`${name}.pem`) + t.read(`${issuer}.pem`) };
+  };
+  const watch = async (server, flags = TRUSTING) =>
+    t.add('certificate', `localhost:${await listen(tls.createServer(server))}`, ...flags);
+  root('root');
+  return { t, openssl, root, sign, issue, watch };
+}
+
+describe.runIf(has('openssl'))('certificates', () => {
+  test('a certificate, or one on its path, ends soon or is not valid; silence is a problem', async () => {
+    const { t, issue, watch } = withAuthority();
+    issue('middle', 'root', 5, AUTHORITY);
+    const [good, expired] = [issue('good', 'root', 60), issue('expired', 'root', 0)];
+    const byName = { ...expired, SNICallback: (_name, done) => done(null, tls.createSecureContext(good)) };
+    const sound = await watch(byName);
+    const cases = [
+      [sound, 'not_yet', /ends \d{4}-\d\d-\d\d, in 59 days$/],
+      [await watch(expired), 'yes', /ended .* it has expired/],
+      [await watch(issue('leaf', 'middle', 60)), 'yes', /of middle, in the chain .* in 4 days$/],
+      [await watch(good, []), 'maybe', /no trusted authority/],
+      [await t.add('certificate', `127.0.0.1:${await closedPort()}`), 'could_not_check', /refused/],
+      [await t.add('certificate', `127.0.0.1:${(await webServer()).port}`), 'could_not_check', /TLS/],
+    ];
+    for (const [id, answer, seen] of cases)
+      expect(await t.json('check', id)).toMatchObject({ answer, seen: expect.stringMatching(seen) });
+    t.travel(47 * DAY);
+    expect(await t.answer(sound)).toBe('yes');
+  });
+
+  test('an ended, cross-signed copy of the trusted root does not count', async () => {
+    const { t, openssl, root, sign, issue, watch } = withAuthority();
+    root('old');
+    openssl('req -new -key root.key -subj /CN=root -out root.csr');
+    issue('middle', 'root', 400, AUTHORITY);
+    const { key, cert } = issue('leaf', 'middle', 60);
+    const id = await watch({ key, cert: cert + sign('root', 'old', 0, AUTHORITY) });
+    expect([await t.told(), await t.answer(id)]).toEqual([[], 'not_yet']);
+  });
+
+  test.each([
+    [7, 4 * DAY, 2 * DAY],
+    [45, 32 * DAY, 2 * DAY],
+  ])('a certificate of %i days fires only after its usual renewal', async (days, quiet, more) => {
+    const { t, issue, watch } = withAuthority();
+    const id = await watch(issue('leaf', 'root', days));
+    t.travel(quiet);
+    expect(await t.told()).toEqual([]);
+    t.travel(more);
+    expect(await t.told()).toEqual([`triggered ${id}`]);
+  });
+
+  test.each([
+    ['a valid certificate for its own name', 'root', 60, 'DNS:portal.example'],
+    ['an expired certificate for its own name', 'stranger', 0, 'DNS:portal.example'],
+    ['a certificate that it made for our name', 'stranger', 60, 'DNS:localhost'],
+  ])('a portal with %s is one maybe, and a problem after a day', async (_, issuer, days, name) => {
+    const { t, root, issue, watch } = withAuthority();
+    root('stranger');
+    const id = await watch(issue('portal', issuer, days, `subjectAltName=${name}`));
+    expect([await t.told(), await t.told()]).toEqual([[`maybe ${id}`], []]);
+    t.travel(DAY + HOUR);
+    expect(await t.told()).toEqual([`could_not_check ${id}`]);
+  });
+
+  test.each([
+    ['SSL_CERT_FILE', 'store/root.pem'],
+    ['SSL_CERT_DIR', 'store'],
+  ])('an authority in %s is trusted by certificate, http, IMAP and SMTP', async (variable, place) => {
+    const { t, issue } = withAuthority();
+    const keys = issue('leaf', 'root', 60);
+    t.write('store/root.pem', t.read('root.pem'));
+    t.env[variable] = t.path(place);
+    const port = await listen(https.createServer(keys, (_request, response) => response.end('hello')));
+    const imap = await listen(
+      tls.createServer(keys, (socket) => socket.end('* BYE Too many connections\r\n')),
+    );
+    const relay = await smtpServer(keys);
+    const account = `[mail.a]\nhost = "localhost"\nport = ${imap}\nsecurity = "tls"\nuser = "a"\npassword = "secret"\n`;
+    t.config(account + relay.config('security = "starttls"'));
+    expect(await t.answer(await t.add('certificate', `localhost:${port}`))).toBe('not_yet');
+    const id = await t.add('http', `https://localhost:${port}/`, '--text', 'hello');
+    expect([await t.told(), relay.mails.length]).toEqual([[`triggered ${id}`], 1]);
+    const mail = await t.json('check', await t.add('mail_search', 'from:bob@client.example'));
+    expect(mail.cause).toBe('throttled');
+  });
+
+  test('the advice for a missing intermediate certificate works', async () => {
+    const { t, issue } = withAuthority();
+    issue('middle', 'root', 400, AUTHORITY);
+    const keys = { key: issue('leaf', 'middle', 60).key, cert: t.read('leaf.pem') };
+    const port = await listen(https.createServer(keys, (_request, response) => response.end('hello')));
+    const id = await t.add('http', `https://localhost:${port}/`, '--text', 'hello');
+    const { stdout, stderr } = await t.run('check', id);
+    expect(stdout + stderr).toMatch(/intermediate certificate.*SSL_CERT_FILE/s);
+    expect(await t.told({ env: { SSL_CERT_FILE: t.path('middle.pem') } })).toEqual([`triggered ${id}`]);
+  });
+});
