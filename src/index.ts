@@ -149,7 +149,8 @@ export function openWatchers({
     pause: async (options) => pause(home(), options),
     resume: async () => resume(home()),
     async calendar() {
-      const { calendarItems, toICalendar } = await import('./operations/ledger/calendar.js');
+      const { calendarItems } = await import('./operations/ledger/calendar.js');
+      const { toICalendar } = await import('./operations/ledger/icalendar.js');
       return toICalendar(calendarItems(home()), world.now());
     },
     today: async () => today(home()),

@@ -195,3 +195,34 @@ test.runIf(hasReader)(
     expect((await read()).map(([uid]) => uid)).toEqual(events.map(([uid]) => uid));
   },
 );
+
+test('the calendar has a component when it is empty, the coming dates of a loop with their alarms, and updates', async () => {
+  const t = new TestHome(BERLIN);
+  t.travelTo('2027-01-04T12:00Z');
+  const text = async () => (await t.ok('calendar')).stdout;
+  expect(await text()).toMatch(/BEGIN:VTIMEZONE[^]*END:VTIMEZONE\r\nEND:VCALENDAR\r\n$/);
+
+  await t.ok('ledger', 'add', 'Rent', '--due', '2027-01-31', '--repeat', '3 months', '--lead', '7d,1d');
+  const date = await t.add('date_reached', '2027-02-01', '--escalate', 'a\n'.repeat(120));
+  const lines = (await text()).split('\r\n');
+  expect(lines.filter((line) => line.endsWith('\\') || Buffer.byteLength(line) > 75)).toEqual([]);
+  expect(lines.filter((line) => line.startsWith('DTSTART')).map((line) => line.slice(-8))).toEqual([
+    '20270131',
+    '20270201',
+    '20270430',
+    '20270731',
+    '20271031',
+  ]);
+  expect(lines.filter((line) => line.startsWith('TRIGGER')).slice(0, 2)).toEqual([
+    'TRIGGER;VALUE=DATE-TIME:20270124T080000Z',
+    'TRIGGER;VALUE=DATE-TIME:20270130T080000Z',
+  ]);
+
+  const sequences = async () =>
+    [...(await text()).matchAll(/SEQUENCE:(\d+)/g)].map(([, each]) => Number(each));
+  const before = await sequences();
+  t.travel(60_000);
+  await t.ok('ledger', 'update', 'Rent', '--due', '2027-01-30');
+  await t.ok('edit', date, '--date', '2027-02-02');
+  expect((await sequences()).map((each, index) => each > before[index])).toEqual(before.map(() => true));
+});

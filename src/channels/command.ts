@@ -38,7 +38,7 @@ export const command = defineChannel({
           )
         : await runChild(words, { ...options, signal });
       if (!result || result.code === 0) return 'taken';
-      const error = `${table}.command ${describeEnd(result)}${lastLineSuffix(result.stderr, home.secrets.redact)}`;
+      const error = `${table}.command ${describeEnd(result)}${lastLineSuffix(result.stderr, home.secrets.redactOutput)}`;
       return {
         error,
         in_doubt: result.code === null,

@@ -1,5 +1,6 @@
 import { field, required } from '../core/fields.js';
 import { aroundLinks } from '../messages/links.js';
+import { packageVersion } from '../system/paths.js';
 import { defineChannel } from './channel.js';
 import { post, secretUrl } from './post.js';
 
@@ -26,11 +27,15 @@ export const discord = defineChannel({
     const url = await secretUrl(home, config.url, `${table}.url`);
     // Without `wait=true`, Discord reports no error for a message that it failed to save.
     url.searchParams.set('wait', 'true');
+    // Discord asks every client for a User-Agent of this form.
+    const headers = {
+      'user-agent': `DiscordBot (https://watchers.invalid, ${packageVersion()})`,
+    };
     return {
       send(rendered, _recipient, signal) {
         const content = escaped(rendered.within((draft) => escaped(draft).length <= LIMIT));
         const body = JSON.stringify({ content, allowed_mentions: { parse: [] }, flags: SUPPRESS_EMBEDS });
-        return post(home, { url, signal, body }, (answer) => answer.retry_after);
+        return post(home, { url, signal, body, headers }, (answer) => answer.retry_after);
       },
     };
   },

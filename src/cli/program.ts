@@ -1,14 +1,13 @@
-import fs from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { plain } from '../core/text.js';
-import { packageFile } from '../system/paths.js';
+import { packageVersion } from '../system/paths.js';
 import { defineSweep } from './commands/sweep.js';
 import { Cli, examples, withHome } from './define.js';
 import type { Surroundings } from './terminal.js';
 
 export async function runProgram(args: string[], surroundings: Surroundings): Promise<number> {
   const { world } = surroundings;
-  const { version } = JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
+  const version = packageVersion();
   let help = '';
   const program = withHome(new Command('watchers'))
     .description('Tell me when this happens: one question on a schedule, one message with the next action.')

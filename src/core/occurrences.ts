@@ -58,6 +58,10 @@ export function* occurrences(
   }
 }
 
+/** Gives the time of the notice that comes `lead` days before a due date. */
+export const leadTime = (due: Instant, lead: number, zone: string) =>
+  atMinuteOfDay(plusCalendar(due, { days: -lead }, zone), LEAD_MINUTE, zone);
+
 export interface LoopNotice {
   at: Instant;
   due: Instant;
@@ -77,11 +81,7 @@ export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotic
   let latest: LoopNotice[] = [];
   for (const due of occurrences(loop, zone)) {
     if (due - reach > now) break;
-    const ahead = leads.map((lead) => ({
-      at: atMinuteOfDay(plusCalendar(due, { days: -lead }, zone), LEAD_MINUTE, zone),
-      due,
-      lead,
-    }));
+    const ahead = leads.map((lead) => ({ at: leadTime(due, lead, zone), due, lead }));
     for (const notice of [
       ...ahead.filter(({ at }) => at >= since && at < due),
       { at: due, due, lead: undefined },

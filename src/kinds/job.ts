@@ -28,7 +28,7 @@ const NEWLINE = 10;
 
 function linesOf(output: Buffer, { secrets }: Home): string[] {
   return secrets
-    .redact(plain(output.toString()))
+    .redactOutput(plain(output.toString()))
     .split('\n')
     .filter((line) => line.trim() !== '');
 }

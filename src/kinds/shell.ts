@@ -5,6 +5,7 @@ import { commandText, wordsOf } from '../core/command-line.js';
 import { Problem } from '../core/errors.js';
 import { field, required, tuning, type Values } from '../core/fields.js';
 import { cut, plain } from '../core/text.js';
+import { masked } from '../secrets/inline.js';
 import { authorise, locateProgram, readAllowlist } from '../services/allowlist.js';
 import { describeEnd, lastLineSuffix, runChild, type ChildResult } from '../system/child.js';
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
@@ -52,7 +53,7 @@ async function judge(
   context: Context<Config, Baseline>,
 ): Promise<Answer<Baseline>> {
   const { secrets } = context.home;
-  const { redact } = secrets;
+  const redact = secrets.redactOutput;
   const { code, stdout, stderr, overflowed } = result;
   const said =
     code === 0
@@ -85,7 +86,7 @@ async function judge(
       text: textOf(stdout),
       notation: 'point',
       what: `the output of ${name}`,
-      source: commandText(config.command),
+      source: masked(commandText(config.command)),
       fix: 'Have it print one number, with a decimal point.',
     } as const;
     const answer = answerToBounds(config, measured, secrets);
@@ -109,7 +110,7 @@ export const shell = defineKind<typeof fields, Baseline>({
   fields,
   reportsState: ({ changed }) => !changed,
   title: (config) =>
-    cut(commandText(config.command), 80) + (hasBounds(config) ? ` is ${boundsText(config)}` : ''),
+    cut(masked(commandText(config.command)), 80) + (hasBounds(config) ? ` is ${boundsText(config)}` : ''),
   whyInvalid: (config) =>
     atMostOne(config, 'match', 'changed') ??
     atMostOne(config, 'changed', 'fails') ??
@@ -130,6 +131,7 @@ export const shell = defineKind<typeof fields, Baseline>({
     const { home, signal } = context;
     const [name, ...args] = wordsOf(config.command);
     const cwd = home.resolve(config.cwd ?? home.directory);
+    home.secrets.hideThoseIn(commandText(config.command));
     authorise(
       home,
       context.shared('allowlist', () => readAllowlist(home)),

@@ -37,7 +37,7 @@ export const tmux = defineKind<typeof fields, Memory>({
   admit: ({ match }) => admitPattern(match),
   verify: (_config, home) => locateProgram(home, 'tmux'),
   async check({ session, match, unchanged_for: quietFor, socket }, before, { home, signal, now }) {
-    const { redact } = home.secrets;
+    const redact = home.secrets.redactOutput;
     // Without "=", tmux would take "build" to mean "build-old".
     const target = `=${session.includes(':') ? session : `${session}:`}`;
     const server = socket ? ['-S', home.resolve(socket)] : [];

@@ -3,7 +3,8 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { SECOND } from '../core/duration.js';
 import { explain } from '../core/errors.js';
 import { cut, oneLine } from '../core/text.js';
-import type { JsonObject } from '../core/values.js';
+import { isObject, type JsonObject } from '../core/values.js';
+import { maskedConfig } from '../secrets/inline.js';
 import type { Home } from '../store/home.js';
 import { formatJson } from '../store/json.js';
 import { allowedProject } from '../store/project.js';
@@ -18,6 +19,18 @@ const PROGRESS_EVERY = SECOND;
 /** Applies the project that a call names. A server that is confined to another project refuses the call. */
 function forCall(home: Home, { project: typed }: JsonObject): Home {
   return typeof typed === 'string' ? { ...home, project: allowedProject(typed, home) } : home;
+}
+
+/** Hides the secrets of every entry in a result, since an agent's context is sent to a service and kept in logs. */
+function withMaskedConfigs(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withMaskedConfigs);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [
+      key,
+      key === 'config' && isObject(each) ? maskedConfig(each) : withMaskedConfigs(each),
+    ]),
+  );
 }
 
 /** Rewords advice to run a command as advice to call its tool, with keys in place of flags. */
@@ -60,7 +73,7 @@ export async function serve(openHome: () => Home, version: string): Promise<void
             signal: AbortSignal.any([request.signal, closing.signal]),
             saw: (seen) => (params.message = cut(oneLine(seen), 200)),
           });
-          const text = formatJson(result);
+          const text = formatJson(withMaskedConfigs(JSON.parse(formatJson(result))));
           return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) as JsonObject };
         } catch (error) {
           return { content: [{ type: 'text', text: inToolWords(explain(error)) }], isError: true };

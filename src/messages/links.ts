@@ -1,5 +1,3 @@
-import { shownUrl } from '../secrets/addresses.js';
-import { isSecretName } from '../secrets/names.js';
 import { parseWebUrl } from '../system/http.js';
 
 const LINK = /(https?:\/\/[^\s<>"`\\«»“”]+)/i;
@@ -26,16 +24,10 @@ export function aroundLinks(
   return parts.map(piece).join('');
 }
 
-/** Makes a URL safe to show, by removing its login and any secret query. Returns undefined if the path is secret. */
-export function linkTo(text: unknown, redact = (plain: string) => plain): string | undefined {
+/** Makes a link safe to show: without a login, and without a query or a path that `redact` would change. */
+export function linkTo(text: unknown, redact: (text: string) => string): string | undefined {
   const url = typeof text === 'string' && text.length <= 2000 ? parseWebUrl(text) : undefined;
   if (!url) return undefined;
   const page = url.origin + url.pathname;
-  if (shownUrl(new URL(page)) !== page || redact(page) !== page) return undefined;
-  const rest = url.search + url.hash;
-  const names = [
-    ...url.searchParams.keys(),
-    ...new URLSearchParams(url.hash.includes('=') ? url.hash.slice(1) : '').keys(),
-  ];
-  return names.some(isSecretName) || redact(rest) !== rest ? page : page + rest;
+  return [page + url.search + url.hash, page].find((link) => redact(link) === link);
 }

@@ -1,19 +1,47 @@
-import { isSecretName } from './names.js';
-import { Secrets } from './secrets.js';
+import { unescape } from 'node:querystring';
+import { isSecretName, looksLikeToken } from './recognise.js';
+
+/** Gives the text to put in a secret's place. */
+export type Replacer = (secret: string) => string;
+
+const SHORTEST_PATH_TOKEN = 16;
+const SHORTEST_QUERY_TOKEN = 12;
+const PARTS = /^([a-z][\w+.-]*:\/\/)(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(.*)$/is;
+
+/** Replaces the tokens in a path. A file's extension stays, since "….rss" still says what is watched. */
+export function mapPathTokens(path: string, replace: Replacer): string {
+  return path.replace(/[^/]+/g, (segment) => {
+    const [, stem = '', extension = ''] = /^(.*?)(\.[a-z]{2,4})?$/s.exec(segment) ?? [];
+    return looksLikeToken(unescape(stem), SHORTEST_PATH_TOKEN) ? replace(stem) + extension : segment;
+  });
+}
+
+function mapQuerySecrets(query: string, replace: Replacer): string {
+  return query.replace(
+    /(?<=[?#&])(?:([^=&#]*)=)?([^&#]+)/g,
+    (whole, name: string | undefined, value: string) =>
+      isSecretName(name ?? '') || looksLikeToken(unescape(value), SHORTEST_QUERY_TOKEN)
+        ? whole.slice(0, -value.length) + replace(value)
+        : whole,
+  );
+}
+
+/** Replaces the password of a login. A login with no password is usually a token. */
+function mapLogin(login: string, replace: Replacer): string {
+  const [, user = '', password] = /^([^:]*)(?::(.*))?$/s.exec(login) ?? [];
+  const shownUser = looksLikeToken(user, SHORTEST_QUERY_TOKEN) ? replace(user) : user;
+  return password ? `${shownUser}:${replace(password)}@` : `${shownUser}${password === '' ? ':' : ''}@`;
+}
+
+/** Replaces the secrets of an address as it was typed: its password, and the tokens in its path and query. */
+export function mapAddressSecrets(address: string, replace: Replacer): string {
+  const [, scheme, login, host = '', path = '', query = ''] = PARTS.exec(address) ?? [];
+  if (scheme === undefined) return address;
+  const shownLogin = login === undefined ? '' : mapLogin(login, replace);
+  return scheme + shownLogin + host + mapPathTokens(path, replace) + mapQuerySecrets(query, replace);
+}
 
 /** An address without its login, its query, and the parts of its path that look like tokens. */
 export function shownUrl(url: URL): string {
-  const isToken = (segment: string) =>
-    /^(?=.*\d)(?=.*[a-z])[\w:]{20,}$|^[\da-f-]{32,}$|^(?=.*\d)(?=.*[A-Z])[\w:-]{24,}$/.test(segment);
-  const pathname = url.pathname
-    .split('/')
-    .map((segment) => (isToken(segment) ? '…' : segment))
-    .join('/');
-  return url.origin + pathname + (url.search ? '?…' : '');
-}
-
-/** Registers a URL's password and secret query values for redaction, because a server may echo them. */
-export function hideSecretsOf(url: URL, secrets: Secrets): void {
-  if (url.password) secrets.hide(unescape(url.password));
-  for (const [name, value] of url.searchParams) if (isSecretName(name)) secrets.hide(value);
+  return url.origin + mapPathTokens(url.pathname, () => '…') + (url.search ? '?…' : '');
 }

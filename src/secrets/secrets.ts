@@ -3,16 +3,13 @@ import { explain, messageOf, Problem } from '../core/errors.js';
 import type { Secret } from '../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { isObject, type JsonObject } from '../core/values.js';
-import { describeEnd, runChild, scriptWords } from '../system/child.js';
+import { describeEnd, outputOf, runChild, scriptWords } from '../system/child.js';
 import type { Environment } from '../system/environment.js';
 import { absolutePath } from '../system/paths.js';
 import { readText } from '../system/read-text.js';
+import { HIDDEN, secretsIn, SHORTEST_HIDDEN } from './inline.js';
 
 const COMMAND_TIMEOUT = 10 * SECOND;
-/** Shorter values are not redacted, because they would match inside ordinary words. */
-const SHORTEST_HIDDEN = 4;
-
-export const HIDDEN = '[secret]';
 
 function withHidden(text: string, values: Iterable<string>): string {
   let hidden = text;
@@ -20,6 +17,9 @@ function withHidden(text: string, values: Iterable<string>): string {
     hidden = hidden.replaceAll(value, HIDDEN);
   return hidden;
 }
+
+/** Password managers print the password first and notes below it. */
+const firstLineOf = (output: string) => output.trim().split(/\r?\n/, 1)[0] ?? '';
 
 function formsOf(value: string): string[] {
   // A header's token, or the end of a hook's URL, can be echoed without the rest.
@@ -38,6 +38,8 @@ function formsOf(value: string): string[] {
 export class Secrets {
   readonly #revealed = new Map<string, Promise<string>>();
   readonly #hidden = new Set<string>();
+  /** The commands that have been run for their secret, as JSON. */
+  readonly #commandsRun = new Set<string>();
   #hasHiddenStatic = false;
 
   constructor(
@@ -90,6 +92,11 @@ export class Secrets {
     for (const form of formsOf(value)) this.#hidden.add(form);
   }
 
+  /** Registers the secrets of a watcher's own address or command, because the server or program may repeat them. */
+  hideThoseIn(text: string): void {
+    for (const secret of secretsIn(text)) this.hide(secret);
+  }
+
   /**
    * Hides secrets in text that will be stored or shown. Call it before shortening the text. Checks judge the
    * unredacted text.
@@ -98,6 +105,22 @@ export class Secrets {
     if (!this.#hasHiddenStatic) this.#hideStatic();
     return withHidden(text, this.#hidden);
   };
+
+  /**
+   * Redacts what a local program printed. Such a program can read any of the user's secrets, so this also runs the
+   * commands that give secrets, once each.
+   */
+  readonly redactOutput = (text: string): string => {
+    for (const secret of text.trim() === '' ? [] : this.declared)
+      if (typeof secret === 'object' && 'command' in secret) this.#hideOutputOf(scriptWords(secret.command));
+    return this.redact(text);
+  };
+
+  #hideOutputOf(words: string[]): void {
+    if (this.#commandsRun.has(JSON.stringify(words))) return;
+    this.#commandsRun.add(JSON.stringify(words));
+    this.hide(firstLineOf(outputOf(words, { env: this.env, cwd: this.home, timeout: COMMAND_TIMEOUT })));
+  }
 
   /**
    * Registers every secret that can be read without running a command. A watched command may print a secret
@@ -157,8 +180,8 @@ export class Secrets {
       throw new Error(
         `its command ${describeEnd(result)}${result.code === 127 ? ' (not found on `path`)' : ''}`,
       );
-    // Password managers print the password first and notes below it.
-    const [firstLine = ''] = result.stdout.toString().trim().split(/\r?\n/, 1);
+    this.#commandsRun.add(JSON.stringify(words));
+    const firstLine = firstLineOf(result.stdout.toString());
     if (!firstLine) throw new Error('its command printed nothing');
     return firstLine;
   }

@@ -7,7 +7,7 @@ import { suggest } from '../core/nearest.js';
 import { quoted } from '../core/text.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { SYSTEM_ZONE } from '../core/zone.js';
-import { isSecretHeader } from '../secrets/names.js';
+import { isSecretHeader } from '../secrets/recognise.js';
 import { parseWebUrl } from '../system/http.js';
 import { readText } from '../system/read-text.js';
 import { channelFields, sectionFields } from './config-fields.js';

@@ -4,6 +4,9 @@ import { WAITING, type ActivePhase, type End, type Life } from '../core/phase.js
 import { timeIfValid, type Instant } from '../core/time.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { FORMAT, questionDigest, type Bookkeeping, type Entry } from '../core/watcher.js';
+import { mapPathTokens } from '../secrets/addresses.js';
+import { masked } from '../secrets/inline.js';
+import { parseWebUrl } from '../system/http.js';
 import type { JournalRecord, PackedSummary, Revision } from './journal-records.js';
 
 /** Before format 3, an entry's `_state` had these fields in place of `life`. */
@@ -87,11 +90,19 @@ function stateFrom(old: OldState, entry: Context): Bookkeeping {
 /** Format 1 included these keys in a question's fingerprint, though they say only how to check. */
 const TUNING_KEYS = ['check_timeout', 'not_yet_codes', 'require_text'];
 
+/** Older formats could make a title from a command with its password, or from an address with its token. */
+function titleFrom(title: string, kind: unknown, { url }: JsonObject): string {
+  if (kind === 'shell' || kind === 'job') return masked(title);
+  const path = parseWebUrl(String(url))?.pathname;
+  return path ? title.replace(path, () => mapPathTokens(path, () => '…')) : title;
+}
+
 /** Migrates an entry of the registry in place, and returns whether the entry changed. */
 export function migrateEntry(entry: unknown): boolean {
   if (!isObject(entry) || !isObject(entry._state) || Number(entry._state.v) >= FORMAT) return false;
   const state = (entry._state = stateFrom(entry._state as unknown as OldState, entry));
-  const { kind, config } = entry;
+  const { kind, config, title } = entry;
+  if (isObject(config) && typeof title === 'string') entry.title = titleFrom(title, kind, config);
   if (isObject(config) && state.def === questionDigest(kind, config))
     state.def = questionDigest(
       kind,

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import type { Command } from '../core/command-line.js';
 import { MAX_OUTPUT_BYTES } from '../core/limits.js';
 import { cut, oneLine } from '../core/text.js';
@@ -120,4 +120,17 @@ export function lastLineSuffix(output: Buffer, redact: (text: string) => string)
   const text = redact(output.toString()).trimEnd();
   const line = oneLine(cut(text.slice(text.lastIndexOf('\n') + 1), 200));
   return line && `: ${line}`;
+}
+
+/** Runs a program while this process waits, and gives its standard output. A program that fails gives no text. */
+export function outputOf(
+  [program = '', ...args]: readonly string[],
+  options: { env: Environment; cwd: string; timeout: number },
+): string {
+  const { status, stdout } = spawnSync(program, args, {
+    ...options,
+    stdio: ['ignore', 'pipe', 'ignore'],
+    killSignal: 'SIGKILL',
+  });
+  return status === 0 ? stdout.toString() : '';
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from './environment.js';
@@ -25,4 +26,8 @@ export function absoluteGlob(pattern: string, base: string, env: Environment): s
 /** A file of the installed package. All built code lies directly in `dist/`. */
 export function packageFile(relative: string): string {
   return path.join(import.meta.dirname, '..', relative);
+}
+
+export function packageVersion(): string {
+  return (JSON.parse(fs.readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
 }

@@ -37,7 +37,8 @@ export const services = {
     open: webService({
       config: (url) => `type = "discord"\nurl = "${url}/api/webhooks/1/${SECRET}?thread_id=7"`,
       throttled: { body: '{"retry_after": 49.5}' },
-      accept({ content, allowed_mentions }, { url }) {
+      accept({ content, allowed_mentions }, { url, headers }) {
+        if (!/^DiscordBot \(https?:\S+, \S+\)/.test(headers['user-agent'])) return 403;
         const hasMarkup = /[*_~`|<>[\]@]|^ *#/m.test(content.replace(/\\./g, '.'));
         const isSafe =
           url.endsWith('?thread_id=7&wait=true') && allowed_mentions.parse.length === 0 && !hasMarkup;
@@ -61,13 +62,14 @@ export const services = {
     }),
   },
   ntfy: {
-    limit: 4096,
+    limit: 3000,
     open: webService({
       config: (url) => `type = "ntfy"\nurl = "${url}/my-topic"\ntoken = "tk_${SECRET}"`,
-      accept({ topic, message, markdown }, { url, headers }) {
+      accept({ topic, message, markdown }, { url, headers, body }) {
         const isSafe =
           url === '/' && topic === 'my-topic' && headers.authorization === `Bearer tk_${SECRET}` && !markdown;
-        return Buffer.byteLength(message) >= 4096 || !isSafe ? 400 : message;
+        // ntfy would take a larger request, but Apple's push service would then drop it.
+        return Buffer.byteLength(body) >= 3000 || !isSafe ? 400 : message;
       },
     }),
   },

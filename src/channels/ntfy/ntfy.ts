@@ -6,12 +6,10 @@ import { post } from '../post.js';
 import { collectTaps } from './taps.js';
 import { fields, messageTopic, replyTopic } from './topics.js';
 
-/** ntfy turns a message of 4,096 bytes into an attachment. The whole JSON request may be twice that size. */
-const MESSAGE_BYTES = 4095;
-const REQUEST_BYTES = 8000;
+/** Apple drops a push of over 4,096 bytes, and ntfy adds its own fields to the title, the text and the buttons. */
+const REQUEST_BYTES = 2999;
 /** A longer link would leave too little of the request for the text. */
-const LONGEST_CLICK = 2048;
-
+const LONGEST_CLICK = 1000;
 const PRIORITIES = { lowest: 1, usual: undefined, highest: 5 };
 const LABELS: Record<Action, string> = {
   done: 'Done',
@@ -53,8 +51,7 @@ export const ntfy = defineChannel({
         };
         const bodyFor = (message: string) => JSON.stringify({ ...rest, message });
         const text = rendered.within(
-          (draft) =>
-            Buffer.byteLength(draft) <= MESSAGE_BYTES && Buffer.byteLength(bodyFor(draft)) <= REQUEST_BYTES,
+          (draft) => Buffer.byteLength(bodyFor(draft)) <= REQUEST_BYTES,
           actions ? '' : rendered.howToAct,
         );
         // JSON goes to the server's root, with the topic in the body: a header could not carry a title with accents.

@@ -7,6 +7,7 @@ import { textOr, type Entry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
 import { kindOf, kinds } from '../../kinds/table.js';
 import { show, type Listed } from '../../operations/watchers/list.js';
+import { maskedConfig } from '../../secrets/inline.js';
 import type { Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
 import { examples, type Cli } from '../define.js';
@@ -16,7 +17,10 @@ type Row = [label: string, value: unknown];
 
 /** Lets every kind hide its secrets in the config, since the entry's own kind may be mistyped. */
 function withoutSecrets(config: JsonObject): JsonObject {
-  return Object.values(kinds).reduce((shown, kind) => kind.shownConfig?.(shown) ?? shown, config);
+  return Object.values(kinds).reduce(
+    (shown, kind) => kind.shownConfig?.(shown) ?? shown,
+    maskedConfig(config),
+  );
 }
 
 function optionRow(entry: Entry, option: NamedOption, home: Home): Row {

@@ -3,6 +3,7 @@ import { field, required } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { linkTo } from '../../messages/links.js';
+import { masked } from '../../secrets/inline.js';
 import { failedNames, unfinished, type CiCheck } from '../../services/github/checks.js';
 import { Github, type Cache } from '../../services/github/client.js';
 import { checksOf, describeUnread, TOKEN_FIX } from '../../services/github/pull-checks.js';
@@ -106,7 +107,7 @@ export const githubPr = defineKind<typeof fields, Memory>({
     parsePull(pr)
       ? undefined
       : `pr ${quoted(pr.replace(/\/\/[^/]*@|\?.*/, '…'))} is not a pull request. Write it like owner/repo#12, or give its URL.`,
-  link: ({ pr }) => linkTo(pr),
+  link: ({ pr }) => linkTo(pr, masked),
   async verify({ pr, when = 'merged' }, home, signal) {
     if (when === 'merged' || when === 'approved') return undefined;
     const reference = parsePull(pr) as PullReference;

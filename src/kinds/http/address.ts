@@ -2,6 +2,7 @@
 import { field, required } from '../../core/fields.js';
 import { linkTo } from '../../messages/links.js';
 import { shownUrl } from '../../secrets/addresses.js';
+import { masked } from '../../secrets/inline.js';
 import type { Settings } from '../../store/config.js';
 import { MOST_PER_ORIGIN, parseWebUrl } from '../../system/http.js';
 
@@ -27,7 +28,7 @@ export const urlHooks = {
     const url = parseWebUrl(String(config.url));
     return url ? { ...config, url: shownUrl(url) } : config;
   },
-  link: ({ url }: { url?: unknown }) => linkTo(url),
+  link: ({ url }: { url?: unknown }) => linkTo(url, masked),
   liveCadence: 5000,
   lane: ({ url }: { url: string }) => ({ name: new URL(url).origin, width: MOST_PER_ORIGIN }),
 };

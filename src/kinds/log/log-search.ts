@@ -178,9 +178,7 @@ export class LogSearch {
     const lines = plain(text.replace(/\r(?=\n|$)/g, '').replaceAll('\r', ' ')).split('\n');
     const places = await searchEach(this.pattern, lines, signal);
     return places.flatMap((at, index) =>
-      at === -1 || index < linesToSkip
-        ? []
-        : [shownLine(lines[index] ?? '', at, (line) => home.secrets.redact(line))],
+      at === -1 || index < linesToSkip ? [] : [shownLine(lines[index] ?? '', at, home.secrets.redactOutput)],
     );
   }
 

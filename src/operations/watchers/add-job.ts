@@ -5,6 +5,7 @@ import { MAX_EVENTS } from '../../core/limits.js';
 import type { Stored } from '../../core/reports.js';
 import type { NewJob } from '../../core/requests.js';
 import { cut, quoted } from '../../core/text.js';
+import { masked } from '../../secrets/inline.js';
 import { authorise, locateProgram, readAllowlist } from '../../services/allowlist.js';
 import type { Home } from '../../store/home.js';
 import { type Launch, launchJob, prepareJob, removeJob } from '../../services/jobs/jobs.js';
@@ -58,7 +59,7 @@ export async function addJob(
   try {
     stored = await add(home, {
       ...request,
-      title: request.title ?? cut(home.secrets.redact(commandText(command)), 80),
+      title: request.title ?? cut(home.secrets.redactOutput(masked(commandText(command))), 80),
       max_events: request.max_events ?? (mode === 'stream' ? MAX_EVENTS : undefined),
       kind: 'job',
       config: { ...request.config, token },

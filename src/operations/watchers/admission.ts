@@ -21,6 +21,7 @@ import { State } from '../../engine/registry/state.js';
 import { kindNamed, validateConfig } from '../../engine/registry/validate.js';
 import type { Kind } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
+import { HIDDEN } from '../../secrets/inline.js';
 import { commandFor, type Home } from '../../store/home.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
 import { schemaProblems } from '../../store/schema-problems.js';
@@ -39,6 +40,11 @@ export async function admitConfig(
   config: JsonObject,
   zone: string | undefined,
 ): Promise<void> {
+  const hidden = ['url', 'command'].find((key) => String(config[key]).includes(HIDDEN));
+  if (hidden)
+    throw new UserError(
+      (nameOf) => `${nameOf(`config.${hidden}`)} has ${HIDDEN} in place of a secret. Give the whole value.`,
+    );
   try {
     await validateConfig(name, config, home.settings).admit?.(config, {
       home,

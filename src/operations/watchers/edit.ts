@@ -10,6 +10,7 @@ import type { StoredEntry } from '../../core/watcher.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
 import { kindNamed } from '../../engine/registry/validate.js';
 import { kindOf } from '../../kinds/table.js';
+import { maskedValue } from '../../secrets/inline.js';
 import type { Home } from '../../store/home.js';
 import { withLinkIds } from '../names.js';
 import { DEFAULT_LIFE } from '../typed-input.js';
@@ -31,6 +32,13 @@ function unset(entry: StoredEntry, typed: string): void {
         `${name('unset')} ${quoted(typed)} is nothing that can be removed. ${suggest(key, removable)}`,
     );
   }
+}
+
+/** Drops the values that only repeat a stored value as it is shown, so that the stored secret stays. */
+function withoutMasked(typed: JsonObject = {}, stored: JsonObject): JsonObject {
+  const isMasked = ([key, value]: [string, unknown]) =>
+    value !== stored[key] && value === maskedValue(key, stored[key]);
+  return Object.fromEntries(Object.entries(typed).filter((pair) => !isMasked(pair)));
 }
 
 /** Merges `changed` into `config`. Setting one key of a pair of alternatives removes the other key. */
@@ -66,7 +74,7 @@ export function edit(
       if (!isObject(entry.config)) entry.config = {};
       for (const name of changes.unset ?? []) unset(entry, name);
       const kind = kindNamed(String(entry.kind));
-      const changed = await input.config(kind, changes.config);
+      const changed = await input.config(kind, withoutMasked(changes.config, entry.config));
       mergeConfig(
         entry.config,
         changed,

@@ -18,7 +18,7 @@ export function logs(home: Home, name: string, { tail = Infinity, before = Infin
   const directory = jobDirectory(home, textOr(entry.config?.token, ''));
   const job = readJob(directory);
   if (!job) throw new UserError(`The output of ${id} is gone. See: watchers history ${id}`, { field: 'id' });
-  const text = home.secrets.redact(plain(readOutput(directory).toString()));
+  const text = home.secrets.redactOutput(plain(readOutput(directory).toString()));
   const all = text === '' ? [] : text.replace(/\n$/, '').split('\n');
   const end = Math.min(all.length, before - 1);
   const start = Math.max(0, end - tail);

@@ -8,7 +8,7 @@ import type { Suggestion } from '../../core/reports.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
-import { hideSecretsOf } from '../../secrets/addresses.js';
+import { masked } from '../../secrets/inline.js';
 import { fetchPage } from '../../services/web/fetch.js';
 import { refusal } from '../../services/web/refusal.js';
 import { commandFor, requireValidConfig, type Home } from '../../store/home.js';
@@ -110,7 +110,7 @@ export async function suggestWatchers(home: Home, address: string, escalate?: st
     throw new UserError(
       'That is not a web address. Start it with http:// or https://, and write a space as %20.',
     );
-  hideSecretsOf(url, home.secrets);
+  home.secrets.hideThoseIn(url.href);
   const { redact } = home.secrets;
   const ideas = await withDeadline(
     TIMEOUT,
@@ -120,7 +120,7 @@ export async function suggestWatchers(home: Home, address: string, escalate?: st
     },
   );
   return ideas.map(({ why, kind, config: { url: own = url.href, ...keys }, next }) => {
-    const target = linkTo(own, redact) === own ? String(own) : 'URL';
+    const target = linkTo(own, (text) => redact(masked(text))) === own ? String(own) : 'URL';
     const flags = Object.entries({ ...keys, escalate: escalate ?? next }).flatMap(
       ([key, value]: [string, unknown]) => [
         `--${key.replaceAll('_', '-')}`,

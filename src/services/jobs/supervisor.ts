@@ -3,8 +3,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { commandText } from '../../core/command-line.js';
 import { messageOf } from '../../core/errors.js';
 import { MAX_OUTPUT_BYTES, MIB } from '../../core/limits.js';
+import { HIDDEN, secretsIn, SHORTEST_HIDDEN } from '../../secrets/inline.js';
 import { signalGroup } from '../../system/child.js';
 import { PRIVATE_FILE, realDisk } from '../../system/disk.js';
 import { identify } from '../../system/process-identity.js';
@@ -29,8 +31,19 @@ realDisk.replaceUnflushed(output, '');
 const child = spawn(program, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
 const endGroup = () => child.pid !== undefined && signalGroup(child.pid, 'SIGKILL');
 
-function keep(chunk: Buffer): void {
+/** Only this process knows the command line, so it hides the passwords in that line before any output is kept. */
+const ownSecrets = secretsIn(commandText([program, ...args])).filter(
+  ({ length }) => length >= SHORTEST_HIDDEN,
+);
+
+function withoutOwnSecrets(chunk: Buffer): Buffer {
+  if (!ownSecrets.some((secret) => chunk.includes(secret))) return chunk;
+  return Buffer.from(ownSecrets.reduce((text, secret) => text.replaceAll(secret, HIDDEN), chunk.toString()));
+}
+
+function keep(given: Buffer): void {
   if (cutShort.runawayAt || cutShort.error) return;
+  const chunk = withoutOwnSecrets(given);
   try {
     if ((printed += chunk.length) > RUNAWAY_BYTES[job.mode]) {
       cutShort.runawayAt = RUNAWAY_BYTES[job.mode] / MIB;

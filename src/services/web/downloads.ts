@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import type { Body } from '../../content/decode.js';
 import { MIB } from '../../core/limits.js';
 import { canonicalJson, groupBy } from '../../core/values.js';
-import { hideSecretsOf } from '../../secrets/addresses.js';
 import type { Home } from '../../store/home.js';
 import { isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
@@ -82,7 +81,7 @@ export class Downloads {
     requests: DownloadRequest[],
     private readonly over: AbortSignal,
   ) {
-    for (const { url } of requests) hideSecretsOf(new URL(url), home.secrets);
+    for (const { url } of requests) home.secrets.hideThoseIn(new URL(url).href);
     for (const [key, group] of groupBy(requests, keyOf)) this.#requests.set(key, mergeRequests(group));
   }
 

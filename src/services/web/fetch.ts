@@ -3,7 +3,7 @@ import { DAY, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
-import { isSecretHeader } from '../../secrets/names.js';
+import { isSecretHeader } from '../../secrets/recognise.js';
 import type { Home } from '../../store/home.js';
 import { redirectOf, type HttpResponse } from '../../system/http.js';
 

@@ -8,11 +8,9 @@ import { isObject } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { checkZone, formatClock, localDay } from '../../core/zone.js';
 import { kindOf } from '../../kinds/table.js';
-import { linkTo } from '../../messages/links.js';
-import { shownUrl } from '../../secrets/addresses.js';
+import { maskedValue } from '../../secrets/inline.js';
 import type { Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
-import { parseWebUrl } from '../../system/http.js';
 import { configKeyOf, inputsFor, OPTION_INPUTS, type Input } from './inputs.js';
 
 export interface StoredInput extends Input {
@@ -37,9 +35,8 @@ function textOf(value: unknown, { field }: Input, zone: string): string {
   return typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : formatJson(value, 0);
 }
 
-function withoutSecrets(text: string, { secrets: { redact } }: Home): string {
-  const url = parseWebUrl(text);
-  return redact(url && linkTo(text, redact) !== url.href ? shownUrl(url) : text);
+function withoutSecrets(key: string, text: string, { secrets: { redact } }: Home): string {
+  return redact(String(maskedValue(key, text)));
 }
 
 /**
@@ -53,7 +50,7 @@ export function storedInputs(entry: Entry, home: Home): StoredInput[] {
   return [...inputsFor(kind && !kind.isInternal ? kind.fields : {}), ...OPTION_INPUTS].map((input) => {
     const key = configKeyOf(input);
     const whole = textOf(key ? config[key] : storedValue(entry, input.field as NamedOption), input, zone);
-    const text = withoutSecrets(whole, home);
+    const text = withoutSecrets(key ?? '', whole, home);
     return { ...input, text, hasSecret: text !== whole };
   });
 }

@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import { masked } from '../src/secrets/inline.js';
+import { eventually, TestHome } from './support/home.js';
+import { connect } from './support/mcp.js';
+import { receiver, webServer } from './support/servers.js';
+
+const HEX = '0f3a9c27d41e48b6a5c07d92e1b83f64';
+
+test.each([
+  [
+    `https://cal.example/ical/ada/private-${HEX}/basic.ics`,
+    'https://cal.example/ical/ada/[secret]/basic.ics',
+  ],
+  ['https://pod.example/u/x7Kq2mZ9pLw4Rt8v.rss', 'https://pod.example/u/[secret].rss'],
+  [`https://a.example/?q=bonn&appid=${HEX}`, 'https://a.example/?q=bonn&appid=[secret]'],
+  ['https://a.example/api?code=Zk3pQ9xL2mVb7Tn4', 'https://a.example/api?code=[secret]'],
+  ['curl https://bob:hunter2@a.example/x', 'curl https://bob:[secret]@a.example/x'],
+  ['mysqldump --password=hunter2 shop', 'mysqldump --password=[secret] shop'],
+  ['mysql -u bob -phunter2 shop', 'mysql -u bob -p[secret] shop'],
+  ['env PGPASSWORD=hunter2 psql', 'env PGPASSWORD=[secret] psql'],
+  ['curl -H "Authorization: Bearer abc123" x', 'curl -H "Authorization: Bearer [secret]" x'],
+  ['https://shop.example/kettle-1700ml-Black-Stainless-Steel?colour=red&code=DE'],
+  ['https://news.example/2027/01/04/ten-things-about-the-2027-budget.html'],
+  ['ssh -p 2222 host --no-password true'],
+  ['deploy --token $TOKEN'],
+])('masked: %s', (text, shown = text) => expect(masked(text)).toBe(shown));
+
+test('a secret that a command gives is hidden when a job prints it', async () => {
+  const hook = await receiver();
+  const t = new TestHome();
+  t.write('vault', 'correct-horse-77');
+  t.config(`${hook.config}[github]\ntoken = { command = "cat ${t.path('vault')}" }`);
+  const id = await t.add('run', '--', t.allowedScript('job', `echo "using $(cat ${t.path('vault')})"`));
+  await eventually(() => expect(hook.told()).toEqual([`triggered ${id}`]));
+  const { stdout } = await t.ok('logs', id);
+  expect(stdout).toContain('using [secret]');
+  expect(JSON.stringify(hook.taken()) + t.read(t.journalFile) + t.read(t.registryFile)).not.toContain(
+    'horse',
+  );
+});
+
+test('the secrets of an address or a command reach no message, calendar or agent, and stay stored', async () => {
+  const site = await webServer(({ url }) => ({ body: `You asked for ${url}` }));
+  const t = new TestHome();
+  const url = `${site.url.replace('//', '//bob:hunter2@')}/private-${HEX}/x?feed=${HEX}`;
+  const page = await t.add('http', url, '--match', 'asked.*', '--by', '3d');
+  const command = await t.add(
+    'shell',
+    `${t.allowedScript('db', 'echo "$1"')} --password=hunter2`,
+    '--by',
+    '3d',
+  );
+  const agent = await connect(t);
+  const shown = await agent.call('show_watcher', { id: page });
+  await agent.call('edit_watcher', { id: page, title: 'Calendar', config: shown.config });
+  expect((await t.json('show', page)).config.url).toBe(url);
+
+  const outside = [
+    shown,
+    await agent.call('list_watchers'),
+    (await t.ok('calendar')).stdout.replaceAll('\r\n ', ''),
+  ];
+  const messages = await t.sweep();
+  expect(messages.map(({ watchers }) => watchers[0].id).sort()).toEqual([page, command].sort());
+  expect(JSON.stringify([outside, messages])).not.toMatch(new RegExp(`hunter2|${HEX}`));
+});
+
+test("an item's link is whole, unless it repeats the feed's own token", async () => {
+  const links = [
+    `https://git.example/commit/${'9fceb02d'.repeat(5)}`,
+    `https://pod.example/1.mp3?feed=${HEX}`,
+  ];
+  const items = [];
+  const site = await webServer(() => ({
+    body: `<rss version="2.0"><channel><title>Log</title>${items.join('')}</channel></rss>`,
+  }));
+  const t = new TestHome();
+  await t.add('feed', `${site.url}/${HEX}.rss`, '--max-events', '5');
+  const told = [];
+  for (const [index, link] of links.entries()) {
+    items.unshift(`<item><title>Item ${index}</title><link>${link}</link></item>`);
+    told.push(...(await t.sweep()));
+  }
+  expect(told.map(({ watchers }) => watchers[0].url)).toEqual([links[0], 'https://pod.example/1.mp3']);
+  expect(JSON.stringify(told)).not.toContain(HEX);
+});
