@@ -51,15 +51,11 @@ test('the secrets of an address or a command reach no message, calendar or agent
     '3d',
   );
   const agent = await connect(t);
-  const shown = await agent.call('show_watcher', { id: page });
-  await agent.call('edit_watcher', { id: page, title: 'Calendar', config: shown.config });
+  const shown = await agent.call('show', { id: page });
+  await agent.call('edit', { id: page, title: 'Calendar', config: shown.config });
   expect((await t.json('show', page)).config.url).toBe(url);
 
-  const outside = [
-    shown,
-    await agent.call('list_watchers'),
-    (await t.ok('calendar')).stdout.replaceAll('\r\n ', ''),
-  ];
+  const outside = [shown, await agent.call('list'), (await t.ok('calendar')).stdout.replaceAll('\r\n ', '')];
   const messages = await t.sweep();
   expect(messages.map(({ watchers }) => watchers[0].id).sort()).toEqual([page, command].sort());
   expect(JSON.stringify([outside, messages])).not.toMatch(new RegExp(`hunter2|${HEX}`));

@@ -1,4 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
+import type { Command } from '../core/command-line.js';
 import { HOUR, MINUTE, parseDuration } from '../core/duration.js';
 import { messageOf, UserError } from '../core/errors.js';
 import { meaningProblem, type Fields, type Secret, type Values } from '../core/fields.js';
@@ -69,10 +70,17 @@ function parseToml(text: string, file: string): JsonObject {
   }
 }
 
+const isCommand = (value: unknown): value is Command =>
+  [value].flat().every((word) => typeof word === 'string') && String(value) !== '';
+
 function secretsIn(table: JsonObject, allSecret = false): Secret[] {
   return Object.entries(table).flatMap(([key, value]): Secret[] => {
     if (isObject(value)) {
       if (typeof value.env === 'string') return [{ env: value.env }];
+      // The ledger and a channel have a `command` too, which must never be run to see what it prints.
+      const takesSecret = allSecret || key === 'replies' || SECRET_KEY.test(key);
+      if (takesSecret && Object.keys(value).join() === 'command' && isCommand(value.command))
+        return [{ command: value.command }];
       return typeof value.file === 'string' ? [{ file: value.file }] : secretsIn(value, key === 'headers');
     }
     if (typeof value !== 'string') return [];
