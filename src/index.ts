@@ -1,7 +1,9 @@
+import type { ChangeReport } from './core/change.js';
 import type { Message } from './core/message.js';
 import type {
   CheckReport,
   Confirmed,
+  Ignored,
   InboxItem,
   Logs,
   LoopReport,
@@ -40,6 +42,7 @@ import { cancel } from './operations/watchers/cancel.js';
 import { check } from './operations/watchers/check.js';
 import { confirm } from './operations/watchers/confirm.js';
 import { edit } from './operations/watchers/edit.js';
+import { ignore } from './operations/watchers/ignore.js';
 import { list, show } from './operations/watchers/list.js';
 import { logs } from './operations/watchers/logs.js';
 import { renew } from './operations/watchers/renew.js';
@@ -48,6 +51,7 @@ import { forProject } from './store/project.js';
 import { realWorld } from './system/world.js';
 
 export { UserError } from './core/errors.js';
+export type { ChangeReport } from './core/change.js';
 export type { FieldNamer } from './core/errors.js';
 export type { KindConfigs } from './core/kind-configs.js';
 export type { Loop, LoopStatus, Note } from './core/loop.js';
@@ -101,6 +105,10 @@ export interface Watchers {
   ack(names: string | string[], options?: { all?: boolean }): Promise<string[]>;
   /** Makes a maybe the trigger. The name is the maybe's id, or names a watcher to mean its newest maybe. */
   confirm(name: string): Promise<Confirmed>;
+  /** An event's change, or a watcher's last one. With `all`, the last 50, oldest first. */
+  diff(name: string, options?: { all?: boolean }): Promise<ChangeReport[]>;
+  /** Says that a change was noise. The name is an event's id, or names a watcher to mean its last change. */
+  ignore(name: string): Promise<Ignored>;
   snooze(names: string | string[], options?: { until?: string; timezone?: string }): Promise<Snoozed>;
   pause(options: { until: string; timezone?: string }): Promise<{ paused_until: string }>;
   resume(): Promise<{ resumed: boolean }>;
@@ -145,6 +153,9 @@ export function openWatchers({
     inbox: async () => inbox(home()),
     ack: async (names, options) => (await ack(home(), names, options)).acknowledged,
     confirm: async (name) => confirm(home(), name),
+    diff: async (name, options) =>
+      (await import('./operations/watchers/diff.js')).diff(home(), name, options),
+    ignore: async (name) => ignore(home(), name),
     snooze: async (names, options) => snooze(home(), names, options),
     pause: async (options) => pause(home(), options),
     resume: async () => resume(home()),

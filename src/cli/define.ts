@@ -1,6 +1,7 @@
 import { forProject } from '../store/project.js';
 import type { Command } from 'commander';
 import { openHome } from '../store/home.js';
+import { withReadyLines } from './ready-lines.js';
 import { type Surroundings, Terminal } from './terminal.js';
 
 export interface CommonFlags {
@@ -28,7 +29,7 @@ export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  watchers ${line}`).join('\n')}`;
 }
 
-const TAKES_A_LIST = /^--(notify|unset|folders|not-yet-codes|lead)$/;
+const TAKES_A_LIST = /^--(notify|unset|folders|not-yet-codes|lead|without|ignore|noise)$/;
 
 /** Returns a list that fills during parsing with the single-value flags that were given different values. */
 function repeatedFlags(command: Command): string[] {
@@ -88,7 +89,11 @@ export class Cli {
       terminal.warn(
         repeated.map((flag) => `${flag} was given more than once, and only the last counts. Give it once.`),
       );
-      this.exitCode = (await handler(terminal, command.args, flags)) ?? 0;
+      const code = await handler(terminal, command.args, flags).catch((error: unknown) => {
+        const { home: typedHome } = this.program.opts<CommonFlags>();
+        throw withReadyLines(error, [...this.program.args, ...(typedHome ? ['--home', typedHome] : [])]);
+      });
+      this.exitCode = code ?? 0;
       const { problems } = home.settings;
       for (const problem of problems) terminal.remark(`${home.files.config}: ${problem}`);
       if (problems.length > 0 && !changes) this.exitCode = 2;

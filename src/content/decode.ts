@@ -9,7 +9,7 @@ export interface Body {
   contentType: string;
 }
 
-export type Format = 'html' | 'xhtml' | 'xml' | 'text' | 'binary';
+export type Format = 'html' | 'xhtml' | 'xml' | 'text' | 'pdf' | 'binary';
 
 export interface Decoded {
   source: string;
@@ -19,9 +19,8 @@ export interface Decoded {
 }
 
 const BINARY_TYPE =
-  /^\s*(image\/(?!svg)|audio\/(?!.*mpegurl)|video\/|font\/|application\/(pdf|zip|gzip|msword|vnd\.openxml))/i;
-const BINARY_START =
-  /^\s*%PDF-|[\u0000-\u0006\u000e-\u001a\u001c-\u001f][^]*[\u0000-\u0006\u000e-\u001a\u001c-\u001f]/;
+  /^\s*(image\/(?!svg)|audio\/(?!.*mpegurl)|video\/|font\/|application\/(zip|gzip|msword|vnd\.openxml))/i;
+const BINARY_START = /[\u0000-\u0006\u000e-\u001a\u001c-\u001f][^]*[\u0000-\u0006\u000e-\u001a\u001c-\u001f]/;
 /**
  * How far to look for a charset declaration. Browsers obey one anywhere in a page's head, which scripts and
  * styles can make long.
@@ -31,10 +30,11 @@ const LONGEST_HEAD = 64 * 1024;
 function formatOf(contentType: string, start: string): Format {
   const type = contentType.replace(/;.*/, '');
   const isMarkup = /^\s*</.test(start);
+  if (/^\s*%PDF-/.test(start) || (/pdf/i.test(type) && !isMarkup)) return 'pdf';
   if (BINARY_TYPE.test(type) || (!isMarkup && BINARY_START.test(start))) return 'binary';
   if (/xhtml/i.test(type)) return 'xhtml';
   if (/^\s*<(\?xml|rss|feed)\b/.test(start) && !/<(!doctype )?html/i.test(start)) return 'xml';
-  if (/html/i.test(type) || (type === '' && isMarkup)) return 'html';
+  if (/html/i.test(type) || (/^$|pdf/i.test(type) && isMarkup)) return 'html';
   return /xml/i.test(type) ? 'xml' : 'text';
 }
 

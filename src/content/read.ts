@@ -1,8 +1,11 @@
-import { Problem } from '../core/errors.js';
+import { hopeless, Problem } from '../core/errors.js';
 import { cut, oneLine, quoted } from '../core/text.js';
 import type { Body } from './decode.js';
 import type { Picked, Picking } from './pick.js';
 import { offload, SHORT_MARKUP } from './threads/offload.js';
+
+/** The version of the text extraction for pages. Raise it whenever the same bytes would give a different text. */
+export const READING = 4;
 
 const WRONG_PAGE =
   'Open it in a browser: it may be a login or captcha, it may have been redesigned, or it may need JavaScript.';
@@ -14,7 +17,10 @@ export const NAME_THE_CHARSET = 'If it declares no encoding, name one with chars
  */
 export async function read(body: Body, picking: Picking, signal: AbortSignal): Promise<Picked> {
   const size = body.bytes.length;
-  if (size >= SHORT_MARKUP || (picking.jq ?? picking.selector) !== undefined)
+  // A PDF unpacks to many times its size, so it waits its turn as a large page does.
+  if (/pdf/i.test(body.contentType) || Buffer.from(body.bytes.subarray(0, 1024)).includes('%PDF-'))
+    return offload('pick', { body, picking }, signal, Infinity);
+  if (size >= SHORT_MARKUP || (picking.jq ?? picking.selector ?? picking.without) !== undefined)
     return offload('pick', { body, picking }, signal, size);
   return (await import('./pick.js')).pick(body, picking);
 }
@@ -35,7 +41,7 @@ function jqProblem(error: string, where: string): Problem {
  */
 export function problemWith(
   { lack, error = '', isGarbled }: Picked,
-  { selector, attribute, proof }: Picking,
+  { selector, attribute, proof, line, label }: Picking,
   where: string,
   redact: (text: string) => string,
 ): Problem | undefined {
@@ -69,10 +75,25 @@ export function problemWith(
         `${picks} ${lack === 'empty' ? 'has no text' : 'is hidden'}`,
         'If the value is in an attribute, name it with attribute. If a script fills or shows it, it needs render, or watch the JSON that the page loads.',
       );
+    case 'other_label':
+      return wrongPage(
+        `${picks} now stands after ${quoted(redact(error))}, and not after ${quoted(label)}`,
+        'The page has been rearranged. Choose the part again: watchers edit ID --pick WORDS',
+      );
+    case 'no_line':
+      return hopeless('wrong_page', `no line at ${where} holds ${quoted(line)}`, WRONG_PAGE);
+    case 'all_left_out':
+      return hopeless('wrong_page', `without leaves no text of ${where}`, 'Leave less out.');
+    case 'bad_pdf':
+      return new Problem(
+        'pdf',
+        `the PDF at ${where} ${error}`,
+        'Open it to see. A shell watcher with changed can compare any file by its checksum.',
+      );
     case 'binary':
       return new Problem(
         'not_text',
-        `${where} is not text, but a PDF, an image or another binary file`,
+        `${where} is not text, but a scan, an image or another binary file`,
         'Watch it with changed alone, or have a shell watcher turn it into text.',
       );
     case 'jq_failed':

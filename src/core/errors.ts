@@ -34,6 +34,21 @@ export class DamagedState extends UserError {}
 /** The state cannot be written, because a newer version made it or because the disk refuses the write. */
 export class UnwritableState extends UserError {}
 
+/** What was typed fits several things. Each choice has the config keys to give in the place of `pick`. */
+export class Ambiguity extends UserError {
+  constructor(
+    readonly question: string,
+    readonly choices: { about: string; config: Record<string, unknown> }[],
+  ) {
+    super(
+      [question, ...choices.map(({ about, config }) => `${about}\n  ${JSON.stringify(config)}`)].join('\n'),
+      {
+        field: 'config.pick',
+      },
+    );
+  }
+}
+
 /** Why a check or a send could not be done. Failures with the same `category` have the same kind of cause. */
 export class Problem extends Error {
   /** The time before which the service asked not to be called again. */

@@ -20,6 +20,7 @@ export type Form =
   | 'integer'
   | 'number'
   | 'names'
+  | 'lines'
   | 'codes'
   | 'command'
   | 'script'
@@ -82,6 +83,8 @@ export const field = {
   integer: maker<number>('integer', { type: 'integer', minimum: 0, maximum: Number.MAX_SAFE_INTEGER }),
   number: maker<number>('number', { type: 'number' }),
   names: maker<string[]>('names', { type: 'array', items: TEXT }),
+  /** A list whose items may hold commas, so each item is typed with a flag, or on a line, of its own. */
+  lines: maker<string[]>('lines', { type: 'array', items: { ...TEXT, maxLength: 20_000 }, maxItems: 1000 }),
   codes: maker<number[] | 'any'>('codes', {
     type: ['array', 'string'],
     pattern: '^any$',

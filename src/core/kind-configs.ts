@@ -61,10 +61,18 @@ export interface KindConfigs {
   shell: {
     /** An allowlisted program and its arguments; no shell sees it */
     command?: string | readonly string[];
-    /** Its output must match this regular expression */
+    /** Its output must match this regular expression; with changed, an added line must */
     match?: string;
     /** Yes when its standard output changes */
     changed?: boolean;
+    /** With changed: leave out lines with these words; # is any number; may be repeated */
+    ignore?: readonly string[];
+    /** With changed: the order of lines does not count */
+    any_order?: boolean;
+    /** With changed: only a line that it never had counts */
+    only_new?: boolean;
+    /** With changed: whole lines that are minor, as the ignore command learnt them */
+    noise?: readonly string[];
     /** Yes when its one number is less */
     below?: number;
     /** Yes when its one number is more */
@@ -87,12 +95,20 @@ export interface KindConfigs {
     down?: boolean;
     /** Yes when the page or value holds these words */
     text?: string;
-    /** Yes when the page or value fits this regular expression */
+    /** Yes when the page or value fits this regular expression; with changed, an added line must */
     match?: string;
     /** A jq filter over a JSON answer; alone, yes on any value but null and false */
     jq?: string;
+    /** Words that the page shows now; their place is stored as selector */
+    pick?: string;
+    /** Look only at the lines that hold these words */
+    line?: string;
     /** Look only within this CSS selector */
     selector?: string;
+    /** The words that must stand before what selector picks */
+    label?: string;
+    /** Leave out what this CSS selector picks; may be repeated */
+    without?: readonly string[];
     /** Read this attribute of what selector picks, not its text */
     attribute?: string;
     /** The encoding of a page that declares none */
@@ -101,6 +117,16 @@ export interface KindConfigs {
     absent?: boolean;
     /** Yes when the page or value changes */
     changed?: boolean;
+    /** With changed: leave out lines with these words; # is any number; may be repeated */
+    ignore?: readonly string[];
+    /** With changed: the order of lines does not count */
+    any_order?: boolean;
+    /** With changed: only a line that it never had counts */
+    only_new?: boolean;
+    /** With changed: whole lines that are minor, as the ignore command learnt them */
+    noise?: readonly string[];
+    /** With changed: menus, the footer and "2 hours ago" count too */
+    whole_page?: boolean;
     /** Yes when its one number is less */
     below?: number;
     /** Yes when its one number is more */
@@ -121,8 +147,12 @@ export interface KindConfigs {
     drops?: boolean;
     /** Yes when it is in stock */
     in_stock?: boolean;
-    /** Where the price is, if the page has no product data */
+    /** The price that the page shows now; its place is stored as selector */
+    pick?: string;
+    /** Where the price is; it counts before the page's product data */
     selector?: string;
+    /** The words that must stand before what selector picks */
+    label?: string;
     /** Read it in a browser */
     render?: boolean;
     /** How long one check may take; default 30s */

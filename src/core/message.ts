@@ -129,6 +129,8 @@ export interface WatcherEvent {
   urgent?: true;
   /** `renew` can renew the event's watcher without further arguments. */
   renewable?: true;
+  /** The event is a trigger for a change, which `ignore` can learn from. */
+  ignorable?: true;
   reminder?: Reminder;
   /** The ids of the events that a combined reminder lists. */
   lists?: string[];

@@ -96,6 +96,11 @@ export interface Stored {
   warnings: string[];
 }
 
+export interface Ignored extends Stored {
+  /** The lines that were added to `noise`. */
+  learnt: string[];
+}
+
 /** A message that a destination has yet to take. */
 export interface WaitingDelivery {
   to: string;
@@ -153,6 +158,8 @@ export interface Today {
   needs_you: TodayItem[];
   /** How many unacknowledged events `needs_you` leaves out. */
   older_events: number;
+  /** The active watchers that have seen minor changes, which are never told. */
+  minor_changes: { watcher: string; title: string; count: number }[];
   upcoming: TodayItem[];
 }
 

@@ -39,6 +39,7 @@ export function typedValue(
   hasDecimalPoint = false,
 ): unknown {
   if (form === 'flag') return true;
+  if (form === 'lines') return typed.flatMap((each) => each.trim().split(/\s*\n\s*/));
   const last = typed.at(-1) as string;
   if (form === 'integer') return wholeNumber(key, last);
   if (form === 'number') return decimalNumber(key, last, hasDecimalPoint);

@@ -48,6 +48,8 @@ export interface Bookkeeping {
    * line of the registry.
    */
   readings?: { of: string; unit?: string; points: string };
+  /** The file that holds the watcher's last changes, and how many minor changes came since the last that counted. */
+  changes?: { textFile?: string; unsavedText?: string; minor: number };
   /** With its last answer, the service asked not to be called again before this time. */
   notBefore?: Instant;
   memory?: unknown;

@@ -1,3 +1,4 @@
+import type { Difference } from '../core/change.js';
 import { field, tuning, type Fields, type Values } from '../core/fields.js';
 import type { OpenProblem } from '../core/message.js';
 import type { Maybe } from '../core/phase.js';
@@ -44,6 +45,8 @@ export interface Answer<Memory = unknown> {
    * `unit` changes.
    */
   number?: { value: number; unit?: string; source: string };
+  /** How the watched text changed, for `diff`. */
+  change?: Difference;
   /**
    * Findings that may be the awaited thing, each with a reason for doubt. The user is told, and the watcher
    * goes on.
@@ -129,6 +132,13 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
    * hook, which may return a `Caveat`.
    */
   verify?(config: Config, home: Home, signal: AbortSignal): unknown;
+  /**
+   * Gives the keys that say which changes count. Editing one does not arm the watcher again: the kind compares once
+   * under the former keys, and then takes a new baseline.
+   */
+  comparisonKeys?(config: Unchecked<Config>): readonly string[];
+  /** Gives the memory to go on with once the maybe of this key has been confirmed. */
+  afterConfirm?(memory: Memory, key: string): Memory;
   /** Whether `check` nearly always answers synchronously, and so needs no place in a queue. */
   isImmediate?(config: Config): boolean;
   /** Checks in one lane run at most `width` at a time. */

@@ -1,21 +1,24 @@
 import path from 'node:path';
-import { answerToChange, type Baseline } from '../content/changes.js';
+import { answerToChange, type Baseline, type Reading } from '../content/changes/baseline.js';
 import { admitPattern, matchingLine } from '../content/matching/lines.js';
 import { commandText, wordsOf } from '../core/command-line.js';
 import { Problem } from '../core/errors.js';
 import { field, required, tuning, type Values } from '../core/fields.js';
 import { cut, plain } from '../core/text.js';
+import type { JsonObject } from '../core/values.js';
 import { masked } from '../secrets/inline.js';
 import { authorise, locateProgram, readAllowlist } from '../services/allowlist.js';
 import { describeEnd, lastLineSuffix, runChild, type ChildResult } from '../system/child.js';
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
+import { COMPARISON_KEYS, comparisonFields, keysOf, whyNotCompared } from './changed.js';
 import { atMostOne, defineKind, type Answer, type Context } from './kind.js';
 import { answerToBounds } from './threshold.js';
 
 const fields = {
   command: required(field.command('An allowlisted program and its arguments; no shell sees it')),
-  match: field.pattern('Its output must match this regular expression'),
+  match: field.pattern('Its output must match this regular expression; with changed, an added line must'),
   changed: field.flag('Yes when its standard output changes'),
+  ...comparisonFields,
   below: { ...boundFields.below, hasDecimalPoint: true as const },
   above: { ...boundFields.above, hasDecimalPoint: true as const },
   fails: field.flag('Yes when it exits non-zero'),
@@ -77,8 +80,15 @@ async function judge(
   const textOf = (output: Buffer) => plain(output.toString()).trimEnd();
   if (config.changed) {
     if (overflowed.stdout) throw tooMuchOutput(name);
-    const output = { what: `the output of ${name}`, text: textOf(stdout), reading: OUTPUT_READING };
-    return { ...answerToChange(output, memory, context.home), data };
+    const under = (keys: JsonObject): Reading => ({
+      text: textOf(stdout),
+      keys,
+      rules: { ...keys, noise: config.noise, whole_page: true },
+      version: OUTPUT_READING,
+    });
+    const current = under(keysOf(config, COMPARISON_KEYS));
+    const answer = await answerToChange(`the output of ${name}`, current, under, memory, context);
+    return { ...answer, data: { ...data, ...answer.data } };
   }
   if (hasBounds(config)) {
     if (overflowed.stdout) throw tooMuchOutput(name);
@@ -112,9 +122,10 @@ export const shell = defineKind<typeof fields, Baseline>({
   title: (config) =>
     cut(masked(commandText(config.command)), 80) + (hasBounds(config) ? ` is ${boundsText(config)}` : ''),
   whyInvalid: (config) =>
-    atMostOne(config, 'match', 'changed') ??
+    whyNotCompared(config) ??
     atMostOne(config, 'changed', 'fails') ??
     whyBoundsInvalid(config, 'match', 'changed', 'fails'),
+  comparisonKeys: ({ changed }) => (changed ? COMPARISON_KEYS : []),
   lane: () => ({ name: 'shell', width: 16 }),
   async admit(config, { home }) {
     const [program, ...args] = wordsOf(config.command);

@@ -1,4 +1,4 @@
-import { preview } from '../content/changes.js';
+import { preview } from '../content/changes/baseline.js';
 import { distinctValues, hasTwoReadings, numeralsIn, type Notation } from '../content/numbers.js';
 import {
   isSoldOutNumber,

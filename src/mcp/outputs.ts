@@ -107,6 +107,7 @@ export const outputs = {
   loops: object({ loops: listOf(loop) }, { left_out: leftOut }),
   acknowledged: object({ acknowledged: listOf(text()) }),
   confirmed: object({ entry, maybe: { type: 'object' }, watching: flag() }),
+  changes: object({ changes: { type: 'array' } }, { cut }),
   snoozed: object({ snoozed: listOf(text()), until: text() }),
   today: object(
     { needs_you: listOf(todayItem), upcoming: listOf(todayItem), older_events: integer() },

@@ -2,6 +2,7 @@
 
 import type { WatcherEvent } from '../core/message.js';
 import { hasEnded } from '../core/phase.js';
+import { cut } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import type { Entry } from '../core/watcher.js';
 import { formatLocal } from '../core/zone.js';
@@ -19,7 +20,7 @@ export function confirmationsFor(event: WatcherEvent, total: number, zone: strin
   return {
     notUnderstood: (): Wording => [
       `Not understood: ${titles}`,
-      'Reply with one of these as the first line: done, snooze, snooze 3d, renew, or yes to a maybe.',
+      'Reply with one of these as the first line: done, snooze, snooze 3d, renew, yes to a maybe, or ignore to a change.',
     ],
     snoozed: (until: Instant): Wording => [`Snoozed until ${formatLocal(until, zone)}: ${titles}`],
     renewed: (entry: Entry, firesAgain: boolean): Wording => [
@@ -35,8 +36,14 @@ export function confirmationsFor(event: WatcherEvent, total: number, zone: strin
       ...(entry.escalate ? [entry.escalate] : []),
       hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,
     ],
-    refused: (action: 'renew' | 'confirm', why: string): Wording => [
-      `Not ${action === 'renew' ? 'renewed' : 'confirmed'}: ${title}`,
+    ignored: (entry: Entry, learnt: readonly string[]): Wording => [
+      `Ignored from now on: ${titles}`,
+      ...learnt.slice(0, 10).map((line) => `- ${cut(line, 120)}`),
+      ...(learnt.length > 10 ? [`- and ${learnt.length - 10} more lines`] : []),
+      hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,
+    ],
+    refused: (action: 'renew' | 'confirm' | 'ignore', why: string): Wording => [
+      `Not ${{ renew: 'renewed', confirm: 'confirmed', ignore: 'ignored' }[action]}: ${title}`,
       why,
     ],
   };

@@ -52,9 +52,10 @@ function howToAct(events: Events): string | undefined {
 }
 
 function actionsFor(events: Events): Action[] {
-  const [{ type, confirmable }] = events;
+  const [{ type, confirmable, ignorable }] = events;
   if (!isNewsType(type) && type !== 'reminder') return [];
   if (confirmable) return ['confirm', 'done', 'snooze'];
+  if (ignorable) return ['done', 'ignore', 'renew'];
   return ['done', 'snooze', ...(events.some(({ renewable }) => renewable) ? (['renew'] as const) : [])];
 }
 

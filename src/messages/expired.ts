@@ -1,5 +1,5 @@
 import type { WatcherEvent } from '../core/message.js';
-import { oneLine, plain } from '../core/text.js';
+import { count, oneLine, plain } from '../core/text.js';
 import type { Instant } from '../core/time.js';
 import { formatLocal } from '../core/zone.js';
 import { commandIn, outlookLines, unconfirmedLines, unlessLines } from './outlook.js';
@@ -27,6 +27,7 @@ export const expirySeen = ({ is, at }: Finding, zone: string) =>
 
 interface AtExpiry {
   nearMiss: string | undefined;
+  minorChanges: number;
   /** The next action, if the awaited thing is known to have happened. */
   escalate: string | undefined;
   /** A deadline that passed with no late notice. `otherwise` says what to do in that case. */
@@ -41,6 +42,8 @@ export function expiryAdvice(facts: AtExpiry, zone: string): string[] {
   const { nearMiss, escalate, missedAt, otherwise, onExpiry, invalid, whyNotRenewable } = facts;
   return [
     nearMiss && `Near miss: ${nearMiss}`,
+    facts.minorChanges > 0 &&
+      `It had ${count(facts.minorChanges, 'minor change')}, which watchers diff shows.`,
     escalate,
     missedAt !== undefined &&
       `It was expected by ${formatLocal(missedAt, zone)}.${otherwise ? ` If it has not happened: ${otherwise}` : ''}`,

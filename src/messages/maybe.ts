@@ -2,7 +2,7 @@ import type { MessageWatcher, WatcherEvent } from '../core/message.js';
 import type { KeptMaybe, MaybeReport } from '../core/phase.js';
 import { cut, oneLine, plain } from '../core/text.js';
 import { aboutWatcher } from './about-watcher.js';
-import { commandIn, outlookLines } from './outlook.js';
+import { commandIn, outlookLines, wholeChangeLines } from './outlook.js';
 import { titleOf, type Content } from './rendered.js';
 
 export function maybe(event: WatcherEvent, watcher: MessageWatcher): Content {
@@ -12,6 +12,7 @@ export function maybe(event: WatcherEvent, watcher: MessageWatcher): Content {
     headline: `Maybe: ${titleOf(watcher)}`,
     last: [
       `In doubt because ${String(data.why)}.`,
+      ...wholeChangeLines(event),
       ...(escalate ? [`If it counts: ${plain(escalate)}`] : []),
       ...(event.confirmable ? [`To count it: ${commandIn(event, 'confirm', id)}`] : []),
       ...outlookLines(event),

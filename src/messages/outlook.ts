@@ -29,6 +29,11 @@ export function outlookLines(event: WatcherEvent): string[] {
   return [`No longer watched. To go on: ${commandIn(event, 'renew', oneLine(watcher.id), ...date)}`];
 }
 
+export const wholeChangeLines = (event: WatcherEvent) =>
+  typeof event.watchers[0]?.data.change === 'string'
+    ? [`The whole change: ${commandIn(event, 'diff', event.id)}`]
+    : [];
+
 export function unlessLines({ unless, unlessHappened }: WatcherEvent): string[] {
   if (unlessHappened)
     return [`This may no longer be needed, since this has happened: ${titleOf({ title: unlessHappened })}`];

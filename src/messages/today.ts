@@ -73,6 +73,17 @@ function digestSubject({ needs_you: needs, upcoming, older_events: older }: Toda
   return `Today: ${parts.filter(Boolean).join(', ')}`;
 }
 
+/** Minor changes alone are no reason for a digest, so they are only counted in a digest that goes anyway. */
+function minorLines({ minor_changes: watchers }: Today): string[] {
+  const lines = watchers
+    .slice(0, MOST_OF_A_TYPE)
+    .map(
+      ({ watcher, title, count: changes }) =>
+        `- ${changes}: ${cut(oneLine(title), 100)} (${oneLine(watcher)})`,
+    );
+  return lines.length > 0 ? ['', 'Minor changes, which watchers diff shows:', ...lines] : [];
+}
+
 /** Words the digest, or returns undefined if there is nothing to say. */
 export function digestWording(
   report: Today,
@@ -84,6 +95,10 @@ export function digestWording(
   const hasEvents = report.needs_you.some(({ type }) => type === 'event');
   return {
     subject: digestSubject(report),
-    advice: [...lines, ...(hasEvents ? ['', `When one is done: watchers ack ID${homeFlag}`] : [])],
+    advice: [
+      ...lines,
+      ...minorLines(report),
+      ...(hasEvents ? ['', `When one is done: watchers ack ID${homeFlag}`] : []),
+    ],
   };
 }

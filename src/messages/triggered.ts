@@ -4,13 +4,19 @@ import type { Maybe } from '../core/phase.js';
 import { cut, oneLine } from '../core/text.js';
 import { wholeSeconds } from '../core/time.js';
 import { aboutWatcher } from './about-watcher.js';
+import { commandIn, outlookLines, wholeChangeLines } from './outlook.js';
 import { titleOf, type Content } from './rendered.js';
 
 export function triggered(event: WatcherEvent, watcher: MessageWatcher): Content {
   const headline = watcher.outcome
     ? `${titleOf({ title: watcher.outcome })} - ${titleOf(watcher)}`
     : titleOf(watcher);
-  return aboutWatcher(event, watcher, { headline, next: watcher.escalate });
+  const last = [
+    ...wholeChangeLines(event),
+    ...(event.ignorable ? [`If it is noise: ${commandIn(event, 'ignore', event.id)}`] : []),
+    ...outlookLines(event),
+  ];
+  return aboutWatcher(event, watcher, { headline, next: watcher.escalate, last });
 }
 
 export function withTimeHeld<T extends { seen: string }>(answer: T, held: number | undefined): T {

@@ -1,4 +1,5 @@
 import { digest } from '../core/ids.js';
+import { MIB } from '../core/limits.js';
 import { isObject } from '../core/values.js';
 import type { Bookkeeping } from '../core/watcher.js';
 import { makePrivateDirectory, withFile } from '../system/disk.js';
@@ -9,7 +10,7 @@ import { saving, type Home } from './home.js';
 import fs from 'node:fs';
 import path from 'node:path';
 
-/** The part of a kind's memory that holds a text. */
+/** A part of an entry's state that holds a text. */
 export interface KeptText {
   /** The name of the file that holds the text. */
   textFile?: string;
@@ -19,7 +20,18 @@ export interface KeptText {
 
 const NAME = /^[0-9a-z]+$/;
 
-const keptIn = (state: Bookkeeping | undefined): KeptText => (isObject(state?.memory) ? state.memory : {});
+/** The room for files that nothing names any more, which an editor's or a backup's copy of the registry may still need. */
+const SPARE_BYTES = 20 * MIB;
+const LEAST_WEIGHT = SPARE_BYTES / 200;
+
+/** Finds the parts of a state that hold a text: the changes, the memory, and what stands directly in the memory. */
+function keptIn(state: Bookkeeping | undefined): KeptText[] {
+  if (!isObject(state?.memory) && !state?.changes) return [];
+  const memory = isObject(state.memory) ? state.memory : {};
+  return [state.changes, memory, ...Object.values(memory)].filter(
+    (part): part is KeptText => isObject(part) && ('textFile' in part || 'unsavedText' in part),
+  );
+}
 
 function fileOf({ files }: Home, { textFile }: KeptText): string | undefined {
   return typeof textFile === 'string' && NAME.test(textFile) ? path.join(files.texts, textFile) : undefined;
@@ -41,24 +53,42 @@ export function keptText(home: Home, kept: KeptText): string | undefined {
   }
 }
 
-/** Moves an unsaved text from an entry's memory into its file. The caller must hold the state lock. */
-export function saveKeptText(home: Home, state: Bookkeeping | undefined): void {
-  const { unsavedText, ...memory } = keptIn(state);
-  if (!state || typeof unsavedText !== 'string') return;
-  const text = unsavedText.toWellFormed();
-  const textFile = digest(text);
-  const file = path.join(home.files.texts, textFile);
-  if (keptText(home, { textFile }) === undefined)
-    saving(file, () => {
-      makePrivateDirectory(home.files.texts);
-      home.world.disk.replace(file, text);
-    });
-  state.memory = { ...memory, textFile };
+/** Moves the unsaved texts of a state into their files, and says if there were any. The caller must hold the state lock. */
+export function saveKeptTexts(home: Home, state: Bookkeeping | undefined): boolean {
+  const unsaved = keptIn(state).filter(({ unsavedText }) => typeof unsavedText === 'string');
+  for (const kept of unsaved) {
+    const text = String(kept.unsavedText).toWellFormed();
+    const textFile = digest(text);
+    const file = path.join(home.files.texts, textFile);
+    if (keptText(home, { textFile }) === undefined)
+      saving(file, () => {
+        makePrivateDirectory(home.files.texts);
+        home.world.disk.replace(file, text);
+      });
+    kept.textFile = textFile;
+    delete kept.unsavedText;
+  }
+  return unsaved.length > 0;
 }
 
-/** Deletes the text files that none of `states` refers to. The caller must hold the state lock. */
-export function removeTextsExcept({ files }: Home, states: readonly (Bookkeeping | undefined)[]): void {
-  const named = new Set(states.map((state) => keptIn(state).textFile));
-  for (const name of fs.existsSync(files.texts) ? fs.readdirSync(files.texts) : [])
-    if (!named.has(name)) fs.rmSync(path.join(files.texts, name), { force: true, recursive: true });
+/**
+ * Deletes the text files that none of `states` refers to. With `keepsSpare`, the newest of those files stay. The
+ * caller must hold the state lock.
+ */
+export function removeTextsExcept(
+  { files }: Home,
+  states: readonly (Bookkeeping | undefined)[],
+  { keepsSpare = false } = {},
+): void {
+  const named = new Set(states.flatMap(keptIn).map(({ textFile }) => textFile));
+  const unnamed = (fs.existsSync(files.texts) ? fs.readdirSync(files.texts) : [])
+    .filter((name) => !named.has(name))
+    .map((name) => ({
+      file: path.join(files.texts, name),
+      stats: fs.lstatSync(path.join(files.texts, name)),
+    }))
+    .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+  let room = keepsSpare ? SPARE_BYTES : 0;
+  for (const { file, stats } of unnamed)
+    if ((room -= Math.max(stats.size, LEAST_WEIGHT)) < 0) fs.rmSync(file, { force: true, recursive: true });
 }

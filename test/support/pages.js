@@ -26,3 +26,29 @@ export const rdapThinDomain = (end, registrarUrl, status = ['active']) => ({
 });
 
 export const html = (body) => ({ headers: { 'content-type': 'text/html; charset=utf-8' }, body });
+
+/** A PDF with one line of text for each string of each page, as in ISO 32000-1, annex H. */
+export function pdf(pages, { madeAt = '20270104120000', trailer = '' } = {}) {
+  const objects = [
+    '<< /Type /Catalog /Pages 2 0 R >>',
+    `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${5 + 2 * index} 0 R`).join(' ')}] >>`,
+    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+    `<< /CreationDate (D:${madeAt}Z) >>`,
+    ...pages.flatMap((lines, index) => {
+      const text = `BT /F1 12 Tf 14 TL 72 720 Td ${lines.map((line) => `(${line}) Tj T*`).join(' ')} ET`;
+      return [
+        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
+        `<< /Length ${text.length} >>\nstream\n${text}\nendstream`,
+      ];
+    }),
+  ];
+  let body = '%PDF-1.4\n';
+  const entries = objects.map((object, index) => {
+    const entry = `${String(body.length).padStart(10, '0')} 00000 n \n`;
+    body += `${index + 1} 0 obj\n${object}\nendobj\n`;
+    return entry;
+  });
+  const size = objects.length + 1;
+  body += `xref\n0 ${size}\n0000000000 65535 f \n${entries.join('')}trailer\n<< /Size ${size} /Root 1 0 R /Info 4 0 R ${trailer} >>\nstartxref\n${body.length}\n%%EOF\n`;
+  return { headers: { 'content-type': 'application/pdf' }, body };
+}

@@ -10,6 +10,7 @@ const WORDS: Record<Action, string> = {
   snooze: '"snooze" (or "snooze 3d")',
   renew: '"renew" to keep watching',
   confirm: '"yes" if that was it',
+  ignore: '"ignore" if such a change is noise',
 };
 
 function howToReply({ actions }: RenderedMessage, code: string): string[] {

@@ -31,7 +31,7 @@ interface Progress {
 export function parseCommand(text: string): Pick<Reply, 'action' | 'duration'> {
   const [line = ''] = text.trim().toLowerCase().split('\n', 1);
   const [, word, duration] =
-    /^(done|renew|yes|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
+    /^(done|renew|yes|ignore|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
   return { action: word === 'yes' ? 'confirm' : (word as Reply['action']), duration };
 }
 

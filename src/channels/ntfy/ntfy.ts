@@ -16,6 +16,7 @@ const LABELS: Record<Action, string> = {
   snooze: 'Snooze',
   renew: 'Keep watching',
   confirm: 'That was it',
+  ignore: 'Ignore this',
 };
 
 function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {

@@ -8,7 +8,7 @@ import { formatLocal } from '../../core/zone.js';
 import { kindOf, kinds } from '../../kinds/table.js';
 import { show, type Listed } from '../../operations/watchers/list.js';
 import { maskedConfig } from '../../secrets/inline.js';
-import type { Home } from '../../store/home.js';
+import { commandFor, type Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
 import { examples, type Cli } from '../define.js';
 import { problemsOf, statesOf, when } from '../describe.js';
@@ -72,6 +72,10 @@ function detailsOf(listed: Listed, home: Home): string[] {
       'maybe',
       `${maybe}, ${when(at, home)}: ${oneLine(seen)} (${why})`,
     ]),
+    [
+      'minor changes',
+      listed.minorChanges > 0 && `${listed.minorChanges}. See: ${commandFor(home, 'diff', id, '--all')}`,
+    ],
     ['near miss', entry.last_near_miss],
     ...problemsOf(listed).map((text): [string, string] => ['problem', text]),
   ];
@@ -88,10 +92,12 @@ export function defineShow(cli: Cli): void {
     cli.projectCommand('show <id>', 'one watcher in full').addHelpText('after', examples('show w-7c1ea')),
     async (terminal, [id = '']) => {
       const listed = show(terminal.home, id);
-      const { entry, readings } = listed;
-      await terminal.show(readings.length > 0 ? { readings, ...entry } : entry, () =>
-        detailsOf(listed, terminal.home),
-      );
+      const { entry, readings, minorChanges } = listed;
+      const more = {
+        ...(readings.length > 0 && { readings }),
+        ...(minorChanges > 0 && { minor_changes: minorChanges }),
+      };
+      await terminal.show({ ...more, ...entry }, () => detailsOf(listed, terminal.home));
     },
   );
 }

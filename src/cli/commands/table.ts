@@ -8,9 +8,11 @@ import { defineCheck } from './check.js';
 import { defineCompletion } from './completion.js';
 import { defineConfirm } from './confirm.js';
 import { defineCron } from './cron.js';
+import { defineDiff } from './diff.js';
 import { defineDoctor } from './doctor.js';
 import { defineEdit } from './edit.js';
 import { defineHistory } from './history.js';
+import { defineIgnore } from './ignore.js';
 import { defineInbox } from './inbox.js';
 import { defineInit } from './init.js';
 import { defineLedger } from './ledger.js';
@@ -51,6 +53,8 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     inbox: defineInbox,
     ack: defineAck,
     confirm: defineConfirm,
+    diff: defineDiff,
+    ignore: defineIgnore,
     snooze: defineSnooze,
     pause: definePause,
     resume: defineResume,

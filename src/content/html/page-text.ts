@@ -1,5 +1,7 @@
 import { Parser, type ParserOptions } from 'htmlparser2';
+import { FRAME, linesOf, withoutFrameMarks } from '../changes/lines.js';
 import type { Format } from '../decode.js';
+import { hasOwnFooter, isContent, isFrame } from './frame.js';
 import { parseIfSound, repaired } from './repair.js';
 import { displayOf, isHidden, isUndrawn, isVisible, setOf, type Attributes } from './visibility.js';
 
@@ -26,7 +28,7 @@ export function tidyLines(text: string): string {
 /** Takes a parser's events, or a walk over a tree, and gives text. */
 export interface TextWriter {
   onopentag(name: string, attributes: Attributes): void;
-  onclosetag(name: string): void;
+  onclosetag(name: string, isImplied?: boolean): void;
   ontext(piece: string): void;
   finish(): string;
 }
@@ -36,7 +38,7 @@ export interface TextWriter {
  * library adds markers and link targets, and took most of the time of a sweep over many pages.
  */
 class HtmlWriter implements TextWriter {
-  #text = '';
+  protected readonly pieces: string[] = [];
   #hiddenDepth = 0;
   #preDepth = 0;
   readonly #open: { isBlock: boolean; isVisible: boolean }[] = [];
@@ -54,10 +56,10 @@ class HtmlWriter implements TextWriter {
       ON_ITS_OWN_LINE.has(name) ||
       (attributes.style !== undefined && BLOCK.test(displayOf(attributes) ?? ''));
     this.#open.push({ isBlock, isVisible: isVisible(attributes) ?? this.#isVisible });
-    if (isBlock) this.#text += '\n';
+    if (isBlock) this.pieces.push('\n');
     if (name === 'pre') this.#preDepth++;
     if (name === 'input' && BUTTON.test(attributes.type ?? '') && this.#isVisible)
-      this.#text += `\n${attributes.value ?? ''}\n`;
+      this.pieces.push(`\n${attributes.value ?? ''}\n`);
   }
 
   onclosetag(name: string): void {
@@ -65,17 +67,62 @@ class HtmlWriter implements TextWriter {
       this.#hiddenDepth--;
       return;
     }
-    if (this.#open.pop()?.isBlock) this.#text += '\n';
+    if (this.#open.pop()?.isBlock) this.pieces.push('\n');
     if (name === 'pre') this.#preDepth--;
   }
 
   ontext(piece: string): void {
     if (this.#hiddenDepth === 0 && this.#isVisible)
-      this.#text += this.#preDepth > 0 ? piece : piece.replaceAll('\n', ' ');
+      this.pieces.push(this.#preDepth > 0 ? piece : piece.replaceAll('\n', ' '));
   }
 
   finish(): string {
-    return tidyLines(this.#text);
+    return tidyLines(this.pieces.join(''));
+  }
+}
+
+/** What a text that is compared has beside the visible words: the paths of its documents, and marks on its frame. */
+export type Extras = 'links' | 'links and frame';
+
+const DOCUMENT = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|epub|ics|zip)$/i;
+
+function documentOf(href = ''): string | undefined {
+  const path = URL.canParse(href, 'http://page/') ? new URL(href, 'http://page/').pathname : '';
+  return DOCUMENT.test(path) ? path : undefined;
+}
+
+/** Builds the text that a `changed` watcher compares. */
+class ComparedWriter extends HtmlWriter {
+  readonly #open: { document?: string; frameStart?: number; isInSection: boolean }[] = [];
+
+  constructor(private readonly extras: Extras) {
+    super();
+  }
+
+  override onopentag(name: string, attributes: Attributes): void {
+    const isInSection = this.#open.at(-1)?.isInSection ?? false;
+    const startsFrame = this.extras === 'links and frame' && isFrame(name, attributes, isInSection);
+    const frameStart = startsFrame ? this.pieces.length : undefined;
+    super.onopentag(name, attributes);
+    if (isContent(name, attributes)) for (const outer of this.#open) outer.frameStart = undefined;
+    const document = name === 'a' ? documentOf(attributes.href) : undefined;
+    this.#open.push({ document, frameStart, isInSection: isInSection || hasOwnFooter(name, attributes) });
+  }
+
+  override onclosetag(name: string, isImplied = false): void {
+    const { document, frameStart } = this.#open.pop() ?? {};
+    if (document) this.ontext(` [${document}]`);
+    super.onclosetag(name);
+    // An element that the page never closes may have swallowed the content after it.
+    if (frameStart === undefined || isImplied) return;
+    const frame = tidyLines(withoutFrameMarks(this.pieces.splice(frameStart).join('')));
+    if (frame !== '') this.pieces.push(`\n${frame.replace(/^/gm, FRAME)}\n`);
+  }
+
+  override finish(): string {
+    const text = super.finish();
+    // A page that is nothing but a frame has its content there.
+    return linesOf(text).every((line) => line.startsWith(FRAME)) ? withoutFrameMarks(text) : text;
   }
 }
 
@@ -109,16 +156,17 @@ class XmlWriter implements TextWriter {
   }
 }
 
-export function writerFor(format: Format): TextWriter {
-  return format === 'xml' ? new XmlWriter() : new HtmlWriter();
+export function writerFor(format: Format, extras?: Extras): TextWriter {
+  if (format === 'xml') return new XmlWriter();
+  return extras ? new ComparedWriter(extras) : new HtmlWriter();
 }
 
-export function visibleText(markup: string, format: Format = 'html'): string {
+export function visibleText(markup: string, format: Format = 'html', extras?: Extras): string {
   if (format === 'html') {
-    const quick = new HtmlWriter();
+    const quick = writerFor(format, extras);
     if (parseIfSound(markup, quick)) return quick.finish();
   }
-  const writer = writerFor(format);
+  const writer = writerFor(format, extras);
   new Parser(writer, parserOptions(format)).end(format === 'html' ? repaired(markup) : markup);
   return writer.finish();
 }

@@ -12,7 +12,7 @@ type Tree = Parse5.DefaultTreeAdapterTypes.ParentNode;
 
 interface Events {
   onopentag(name: string, attributes: Attributes): void;
-  onclosetag(name: string): void;
+  onclosetag(name: string, isImplied: boolean): void;
   ontext(piece: string): void;
 }
 
@@ -48,7 +48,7 @@ export function parseIfSound(markup: string, events?: Events): boolean {
       const hidden = open.pop();
       const isForeign = foreignDepth > 0;
       if (FOREIGN.has(name)) foreignDepth--;
-      events?.onclosetag(name);
+      events?.onclosetag(name, isImplied);
       const content = hidden && markup.slice(hidden.contentAt, parser.startIndex);
       if (!content) return;
       const hasEarlierEnd = isUndrawn(name) && content.toLowerCase().includes(`</${name}`);

@@ -11,23 +11,24 @@ export interface PriceRequest {
   url: string;
   now: Instant;
   selector?: string;
+  label?: string;
   /** The price when the watcher was armed or last fired. */
   before?: Partial<Price>;
 }
 
-function pickedPrice(markup: string, selector: string) {
-  const part: Part = partOf(normalisePriceMarkup(markup), 'html', selector);
+function pickedPrice(markup: string, selector: string, label: string | undefined) {
+  const part: Part = partOf(normalisePriceMarkup(markup), 'html', { selector, label });
   // A text of this length must hold more than one price.
   return { ...part, price: part.text.length > 2000 ? ('several' as const) : writtenPrice(part.text) };
 }
 
 /** Reads a page's product data, the price that `selector` picks, and the feeds that the page announces. */
-export function readPrice({ body, url, now, selector, before }: PriceRequest) {
+export function readPrice({ body, url, now, selector, label, before }: PriceRequest) {
   const { source } = decode(body);
   const data = pageData(source);
   return {
     offer: offerIn(data, new URL(url), now, before),
-    picked: selector === undefined ? undefined : pickedPrice(source, selector),
+    picked: selector === undefined ? undefined : pickedPrice(source, selector, label),
     buttonSaysSoldOut: data.buttonSaysSoldOut,
     feeds: data.feeds,
     heading: data.headings.find((each) => each.trim())?.trim(),

@@ -1,5 +1,7 @@
+import type { Comparing } from '../changes/compare.js';
 import type { Body } from '../decode.js';
 import type { FeedRequest } from '../feeds/read-feed.js';
+import type { PlacesRequest } from '../html/places.js';
 import type { Picking } from '../pick.js';
 import type { PriceRequest } from '../prices/read-price.js';
 
@@ -14,6 +16,16 @@ export const tasks = {
   async pick({ body, picking }: { body: Body; picking: Picking }) {
     return (await import('../pick.js')).pick(body, picking);
   },
+  async compare(comparing: Comparing) {
+    const lines = await (await import('../changes/compare.js')).compare(comparing);
+    return { lines, how: (await import('../changes/describe.js')).describeDifference(lines) };
+  },
+  async places(request: PlacesRequest) {
+    return (await import('../html/places.js')).placesOf(request);
+  },
+  async guessPrice(body: Body) {
+    return (await import('../prices/guess.js')).guessPrice(body);
+  },
   async price(request: PriceRequest) {
     return (await import('../prices/read-price.js')).readPrice(request);
   },
@@ -22,7 +34,7 @@ export const tasks = {
   },
   /** Rejects if the text is not a valid CSS selector. */
   async trySelector(selector: string) {
-    (await import('../html/page-part.js')).partOf('', 'html', selector);
+    (await import('../html/page-part.js')).partOf('', 'html', { selector });
   },
   /** Checks a jq filter's syntax. With no input, jq compiles the filter and never runs it. */
   async tryJq(filter: string) {

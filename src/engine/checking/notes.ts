@@ -2,9 +2,10 @@
 import type { Problem } from '../../core/errors.js';
 import { cut } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import type { Watcher } from '../../core/watcher.js';
+import type { Bookkeeping, Watcher } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
+import { noteChange } from '../../store/changes.js';
 import type { Home } from '../../store/home.js';
 import { ensureState, type LooseEntry } from '../registry/entry.js';
 import { safeLine } from './presentable.js';
@@ -25,6 +26,12 @@ export function noteWhatWasRead({ entry }: Watcher, answer: Answer, checkedAt: I
     state.seen = cut(safeLine(answer.seen, home), LONGEST_KEPT);
 }
 
+/** A change is recorded together with the memory that has moved past that change, so that no change is recorded twice. */
+export function noteMemory(state: Bookkeeping, { memory, change }: Answer, at: Instant, home: Home): void {
+  if (memory !== undefined) state.memory = memory;
+  if (change) noteChange(home, state, change, at);
+}
+
 export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
   const { entry } = watcher;
   noteWhatWasRead(watcher, answer, checkedAt, home);
@@ -32,7 +39,7 @@ export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant,
   const state = ensureState(entry);
   if (state.failure) delete state.failure;
   if (entry.last_error !== undefined) delete entry.last_error;
-  if (answer.memory !== undefined) state.memory = answer.memory;
+  noteMemory(state, answer, checkedAt, home);
   if (answer.notBefore ?? state.notBefore) state.notBefore = answer.notBefore;
   if (answer.more) state.behindSince ??= home.world.now();
   else if (state.behindSince) delete state.behindSince;

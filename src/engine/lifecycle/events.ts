@@ -13,6 +13,7 @@ import { linkTo } from '../../messages/links.js';
 import { maybesSeen } from '../../messages/maybe.js';
 import { recoveryAdvice } from '../../messages/recovered.js';
 import { triggerAdvice, withTimeHeld } from '../../messages/triggered.js';
+import { minorChangesOf } from '../../store/changes.js';
 import { wantsExcerpts } from '../../store/config.js';
 import { homeFlag } from '../../store/home.js';
 import { presentable, safeLine } from '../checking/presentable.js';
@@ -69,6 +70,7 @@ function triggered(happening: Happened<'triggered'>, slot: Slot, registry: Regis
     subject: insteadOfTitle(slot),
     advice: triggerAdvice(alongside, isLastOfMany ? most : undefined),
     ...(confirms !== undefined && { id: confirms, confirmed: true }),
+    ignorable: (answer.change && !answer.change.minor) || undefined,
     callsForAction: confirms === undefined,
   };
 }
@@ -142,6 +144,7 @@ function expired(happening: Happened<'expired'>, slot: Slot, { home }: Registry)
     advice: expiryAdvice(
       {
         nearMiss,
+        minorChanges: minorChangesOf(stateOf(entry)),
         escalate: happened ? textOr(entry.escalate, undefined) : undefined,
         missedAt: happened ? undefined : missedAt,
         otherwise: textOr(entry.on_late, undefined),

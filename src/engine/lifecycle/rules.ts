@@ -2,6 +2,7 @@ import { MINUTE, tryDuration } from '../../core/duration.js';
 import { type Instant, timeIfValid } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
 import { textOr, type Watcher } from '../../core/watcher.js';
+import type { Kind } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import type { Settings } from '../../store/config.js';
 import type { LooseEntry } from '../registry/entry.js';
@@ -20,6 +21,7 @@ export interface Rules {
   reportsState: boolean;
   /** What came before arming counts too, so the watcher must never forget what it has already reported. */
   looksBack: boolean;
+  afterConfirm?: Kind['afterConfirm'];
 }
 
 /** An entry with its rules, which is all that `step` is given of a watcher. */
@@ -49,6 +51,7 @@ export function subjectOf(
       interval: Math.max(sweep.every, Number(entry.cadence_minutes) * MINUTE || 0),
       reportsState: Boolean(kind?.reportsState?.(config)),
       looksBack: Boolean(kind?.looksBack?.(config)),
+      afterConfirm: kind?.afterConfirm,
     },
   };
 }

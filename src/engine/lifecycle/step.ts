@@ -4,12 +4,13 @@ import {
   ended,
   endOf,
   hasEnded,
-  type Life,
   lifeOf,
   NEW_LIFE,
+  openMaybes,
   storedLife,
   WAITING,
   withMaybesClosed,
+  type Life,
 } from '../../core/phase.js';
 import { pendingDeadline } from '../../core/schedule.js';
 import { type Instant, preciseStamp, timeIfValid } from '../../core/time.js';
@@ -33,6 +34,8 @@ export type Input =
   | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number }
   | { type: 'renewed'; term: number; anew?: boolean }
   | { type: 'cancelled' }
+  /** The user said that a trigger was noise. */
+  | { type: 'ignored' }
   | { type: 'confirmed'; maybe: string }
   /**
    * The watcher's `unless` has happened. An ended watcher gets this input only when its last message was
@@ -49,7 +52,9 @@ export interface Stepped {
   events: (Happening & { entry: LooseEntry })[];
 }
 
-export function step({ entry, rules }: Subject, input: Input, now: Instant): Stepped {
+export function step(subject: Subject, input: Input, now: Instant): Stepped {
+  const { rules } = subject;
+  const entry = input.type === 'confirmed' ? withConfirmedMemory(subject, input.maybe) : subject.entry;
   const events: Stepped['events'] = [];
   const emit: Transition['emit'] = (happening, life) => {
     events.push({ ...happening, entry: withLife({ entry, rules }, life) });
@@ -58,6 +63,7 @@ export function step({ entry, rules }: Subject, input: Input, now: Instant): Ste
   const transition = { entry, rules, now, emit };
   if (input.type === 'edited') return { entry: edited(input, transition), events };
   if (input.type === 'renewed') return { entry: renewed(input, transition), events };
+  if (input.type === 'ignored') return { entry: ignored(transition), events };
   if (input.type === 'caught up') return { entry: caughtUp(input.revision, transition), events };
   const before = lifeOf(entry);
   const life = nextLife(before, input, transition);
@@ -71,7 +77,7 @@ export function asNew<T extends LooseEntry>(entry: T): T & Pick<StoredEntry, 'st
 
 function nextLife(
   life: Life,
-  input: Exclude<Input, { type: 'edited' | 'renewed' | 'caught up' }>,
+  input: Exclude<Input, { type: 'edited' | 'renewed' | 'ignored' | 'caught up' }>,
   transition: Transition,
 ): Life {
   const isActive = life.phase.name !== 'ended';
@@ -93,6 +99,23 @@ function nextLife(
         ? life
         : ended({ ...life, fired: isActive ? life.fired : 0 }, 'cancelled');
   }
+}
+
+function withConfirmedMemory({ entry, rules }: Subject, id: string): LooseEntry {
+  const state = stateOf(entry);
+  const maybe = openMaybes(lifeOf(entry)).find((each) => each.id === id);
+  if (!maybe || !rules.afterConfirm || state?.memory === undefined) return entry;
+  return { ...entry, _state: { ...state, memory: rules.afterConfirm(state.memory, maybe.key) } };
+}
+
+/** Takes a trigger back: the trigger no longer counts, and a watcher that the trigger retired goes on. */
+function ignored({ entry, rules, now }: Transition): LooseEntry {
+  const life = lifeOf(entry);
+  const fired = Math.max(0, life.fired - 1);
+  const deadline = fired === 0 && life.deadline?.was === 'met' ? undefined : life.deadline;
+  if (endOf(life) !== 'triggered') return withLife({ entry, rules }, { ...life, fired, deadline });
+  const resumed = { ...life, fired, deadline, phase: WAITING, renewedAt: now };
+  return withLife({ entry: dueAndCleared(entry), rules }, resumed);
 }
 
 function expiredIfDue(life: Life, { rules: { expiresAt, lateAt }, now, emit }: Transition): Life {
@@ -125,8 +148,8 @@ function restarted(life: Life, now: Instant): Life {
 /** Clears all that an entry has seen, so that only what happens after `at` counts. */
 function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {}): LooseEntry {
   const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = dueAndCleared(entry);
-  const { rev, edited: editedIn, added, attended, readings, memory } = stateOf(entry) ?? {};
-  const kept = { rev, edited: editedIn, added, attended, readings, ...(keepsMemory && { memory }) };
+  const { rev, edited: editedIn, added, attended, readings, changes, memory } = stateOf(entry) ?? {};
+  const kept = { rev, edited: editedIn, added, attended, readings, changes, ...(keepsMemory && { memory }) };
   return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
 }
 

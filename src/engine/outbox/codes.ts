@@ -15,7 +15,14 @@ export interface Code {
   use: CodeUse;
 }
 
-const LETTERS: Record<CodeUse, string> = { done: 'd', snooze: 's', renew: 'k', confirm: 'y', reply: 'r' };
+const LETTERS: Record<CodeUse, string> = {
+  done: 'd',
+  snooze: 's',
+  renew: 'k',
+  confirm: 'y',
+  ignore: 'i',
+  reply: 'r',
+};
 const SIGNATURE_LENGTH = 24;
 
 const signed = (text: string, key: string) =>
@@ -28,7 +35,7 @@ function makeCode({ message, batch, use }: Code, key: string): string {
 /** Parses a code, or returns undefined if the code was not signed with `key`. */
 export function readCode(text: string, key: string | null): Code | undefined {
   const [, message, batch, letter] =
-    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyr])[0-9a-f]{24}$/.exec(text) ?? [];
+    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyir])[0-9a-f]{24}$/.exec(text) ?? [];
   if (!key || !message) return undefined;
   if (!timingSafeEqual(Buffer.from(signed(text.slice(0, -SIGNATURE_LENGTH), key)), Buffer.from(text)))
     return undefined;

@@ -8,7 +8,8 @@ type Question = Partial<Pick<StoredEntry, 'kind' | 'config' | '_state'>>;
 export function fingerprint(entry: Question): string {
   const { kind, config } = entry;
   const fields = kindOf(entry)?.fields ?? {};
-  const isTuning = (key: string) => own(fields, key)?.isTuning;
+  const comparing = isObject(config) ? kindOf(entry)?.comparisonKeys?.(config) : undefined;
+  const isTuning = (key: string) => own(fields, key)?.isTuning ?? comparing?.includes(key);
   if (!isObject(config) || !Object.keys(config).some(isTuning)) return questionDigest(kind, config);
   return questionDigest(kind, Object.fromEntries(Object.entries(config).filter(([key]) => !isTuning(key))));
 }

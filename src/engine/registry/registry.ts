@@ -11,7 +11,7 @@ import { kindOf } from '../../kinds/table.js';
 import { saving, type Home } from '../../store/home.js';
 import { reportOnce, type Change, type RecordBody, type Revision } from '../../store/journal-records.js';
 import { Journal } from '../../store/journal.js';
-import { saveKeptText } from '../../store/kept-texts.js';
+import { saveKeptTexts } from '../../store/kept-texts.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { projectOf } from '../../store/project.js';
 import { refreshLastGood, writeRegistry, type RegistryFile } from '../../store/registry-file.js';
@@ -73,6 +73,8 @@ export class Registry {
   #slots: Slot[] = [];
   #records: RecordBody[] = [];
   #changed = false;
+  /** A text has been saved, so an older one may no longer be needed. */
+  hasNewTexts = false;
   readonly #toSetAside: [file: string, to: string][] = [];
   readonly #file: RegistryFile;
   readonly #byKey = new Map<string, Slot>();
@@ -234,14 +236,15 @@ export class Registry {
   saveRecords(journal: Journal, only?: ReadonlySet<RecordBody>): void {
     const saved = this.#records.filter((record) => only?.has(record) ?? true);
     this.#records = only ? this.#records.filter((record) => !only.has(record)) : [];
-    for (const record of saved) if ('mark' in record) saveKeptText(this.home, record.mark?.state);
+    for (const record of saved) if ('mark' in record) saveKeptTexts(this.home, record.mark?.state);
     journal.append(saved);
   }
 
   /** Writes the registry if it has changed. The caller must hold the state lock. */
   saveFile(): void {
     for (const [file, to] of this.#toSetAside.splice(0)) saving(to, () => fs.renameSync(file, to));
-    if (this.#changed) for (const { entry } of this.#slots) saveKeptText(this.home, stateOf(entry));
+    for (const { entry } of this.#changed ? this.#slots : [])
+      if (saveKeptTexts(this.home, stateOf(entry))) this.hasNewTexts = true;
     (this.#changed ? writeRegistry : refreshLastGood)(this.home, this.#file);
     this.#changed = false;
     refreshLastGoodLedger(this.home);

@@ -2,10 +2,12 @@ import type { Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
 import { forgetOldReports } from '../../store/journal-summary.js';
 import { Journal } from '../../store/journal.js';
+import { removeTextsExcept } from '../../store/kept-texts.js';
 import { keepLastGoodConfig } from '../../store/last-good-config.js';
 import { withStateLock } from '../../store/lock.js';
 import { readRegistry, SavedMeanwhile } from '../../store/registry-file.js';
 import { signatureOf } from '../../system/disk.js';
+import { stateOf } from './entry.js';
 import { forgetRemovedWatchers, reconcile } from './reconcile.js';
 import { Registry } from './registry.js';
 
@@ -90,8 +92,19 @@ export class State {
         throw error;
       }
       this.#kept = { registry, revisionChanges: this.journal.revisionChanges };
+      if (registry.hasNewTexts) this.#removeOldTexts(registry);
       return made;
     }
+  }
+
+  /** A page with a clock has a new text at every check, which would fill the disk of a user who never prunes. */
+  #removeOldTexts(registry: Registry): void {
+    registry.hasNewTexts = false;
+    const states = [
+      ...registry.slots.map(({ entry }) => stateOf(entry)),
+      ...Array.from(this.journal.summary.revisions.values(), ({ state }) => state),
+    ];
+    removeTextsExcept(this.home, states, { keepsSpare: true });
   }
 
   #load(catchUp: () => void): Registry {

@@ -1,5 +1,7 @@
 // This file holds the fields and hooks shared by the kinds that watch a URL.
+import { Problem } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
+import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
 import { shownUrl } from '../../secrets/addresses.js';
 import { masked } from '../../secrets/inline.js';
@@ -7,6 +9,9 @@ import type { Settings } from '../../store/config.js';
 import { MOST_PER_ORIGIN, parseWebUrl } from '../../system/http.js';
 
 export const urlField = required(field.text('An http or https address', { maxLength: 8192 }));
+export const labelField = field.text('The words that must stand before what selector picks', {
+  maxLength: 1024,
+});
 export const renderField = field.flag('Read it in a browser');
 
 export const placeOf = (url: string) => shownUrl(new URL(url)).replace(/^https?:\/\//, '');
@@ -32,3 +37,22 @@ export const urlHooks = {
   liveCadence: 5000,
   lane: ({ url }: { url: string }) => ({ name: new URL(url).origin, width: MOST_PER_ORIGIN }),
 };
+
+/** The hooks of a kind that has `pick`, `selector` and `label`. */
+export const pickHooks = {
+  alternatives: [['pick', 'selector']] as [string, string][],
+  afterEdit(config: JsonObject, changed: JsonObject) {
+    const isAnotherPart = 'pick' in changed || 'selector' in changed || config.selector === undefined;
+    if (isAnotherPart && !('label' in changed)) delete config.label;
+  },
+};
+
+/** `add` and `edit` replace `pick` with a selector, so only an entry that was written by hand can still have it. */
+export function refusePick({ pick }: { pick?: string }): void {
+  if (pick !== undefined)
+    throw new Problem(
+      'pick',
+      'pick has not been turned into a selector',
+      'Run: watchers edit ID --pick WORDS',
+    );
+}

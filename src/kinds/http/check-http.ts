@@ -6,6 +6,7 @@ import type { Home } from '../../store/home.js';
 import { isSuccess } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
 import { answerToNetworkFailure } from '../reachability.js';
+import { refusePick } from './address.js';
 import { readsContent, type Config } from './fields.js';
 import { renderedPage, type Served } from './get-page.js';
 import { judgeStatus } from './judge-status.js';
@@ -75,6 +76,7 @@ export async function checkHttp(
   memory: Memory | undefined,
   context: HttpContext,
 ): Promise<Answer<Memory>> {
+  refusePick(config);
   if (config.render) return judgeRendered(config, memory, context);
   const downloads = context.shared('http', (over) => {
     const requests = context

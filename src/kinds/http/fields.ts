@@ -1,32 +1,46 @@
 import { field, tuning, type Values } from '../../core/fields.js';
 import { boundFields } from '../bounds.js';
-import { renderField, urlField } from './address.js';
+import { COMPARISON_KEYS, comparisonFields } from '../changed.js';
+import { labelField, renderField, urlField } from './address.js';
 
 export const fields = {
   url: urlField,
   status: field.integer('Yes when it answers with this status; default 200', { minimum: 200, maximum: 599 }),
   down: field.flag('Yes when it gives no answer, 404 or 5xx'),
   text: field.text('Yes when the page or value holds these words'),
-  match: field.pattern('Yes when the page or value fits this regular expression'),
+  match: field.pattern(
+    'Yes when the page or value fits this regular expression; with changed, an added line must',
+  ),
   jq: field.text('A jq filter over a JSON answer; alone, yes on any value but null and false', {
     maxLength: 4096,
   }),
+  pick: field.text('Words that the page shows now; their place is stored as selector', { maxLength: 1024 }),
+  line: field.text('Look only at the lines that hold these words', { maxLength: 1024 }),
   selector: field.text('Look only within this CSS selector', { maxLength: 1024 }),
+  label: labelField,
+  without: field.lines('Leave out what this CSS selector picks; may be repeated'),
   attribute: field.text('Read this attribute of what selector picks, not its text', { maxLength: 256 }),
   charset: field.text('The encoding of a page that declares none', { maxLength: 64 }),
   absent: field.flag('Yes when text or match is not there'),
   changed: field.flag('Yes when the page or value changes'),
+  ...comparisonFields,
+  whole_page: field.flag('With changed: menus, the footer and "2 hours ago" count too'),
   ...boundFields,
   render: renderField,
   require_text: tuning(field.text('Words that prove it is the right page, not a login or a captcha')),
 };
 export type Config = Values<typeof fields>;
 
+export const PAGE_COMPARISON_KEYS = [...COMPARISON_KEYS, 'line', 'without', 'whole_page'];
+
 const CONTENT_KEYS = [
   'text',
   'match',
   'jq',
+  'pick',
+  'line',
   'selector',
+  'without',
   'absent',
   'changed',
   'require_text',

@@ -2,39 +2,52 @@ import { messageOf, UserError } from '../../core/errors.js';
 import { cut, folded, oneLine, quoted } from '../../core/text.js';
 import type { Settings } from '../../store/config.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
-import { placeOf, urlHooks, whyUrlInvalid } from './address.js';
-import { atMostOne, defineKind } from '../kind.js';
+import { whyNotCompared } from '../changed.js';
+import { pickHooks, placeOf, urlHooks, whyUrlInvalid } from './address.js';
+import { atMostOne, defineKind, type Admission } from '../kind.js';
 import { admitPattern } from '../../content/matching/lines.js';
 import type { Memory } from './memory.js';
-import { type Config, contentKeyOf, fields, readsContent } from './fields.js';
+import { contentKeyOf, fields, PAGE_COMPARISON_KEYS, readsContent, type Config } from './fields.js';
 
 const JQ_DOES_NOT_COMPILE = 3;
 const TRIAL_TIME = 5000;
+
+const hasCondition = (config: Config) =>
+  Boolean(config.text ?? config.match ?? config.jq ?? config.absent) || hasBounds(config);
 
 function whyInvalid(config: Config, settings: Settings): string | undefined {
   const { text, match, jq, changed, absent, selector, status = 200 } = config;
   const unreachable = whyUrlInvalid(config, settings);
   if (unreachable) return unreachable;
-  const asks = Boolean(text ?? match ?? jq) || changed || hasBounds(config);
+  const asks = Boolean(text ?? match ?? jq ?? config.pick) || changed || hasBounds(config);
   const content = contentKeyOf(config);
   if (content && (config.down || status >= 300))
     return `${config.down ? 'down' : `status ${status}`} cannot be used with ${content}, which needs a 2xx answer. Keep one.`;
-  if (absent && !text && !match) return 'absent needs text or match, to say what should be gone.';
+  if (absent && !text && !match && !config.pick)
+    return 'absent needs text or match, to say what should be gone.';
   if (config.attribute && !selector) return 'attribute needs selector, to say whose attribute it is.';
   if (config.charset && !content)
     return 'charset needs text, match, jq or changed: without them the page is not read.';
   if (selector && !asks)
     return 'selector needs text, match or changed, or jq, below or above, to say what to look for.';
+  const part = (['line', 'without'] as const).find((key) => config[key]);
+  if (part && !asks) return `${part} needs text, match, changed, below or above, to say what to look for.`;
+  if (config.label && !selector) return 'label needs selector, to say what it stands before.';
   if (config.render && !asks)
     return 'render needs text, match, changed, below or above, to say what to look for.';
   if (config.require_text && !asks)
     return 'require_text only guards text, match, jq or changed. To wait for words, use text.';
   return (
-    atMostOne(config, 'text', 'match', 'changed') ?? whyBoundsInvalid(config, 'text', 'match', 'changed')
+    atMostOne(config, 'text', 'match') ??
+    atMostOne(config, 'text', 'changed') ??
+    atMostOne(config, 'pick', 'selector') ??
+    whyNotCompared({ ...config, changed: changed ?? (config.pick && !hasCondition(config)) }, 'whole_page') ??
+    whyBoundsInvalid(config, 'text', 'match', 'changed')
   );
 }
 
-async function admit({ match, jq, selector, charset, text }: Config): Promise<void> {
+async function admit(config: Config, { home }: Admission): Promise<void> {
+  const { match, jq, selector, without = [], charset, text, pick } = config;
   if (text !== undefined && folded(text).trim() === '')
     throw new UserError('text has no words in it. Give some.');
   if (charset !== undefined && !(await import('@exodus/bytes/encoding.js')).normalizeEncoding(charset))
@@ -43,6 +56,12 @@ async function admit({ match, jq, selector, charset, text }: Config): Promise<vo
     );
   await admitPattern(match);
   await admitSelector(selector);
+  for (const each of without) await admitSelector(each, 'without');
+  if (pick !== undefined) {
+    const gone = config.absent && !text && !match ? { text: pick } : {};
+    const implied = hasCondition(config) || config.changed ? gone : { changed: true };
+    await (await import('./pick.js')).replacePick(config, pick, home, { isPrice: false, implied });
+  }
   if (jq === undefined) return;
   const { offload } = await import('../../content/threads/offload.js');
   const { exitCode, error = '' } = await offload('tryJq', jq, AbortSignal.timeout(TRIAL_TIME));
@@ -50,11 +69,11 @@ async function admit({ match, jq, selector, charset, text }: Config): Promise<vo
     throw new UserError(`jq ${quoted(jq)} is not a valid filter: ${cut(oneLine(error), 200)}`);
 }
 
-export async function admitSelector(selector: string | undefined): Promise<void> {
+export async function admitSelector(selector: string | undefined, key = 'selector'): Promise<void> {
   if (selector === undefined) return;
   const { offload } = await import('../../content/threads/offload.js');
   await offload('trySelector', selector, AbortSignal.timeout(TRIAL_TIME)).catch((error: unknown) => {
-    throw new UserError(`selector ${quoted(selector)} is not a CSS selector: ${messageOf(error)}`);
+    throw new UserError(`${key} ${quoted(selector)} is not a CSS selector: ${messageOf(error)}`);
   });
 }
 
@@ -76,7 +95,13 @@ export const http = defineKind<typeof fields, Memory>({
   whyInvalid,
   admit,
   ...urlHooks,
+  ...pickHooks,
   reportsState: ({ changed }) => !changed,
+  comparisonKeys: ({ changed }) => (changed ? PAGE_COMPARISON_KEYS : []),
+  afterConfirm: (memory, key) =>
+    memory.standIn?.key === key
+      ? { known: memory.known, hadOwnPage: memory.hadOwnPage, ...memory.standIn }
+      : memory,
   check: async (config, memory, context) =>
     (await import('./check-http.js')).checkHttp(config, memory, context),
 });

@@ -1,9 +1,7 @@
-import { createHash } from 'node:crypto';
-import { answerToChange, preview, READING, type Baseline } from '../../content/changes.js';
+import { preview } from '../../content/changes/baseline.js';
 import type { Body } from '../../content/decode.js';
 import { matchingLine } from '../../content/matching/lines.js';
 import { findWords, holds } from '../../content/matching/words.js';
-import type { Picked, Picking } from '../../content/pick.js';
 import { NAME_THE_CHARSET, problemWith, read } from '../../content/read.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
@@ -13,35 +11,13 @@ import { hasBounds } from '../bounds.js';
 import type { Context } from '../kind.js';
 import { answerToBounds } from '../threshold.js';
 import type { Config } from './fields.js';
+import { fingerprintOf, judgeChange, judgeStandIn, pickingOf, type Page } from './judge-change.js';
 import { answerToNull, refuseForwarding } from './lost-page.js';
 import type { Judged, Memory } from './memory.js';
 
-/** The text that was picked from a body. `what` names that text in messages. */
-interface Reading {
-  config: Config;
-  picked: Picked;
-  what: string;
-  memory: Memory | undefined;
-  context: Context<Config, Memory>;
-}
-
 const MOST_REMEMBERED = 200;
 
-function pickingOf({ charset, selector, attribute, jq, require_text: proof }: Config): Picking {
-  return { charset, selector, attribute, jq, proof };
-}
-
-function judgeChange({ picked, what, memory, context }: Reading): Judged {
-  const { secrets } = context.home;
-  const before = memory?.digest === undefined ? undefined : (memory as Baseline);
-  const answer = answerToChange({ what, text: picked.text, reading: READING }, before, context.home);
-  const again = { yes: false, seen: `${what} is unchanged: ${preview(picked.text, secrets)}` };
-  // A binary file has no lines, so no difference is worth showing.
-  if (answer.yes && picked.lack === 'binary') answer.seen = `${what} changed; it is now ${picked.text}`;
-  return { ...answer, again };
-}
-
-function verdict({ config, picked, what, context }: Reading, found: boolean, line?: string): Judged {
+function verdict({ config, picked, what, context }: Page, found: boolean, line?: string): Judged {
   const { text: words, match, absent = false } = config;
   const wanted = words ?? match ?? '';
   if (absent && !found && picked.isGarbled && /[^ -~]/.test(wanted))
@@ -65,17 +41,17 @@ function verdict({ config, picked, what, context }: Reading, found: boolean, lin
  * Gives a hint if the words are in the page's source but not in its visible text, since a script may show
  * them in a browser.
  */
-function whyUnseen({ config, picked }: Reading, { bytes }: Body, words: string): string | undefined {
-  if (!picked.isMarkup || config.render || config.selector !== undefined) return undefined;
+function whyUnseen({ config, picked, body: { bytes } }: Page, words: string): string | undefined {
+  if (!picked.isMarkup || picked.isPdf || config.render || config.selector !== undefined) return undefined;
   const source = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   return source.includes(`>${words}`) || source.includes(`"${words}`)
     ? `Its source has ${quoted(words)}, but not its visible text. If a browser shows that, it needs render.`
     : undefined;
 }
 
-function judgeWords(reading: Reading, body: Body, words: string): Judged {
-  const { config, picked, what, memory, context } = reading;
-  if (config.absent) return verdict(reading, holds(picked, words));
+function judgeWords(page: Page, words: string): Judged {
+  const { config, picked, what, memory, context } = page;
+  if (config.absent) return verdict(page, holds(picked, words));
   const { found, nearMisses } = findWords(picked, words);
   // "10 left" and "20 left" are the same near miss.
   const keyOf = (word: string) => digest(word.replace(/\d[\d.,']*/g, '0'));
@@ -83,11 +59,10 @@ function judgeWords(reading: Reading, body: Body, words: string): Judged {
   const fresh =
     known.length < MOST_REMEMBERED ? nearMisses.filter((word) => !known.includes(keyOf(word))) : [];
   const answer = {
-    ...verdict(reading, found),
+    ...verdict(page, found),
     memory: { nearMisses: [...new Set([...known, ...fresh.map(keyOf)])] },
   };
-  if (nearMisses.length === 0)
-    return found ? answer : { ...answer, nearMiss: whyUnseen(reading, body, words) };
+  if (nearMisses.length === 0) return found ? answer : { ...answer, nearMiss: whyUnseen(page, words) };
 
   // Near misses are in lower case, where a secret could not be redacted. So only those also found in the
   // redacted text are named.
@@ -109,16 +84,16 @@ function judgeWords(reading: Reading, body: Body, words: string): Judged {
   };
 }
 
-async function judgePattern(reading: Reading, pattern: string): Promise<Judged> {
-  const { picked, context } = reading;
+async function judgePattern(page: Page, pattern: string): Promise<Judged> {
+  const { picked, context } = page;
   const lineIn = (text: string) => matchingLine(pattern, text, context.signal, context.home.secrets.redact);
   const line =
     (picked.spelledOut === undefined ? undefined : await lineIn(picked.spelledOut)) ??
     (await lineIn(picked.text));
-  return verdict(reading, line !== undefined, line);
+  return verdict(page, line !== undefined, line);
 }
 
-function judgeNumber({ config, picked, what, memory, context }: Reading): Judged {
+function judgeNumber({ config, picked, what, memory, context }: Page): Judged {
   const { url, selector, attribute, jq } = config;
   const measured = {
     text: picked.text,
@@ -135,19 +110,13 @@ function judgeNumber({ config, picked, what, memory, context }: Reading): Judged
   return { ...answer, memory: { sort } };
 }
 
-function judgeText(reading: Reading, body: Body): Judged | Promise<Judged> {
-  const { config, picked, what, context } = reading;
-  if (config.changed) return judgeChange(reading);
-  if (hasBounds(config)) return judgeNumber(reading);
-  if (config.text !== undefined) return judgeWords(reading, body, config.text);
-  if (config.match !== undefined) return judgePattern(reading, config.match);
+function judgeText(page: Page): Judged | Promise<Judged> {
+  const { config, picked, what, context } = page;
+  if (config.changed) return judgeChange(page);
+  if (hasBounds(config)) return judgeNumber(page);
+  if (config.text !== undefined) return judgeWords(page, config.text);
+  if (config.match !== undefined) return judgePattern(page, config.match);
   return { yes: !picked.isFalse, seen: `${what} is ${preview(picked.text, context.home.secrets)}` };
-}
-
-/** Describes a binary file by its size and hash, so that a change can still be detected. */
-function fingerprintOf({ bytes }: Body): string {
-  const hash = createHash('sha256').update(bytes).digest('hex');
-  return `a file of ${bytes.length} bytes, whose SHA-256 begins ${hash.slice(0, 16)}`;
 }
 
 /** Reads a body and answers the watcher's question about it. */
@@ -161,19 +130,27 @@ export async function judgeBody(
   const { redact } = context.home.secrets;
   const where = shownUrl(new URL(config.url));
   const picking = pickingOf(config);
-  const picked = await read(body, { ...picking, isNumber: hasBounds(config) }, context.signal);
+  // Words that prove the right page leave no doubt about which page this is.
+  const former = (changed || absent) && picking.proof === undefined ? { shape: memory?.shape } : undefined;
+  const picked = await read(body, { ...picking, former }, context.signal);
   const what = (jq ?? selector) === undefined ? where : `${jq ?? selector} at ${where}`;
   if (picked.lack === 'null') return answerToNull(`${jq}`, where, memory, context.now);
 
   const problem = problemWith(picked, picking, where, redact);
-  const isFile = picked.lack === 'binary' && changed && (jq ?? selector ?? picking.proof) === undefined;
+  const isFile =
+    picked.lack === 'binary' &&
+    changed &&
+    (jq ?? selector ?? picking.proof ?? config.line ?? config.match) === undefined;
   // A hidden element may become visible later. It may only be waiting for a script, so it does not count as absent.
   const isOutOfView = picked.lack === 'hidden' && !absent && !hasBounds(config);
   if (problem && !isFile && !isOutOfView) throw problem;
   if (isFile) picked.text = fingerprintOf(body);
 
-  const answer = await judgeText({ config, picked, what, memory, context }, body);
+  const page = { config, body, picked, what, memory, context };
+  const answer = await judgeText(page);
   if (!answer.yes || absent || changed) refuseForwarding(picked, new URL(config.url));
+  if (picked.page?.isAnother && (answer.yes || answer.change)) return judgeStandIn(page, picked.page);
+  if (former) answer.memory = { ...answer.memory, shape: picked.page?.shape };
   if (picked.missing && !answer.yes && !changed && memory?.hadValue)
     return answerToNull(picked.missing, where, memory, context.now);
   if (jq !== undefined && !picked.missing)

@@ -1,4 +1,6 @@
-import { READING, type Baseline } from '../../content/changes.js';
+import type { Baseline } from '../../content/changes/baseline.js';
+import type { Shape } from '../../content/changes/shape.js';
+import { READING } from '../../content/read.js';
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson, mapStrings } from '../../core/values.js';
@@ -27,11 +29,15 @@ export interface Memory extends Partial<Baseline> {
   missingSince?: Instant | 'told';
   /** What the watched number stood for, such as a price or a rate. */
   sort?: string;
+  /** The shape of the page, by which another page in its place is recognised. */
+  shape?: Shape;
+  /** The page that stands in the watched page's place. It becomes the baseline if the maybe of `key` is confirmed. */
+  standIn?: Partial<Baseline> & { key: string; shape: Shape };
   kept?: Kept;
 }
 
 /** An answer. `again` is the answer for a later check of the same page, if that answer would differ. */
-export type Judged = Answer<Memory> & { again?: Pick<Answer, 'yes' | 'seen'> };
+export type Judged = Answer<Memory> & { again?: Pick<Answer, 'yes' | 'seen' | 'data'> };
 
 const questionOf = (config: Config) => digest(canonicalJson({ ...config, READING }));
 
@@ -50,7 +56,7 @@ export function withKeptAnswer(
   const { kept: _outdated, ...memory } = judged.memory ?? {};
   // Time alone can change these answers, while the page stays the same.
   const goesByClock = /(?<![.\w$])now\b/.test(config.jq ?? '') || typeof memory.missingSince === 'number';
-  if (!version || goesByClock) return { ...judged, memory };
+  if (!version || goesByClock || memory.standIn) return { ...judged, memory };
   const { yes, seen, data, nearMiss, warning, number } = { ...judged, ...again };
   const answer = mapStrings(
     JSON.parse(JSON.stringify({ yes, seen, data, nearMiss, warning })) as Kept['answer'],

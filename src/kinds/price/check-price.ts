@@ -1,13 +1,15 @@
-import { preview } from '../../content/changes.js';
+import { preview } from '../../content/changes/baseline.js';
 import type { Body } from '../../content/decode.js';
 import { formatPrice, mayBeSameCurrency } from '../../content/prices/currency.js';
 import type { Offer } from '../../content/prices/offers.js';
 import type { readPrice } from '../../content/prices/read-price.js';
+import type { Price } from '../../content/prices/written-price.js';
 import { problemWith } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { shownUrl } from '../../secrets/addresses.js';
+import { refusePick } from '../http/address.js';
 import { renderedPage, withPage } from '../http/get-page.js';
 import { leadsAway } from '../http/lost-page.js';
 import type { Answer, Context } from '../kind.js';
@@ -17,6 +19,8 @@ export interface Memory {
   currency?: string;
   /** The price when the watcher was armed or last fired. */
   base?: number;
+  /** `base` was read by the selector, and not from the page's data. */
+  isBySelector?: boolean;
   /** The selector has given a full price, not a price per month or per kilo. */
   isWhole?: boolean;
   /** Digests of the path to which the URL last led, and of that page's heading. */
@@ -32,14 +36,14 @@ const HAS_PRODUCT_DATA = String.raw`"(lowP|p)rice"\s*:|itemprop="(price|availabi
 
 function whyNoPrice(
   { offer, picked }: Reading,
-  { selector }: Config,
+  { selector, label }: Config,
   where: string,
   { home }: PriceContext,
 ): Problem {
   if (picked) {
     const fault = picked.price === 'several' ? 'has several prices' : 'has no price';
     return (
-      problemWith(picked, { selector }, where, home.secrets.redact) ??
+      problemWith(picked, { selector, label }, where, home.secrets.redact) ??
       new Problem(
         'no_price',
         `${selector} at ${where} ${fault}; it reads: ${preview(picked.text, home.secrets)}`,
@@ -114,6 +118,7 @@ async function judgePage(
     url: url.href,
     now: context.now,
     selector,
+    label: config.label,
     before: { currency: memory?.currency, amount: memory?.base },
   };
   const reading = await offload('price', request, context.signal, body.bytes.length);
@@ -128,7 +133,10 @@ async function judgePage(
       'The product may be gone. To watch the new page, cancel the watcher and add it again.',
     );
   const written = typeof reading.picked?.price === 'object' ? reading.picked.price : undefined;
-  const offer = { ...reading.offer, ...(reading.offer.amount === undefined && written) };
+  const { offer: data } = reading;
+  const offer: typeof data & Pick<Price, 'isRate'> = reading.picked
+    ? { ...data, amount: undefined, ...written, currency: written?.currency ?? data.currency }
+    : { ...data };
   // Shops show 0 in the place of a price that they no longer have.
   if (offer.amount === 0 && !(offer.inStock ?? !memory?.base)) offer.amount = undefined;
   if (offer.isRate && memory?.isWhole)
@@ -147,10 +155,17 @@ async function judgePage(
     );
   const needsPrice = (config.below !== undefined || config.drops) && !(config.in_stock && !offer.inStock);
   if (needsPrice && offer.amount === undefined) throw whyNoPrice(reading, config, where, context);
-  const judged = judge(offer, config, memory, where);
+  // A base from the page's data cannot be compared with the selector's price, which may be without tax.
+  const isOtherSource = written && !memory?.isBySelector && (data.amount ?? -1) >= (memory?.base ?? 0);
+  const judged = judge(offer, config, isOtherSource ? undefined : memory, where);
   const answer = {
     ...judged,
-    memory: { ...judged.memory, page, isWhole: memory?.isWhole ?? (written && !written.isRate) },
+    memory: {
+      ...judged.memory,
+      page,
+      isBySelector: memory?.isBySelector ?? (written && true),
+      isWhole: memory?.isWhole ?? (written && !written.isRate),
+    },
   };
   if (answer.yes && config.in_stock && reading.buttonSaysSoldOut) {
     const maybe = {
@@ -167,9 +182,7 @@ async function judgePage(
       memory: { ...answer.memory, base: memory?.base ?? offer.amount },
     };
   }
-  if (!written || offer.amount === undefined || written.amount === offer.amount) return answer;
-  const warning = `${selector} reads ${formatPrice(written.amount, written.currency)}, but the page's product data counts. To go by the selector alone, use an http watcher with below.`;
-  return { ...answer, warning, nearMiss: warning };
+  return answer;
 }
 
 export async function checkPrice(
@@ -177,6 +190,7 @@ export async function checkPrice(
   memory: Memory | undefined,
   context: PriceContext,
 ): Promise<Answer<Memory>> {
+  refusePick(config);
   if (!config.render)
     return withPage('price', { config, memory }, context, ({ body, url }) =>
       judgePage(body as Body, url, config, memory, context),

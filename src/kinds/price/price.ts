@@ -1,24 +1,35 @@
-import { placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
+import { pickHooks, placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
 import { admitSelector } from '../http/http.js';
-import { defineKind } from '../kind.js';
+import { atMostOne, defineKind } from '../kind.js';
 import type { Memory } from './check-price.js';
-import { fields } from './fields.js';
+import { fields, type Config } from './fields.js';
+
+const hasCondition = ({ below, drops, in_stock: inStock }: Config) => below !== undefined || drops || inStock;
 
 export const price = defineKind<typeof fields, Memory>({
   summary: "a product's price is low or drops, or it is in stock",
   example: 'https://shop.example/kettle --below 40 --escalate "Order it."',
   fields,
   ...urlHooks,
+  ...pickHooks,
   title({ url, below, drops, in_stock: inStock }) {
     const states = [inStock && 'in stock', drops && 'cheaper', below !== undefined && `below ${below}`];
     return `${placeOf(url)} is ${states.filter(Boolean).join(' and ')}`;
   },
   whyInvalid: (config, settings) =>
     whyUrlInvalid(config, settings) ??
-    (config.below !== undefined || config.drops || config.in_stock
+    atMostOne(config, 'pick', 'selector') ??
+    (hasCondition(config) || config.pick
       ? undefined
       : 'price needs below, drops or in_stock, to say what to wait for.'),
-  admit: ({ selector }) => admitSelector(selector),
+  async admit(config, { home }) {
+    await admitSelector(config.selector);
+    if (config.pick === undefined) return;
+    const implied = hasCondition(config) ? {} : { drops: true };
+    await (
+      await import('../http/pick.js')
+    ).replacePick(config, config.pick, home, { isPrice: true, implied });
+  },
   reportsState: ({ drops }) => !drops,
   check: async (config, memory, context) =>
     (await import('./check-price.js')).checkPrice(config, memory, context),

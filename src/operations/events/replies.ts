@@ -21,6 +21,7 @@ import { JournalSummary } from '../../store/journal-summary.js';
 import { Journal } from '../../store/journal.js';
 import { limiter } from '../../system/timers.js';
 import { confirm } from '../watchers/confirm.js';
+import { ignore } from '../watchers/ignore.js';
 import { renew } from '../watchers/renew.js';
 import { DEFAULT_SNOOZE } from './ack.js';
 import { ReplyHistory } from './reply-history.js';
@@ -82,8 +83,9 @@ async function act(
   const confirming = (wording: Wording) =>
     use === 'reply' || !isLast ? [] : [{ ...confirmation(home, reply, wording), used: `${used} confirmed` }];
   const afterSnooze = (until: number) => confirming(words.snoozed(until));
+  const acknowledging: RecordBody = { type: 'ack', events: [event.id], used: `${used} acknowledged` };
   const afterRenewal = (entry: StoredEntry): RecordBody[] => [
-    { type: 'ack', events: [event.id], used: `${used} acknowledged` },
+    acknowledging,
     ...confirming(
       words.renewed(
         entry,
@@ -131,6 +133,12 @@ async function act(
       if (action === 'confirm') {
         await confirm(home, event.id, { used, records: afterConfirming });
         history.acknowledged.delete(event.id);
+      } else if (action === 'ignore') {
+        await ignore(home, event.id, (learnt) => ({
+          used,
+          records: (entry) => [acknowledging, ...confirming(words.ignored(entry, learnt))],
+        }));
+        history.acknowledged.add(event.id);
       } else {
         await renew(home, watcher, {}, { used, records: afterRenewal });
         history.acknowledged.add(event.id);

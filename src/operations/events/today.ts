@@ -6,9 +6,11 @@ import { textOr } from '../../core/watcher.js';
 import { watcherProblems } from '../../engine/checking/problems.js';
 import { insteadOfTitle } from '../../engine/lifecycle/events.js';
 import { view } from '../../engine/lifecycle/view.js';
+import { stateOf } from '../../engine/registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { messageFor } from '../../messages/events.js';
+import { minorChangesOf } from '../../store/changes.js';
 import type { Home } from '../../store/home.js';
 import { readableLoops } from '../../store/ledger.js';
 import { isInProject } from '../../store/project.js';
@@ -169,6 +171,10 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
     paused_until: summary.pausedUntil > now ? stamp(summary.pausedUntil) : null,
     needs_you: NEEDS_YOU.flatMap((type) => items.filter((item) => item.type === type)),
     older_events: Math.max(0, waiting.length - MOST_EVENTS),
+    minor_changes: registry.slots.flatMap((slot) => {
+      const changes = slot.watcher && isInProject(slot.entry, home) ? minorChangesOf(stateOf(slot.entry)) : 0;
+      return changes > 0 ? [{ watcher: slot.id, title: identityOf(slot).title, count: changes }] : [];
+    }),
     upcoming: items
       .filter(({ type, at }) => !NEEDS_YOU.includes(type) && (at ?? '') <= horizon)
       .sort((a, b) => (a.at ?? '').localeCompare(b.at ?? '')),

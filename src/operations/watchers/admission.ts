@@ -1,5 +1,5 @@
 import { DAY, formatDuration, formatRelative, MINUTE } from '../../core/duration.js';
-import { explain, Problem, UserError, type FieldNamer } from '../../core/errors.js';
+import { Ambiguity, explain, Problem, UserError, type FieldNamer } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
@@ -11,7 +11,7 @@ import { stamp, type Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
 import type { Entry, Watcher } from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
-import { noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
+import { noteMemory, noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { step } from '../../engine/lifecycle/step.js';
@@ -53,7 +53,7 @@ export async function admitConfig(
         what === 'loop' ? loopIdOf(home, named) : (slotNamed(new State(home).read(), named)?.id ?? named),
     });
   } catch (error) {
-    if (!(error instanceof UserError || error instanceof Problem)) throw error;
+    if (!(error instanceof UserError || error instanceof Problem) || error instanceof Ambiguity) throw error;
     throw new UserError((nameOf) => explain(error, nameOf), { field: refusedField(name, config) });
   }
 }
@@ -194,7 +194,7 @@ export async function takeFirstLooks(
     } else if (!result.yes) {
       // Maybes and one-time reports are left for the first sweep to find again.
       const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
-      if (!isNews && result.memory !== undefined) ensureState(watcher.entry).memory = result.memory;
+      if (!isNews) noteMemory(ensureState(watcher.entry), result, registry.now, registry.home);
       noteNearMiss(watcher.entry, result, registry.home);
       if (check) watcher.entry.last_checked_at = stamp(registry.now);
     }

@@ -83,7 +83,9 @@ export function edit(
       kind.afterEdit?.(entry.config, changed, changes.timezone);
       const redefined = fingerprint(entry) !== asked;
       const hasTypedTime = Object.keys(changed).some((key) => own(kind.fields, key)?.form === 'time');
-      if (redefined) await admitConfig(home, entry.kind, entry.config, hasTypedTime ? input.zone : undefined);
+      const compares = kind.comparisonKeys?.(entry.config).some((key) => key in changed);
+      if (redefined || compares || 'pick' in changed)
+        await admitConfig(home, entry.kind, entry.config, hasTypedTime ? input.zone : undefined);
 
       // A watcher whose config changed is due at once.
       if (canonicalJson(entry.config) !== formerConfig) delete entry.next_check_at;

@@ -11,6 +11,7 @@ import { plan } from '../../engine/outbox/plan.js';
 import { stateOf } from '../../engine/registry/entry.js';
 import type { Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
+import { minorChangesOf } from '../../store/changes.js';
 import type { Home } from '../../store/home.js';
 import { destinationName } from '../../store/journal-records.js';
 import { isInProject } from '../../store/project.js';
@@ -26,6 +27,8 @@ export interface Listed {
   /** What the watcher's last check read, if that is stored. */
   seen: string | undefined;
   readings: Reading[];
+  /** How many minor changes came since the last change that counted. */
+  minorChanges: number;
   /** The destinations that have yet to take one of the watcher's messages. */
   owedTo: string[];
 }
@@ -55,6 +58,7 @@ function lister(state: State): (slot: Slot) => Listed {
       view: view(slot, settings, now),
       seen: textOr(stateOf(entry)?.seen, undefined),
       readings: readingsOf(stateOf(entry)),
+      minorChanges: minorChangesOf(stateOf(entry)),
       owedTo: [...(owed.get(id) ?? [])],
     };
   };

@@ -12,6 +12,7 @@ import { ensureState, stateOf } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher, validateConfig } from '../../engine/registry/validate.js';
+import { kindOf } from '../../kinds/table.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
 import { TypedInput } from '../typed-input.js';
@@ -78,7 +79,12 @@ export async function revise(
     requireSoundDeadline({ late_at: given('late_at'), on_late: given('on_late') }, watcher, input);
     if (!hasEnded(entry)) requireTimeToFire(watcher, input);
     const arming = entry.armed_at !== before.armed_at;
-    const looks = !hasEnded(entry) && (arming || before.status === 'triggered');
+    const comparesOtherwise = kindOf(entry)
+      ?.comparisonKeys?.(entry.config)
+      .some(
+        (key) => canonicalJson(entry.config[key] ?? null) !== canonicalJson(before.config?.[key] ?? null),
+      );
+    const looks = !hasEnded(entry) && (arming || comparesOtherwise || before.status === 'triggered');
     const checks = await takeFirstLooks(registry, looks ? [watcher] : [], { check: revision.check, arming });
 
     const saved = await state.change((current) => {

@@ -9,10 +9,9 @@ import { count, cut, oneLine } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
 import { masked } from '../../secrets/inline.js';
-import { fetchPage } from '../../services/web/fetch.js';
-import { refusal } from '../../services/web/refusal.js';
+import { fetchOnce } from '../../services/web/fetch-once.js';
 import { commandFor, requireValidConfig, type Home } from '../../store/home.js';
-import { isSuccess, parseWebUrl } from '../../system/http.js';
+import { parseWebUrl } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { withDeadline } from '../../system/timers.js';
 
@@ -52,6 +51,17 @@ function priceIdeas({
   ];
 }
 
+async function guessedPriceIdeas(body: Body, signal: AbortSignal): Promise<Idea[]> {
+  const guess = await offload('guessPrice', body, signal, body.bytes.length);
+  if (!guess) return [];
+  const { selector, label } = guess;
+  return priceIdeas(guess).map(({ why, config, ...idea }) => ({
+    ...idea,
+    why: `A guess, since the page has no product data. ${why}`,
+    config: { ...config, selector, ...(label && { label }) },
+  }));
+}
+
 async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): Promise<Idea[]> {
   const request = { body, url: url.href, now: home.world.now() };
   const feed = await offload('feed', request, signal, body.bytes.length);
@@ -71,6 +81,7 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
     : ', which needs [browser] program (see: watchers doctor)';
   return [
     ...priceIdeas(offer),
+    ...(offer.amount === undefined && offer.inStock !== false ? await guessedPriceIdeas(body, signal) : []),
     ...announced.map((href) =>
       feedIdea('It has a feed. When that has a new item', { url: new URL(href, url).href }),
     ),
@@ -87,12 +98,7 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
 
 async function look(home: Home, url: URL, signal: AbortSignal): Promise<Idea[]> {
   try {
-    const { response, url: final } = await fetchPage(home, { url: url.href, follows: true }, signal);
-    if (!isSuccess(response.status)) {
-      response.discard();
-      throw refusal(response, url, home.world.now());
-    }
-    const body = { bytes: await response.bytes(), contentType: response.header('content-type') ?? '' };
+    const { body, url: final } = await fetchOnce(home, url, signal);
     return await ideasFor(body, final, home, signal);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;

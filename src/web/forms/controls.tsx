@@ -63,7 +63,8 @@ function Box({ input: { field }, value, shared }: { input: Input; value: string;
       </select>
     );
   // A browser drops the first line break of a text area.
-  if (value.includes('\n')) return <textarea rows={4} {...shared}>{`\n${value}`}</textarea>;
+  if (value.includes('\n') || field.form === 'lines')
+    return <textarea rows={4} {...shared}>{`\n${value}`}</textarea>;
   return (
     <input
       type="text"

@@ -31,7 +31,9 @@ function textOf(value: unknown, { field }: Input, zone: string): string {
   const instant = field.form === 'time' ? timeIfValid(value) : undefined;
   if (instant !== undefined) return `${localDay(instant, zone).date} ${formatClock(instant, zone)}`;
   if (Array.isArray(value))
-    return field.form === 'command' ? commandText(value.map(String)) : value.join(', ');
+    return field.form === 'command'
+      ? commandText(value.map(String))
+      : value.join(field.form === 'lines' ? '\n' : ', ');
   return typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : formatJson(value, 0);
 }
 

@@ -23,6 +23,8 @@ export class News {
   #remindedAt;
   /** How many snoozes have not had their reminder. */
   #snoozes = 0;
+  /** A snooze may replace a reminder that was raised but not yet taken, which still counts towards the limit. */
+  #mayBeReplaced = 0;
 
   constructor(type, watcher, at, details) {
     const nag = ['triggered', 'late', 'expired'].includes(type) ? watcher.nag : undefined;
@@ -59,6 +61,7 @@ export class News {
     if (this.noReminders) Object.assign(this, { noReminders: undefined, nag: undefined, isVague: true });
     this.snoozedUntil = until;
     this.#snoozes++;
+    this.#mayBeReplaced++;
   }
 
   hear(id, now, isTaken, { isSharedCopy } = {}) {
@@ -92,6 +95,9 @@ export class News {
     // A message that got no receipt is repeated with a back-off, and reminders wait for it.
     if (this.noReminders || this.isVague || this.takenAt === undefined) return;
     assert(!this.snoozedUntil, `no reminder of ${this} came after its snooze`);
-    assert(!(now - this.takenAt >= this.nag && this.#nags < MOST_NAGS), `no reminder of ${this} came`);
+    assert(
+      !(now - this.takenAt >= this.nag && this.#nags + this.#mayBeReplaced < MOST_NAGS),
+      `no reminder of ${this} came`,
+    );
   }
 }

@@ -1,0 +1,31 @@
+import { hasEnded } from '../../core/phase.js';
+import { commandFor } from '../../store/home.js';
+import { Cli, examples } from '../define.js';
+import { when } from '../describe.js';
+
+export function defineIgnore(cli: Cli): void {
+  const command = cli
+    .projectCommand('ignore <id>', 'say that a change was noise, and keep watching')
+    .addHelpText(
+      'after',
+      `${examples('ignore e-k3v9x2qd7m', 'ignore w-7c1ea')}\n\nA watcher's id stands for its last change that was told.`,
+    );
+  cli.handle(
+    command,
+    async (terminal, [name = '']) => {
+      const { home } = terminal;
+      const ignored = await (await import('../../operations/watchers/ignore.js')).ignore(home, name);
+      const { entry, learnt, warnings } = ignored;
+      await terminal.show(ignored, () => [
+        learnt.length > 0
+          ? `These lines are minor for ${entry.id} from now on; # is any number:`
+          : 'Those lines were minor already.',
+        ...learnt.map((line) => `  ${line}`),
+        `To forget all that it has learnt: ${commandFor(home, 'edit', entry.id, '--unset', 'noise')}`,
+        ...(hasEnded(entry) ? [] : [`Still watched until ${when(entry.expires_at, home)}.`]),
+      ]);
+      terminal.warn(warnings);
+    },
+    { changes: true },
+  );
+}

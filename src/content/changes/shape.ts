@@ -1,0 +1,42 @@
+import { digest } from '../../core/ids.js';
+
+// A captcha, a login or a maintenance notice often answers 200 in a page's place. This file recognises such a page.
+
+/** Enough of a page to tell whether a later page is the same one. */
+export interface Shape {
+  /** The digest of the page's title. */
+  title: string;
+  /** The digests of some phrases, taken at even steps through the text. A short page has none. */
+  samples: string;
+}
+
+const SHORT_PAGE = 500;
+const SAMPLES = 40;
+const SHARE_THAT_STAYS = 0.1;
+
+function phrasesOf(text: string): { count: number; at(index: number): string } {
+  const words = text.match(/[\p{L}\p{N}]+/gu) ?? [];
+  return {
+    count: Math.max(1, words.length - 2),
+    at: (index) => digest(words.slice(index, index + 3).join(' ')).slice(-6),
+  };
+}
+
+export function shapeOf(title: string, text: string): Shape {
+  const phrases = phrasesOf(text);
+  const length = text.length > SHORT_PAGE ? SAMPLES : 0;
+  const samples = Array.from({ length }, (_, step) =>
+    phrases.at(Math.floor((step * phrases.count) / SAMPLES)),
+  );
+  return { title: digest(title), samples: samples.join(' ') };
+}
+
+/** Whether a page has lost the former page's title and nine tenths of its text. */
+export function isAnotherPage(former: Shape, title: string, text: string): boolean {
+  if (former.samples === '' || former.title === digest(title)) return false;
+  const phrases = phrasesOf(text);
+  const present = new Set(Array.from({ length: phrases.count }, (_, index) => phrases.at(index)));
+  return (
+    former.samples.split(' ').filter((sample) => present.has(sample)).length <= SAMPLES * SHARE_THAT_STAYS
+  );
+}

@@ -1,0 +1,27 @@
+import { field, tuning } from '../core/fields.js';
+import { folded } from '../core/text.js';
+import type { JsonObject } from '../core/values.js';
+
+// These keys say which changes count, for every kind that has `changed`.
+
+export const comparisonFields = {
+  ignore: field.lines('With changed: leave out lines with these words; # is any number; may be repeated'),
+  any_order: field.flag('With changed: the order of lines does not count'),
+  only_new: field.flag('With changed: only a line that it never had counts'),
+  noise: tuning(field.lines('With changed: whole lines that are minor, as the ignore command learnt them')),
+};
+
+export const COMPARISON_KEYS = ['ignore', 'any_order', 'only_new', 'match'];
+
+/** The part of a config that these keys set. */
+export function keysOf(config: JsonObject, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(keys.flatMap((key) => (config[key] ? [[key, config[key]]] : [])));
+}
+
+/** For `whyInvalid`: refuses a comparison key that has no `changed` to go with. */
+export function whyNotCompared(config: JsonObject, ...others: string[]): string | undefined {
+  const key = [...Object.keys(comparisonFields), ...others].find((each) => config[each]);
+  if (key && !config.changed) return `${key} says which changes count, so it needs changed.`;
+  const hasNoWords = (config.ignore as string[] | undefined)?.some((words) => folded(words).trim() === '');
+  return hasNoWords ? 'ignore has no words in it. Give some.' : undefined;
+}

@@ -1,0 +1,127 @@
+import {
+  answerToChange,
+  baselineOf,
+  differenceFrom,
+  preview,
+  type Baseline,
+  type Reading,
+} from '../../content/changes/baseline.js';
+import type { Shape } from '../../content/changes/shape.js';
+import type { Body } from '../../content/decode.js';
+import type { Picked, Picking } from '../../content/pick.js';
+import { read, READING } from '../../content/read.js';
+import { digest } from '../../core/ids.js';
+import { quoted } from '../../core/text.js';
+import type { JsonObject } from '../../core/values.js';
+import { hasBounds } from '../bounds.js';
+import { keysOf } from '../changed.js';
+import type { Context } from '../kind.js';
+import { PAGE_COMPARISON_KEYS, type Config } from './fields.js';
+import type { Judged, Memory } from './memory.js';
+
+// This file judges whether a page changed, and whether the page is still the same page at all.
+import { createHash } from 'node:crypto';
+
+/** A page as it was read for one watcher. `what` names the picked text in messages. */
+export interface Page {
+  config: Config;
+  body: Body;
+  picked: Picked;
+  what: string;
+  memory: Memory | undefined;
+  context: Context<Config, Memory>;
+}
+
+export function pickingOf(config: Config): Picking {
+  const { charset, selector, label, without, attribute, jq, line, require_text: proof, changed } = config;
+  return {
+    charset,
+    selector,
+    label,
+    without,
+    attribute,
+    jq,
+    line,
+    proof,
+    isNumber: hasBounds(config),
+    isCompared: changed,
+  };
+}
+
+/** Describes a binary file by its size and hash, so that a change can still be detected. */
+export function fingerprintOf({ bytes }: Body): string {
+  const hash = createHash('sha256').update(bytes).digest('hex');
+  return `a file of ${bytes.length} bytes, whose SHA-256 begins ${hash.slice(0, 16)}`;
+}
+
+function readingOf(
+  { config, body }: Page,
+  picked: Picked,
+  keys = keysOf(config, PAGE_COMPARISON_KEYS),
+): Reading {
+  return {
+    text: picked.compared ?? picked.text,
+    keys,
+    rules: { ...keys, noise: config.noise },
+    version: READING,
+    bare: picked.isPdf ? fingerprintOf(body) : picked.text,
+  };
+}
+
+function baselineIn(memory: Memory | undefined): Baseline | undefined {
+  const { standIn: _standIn, ...rest } = memory ?? {};
+  return rest.digest === undefined ? undefined : (rest as Baseline);
+}
+
+export async function judgeChange(page: Page): Promise<Judged> {
+  const { config, body, picked, what, memory, context } = page;
+  async function under(keys: JsonObject): Promise<Reading> {
+    const picking = pickingOf({ ...config, line: undefined, without: undefined, ...keys });
+    return readingOf(page, picked.lack ? picked : await read(body, picking, context.signal), keys);
+  }
+  const answer = await answerToChange(what, readingOf(page, picked), under, baselineIn(memory), context);
+  const again = {
+    yes: false,
+    seen: `${what} is unchanged: ${preview(picked.compared ?? picked.text, context.home.secrets)}`,
+    data: undefined,
+  };
+  // A binary file has no lines, so no difference is worth showing.
+  if (answer.yes && picked.lack === 'binary')
+    return {
+      yes: true,
+      fresh: true,
+      seen: `${what} changed; it is now ${picked.text}`,
+      memory: answer.memory,
+      again,
+    };
+  return { ...answer, again };
+}
+
+/** Gives a maybe for another page in the watched page's place. The baseline stays, for when the watched page is back. */
+export async function judgeStandIn(
+  page: Page,
+  { title, shape }: NonNullable<Picked['page']>,
+): Promise<Judged> {
+  const { config, picked, what, memory, context } = page;
+  const { secrets } = context.home;
+  // A captcha's title may hold a number that is new each time.
+  const key = `another page ${digest(title.replace(/\d+/g, '0'))}`;
+  const [before, reading] = [baselineIn(memory), readingOf(page, picked)];
+  const isNew = memory?.standIn?.key !== key;
+  const whole = { ...reading, rules: { whole_page: true } };
+  const { change, data } = before && isNew ? await differenceFrom(before, whole, what, context) : {};
+  const seen = `${what} shows another page${title && `, ${quoted(secrets.redact(title))}`}: ${preview(picked.text, secrets)}`;
+  const maybe = {
+    key,
+    seen,
+    data,
+    why: 'a captcha, a login or a maintenance notice looks the same',
+    fix: 'Open it in a browser. If that page is the news, run: watchers confirm ID',
+  };
+  const baseline = config.changed ? baselineOf(reading, undefined, context.home) : {};
+  const { known: _known, ...standIn } = { ...baseline, key, shape } as Baseline & {
+    key: string;
+    shape: Shape;
+  };
+  return { yes: false, seen, change, maybes: [maybe], memory: { ...memory, standIn } };
+}
