@@ -54,6 +54,7 @@ export interface Picked {
   /** The address to which a nearly empty page forwards a browser. */
   forwardsTo?: string;
   isPdf?: boolean;
+  unused?: Part['unused'];
   /** The text to compare, if that has more than `text`: the paths of documents, and marks on the page's frame. */
   compared?: string;
   page?: { title: string; shape: Shape; isAnother: boolean };
@@ -133,7 +134,8 @@ function withLines(picked: Picked, words: string | undefined): Picked {
 }
 
 function pageOf({ source, format }: Decoded, picked: Picked, former: Shape | undefined): Picked['page'] {
-  if (picked.isPdf) return { title: '', shape: shapeOf('PDF', picked.text), isAnother: false };
+  if (picked.isPdf)
+    return { title: '', shape: shapeOf('PDF', picked.text, { isLong: true }), isAnother: false };
   if (format !== 'html' && format !== 'xhtml') return undefined;
   const title = oneLine(visibleText(/<title\b[^<>]*>([^<]*)/i.exec(source)?.[1] ?? ''));
   const text = visibleText(source, format);
@@ -151,8 +153,9 @@ function pageOf({ source, format }: Decoded, picked: Picked, former: Shape | und
 export async function pick(body: Body, picking: Picking): Promise<Picked> {
   const { selector, jq, line, isCompared, former } = picking;
   const decoded = decode(body, picking.charset);
+  const rows = line === undefined ? undefined : 'rows';
   const whole =
-    decoded.format === 'pdf' ? await pickFromPdf(body, picking) : await pickFrom(decoded, picking);
+    decoded.format === 'pdf' ? await pickFromPdf(body, picking) : await pickFrom(decoded, picking, rows);
   const picked = withLines(whole, line);
   const hasExtras = isCompared && jq === undefined && !picked.lack && /html/.test(decoded.format);
   const extras = selector === undefined ? 'links and frame' : 'links';

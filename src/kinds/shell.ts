@@ -73,6 +73,13 @@ async function judge(
       'Run it by hand to see why. If that exit code means "not yet", list it in not_yet_codes.',
     );
   }
+  // A silent exit 1 is how `grep` says "nothing yet", but a complaint means that there is no output to compare.
+  if (config.changed && code !== 0 && stderr.length > 0 && !isListed(config, code))
+    throw new Problem(
+      'exit',
+      seen,
+      'Run it by hand to see why. If that means "not yet", list 1 in not_yet_codes.',
+    );
   const data = { exit_code: code };
   const awaited = config.fails ? code !== 0 && !isListed(config, code) : code === 0;
   if (!awaited) return { yes: false, seen, data };

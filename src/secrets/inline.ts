@@ -17,6 +17,8 @@ const INTRODUCTIONS = [
   String.raw`(?=--?\w)${NAME} +`,
   String.raw`(?<![\w-])(?:authorization: *(?:\w+ +)?|cookie: *|x-[\w-]*(?:key|token): *|private-token: *)`,
   String.raw`(?<=\s)(?:-u|--user)[ =]*["']?[^\s:"']+:`,
+  String.raw`(?<=\s)(?:-U|--user)[ =]*["']?[^\s%"']+%`,
+  String.raw`\b(?:ldap\w+\b[^;|&]{0,300}? -w *|curl\b[^;|&]{0,300}? (?:-b|--cookie) +["']?[\w.-]+=)`,
   String.raw`\b(?:mysql|mariadb)[\w-]*\b[^;|&]{0,300}? -p`,
   String.raw`\b(?:sshpass +-p *|redis-cli\b[^;|&]{0,300}? -a +)`,
 ];

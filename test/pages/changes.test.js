@@ -198,3 +198,27 @@ test('texts that nothing needs do not pile up', async () => {
   expect(fs.readdirSync(t.path('.watchers/state/texts')).length).toBeLessThan(210);
   expect(seenLines(await after(council({ day: 'Friday' })))).toHaveLength(2);
 });
+
+test.each([['--line', 'High St'], ['--match', 'High St'], ['--only-new'], ['--any-order']])(
+  "with %s, a table's row is one line",
+  async (...flags) => {
+    const table = (high, low) => `<table><tr><td>High St<td><p>${high}</p><tr><td>Low St<td>${low}</table>`;
+    const { after } = await watched(table('Pending', 'Granted'), '--changed', ...flags);
+    expect(seenLines(await after(table('Granted', 'Pending')))).toContain('+ High St | Granted');
+  },
+);
+
+test("a maintenance notice under the page's own title, or in a PDF's place, is a maybe", async () => {
+  for (const first of [appointments(), pdf([['Last bus at 22:10']])]) {
+    const { typesAfter } = await watched(first, '--changed');
+    expect(await typesAfter('<title>Appointments</title><p>Down for maintenance.</p>')).toEqual(['maybe']);
+    expect(await typesAfter(first)).toEqual([]);
+  }
+});
+
+test('a command that complains has no output to compare', async () => {
+  const t = new TestHome();
+  const id = await t.add('shell', t.allowedScript('show', `cat ${t.write('list', 'a')}`), '--changed');
+  fs.rmSync(t.path('list'));
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
+});

@@ -54,3 +54,13 @@ test("a picked price counts before the page's data, and a page with no data gets
     why: expect.stringMatching(/guess.*79/),
   });
 });
+
+test("a picked part that leaves is told at once, and a related product's part does not stand in", async () => {
+  const page = (own, more = '') => `<title>Kettle</title><main><h1>Kettle</h1>${own}${more}</main>`;
+  const { after } = await watched(page('<p class="stock">Sold out</p>'), '--pick', 'Sold out');
+  expect((await after('<title>Oops</title>Back soon')).map(({ type }) => type)).toEqual(['could_not_check']);
+  const card = '<div class="card">Mug <p class="stock">Sold out</p></div>';
+  expect((await after(page('<button>Buy</button>', card))).map(({ text }) => text)).toEqual([
+    expect.stringContaining('that may be the change that you wait for'),
+  ]);
+});

@@ -47,6 +47,8 @@ test.each([
   ['<nav><a>Home</a><p>X', true],
   ['<a href="/files/X.pdf">Timetable</a>', true],
   ['<a href="/t.pdf?v=X">Timetable</a>', false],
+  ['<a href="/get.aspx?id=X">Timetable (PDF)</a>', true],
+  ['<a href="/get.aspx?id=1&sid=X">Timetable (PDF)</a>', false],
   ['<a href="/X.html">Timetable</a>', false],
 ])('a change of X in %s counts: %s', async (markup, expected) => {
   const [before, after] = ['old', 'new'].map((word) =>
@@ -84,14 +86,14 @@ const bodyOf = (markup) => ({ bytes: Buffer.from(markup), contentType: 'text/htm
 test.each([
   ['<p class="stock out-of-stock">Out of stock</p><p>x</p>', 'Out of stock', '.stock'],
   ['<div id="buy"><b class="badge soldOut">Sold out</b></div><p>x</p>', 'sold out', '#buy'],
-  ['<p id="a"><b class="v">Full</b> x</p><p><b class="v">Free</b></p>', 'Full', '#a .v'],
+  ['<p id="a"><b class="v">Full</b> x</p><p><b class="v">Free</b></p>', 'Full', '#a > .v'],
   [
     '<ul id="days"><li>Monday</li><li class="css-1x2y3z">Closed</li></ul>',
     'Closed',
     '#days > :nth-child(2)',
     'Monday',
   ],
-  ['<p>Kettle <span class="cost">1.087,11 €</span></p>', '1087.11', '.cost'],
+  ['<p>Kettle <span class="cost">1.087,11 €</span></p>', '1087.11', 'p > .cost'],
 ])('in %s, %j is picked by %s', (markup, words, selector, label) => {
   const places = placesOf({ body: bodyOf(markup), words, isPrice: false });
   expect(places.map((place) => [place.selector, place.label])).toEqual([[selector, label]]);

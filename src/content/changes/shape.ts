@@ -11,6 +11,9 @@ export interface Shape {
 }
 
 const SHORT_PAGE = 500;
+/** Some sites keep their title over such a notice. */
+const NOTICE =
+  /maintenance|wartung|captcha|(are|you're) (not )?(a )?(human|robot)|temporarily (unavailable|down)|session (has )?expired/i;
 const SAMPLES = 40;
 const SHARE_THAT_STAYS = 0.1;
 
@@ -22,9 +25,9 @@ function phrasesOf(text: string): { count: number; at(index: number): string } {
   };
 }
 
-export function shapeOf(title: string, text: string): Shape {
+export function shapeOf(title: string, text: string, { isLong = text.length > SHORT_PAGE } = {}): Shape {
   const phrases = phrasesOf(text);
-  const length = text.length > SHORT_PAGE ? SAMPLES : 0;
+  const length = isLong ? SAMPLES : 0;
   const samples = Array.from({ length }, (_, step) =>
     phrases.at(Math.floor((step * phrases.count) / SAMPLES)),
   );
@@ -33,7 +36,8 @@ export function shapeOf(title: string, text: string): Shape {
 
 /** Whether a page has lost the former page's title and nine tenths of its text. */
 export function isAnotherPage(former: Shape, title: string, text: string): boolean {
-  if (former.samples === '' || former.title === digest(title)) return false;
+  const isNotice = text.length <= SHORT_PAGE && NOTICE.test(text);
+  if (former.samples === '' || (former.title === digest(title) && !isNotice)) return false;
   const phrases = phrasesOf(text);
   const present = new Set(Array.from({ length: phrases.count }, (_, index) => phrases.at(index)));
   return (

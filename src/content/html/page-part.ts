@@ -15,6 +15,8 @@ export interface Part {
   lack?: 'no_element' | 'no_attribute' | 'empty' | 'hidden' | 'other_label';
   /** With `other_label`: the words that stand before the element now. */
   error?: string;
+  /** A selector of `without` that picks nothing. */
+  unused?: string;
 }
 
 /** Which part of a page is wanted. With no selector, all of the page is. */
@@ -92,14 +94,18 @@ export function partOf(markup: string, format: Format, choice: Choice, extras?: 
   const { selector, attribute, without = [], label } = choice;
   const tree = treeOf(markup, format);
   const picked = selector === undefined ? [] : selectAll<Node, Element>(selector, tree);
-  const leftOut = new Set(without.flatMap((each) => selectAll<Node, Element>(each, tree)));
+  const groups = without.map((each) => selectAll<Node, Element>(each, tree));
+  const [leftOut, unused] = [
+    new Set(groups.flat()),
+    without.find((_each, index) => groups[index]?.length === 0),
+  ];
   const elements = picked.filter((element) => !lineageOf(element).some((each) => leftOut.has(each)));
   const before = label !== undefined && elements[0] ? (wordsBefore(elements[0]) ?? '') : label;
   if (folded(before ?? '') !== folded(label ?? '')) return { text: '', lack: 'other_label', error: before };
   for (const element of leftOut) Object.assign(element, { children: [], attribs: {} });
-  if (selector === undefined) return { text: textOfNodes(tree, format, extras) };
+  if (selector === undefined) return { text: textOfNodes(tree, format, extras), unused };
   if (picked.length === 0) return { text: '', lack: 'no_element' };
-  if (attribute === undefined) return textOf(elements, format, extras);
+  if (attribute === undefined) return { ...textOf(elements, format, extras), unused };
   const name = attribute.toLowerCase();
   // An attribute with no value, such as `disabled`, reads as its name.
   const values = elements.flatMap(({ attribs }) =>

@@ -81,19 +81,33 @@ class HtmlWriter implements TextWriter {
   }
 }
 
-/** What a text that is compared has beside the visible words: the paths of its documents, and marks on its frame. */
-export type Extras = 'links' | 'links and frame';
+/** Each of these adds to the one before it: a table's rows as lines, the paths of documents, and marks on the frame. */
+export type Extras = 'rows' | 'links' | 'links and frame';
 
 const DOCUMENT = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|epub|ics|zip)$/i;
 
-function documentOf(href = ''): string | undefined {
-  const path = URL.canParse(href, 'http://page/') ? new URL(href, 'http://page/').pathname : '';
-  return DOCUMENT.test(path) ? path : undefined;
+const SAYS_DOCUMENT = /\b(pdf|docx?|xlsx?)\b/i;
+/** A longer row belongs to a table that lays out the page. */
+const LONGEST_ROW = 400;
+/** Starts a line that belongs to the line before it. No text uses this noncharacter. */
+const JOINS = '\ufdd1';
+
+/** Gives the path of a link to a document. A script such as "download.php" has its file's number in the query. */
+function documentOf({ href = '', download }: Attributes, words: string): string | undefined {
+  if (/^(#|javascript:|$)/.test(href) || !URL.canParse(href, 'http://page/')) return undefined;
+  const { pathname, searchParams } = new URL(href, 'http://page/');
+  if (DOCUMENT.test(pathname)) return pathname;
+  if (download === undefined && !SAYS_DOCUMENT.test(words) && !/\bdownloads?\b/i.test(pathname))
+    return undefined;
+  const names = [...searchParams].filter(
+    ([name, value]) => DOCUMENT.test(value) || /^(file|doc\w*|media)?_?id$/i.test(name),
+  );
+  return pathname + names.map(([name, value], index) => `${index > 0 ? '&' : '?'}${name}=${value}`).join('');
 }
 
-/** Builds the text that a `changed` watcher compares. */
+/** Builds the text for a watcher that goes by lines, to which a table's row is one line, as it is to a reader. */
 class ComparedWriter extends HtmlWriter {
-  readonly #open: { document?: string; frameStart?: number; isInSection: boolean }[] = [];
+  readonly #open: { attributes: Attributes; start: number; isFrame: boolean; isInSection: boolean }[] = [];
 
   constructor(private readonly extras: Extras) {
     super();
@@ -101,26 +115,38 @@ class ComparedWriter extends HtmlWriter {
 
   override onopentag(name: string, attributes: Attributes): void {
     const isInSection = this.#open.at(-1)?.isInSection ?? false;
-    const startsFrame = this.extras === 'links and frame' && isFrame(name, attributes, isInSection);
-    const frameStart = startsFrame ? this.pieces.length : undefined;
+    const start = this.pieces.length;
     super.onopentag(name, attributes);
-    if (isContent(name, attributes)) for (const outer of this.#open) outer.frameStart = undefined;
-    const document = name === 'a' ? documentOf(attributes.href) : undefined;
-    this.#open.push({ document, frameStart, isInSection: isInSection || hasOwnFooter(name, attributes) });
+    if (isContent(name, attributes)) for (const outer of this.#open) outer.isFrame = false;
+    this.#open.push({
+      attributes,
+      start,
+      isFrame: this.extras === 'links and frame' && isFrame(name, attributes, isInSection),
+      isInSection: isInSection || hasOwnFooter(name, attributes),
+    });
   }
 
   override onclosetag(name: string, isImplied = false): void {
-    const { document, frameStart } = this.#open.pop() ?? {};
+    const { attributes = {}, start = 0, isFrame: wasFrame } = this.#open.pop() ?? {};
+    const inside = () => tidyLines(this.pieces.slice(start).join(''));
+    const replace = (text: string) => text !== '' && this.pieces.splice(start, Infinity, `\n${text}\n`);
+    const document = name === 'a' && this.extras !== 'rows' ? documentOf(attributes, inside()) : undefined;
     if (document) this.ontext(` [${document}]`);
     super.onclosetag(name);
     // An element that the page never closes may have swallowed the content after it.
-    if (frameStart === undefined || isImplied) return;
-    const frame = tidyLines(withoutFrameMarks(this.pieces.splice(frameStart).join('')));
-    if (frame !== '') this.pieces.push(`\n${frame.replace(/^/gm, FRAME)}\n`);
+    if (wasFrame && !isImplied) replace(withoutFrameMarks(inside()).replace(/^(?=.)/gm, FRAME));
+    else if (name === 'tr' || name === 'dd') {
+      const row = inside();
+      if (row !== '' && row.length <= LONGEST_ROW && !row.includes(FRAME) && !row.includes(' | '))
+        replace((name === 'dd' ? JOINS : '') + row.replaceAll('\n', ' | '));
+    }
   }
 
   override finish(): string {
-    const text = super.finish();
+    const text = super
+      .finish()
+      .replace(new RegExp(`\n${FRAME}?${JOINS}`, 'g'), ' | ')
+      .replaceAll(JOINS, '');
     // A page that is nothing but a frame has its content there.
     return linesOf(text).every((line) => line.startsWith(FRAME)) ? withoutFrameMarks(text) : text;
   }

@@ -55,17 +55,27 @@ export function addressOf(candidates: [Element, ...Element[]], tree: Node[], wor
   // Hidden twins may fit too, since a page often holds its other state ready in one.
   const picksOnly = (selector: string) =>
     select(selector).every((each) => candidates.includes(each) || textOf([each]).text === '');
-  const own = candidates.flatMap((element) => hooksOf(element, words));
   const outer = lineageOf(candidates[0]).filter((element) => !candidates.includes(element));
+  const own = candidates.flatMap((element) => hooksOf(element, words));
   const anchors = outer.flatMap((element) => hooksOf(element, words).slice(0, 3)).slice(0, MOST_ANCHORS);
-  const within = (hooks: string[]) => anchors.flatMap((anchor) => hooks.map((hook) => `${anchor} ${hook}`));
-  const named = [...own, ...within(own.slice(0, 4))].find(picksOnly);
+  // A class alone would also fit the card of a related product that comes later, so a class is tied to its parent.
+  const [parent] = outer;
+  const parents = parent ? [...hooksOf(parent, words).slice(0, 2), parent.name] : [];
+  const joint = candidates.length === 1 ? ' > ' : ' ';
+  const tied = own.slice(0, 4).flatMap((hook) => parents.map((each) => each + joint + hook));
+  const within = anchors.flatMap((anchor) => own.slice(0, 4).map((hook) => `${anchor} ${hook}`));
+  const ids = own.filter((hook) => hook.startsWith('#'));
+  const named = [
+    ...ids,
+    ...tied.filter((each) => joint === ' > ' || /^[#.[]/.test(each)),
+    ...within,
+    ...own,
+  ].find(picksOnly);
   if (named) return { selector: named };
 
-  const lineage = lineageOf(candidates[0]).filter((element) => outer.includes(element));
   const element = candidates.find(({ parent }) => !candidates.includes(parent as Element)) ?? candidates[0];
   let path = stepTo(element);
-  for (const ancestor of lineage) {
+  for (const ancestor of outer) {
     const anchor = [...hooksOf(ancestor, words), ancestor.name].find(
       (hook) => /^[#.[]|^(main|body|html)$/.test(hook) && select(hook).length === 1,
     );

@@ -133,7 +133,8 @@ export async function judgeBody(
   // Words that prove the right page leave no doubt about which page this is.
   const former = (changed || absent) && picking.proof === undefined ? { shape: memory?.shape } : undefined;
   const picked = await read(body, { ...picking, former }, context.signal);
-  const what = (jq ?? selector) === undefined ? where : `${jq ?? selector} at ${where}`;
+  const part = jq ?? (config.label ? `the part after ${quoted(config.label)}` : selector);
+  const what = part === undefined ? where : `${part} at ${where}`;
   if (picked.lack === 'null') return answerToNull(`${jq}`, where, memory, context.now);
 
   const problem = problemWith(picked, picking, where, redact);
@@ -143,6 +144,18 @@ export async function judgeBody(
     (jq ?? selector ?? picking.proof ?? config.line ?? config.match) === undefined;
   // A hidden element may become visible later. It may only be waiting for a script, so it does not count as absent.
   const isOutOfView = picked.lack === 'hidden' && !absent && !hasBounds(config);
+  // A part that leaves a page which is still there may be the news, so it is told apart from an outage.
+  if (
+    picked.lack === 'no_element' &&
+    memory?.shape &&
+    picked.page?.shape.title === memory.shape.title &&
+    !picked.page.isAnother
+  )
+    throw new Problem(
+      'part_gone',
+      `nothing at ${where} fits the selector ${quoted(selector)} any more, though the page is still there`,
+      'Open it: that may be the change that you wait for. To choose another part: watchers edit ID --pick WORDS',
+    );
   if (problem && !isFile && !isOutOfView) throw problem;
   if (isFile) picked.text = fingerprintOf(body);
 
@@ -161,6 +174,9 @@ export async function judgeBody(
     ...(jq !== undefined && { value: cut(redact(picked.text), 2000) }),
   };
   if (problem && isOutOfView) return { nearMiss: problem.message, ...answer, data };
-  const warning = picked.isGarbled ? `${what} has bytes that do not decode. ${NAME_THE_CHARSET}` : undefined;
+  const warning = picked.isGarbled
+    ? `${what} has bytes that do not decode. ${NAME_THE_CHARSET}`
+    : picked.unused &&
+      `without ${quoted(picked.unused)} picks nothing now. It takes a CSS selector; for words, use ignore.`;
   return { ...answer, data, ...(warning && { warning }) };
 }

@@ -1,12 +1,15 @@
 import { leavesNoText, noiseFrom } from '../../content/changes/lines.js';
+import { piecesOf } from '../../content/changes/words.js';
+import type { ChangedLine } from '../../core/change.js';
 import { UserError } from '../../core/errors.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Ignored } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
 import type { StoredEntry } from '../../core/watcher.js';
 import { stateOf, type LooseEntry } from '../../engine/registry/entry.js';
 import { State } from '../../engine/registry/state.js';
 import { changesOf } from '../../store/changes.js';
-import type { Home } from '../../store/home.js';
+import { commandFor, type Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
 import { keptText } from '../../store/kept-texts.js';
 import { ack } from '../events/ack.js';
@@ -28,6 +31,14 @@ function triggerOf(change: string, { files }: Home): string | undefined {
   return undefined;
 }
 
+/** The words with which a line began both before and after its other words changed, such as "Tip of the day". */
+function steadyStartOf(line: ChangedLine): string | undefined {
+  const [first] = piecesOf(line);
+  const words =
+    first && !first.mark && noiseFrom(line).length > 1 ? /^\P{N}*\p{L}/u.exec(first.text)?.[0] : undefined;
+  return words?.includes(' ') && words.length <= 60 ? words : undefined;
+}
+
 function requireSomeText(entry: StoredEntry, noise: string[], home: Home): void {
   if (noise.length > MOST_NOISE)
     throw new UserError(
@@ -36,7 +47,7 @@ function requireSomeText(entry: StoredEntry, noise: string[], home: Home): void 
   const text = keptText(home, stateOf(entry)?.memory ?? {});
   if (text !== undefined && leavesNoText(text, { ...entry.config, noise }))
     throw new UserError(
-      `That change is all that ${entry.id} reads, so nothing would be left to watch. To go on: watchers renew ${entry.id}`,
+      `That change is all that ${entry.id} reads, so nothing would be left to watch.${hasEnded(entry) ? ` To go on: watchers renew ${entry.id}` : ''}`,
     );
 }
 
@@ -79,5 +90,12 @@ export async function ignore(
     },
   });
   if (!byReply) await ack(home, trigger);
-  return { ...stored, learnt };
+  const hints = change.lines.flatMap((line) => (line.minor ? [] : (steadyStartOf(line) ?? [])));
+  const advice = hints
+    .slice(0, 3)
+    .map(
+      (words) =>
+        `If that line has other words each time, leave it out for good: ${commandFor(home, 'edit', slot.id, ...[...((stored.entry.config.ignore ?? []) as string[]), words].flatMap((each) => ['--ignore', each]))}`,
+    );
+  return { ...stored, learnt, warnings: [...stored.warnings, ...advice] };
 }

@@ -8,7 +8,7 @@ import { canonicalJson } from '../../core/values.js';
 import { isTimerTitle, publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { step, type Input } from '../../engine/lifecycle/step.js';
-import { ensureState, stateOf } from '../../engine/registry/entry.js';
+import { ensureState, stateOf, type LooseEntry } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher, validateConfig } from '../../engine/registry/validate.js';
@@ -105,6 +105,7 @@ export async function revise(
       ? [`${wasEnded ? `It is still ${entry.status}` : SPENT}. To watch again: watchers renew ${entry.id}`]
       : [
           ...cannotRepeat([watcher]),
+          ...droppedFromLists(before, entry),
           ...(formerUnless === entry.unless ? [] : outlivesItsUnless(watcher, registry)),
           ...(wasEnded ? cancelledBy(entry, registry) : []),
           ...(arming && wasChecked && revision.type === 'edited' ? [ARMED_ANEW] : []),
@@ -112,6 +113,20 @@ export async function revise(
     return { entry: publicEntry(entry), created: false, first_look: checks.get(watcher) ?? null, warnings };
   }
   throw new UserError(`${id} kept changing while it was being revised. Try again.`);
+}
+
+/** Warns that a list was replaced, since whoever gives one more `ignore` may expect it to be added. */
+function droppedFromLists(before: LooseEntry, entry: StoredEntry): string[] {
+  return Object.entries(kindOf(entry)?.fields ?? {}).flatMap(([key, { form }]) => {
+    const [was, now] = [before.config?.[key], entry.config[key]];
+    const dropped =
+      form === 'lines' && Array.isArray(was) && Array.isArray(now)
+        ? was.filter((item) => !now.includes(item))
+        : [];
+    return dropped.length > 0
+      ? `${key} no longer has ${quoted(dropped)}. An edit replaces the list, so give all that it should have.`
+      : [];
+  });
 }
 
 /** Warns that renewing a watcher does not bring back the watchers that its trigger cancelled. */

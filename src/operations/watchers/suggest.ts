@@ -1,11 +1,12 @@
 import type { Body } from '../../content/decode.js';
 import { formatPrice } from '../../content/prices/currency.js';
+import { SOLD_OUT } from '../../content/prices/written-price.js';
 import { read } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
 import { SECOND } from '../../core/duration.js';
 import { explain, Problem, UserError } from '../../core/errors.js';
 import type { Suggestion } from '../../core/reports.js';
-import { count, cut, oneLine } from '../../core/text.js';
+import { count, cut, oneLine, quoted } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
 import { masked } from '../../secrets/inline.js';
@@ -72,6 +73,7 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
   const { offer, feeds } = await offload('price', request, signal, body.bytes.length);
   const announced = [...new Set(feeds)].filter((href) => URL.canParse(href, url.href)).slice(0, MOST_FEEDS);
   const { text } = await read(body, {}, signal);
+  const soldOut = text.split('\n').find((line) => line.length <= 30 && SOLD_OUT.test(line));
   const isShell =
     text.length < LEAST_TEXT &&
     offer.amount === undefined &&
@@ -82,6 +84,16 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
   return [
     ...priceIdeas(offer),
     ...(offer.amount === undefined && offer.inStock !== false ? await guessedPriceIdeas(body, signal) : []),
+    ...(offer.inStock === undefined && soldOut
+      ? [
+          {
+            why: `It says ${quoted(soldOut)}. When that changes`,
+            kind: 'http',
+            config: { pick: soldOut },
+            next: 'Order it.',
+          },
+        ]
+      : []),
     ...announced.map((href) =>
       feedIdea('It has a feed. When that has a new item', { url: new URL(href, url).href }),
     ),
