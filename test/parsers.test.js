@@ -216,7 +216,14 @@ test('a message cut to any limit fits, is valid Unicode, and has no control char
     fc.boolean(),
     (escalate, seen, limit, possible_repeat) => {
       const watchers = [
-        { id: 'w', title: 'Title', escalate: escalate.repeat(20), seen: seen.repeat(20), outcome: null },
+        {
+          id: 'w',
+          title: 'Title',
+          escalate: escalate.repeat(20),
+          seen: seen.repeat(20),
+          outcome: null,
+          data: {},
+        },
       ];
       const text = renderEvents({ possible_repeat }, [{ type: 'triggered', watchers }]).within(
         (draft) => Buffer.byteLength(draft) <= limit,

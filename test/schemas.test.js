@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { schemaTests } from '../src/store/schema-tests.js';
 import { validators } from '../src/store/validators.js';
 
 const ajv = new Ajv({ allowUnionTypes: true });
@@ -21,7 +20,7 @@ function fitting({ type, enum: choices, pattern, minimum = 1, items, required = 
   return first === 'boolean' || minimum;
 }
 
-test.each(Object.keys(schemaTests))('both compiled forms of %s agree with its schema file', (name) => {
+test.each(Object.keys(validators))('the compiled validator of %s agrees with its schema file', (name) => {
   const schema = JSON.parse(fs.readFileSync(`schemas/${name}.schema.json`, 'utf8'));
   const fits = ajv.compile(schema);
   const key = fc.constantFrom('typo', ...Object.keys(schema.properties));
@@ -29,6 +28,5 @@ test.each(Object.keys(schemaTests))('both compiled forms of %s agree with its sc
   const values = [fitting(schema), null, ...fc.sample(changed, { seed: 7, numRuns: 300 })];
   const expected = values.map((value) => fits(value));
   expect(new Set(expected)).toEqual(new Set([true, false]));
-  expect(values.map((value) => schemaTests[name](value))).toEqual(expected);
   expect(values.map((value) => validators[name](value))).toEqual(expected);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseTypedTime } from '../src/core/typed-time.js';
-import { Secrets } from '../src/store/secrets.js';
+import { Secrets } from '../src/secrets/secrets.js';
 import { useScratchCrontab } from './support/crontab.js';
 import { HOUR, iso, TestHome } from './support/home.js';
 

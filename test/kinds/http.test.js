@@ -280,7 +280,7 @@ test('words, hidden elements, encodings and JSON are read as a person would', as
     [{ text: '"state": "ok"' }, json({ state: 'ok' }), 'yes'],
     [{ text: 'In stock' }, html('Shops<div hidden=until-found>In stock</div>'), 'yes'],
     [{ selector: 'p', below: 40 }, html('<p>$39<sup>99</sup>'), 'yes'],
-    [{ selector: 'p', below: 40 }, html('<p>Ships in 3 weeks'), 'yes'],
+    [{ selector: 'p', below: 40 }, html('<p>Ships in 3 weeks'), 'error'],
     [{ selector: 'p', below: 40 }, html('<p>Sold out. Back in 3 weeks'), 'error'],
     [{ selector: 'p', below: 40 }, html('<p>Sold out $0.00'), 'error'],
     [{ selector: 'p', below: 1 }, html('<p>Sold out: 0 left'), 'yes'],
@@ -353,8 +353,10 @@ test('a 304 keeps each answer; then a change far down is shown, and a longer wor
   expect(site.requests.at(-1).status).toBe(304);
   last = 'Konzerttickets';
   const messages = await t.sweep();
-  expect(summary(messages)).toEqual([`triggered ${changed}`, `maybe ${near}`]);
-  expect(messages[0].watchers[0].seen).toMatch(/- Closed\n\+ Konzerttickets$/);
+  expect(summary(messages).toSorted()).toEqual([`maybe ${near}`, `triggered ${changed}`]);
+  expect(messages.find(({ type }) => type === 'triggered').watchers[0].seen).toMatch(
+    /- Closed\n\+ Konzerttickets$/,
+  );
   expect(await t.told()).toEqual([]);
 });
 

@@ -90,7 +90,7 @@ test('changed shows what changed, and a failure moves no baseline', async () => 
   expect(await t.told()).toEqual([]);
   t.write('price', 'name\n99\n');
   expect((await t.sweep()).map(({ watchers }) => watchers[0].seen)).toEqual([
-    'the output of probe changed as follows:\n- 120\n+ 99',
+    'the output of probe changed as follows:\n  name\n- 120\n+ 99',
   ]);
 });
 

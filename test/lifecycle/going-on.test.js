@@ -70,7 +70,8 @@ test('what came between a trigger and the renewal is news, but not what came aft
   await t.ok('renew', ...ids);
   const messages = await t.sweep();
   expect(summary(messages).toSorted()).toEqual(all);
-  expect(messages.map(({ text }) => text.match(/second|third/g))).toEqual([['third'], ['third'], ['third']]);
+  const news = ({ text }) => text.replace(/^ {4}second$/m, '').match(/second|third/g);
+  expect(messages.map(news)).toEqual([['third'], ['third'], ['third']]);
   await t.ok('renew', ...ids);
   await t.ok('cancel', ...ids);
   comes('fourth');

@@ -75,6 +75,7 @@ const ROWS = [
   ['a renewal', { type: 'renewed', term: DAY }, {},            '=  =  =  waiting  holding  waiting'],
   ['a renewal with a new date', { type: 'renewed', term: DAY, anew: true }, {},
                                                                '=  waiting  waiting  waiting  waiting  waiting'],
+  ['a trigger that was noise', { type: 'ignored' }, {},        '=  =  =  waiting  =  ='],
   ['a cancel', { type: 'cancelled' }, {},                      'cancelled  cancelled  cancelled  =  =  ='],
   ['its unless', { type: 'unless happened' }, {},              'cancelled  cancelled  cancelled  cancelled  cancelled  ='],
   ['a confirmation', { type: 'confirmed', maybe: 'e-old' }, {},

@@ -29,7 +29,8 @@ test("a page's text is kept outside the registry and the journal, and prune remo
   expect((fs.statSync(t.journalFile).size - before) / 5).toBeLessThan(2000);
   expect(fs.statSync(t.registryFile).size).toBeLessThan(2000);
   await t.ok('prune');
-  expect(fs.readdirSync(texts)).toHaveLength(1);
+  // One file is the page's text, and the other holds its changes.
+  expect(fs.readdirSync(texts)).toHaveLength(2);
   expect((await t.sweep())[0].watchers[0].seen).toContain('- Version 5');
 });
 

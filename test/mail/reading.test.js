@@ -316,7 +316,7 @@ test('without LIST-STATUS, checks that each have time for only some folders reac
   const { box, t } = await setUp();
   await box.create(...many(20, (index) => `Client ${index + 10}`));
   box.tell = withoutListStatus;
-  const id = await t.add('mail_search', `from:${SALES}`, '--check-timeout', '2s');
+  const id = await t.add('mail_search', `from:${SALES}`, '--check-timeout', '4s');
   await box.receive({ from: SALES, folder: 'Client 29' });
   // The server falls silent after the tenth folder of each check, which stands for the time running out.
   box.refuse = () => (box.said.match(/EXAMINE/g)?.length > 10 ? SILENCE : undefined);

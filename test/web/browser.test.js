@@ -152,7 +152,7 @@ describe.skipIf(!has(CHROMIUM))('the page, in Chromium', () => {
       [`watcher?id=${job}`]: /Output[^]*built/,
       [`edit?id=${id}`]: 'Save',
       add: 'Paste a URL',
-      'add?kind=http': 'Selector',
+      'add?kind=http': 'Pick',
       ledger: 'Kettle',
       [`loop?id=${loop.id}`]: 'Its watchers',
     };

@@ -8,6 +8,7 @@ import { canonicalJson, type JsonObject } from '../../core/values.js';
 import { Secrets } from '../../secrets/secrets.js';
 import type { Home } from '../../store/home.js';
 import { hasKeptText, keptText, type KeptText } from '../../store/kept-texts.js';
+import { tasks } from '../threads/tasks.js';
 import { comparedLines, FRAME, leavesNoText, linesOf, withoutFrameMarks, type Rules } from './lines.js';
 
 // This file gives the answer of a `changed` watcher, for pages and commands alike.
@@ -54,6 +55,8 @@ interface Surroundings {
 }
 
 const MOST_KNOWN = 50_000;
+/** Texts this short are compared in less time than a thread takes to start. */
+const SHORT_TEXT = 8000;
 
 /** The start of a text on one line, so that the user can see what was read. */
 export function preview(text: string, secrets: Secrets): string {
@@ -89,13 +92,12 @@ export async function differenceFrom(
   if (kept === undefined) return changed('in a way that cannot be shown, since its earlier text is lost');
   if (kept === shown) return changed('in a secret, which is not shown');
   const known = before.known && keptText(home, before.known);
-  const { offload } = await import('../threads/offload.js');
-  const { lines, how } = await offload(
-    'compare',
-    { before: kept, after: shown, rules, known },
-    signal,
-    shown.length,
-  );
+  const comparing = { before: kept, after: shown, rules, known };
+  const size = kept.length + shown.length;
+  const { lines, how } =
+    size < SHORT_TEXT && rules.match === undefined
+      ? await tasks.compare(comparing)
+      : await (await import('../threads/offload.js')).offload('compare', comparing, signal, size);
   const change = {
     id: digest(`${before.digest} ${digest(text)} ${now}`),
     minor: lines.every(({ minor }) => minor),
