@@ -89,7 +89,9 @@ export class Watcher {
     this.fired++;
     this.hasEverFired = true;
     this.isTrue = isTrue;
-    this.spell = this.deadline = undefined;
+    // Confirming a doubt that has passed says nothing of a yes that began later.
+    if (isTrue) this.spell = undefined;
+    this.deadline = undefined;
     this.#closeMaybes();
     for (const late of this.all('late')) late.outdate('it has come');
     this.#endIfSpent(now);
