@@ -42,7 +42,8 @@ function recipientGroups(report: string) {
 
 /** Parses a bounce. Returns undefined for a read receipt or a report of successful delivery. */
 export function deliveryReport(mail: Mail, body: Body): DeliveryReport | undefined {
-  if (body.types.some((type) => /disposition-notification|feedback-report/.test(type))) return undefined;
+  if (mail.isReadReceipt || body.types.some((type) => /disposition-notification|feedback-report/.test(type)))
+    return undefined;
   const quoted = Array.from(`${body.report}\n${body.text}`.matchAll(RETURNED_ID), ([, id = '']) => id);
   const returned = [...body.enclosedIds, ...quoted];
   // Only the last reference names the mail that bounced. The other references name earlier mails in the thread.
