@@ -5,7 +5,9 @@ import { compileValidators, definedSchemas, isPackage, writeConfigTypes, writeSc
 const schemas = await definedSchemas();
 writeSchemas(schemas);
 writeConfigTypes(schemas);
-compileValidators(schemas);
+// Only editors use the schema of `apply`'s whole file, and every sweep would pay for loading its validator.
+const { apply: _forEditors, ...used } = schemas;
+compileValidators(used);
 
 fs.rmSync('dist', { recursive: true, force: true });
 const ENTRIES = {

@@ -1,8 +1,10 @@
 import type { ChangeReport } from './core/change.js';
 import type { Message } from './core/message.js';
 import type {
+  Applied,
   CheckReport,
   Confirmed,
+  Exported,
   Ignored,
   InboxItem,
   Logs,
@@ -17,6 +19,7 @@ import type {
   WaitResult,
 } from './core/reports.js';
 import type {
+  ApplyOptions,
   Edit,
   LoopChanges,
   NewJob,
@@ -45,7 +48,7 @@ import { edit } from './operations/watchers/edit.js';
 import { ignore } from './operations/watchers/ignore.js';
 import { list, show } from './operations/watchers/list.js';
 import { logs } from './operations/watchers/logs.js';
-import { renew } from './operations/watchers/renew.js';
+import { renew, renewExpiring } from './operations/watchers/renew.js';
 import { openHome } from './store/home.js';
 import { forProject } from './store/project.js';
 import { realWorld } from './system/world.js';
@@ -96,6 +99,12 @@ export interface Watchers {
   readings(id: string): Promise<Reading[]>;
   cancel(id: string): Promise<Entry>;
   renew(id: string, renewal?: Renewal): Promise<Stored>;
+  /** Renews the ongoing watchers that end within 30 days. */
+  renewExpiring(renewal?: Omit<Renewal, 'date'>): Promise<Stored[]>;
+  /** Makes the watchers agree with a TOML file of definitions. */
+  apply(file: string, options?: ApplyOptions): Promise<Applied>;
+  /** The active watchers, as a file for `apply`. */
+  export(): Promise<Exported>;
   edit(id: string, changes: Edit): Promise<Stored>;
   sweep(options?: { force?: boolean; dryRun?: boolean }): Promise<SweepReport>;
   wait(ids: string[], options?: WaitOptions): Promise<WaitResult>;
@@ -141,6 +150,10 @@ export function openWatchers({
     readings: async (id) => show(home(), id).readings,
     cancel: async (id) => (await cancel(home(), id)).entry,
     renew: async (id, renewal) => renew(home(), id, renewal),
+    renewExpiring: async (renewal) => renewExpiring(home(), renewal),
+    apply: async (file, options) =>
+      (await import('./operations/definitions/apply.js')).apply(home(), file, options),
+    export: async () => (await import('./operations/definitions/export.js')).exportDefinitions(home()),
     edit: async (id, changes) => edit(home(), id, changes),
     sweep: async (options) => sweep(openHome(world, directory), options),
     wait: async (ids, { timeout, every, ...options } = {}) =>

@@ -74,7 +74,7 @@ export function statesOf(
 
 export function remarksOnStored(
   terminal: Terminal,
-  stored: readonly Stored[],
+  stored: readonly Pick<Stored, 'first_look' | 'warnings'>[],
   { waiting = false } = {},
 ): void {
   for (const { first_look: look } of stored) {

@@ -171,6 +171,8 @@ export interface KindConfigs {
     address?: string;
     /** Days before its end; default 14, or a quarter of its life if that is less */
     lead_days?: number;
+    /** Ask for TLS in this protocol first; default: by the port */
+    starttls?: 'smtp' | 'imap' | 'pop3' | (string & {});
     /** A private authority to trust */
     ca_file?: string;
     /** How long one check may take; default 30s */
@@ -215,10 +217,12 @@ export interface KindConfigs {
     repo?: string;
     /** One run */
     run_id?: number | string;
-    /** All runs of the branch's head commit, as it was when the watcher was armed */
+    /** All runs of the branch's head commit; a watcher that fires again follows the branch */
     branch?: string;
     /** With branch: only the workflow of this name or file name */
     workflow?: string;
+    /** With branch: follow the branch, and tell only of failures */
+    fails?: boolean;
     /** How long one check may take; default 30s */
     check_timeout?: string;
   };

@@ -33,11 +33,14 @@ export interface OverdueLoop {
 }
 
 /** The event types that a person should deal with. Such events stay in the inbox until they are acknowledged. */
-const NEWS_TYPES = ['triggered', 'expired', 'ledger', 'late', 'recovered', 'maybe'] as const;
+const NEWS_TYPES = ['triggered', 'expired', 'expiring', 'ledger', 'late', 'recovered', 'maybe'] as const;
 export const EVENT_TYPES = [...NEWS_TYPES, 'reminder', 'digest', 'confirmation'] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
 export const isNewsType = (type: string) => (NEWS_TYPES as readonly string[]).includes(type);
+
+/** Whether the events of this type go together, as one notice for each project. */
+export const isCombined = (type: EventType) => type === 'expired' || type === 'expiring';
 
 /** Identifies the original event that a reminder repeats. */
 export interface Reminder {

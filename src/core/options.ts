@@ -37,7 +37,7 @@ export interface WatcherOption<T = unknown> extends Field<T> {
 export const watcherOptions = {
   escalate: {
     ...field.text(
-      'The next action, written for somebody who has forgotten the context. Needed unless wait is true',
+      'The next action, written for somebody who has forgotten the context. Most kinds need it, unless wait is true',
     ),
     storedSchema: { description: 'What to do when it fires' },
     alwaysStored: true,
@@ -85,6 +85,17 @@ export const watcherOptions = {
   max_events: {
     ...field.integer('How often it may fire; default 1', { minimum: 1, maximum: MAX_EVENTS }),
     help: 'fire up to this many times (default: 1)',
+  },
+  ongoing: {
+    ...field.flag(`Fire every time, with no limit; it lives ${MAX_LIFE_DAYS} days by default`),
+    ignoresOtherTypes: true,
+    help: `tell me every time; it lives ${MAX_LIFE_DAYS}d by default`,
+  },
+  expect_every: {
+    ...field.duration('For mail, a feed, a log or a change: fire when nothing has come for this long'),
+    ignoresOtherTypes: true,
+    help: 'tell me when nothing has come for this long',
+    label: 'expected every',
   },
   for: {
     ...field.duration('Fire only when the answer has been yes at every check for this long'),

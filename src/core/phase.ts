@@ -16,8 +16,8 @@ export type ActivePhase =
   | { name: 'waiting' }
   /** The answer is yes, but has not been yes for as long as `holds_for` asks. */
   | ({ name: 'holding' } & Spell)
-  /** The watcher has fired on a state, and no answer since has been no. */
-  | ({ name: 'true' } & Spell);
+  /** The watcher has fired on a state, and no answer since has been no. `stage` is the stage that was told. */
+  | ({ name: 'true'; stage?: string } & Spell);
 
 /** A watcher's phase. A renewed watcher continues in the phase `resume`, or is armed again if `resume` is not set. */
 export type Phase = ActivePhase | { name: 'ended'; why: End; resume?: ActivePhase };
@@ -77,6 +77,13 @@ export interface Life {
   term?: number;
   /** When the watcher was last renewed after it had ended. */
   renewedAt?: Instant;
+  /**
+   * Whether the expiry `at` was announced, or was set too shortly before to need that. An `expires_at` with
+   * another time is neither.
+   */
+  expiry?: { at: Instant; was: 'announced' | 'short' };
+  /** For `expect_every`: since when nothing has come, and the last thing since then that may have counted. */
+  quiet?: { since: Instant; doubtful?: string };
 }
 
 export const WAITING: ActivePhase = { name: 'waiting' };

@@ -229,3 +229,36 @@ export interface Suggestion {
   config: JsonObject;
   command: string;
 }
+
+/** What `apply` did with one definition, or with a watcher whose definition is gone. */
+export interface AppliedChange {
+  /** `ended` means that the watcher had ended, and stays so. Expect new values. */
+  action: 'added' | 'edited' | 'taken_over' | 'renewed' | 'cancelled' | 'ended' | 'unchanged';
+  key: string;
+  project?: string;
+  /** The id is null for a watcher that was pruned, or that a dry run would add. */
+  id: string | null;
+  title: string | null;
+  /** The options and config keys that were changed. */
+  changed: string[];
+  /** For `ended`: how the watcher ended. */
+  status?: Status;
+  /** Why the watcher was not renewed, although that was asked for. */
+  not_renewed?: string;
+  first_look: CheckReport | null;
+}
+
+export interface Applied {
+  /** The name by which the file holds its watchers. */
+  name: string;
+  dry_run: boolean;
+  watchers: AppliedChange[];
+  warnings: string[];
+}
+
+export interface Exported {
+  /** The TOML file for `apply`. */
+  text: string;
+  left_out: { id: string; why: string }[];
+  warnings: string[];
+}

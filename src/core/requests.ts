@@ -71,3 +71,14 @@ export interface LoopChanges {
 }
 
 export type NewLoop = Pick<LoopChanges, 'owner' | 'due' | 'lead' | 'repeat' | 'timezone'>;
+
+export interface ApplyOptions {
+  /** Say what would be done, and change and check nothing. */
+  dryRun?: boolean;
+  /** Also renew the file's watchers, those that have ended too. */
+  renew?: boolean;
+  /** Let a file with no watchers cancel all that it holds. */
+  allowEmpty?: boolean;
+  /** False skips the first look at new questions. */
+  check?: boolean;
+}

@@ -39,6 +39,8 @@ export interface Bookkeeping {
   added?: true;
   /** The watcher was made by `add --wait`, so a waiter stands in for the default channels. */
   attended?: true;
+  /** The file of definitions that holds the watcher. */
+  origin?: Origin;
   /** When the watcher's checks began to stop before the end of what there is to read. */
   behindSince?: Instant;
   /** What the last check saw. It is kept for kinds whose checks are too costly to repeat for display. */
@@ -54,6 +56,19 @@ export interface Bookkeeping {
   notBefore?: Instant;
   memory?: unknown;
   failure?: Failure;
+}
+
+/** What `apply` remembers of a definition. All but `file` are digests. */
+export interface Origin {
+  /** The file's name. */
+  file: string;
+  /** The question as it was typed. */
+  question: string;
+  /** The kind and config, and the options, each as typed and as stored. A change on either side changes the digest. */
+  config: string;
+  options: string;
+  /** Each time as it was typed, by field. "366d" means another moment at each reading, so it is read only once. */
+  times: Record<string, string>;
 }
 
 export interface Failure {
@@ -92,6 +107,15 @@ export function publicEntry<T extends Partial<StoredEntry>>({ _state, ...entry }
 export function textOr<T>(value: unknown, fallback: T): string | T {
   return typeof value === 'string' && value !== '' ? value : fallback;
 }
+
+export const isOngoing = ({ ongoing }: Partial<Entry>) => ongoing === true;
+
+/** How often a watcher may fire. */
+export const mostEvents = (entry: Partial<Entry>) =>
+  isOngoing(entry) ? Infinity : Math.max(1, Number(entry.max_events ?? 1));
+
+/** How long a watcher lets nothing come before it fires, as typed. Most watchers fire when something does come. */
+export const expectedEvery = (entry: Partial<Entry>) => textOr(entry.expect_every, undefined);
 
 /** Whether a title has the form that `add timer` makes. */
 export const isTimerTitle = (title: string) => /^Timer \(.+\)$/.test(title);

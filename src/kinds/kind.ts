@@ -28,6 +28,10 @@ export interface Answer<Memory = unknown> {
    * between checks.
    */
   trueSince?: Instant;
+  /** Names a graver stage that the state has reached. An ongoing watcher fires again for each stage. */
+  stage?: string;
+  /** When the newest of the new things came, if that is known. `expect_every` otherwise counts from the check. */
+  arrivedAt?: Instant;
   /** Nothing more can come: a repeating watcher ends here, with this status. */
   ends?: 'triggered' | 'cancelled';
   /** The check stopped before the end of what there is to read, and should run again without delay. */
@@ -81,6 +85,10 @@ export interface Context<Config = JsonObject, Memory = unknown> {
   lastCheckedAt: Instant | undefined;
   /** Whether this is the first check, made as the watcher is armed. */
   arming: boolean;
+  /** Whether the watcher may fire more than once. */
+  repeats: boolean;
+  /** Whether the watcher has fired on a state, and no answer since has been no. */
+  isStillTrue: boolean;
   /**
    * Whether somebody will read this answer, because it was asked for or a late or expiry notice is near. The
    * check should then spend time on hints.
@@ -145,13 +153,20 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
   lane?(config: Config): { name: string; width: number };
   /** Whether the answer is a state that can turn back to no, so that `holds_for` and `tell_recovery` apply. */
   reportsState?(config: Config): boolean;
+  /**
+   * Whether the answer is about things that keep coming, and that a first check finds as far back as the arming.
+   * `expect_every` applies to those, and to a change, for which `reportsState` is false.
+   */
+  reportsArrivals?(config: Config): boolean;
+  /** Gives the title of a watcher with `expect_every`. */
+  quietTitle?(config: Config): string;
   /** Whether events from before arming count too. If so, a renewal keeps the memory of what was reported. */
   looksBack?(config: Config): boolean;
   /**
-   * The watcher picks its subject, such as a commit, when it is armed. A renewal after its trigger therefore
+   * Whether the watcher picks its subject, such as a commit, when it is armed. A renewal after its trigger then
    * arms it again.
    */
-  picksAtArming?: boolean;
+  picksAtArming?(config: Config, repeats: boolean): boolean;
   /** Gives the address at which a person can see what is watched. The config may be invalid. */
   link?(config: Unchecked<Config>): string | undefined;
   /** The date that `moment` leads up to, for a calendar. */

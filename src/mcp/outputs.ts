@@ -95,6 +95,7 @@ export const outputs = {
   look,
   loop,
   stored: object(stored),
+  renewed: object({}, { ...stored, renewed: listOf(text()) }),
   added: object(stored, waited),
   waited: object(waited),
   kinds: object({

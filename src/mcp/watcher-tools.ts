@@ -12,7 +12,7 @@ import { check } from '../operations/watchers/check.js';
 import { edit } from '../operations/watchers/edit.js';
 import { list, show, type Listed } from '../operations/watchers/list.js';
 import { logs } from '../operations/watchers/logs.js';
-import { renew } from '../operations/watchers/renew.js';
+import { renew, renewExpiring } from '../operations/watchers/renew.js';
 import type { Home } from '../store/home.js';
 import { fitted, fittedLogs, limited } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
@@ -170,14 +170,20 @@ export const watcherTools = {
   renew: defineTool({
     description: 'Extend a watcher, or carry on with an ended one.',
     fields: {
-      id,
+      id: field.text(id.schema.description),
+      expiring: field.flag('Instead of id: all the ongoing ones that end within 30 days'),
       expires: watcherOptions.expires,
       date: field.text('A new date, for date_reached'),
       timezone,
     },
-    output: outputs.stored,
+    output: outputs.renewed,
     effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
-    run: async (home, input) => withFittedLook(await renew(home, input.id, input)),
+    async run(home, input) {
+      if ((input.id === undefined) !== Boolean(input.expiring))
+        throw new UserError('Give either id or expiring.', { field: 'id' });
+      if (input.id !== undefined) return withFittedLook(await renew(home, input.id, input));
+      return { renewed: (await renewExpiring(home, input)).map(({ entry }) => entry.id) };
+    },
   }),
   edit: defineTool({
     description:

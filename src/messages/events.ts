@@ -7,6 +7,7 @@ import {
   type WatcherEvent,
 } from '../core/message.js';
 import { expired } from './expired.js';
+import { expiring } from './expiring.js';
 import { late } from './late.js';
 import { ledger } from './ledger.js';
 import { lines } from './lines.js';
@@ -29,6 +30,7 @@ const RENDERERS: Record<EventType, (events: Events) => Content> = {
   recovered: ofOne(recovered),
   late: ofOne(late),
   expired,
+  expiring,
   ledger: ([event]) => ledger(event),
   reminder: ([event]) =>
     event.reminder ? reminder(contentOf([firstOf(event)]), event.reminder, event.at) : lines(event),

@@ -53,7 +53,12 @@ export function expiryAdvice(facts: AtExpiry, zone: string): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-function paragraphOf(event: WatcherEvent): string {
+/** A notice of more watchers than this is a short list. */
+const MOST_IN_FULL = 3;
+/** A command with more ids than this would not fit every channel, so the notice's own id stands for them. */
+const MOST_IDS = 100;
+
+function paragraphOf(event: WatcherEvent, isShort: boolean): string {
   const {
     watchers: [watcher],
     advice = [],
@@ -61,28 +66,39 @@ function paragraphOf(event: WatcherEvent): string {
   } = event;
   if (!watcher) return '';
   const id = oneLine(watcher.id);
-  const howToGoOn = fromJob ? [] : [`To keep watching: ${commandIn(event, 'renew', id)}`];
+  const howToGoOn = fromJob || isShort ? [] : [`To keep watching: ${commandIn(event, 'renew', id)}`];
   return [
-    `Expired: ${titleOf(watcher)} (${id}), ${plain(watcher.seen).replaceAll('\n', '\n    ')}`,
+    `${isShort ? '-' : 'Expired:'} ${titleOf(watcher)} (${id}), ${plain(watcher.seen).replaceAll('\n', '\n    ')}`,
     ...unconfirmedLines(event),
     ...unlessLines(event),
-    ...(watcher.url ? [`Link: ${watcher.url}`] : []),
+    ...(watcher.url && !isShort ? [`Link: ${watcher.url}`] : []),
     ...advice.map(plain),
     ...(watcher.watching ? outlookLines(event) : howToGoOn),
   ].join('\n  ');
 }
 
-export function expired(events: readonly WatcherEvent[]): Content {
+function renewalOfAll(events: readonly [WatcherEvent, ...WatcherEvent[]]): string[] {
+  const ids = events.flatMap(({ renewable, watchers: [watcher] }) =>
+    renewable && watcher && !watcher.watching ? oneLine(watcher.id) : [],
+  );
+  const names = ids.length > MOST_IDS ? [events[0].id] : ids;
+  return ids.length > 0 ? [`To keep watching them: ${commandIn(events[0], 'renew', ...names)}`] : [];
+}
+
+export function expired(events: readonly [WatcherEvent, ...WatcherEvent[]]): Content {
   const watchers = events.flatMap((event) => event.watchers);
   const [only] = watchers;
   const subject =
     only && watchers.length === 1 ? `Expired: ${only.title}` : `${watchers.length} watchers expired`;
-  const paragraphs = events.slice(0, MOST_LISTED).map(paragraphOf);
+  const isShort = events.length > MOST_IN_FULL;
+  const paragraphs = events.slice(0, MOST_LISTED).map((event) => paragraphOf(event, isShort));
+  const [opening, closing] = isShort ? [[`${subject}:`], renewalOfAll(events)] : [[], []];
   return {
     type: 'expired',
     subject,
     watchers,
     sizes: [1, paragraphs.length],
-    body: (size) => [...paragraphs.slice(0, size), ...andTheRest(events.length - size)].join('\n'),
+    body: (size) =>
+      [...opening, ...paragraphs.slice(0, size), ...andTheRest(events.length - size), ...closing].join('\n'),
   };
 }

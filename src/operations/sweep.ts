@@ -8,7 +8,7 @@ import { dueWatchers } from '../engine/checking/due.js';
 import { checkAndCommit } from '../engine/checking/early-commits.js';
 import { setupProblems, stateProblem, watcherProblems } from '../engine/checking/problems.js';
 import { releaseEnded } from '../engine/checking/release.js';
-import { passTime } from '../engine/lifecycle/advance.js';
+import { announceExpiries, passTime } from '../engine/lifecycle/advance.js';
 import { noticeLoops } from '../engine/lifecycle/loop-notices.js';
 import { awaitingUnless, cancelSuperseded, settleUnless } from '../engine/lifecycle/supersede.js';
 import { sendHeartbeat } from '../engine/outbox/heartbeat.js';
@@ -104,6 +104,7 @@ async function check(run: Run): Promise<Registry> {
     const loops = readableLoops(home);
     cancelSuperseded(registry, loops);
     passTime(registry);
+    announceExpiries(registry);
     commitThrottled(registry);
     noticeLoops(registry, loops, state.journal.summary);
   });

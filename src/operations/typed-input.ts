@@ -14,7 +14,6 @@ import type { Home } from '../store/home.js';
 import { allowedProject } from '../store/project.js';
 import { absoluteGlob, absolutePath } from '../system/paths.js';
 
-export const DEFAULT_LIFE = 30 * DAY;
 const LONGEST_LIFE = MAX_LIFE_DAYS * DAY;
 
 /** Makes a config's paths absolute, since cron will not start in the user's current directory. */

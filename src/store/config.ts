@@ -59,7 +59,7 @@ const SECRET_KEY = /^(password|oauth_token|token|secret|url|heartbeat_url)$/;
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const SERVICE_CHANNELS = ['slack', 'discord'];
 
-function parseToml(text: string, file: string): JsonObject {
+export function parseToml(text: string, file: string): JsonObject {
   try {
     return parse(text);
   } catch (error) {

@@ -21,6 +21,7 @@ function filesOf(directory: string) {
     journal: state('journal.jsonl'),
     checkpoint: state('checkpoint.json'),
     cursors: state('cursors.json'),
+    endedDefinitions: state('ended-definitions.json'),
     rdapServers: state('rdap-servers.json'),
     texts: state('texts'),
     ledger: state('ledger.json'),

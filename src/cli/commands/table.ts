@@ -2,6 +2,7 @@ import type { Cli } from '../define.js';
 import { defineAck } from './ack.js';
 import { defineAdd } from './add.js';
 import { defineAllow } from './allow.js';
+import { defineApply } from './apply.js';
 import { defineCalendar } from './calendar.js';
 import { defineCancel } from './cancel.js';
 import { defineCheck } from './check.js';
@@ -11,6 +12,7 @@ import { defineCron } from './cron.js';
 import { defineDiff } from './diff.js';
 import { defineDoctor } from './doctor.js';
 import { defineEdit } from './edit.js';
+import { defineExport } from './export.js';
 import { defineHistory } from './history.js';
 import { defineIgnore } from './ignore.js';
 import { defineInbox } from './inbox.js';
@@ -46,6 +48,8 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     edit: defineEdit,
     renew: defineRenew,
     cancel: defineCancel,
+    apply: defineApply,
+    export: defineExport,
   },
   'Deal with what happened': {
     today: defineToday,

@@ -3,7 +3,7 @@ import { formatDuration, parseDuration, SECOND } from '../../core/duration.js';
 import { messageOf, Problem } from '../../core/errors.js';
 import { lifeOf } from '../../core/phase.js';
 import { cadenceOf, pendingLateAt } from '../../core/schedule.js';
-import type { Watcher } from '../../core/watcher.js';
+import { mostEvents, type Watcher } from '../../core/watcher.js';
 import type { Answer, Context, Kind } from '../../kinds/kind.js';
 import { mountGuardOf } from '../../services/mount-guard.js';
 import type { Home } from '../../store/home.js';
@@ -156,6 +156,8 @@ class Round {
       expiresAt,
       lastCheckedAt: entry._state?.failure ? entry._state.failure.lastGood : lastCheckedAt,
       arming,
+      repeats: mostEvents(entry) > 1,
+      isStillTrue: lifeOf(entry).phase.name === 'true',
       isThorough: isAsked || mayBeLast || (pendingLateAt(watcher) ?? Infinity) <= now,
       timeout,
       signal,

@@ -2,6 +2,7 @@
 import { lifeOf } from '../../core/phase.js';
 import type { Registry, Slot } from '../registry/registry.js';
 import { eventFor } from './events.js';
+import { toAnnounce } from './expiring.js';
 import { subjectOf } from './rules.js';
 import { type Input, step } from './step.js';
 
@@ -27,4 +28,10 @@ export function cancelWatcher(registry: Registry, slot: Slot, unlessReason?: str
 /** Expires every watcher whose time is up, valid or not, and raises the maybes that were held back. */
 export function passTime(registry: Registry, slots: readonly Slot[] = registry.slots): void {
   for (const slot of slots) advance(registry, slot, { type: 'time passed' });
+}
+
+/** Raises the notice of the ongoing watchers that expire soon, if one is due. */
+export function announceExpiries(registry: Registry): void {
+  for (const slot of toAnnounce(registry.slots, registry.now))
+    advance(registry, slot, { type: 'expiry is near' });
 }

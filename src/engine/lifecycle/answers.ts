@@ -16,6 +16,7 @@ import { JITTER, pendingDeadline } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import type { Answer } from '../../kinds/kind.js';
 import { newMaybes, tellMaybes, withDoubt, withMaybes } from './maybes.js';
+import { asAsked } from './quiet.js';
 import type { Rules } from './rules.js';
 import type { Happening, Transition } from './transition.js';
 
@@ -61,9 +62,12 @@ function onYes(before: Life, answer: Answer, at: Instant, { rules, emit }: Trans
   const life = hasBegunAgain && !isSpent(before, rules) ? { ...before, phase: WAITING } : before;
   const spell = spellAt(life.phase, at, rules);
   const isState = !answer.fresh && !answer.ends;
-  if (isState && life.phase.name === 'true') return { ...life, phase: { name: 'true', ...spell } };
-  if (isState && !hasHeld(spell, rules)) return { ...life, phase: { name: 'holding', ...spell } };
-  const fired = afterTrigger(life, isState ? { name: 'true', ...spell } : WAITING, rules);
+  const told = life.phase.name === 'true' ? life.phase : undefined;
+  const stage = rules.maxEvents === Infinity ? (answer.stage ?? told?.stage) : undefined;
+  const lasting: ActivePhase = { name: 'true', ...spell, ...(stage && { stage }) };
+  if (isState && told && (!stage || stage === told.stage)) return { ...life, phase: lasting };
+  if (isState && !told && !hasHeld(spell, rules)) return { ...life, phase: { name: 'holding', ...spell } };
+  const fired = afterTrigger(life, isState ? lasting : WAITING, rules);
   const held = isState && rules.holdsFor > 0 ? spell.held : undefined;
   return emit(
     { type: 'triggered', answer, held, alongside: newMaybes(life, answer) },
@@ -94,7 +98,8 @@ export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, tr
   return emit({ type: 'late', lateAt, result }, { ...life, deadline: { at: lateAt, was: 'missed' } });
 }
 
-export function answered(before: Life, answer: Answer, at: Instant, transition: Transition): Life {
+export function answered(former: Life, found: Answer, at: Instant, transition: Transition): Life {
+  const { life: before, answer } = asAsked(former, found, at, transition.rules);
   // Neither a maybe nor a partial reading is a no, so neither ends a spell.
   const isUnknown = answer.more || Boolean(answer.maybes?.length);
   const judged = answer.yes
@@ -102,12 +107,13 @@ export function answered(before: Life, answer: Answer, at: Instant, transition: 
     : isUnknown
       ? withMaybes(before, newMaybes(before, answer), transition)
       : onNo(before, answer, at, transition);
-  return tellIfLate(tellMaybes(withDoubt(judged, answer, at), transition), answer, at, transition);
+  return tellIfLate(tellMaybes(withDoubt(judged, found, at), transition), answer, at, transition);
 }
 
 /** Applies a watcher's first look, which never fires. A yes that must hold for some time starts its spell here. */
-export function lookedFirst(life: Life, { yes }: Answer, { rules, now }: Transition): Life {
-  return yes && rules.holdsFor > 0 && life.phase.name === 'waiting'
+export function lookedFirst(before: Life, found: Answer, { rules, now }: Transition): Life {
+  const { life, answer } = asAsked(before, found, now, rules);
+  return answer.yes && rules.holdsFor > 0 && life.phase.name === 'waiting'
     ? { ...life, phase: { name: 'holding', ...spellAt(life.phase, now, rules) } }
     : life;
 }

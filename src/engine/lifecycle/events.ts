@@ -1,13 +1,14 @@
 // This file turns something that happened in a step into an event for the journal.
 import { tryDuration } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
-import type { MessageWatcher, NewEvent } from '../../core/message.js';
+import { isCombined, type MessageWatcher, type NewEvent } from '../../core/message.js';
 import { lifeOf, maybeReport, openMaybes, type Maybe } from '../../core/phase.js';
 import { cut } from '../../core/text.js';
 import { stamp, type Instant } from '../../core/time.js';
-import { isTimerTitle, textOr } from '../../core/watcher.js';
+import { isTimerTitle, mostEvents, textOr } from '../../core/watcher.js';
 import { kindOf } from '../../kinds/table.js';
 import { expiryAdvice, expirySeen } from '../../messages/expired.js';
+import { expiringSeen } from '../../messages/expiring.js';
 import { lateAdvice, lateSeen } from '../../messages/late.js';
 import { linkTo } from '../../messages/links.js';
 import { maybesSeen } from '../../messages/maybe.js';
@@ -63,7 +64,7 @@ function unconfirmed({ entry }: Happened) {
 
 function triggered(happening: Happened<'triggered'>, slot: Slot, registry: Registry): Particulars {
   const { answer, held, alongside = [], confirms, entry } = happening;
-  const most = entry.max_events ?? 1;
+  const most = mostEvents(entry);
   const isLastOfMany = most > 1 && !answer.ends && lifeOf(entry).fired >= most;
   return {
     facts: { ...presentable(withTimeHeld(answer, held), registry.home), ...extrasOf(answer, registry) },
@@ -160,6 +161,17 @@ function expired(happening: Happened<'expired'>, slot: Slot, { home }: Registry)
   };
 }
 
+function expiring({ expiresAt, entry }: Happened<'expiring'>, { home: { settings } }: Registry): Particulars {
+  return {
+    facts: { seen: expiringSeen(expiresAt, settings.timezone), data: { expires_at: stamp(expiresAt) } },
+    to: expiryAddressees(entry.notify, false, settings),
+    attended: undefined,
+    note: undefined,
+    nag: undefined,
+    urgent: undefined,
+  };
+}
+
 function particularsOf(happening: Happened, slot: Slot, registry: Registry): Particulars {
   switch (happening.type) {
     case 'triggered':
@@ -170,6 +182,8 @@ function particularsOf(happening: Happened, slot: Slot, registry: Registry): Par
       return recovered(happening, registry);
     case 'late':
       return late(happening, registry);
+    case 'expiring':
+      return expiring(happening, registry);
     case 'expired':
       return expired(happening, slot, registry);
   }
@@ -202,10 +216,10 @@ export function eventFor(happening: Happened, slot: Slot, registry: Registry, si
     // A plain renewal does not work for a date that has come, which needs a new date, or for a job, which needs
     // its command.
     renewable:
-      (kind !== undefined && !kind.whyNotRenewable && (!kind.moment || type === 'expired')) || undefined,
+      (kind !== undefined && !kind.whyNotRenewable && (!kind.moment || isCombined(type))) || undefined,
     unlessTarget: callsForAction && target ? { id: target.id, title: identityOf(target).title } : undefined,
     unless: callsForAction ? uncheckedUnless(entry.unless, registry, since) : undefined,
-    awaitsOnlyRecovery: lifeOf(entry).fired >= (entry.max_events ?? 1) || undefined,
+    awaitsOnlyRecovery: lifeOf(entry).fired >= mostEvents(entry) || undefined,
     ...particulars,
   };
   return withOutlook(event, lifeOf(entry), entry.expires_at);

@@ -1,6 +1,7 @@
 import { lifeOf } from '../../core/phase.js';
 import { JITTER } from '../../core/schedule.js';
 import { type Instant, timeIfValid } from '../../core/time.js';
+import { expectedEvery } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import type { Finding } from '../../messages/expired.js';
@@ -34,7 +35,7 @@ export function lastKnown(
   const state = stateOf(entry);
   const { phase, fired } = lifeOf(entry);
   const answer = watcher && kindOf(entry)?.atExpiry?.(watcher.entry.config, state?.memory, home);
-  if (answer) return { is: 'known', answer };
+  if (answer && expectedEvery(entry) === undefined) return { is: 'known', answer };
   if (state?.behindSince) return { is: 'behind', at: state.behindSince };
   if (watcher?.moment !== undefined && watcher.moment <= expiresAt && fired === 0)
     return { is: 'date_came', at: watcher.moment };

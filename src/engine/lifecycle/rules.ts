@@ -1,7 +1,7 @@
 import { MINUTE, tryDuration } from '../../core/duration.js';
 import { type Instant, timeIfValid } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
-import { textOr, type Watcher } from '../../core/watcher.js';
+import { expectedEvery, mostEvents, textOr, type Watcher } from '../../core/watcher.js';
 import type { Kind } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import type { Settings } from '../../store/config.js';
@@ -13,6 +13,7 @@ export interface Rules {
   lateAt: Instant | undefined;
   /** How long a yes must hold, in milliseconds. */
   holdsFor: number;
+  /** The limit is `Infinity` for an ongoing watcher. */
   maxEvents: number;
   tellsRecovery: boolean;
   /** The usual time between two answers: the longer of the watcher's cadence and the sweeps'. */
@@ -22,6 +23,11 @@ export interface Rules {
   /** What came before arming counts too, so the watcher must never forget what it has already reported. */
   looksBack: boolean;
   afterConfirm?: Kind['afterConfirm'];
+  /**
+   * For `expect_every`: how long nothing may come, and the earliest time from which that counts. A change is
+   * known only against a baseline, so for a change the time counts from the first answer.
+   */
+  expects: { every: number; from: Instant; needsBaseline: boolean } | undefined;
 }
 
 /** An entry with its rules, which is all that `step` is given of a watcher. */
@@ -40,18 +46,26 @@ export function subjectOf(
 ): Subject {
   const kind = kindOf(entry);
   const config = isObject(entry.config) ? entry.config : {};
+  const every = tryDuration(expectedEvery(entry) ?? '');
   return {
     entry,
     rules: {
       expiresAt: watcher ? watcher.expiresAt : timeIfValid(entry.expires_at),
       lateAt: watcher ? watcher.lateAt : timeIfValid(entry.late_at),
       holdsFor: (watcher ? watcher.holdsFor : tryDuration(textOr(entry.holds_for, ''))) ?? 0,
-      maxEvents: Math.max(1, Number(entry.max_events ?? 1)),
+      maxEvents: mostEvents(entry),
       tellsRecovery: entry.tell_recovery === true,
       interval: Math.max(sweep.every, Number(entry.cadence_minutes) * MINUTE || 0),
-      reportsState: Boolean(kind?.reportsState?.(config)),
+      reportsState: Boolean(every ?? kind?.reportsState?.(config)),
       looksBack: Boolean(kind?.looksBack?.(config)),
       afterConfirm: kind?.afterConfirm,
+      expects: every
+        ? {
+            every,
+            from: Math.max(watcher?.armedAt ?? 0, watcher?.startsAt ?? 0),
+            needsBaseline: !kind?.reportsArrivals,
+          }
+        : undefined,
     },
   };
 }

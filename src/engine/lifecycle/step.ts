@@ -20,6 +20,7 @@ import type { Revision } from '../../store/journal-records.js';
 import { type LooseEntry, stateOf } from '../registry/entry.js';
 import { asksAnother, fingerprint } from '../registry/fingerprint.js';
 import { answered, confirmed, isSpent, lookedFirst, retired, tellIfLate } from './answers.js';
+import { withNewExpiry } from './expiring.js';
 import { tellMaybes } from './maybes.js';
 import type { Subject } from './rules.js';
 import type { Happening, Transition } from './transition.js';
@@ -30,6 +31,7 @@ export type Input =
   | { type: 'failed'; problem: Problem; at: Instant }
   | { type: 'first look'; answer: Answer }
   | { type: 'time passed' }
+  | { type: 'expiry is near' }
   /** The entry already has the changes. `at` is when they were made, and `term` is set by a new expiry. */
   | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number }
   | { type: 'renewed'; term: number; anew?: boolean }
@@ -90,6 +92,8 @@ function nextLife(
       return lookedFirst(life, input.answer, transition);
     case 'time passed':
       return tellMaybes(isActive ? expiredIfDue(life, transition) : life, transition);
+    case 'expiry is near':
+      return isActive ? announced(life, transition) : life;
     case 'confirmed':
       return asksAnother(transition.entry) ? life : confirmed(life, input.maybe, transition);
     case 'cancelled':
@@ -125,6 +129,11 @@ function expiredIfDue(life: Life, { rules: { expiresAt, lateAt }, now, emit }: T
   return emit({ type: 'expired', expiresAt, missedAt }, ended(life, 'expired'));
 }
 
+function announced(life: Life, { rules: { expiresAt }, emit }: Transition): Life {
+  if (expiresAt === undefined) return life;
+  return emit({ type: 'expiring', expiresAt }, { ...life, expiry: { at: expiresAt, was: 'announced' } });
+}
+
 function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
   const { phase } = life;
   const state = { v: FORMAT, def: fingerprint(entry), ...stateOf(entry), life };
@@ -140,16 +149,25 @@ function dueAndCleared({ next_check_at: _next, last_error: _error, ...entry }: L
 
 /** Starts a watcher's life again. A deadline that is still ahead must be met again. */
 function restarted(life: Life, now: Instant): Life {
-  const { deadline, maybes, maybesLeftOut, maybesToldAt, term } = withMaybesClosed(life);
+  const { deadline, maybes, maybesLeftOut, maybesToldAt, term, expiry } = withMaybesClosed(life);
   const passed = deadline && deadline.at <= now ? deadline : undefined;
-  return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term };
+  return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term, expiry };
 }
 
 /** Clears all that an entry has seen, so that only what happens after `at` counts. */
 function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {}): LooseEntry {
   const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = dueAndCleared(entry);
-  const { rev, edited: editedIn, added, attended, readings, changes, memory } = stateOf(entry) ?? {};
-  const kept = { rev, edited: editedIn, added, attended, readings, changes, ...(keepsMemory && { memory }) };
+  const { rev, edited: editedIn, added, attended, origin, readings, changes, memory } = stateOf(entry) ?? {};
+  const kept = {
+    rev,
+    edited: editedIn,
+    added,
+    attended,
+    origin,
+    readings,
+    changes,
+    ...(keepsMemory && { memory }),
+  };
   return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
 }
 
@@ -157,7 +175,7 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
   const former = lifeOf(entry);
   const keepsDeadline = !input.setsDeadline && former.deadline?.at === rules.lateAt;
   const life = {
-    ...former,
+    ...(input.term === undefined ? former : withNewExpiry(former, rules.expiresAt, now)),
     deadline: keepsDeadline ? former.deadline : undefined,
     term: input.term ?? former.term,
   };
@@ -177,7 +195,7 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
  * may fire as often again.
  */
 function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, now }: Transition): LooseEntry {
-  const life = { ...lifeOf(entry), term };
+  const life = { ...withNewExpiry(lifeOf(entry), rules.expiresAt, now), term };
   const { phase } = life;
   const isNewQuestion = asksAnother(entry);
   if (anew || isNewQuestion || (phase.name === 'ended' && !phase.resume)) {
@@ -188,7 +206,7 @@ function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, no
   if (phase.name !== 'ended') return withLife({ entry, rules }, { ...life, fired });
   const resumed =
     phase.why === 'triggered' ? restarted(life, now) : { ...life, fired, phase: phase.resume ?? WAITING };
-  return withLife({ entry: dueAndCleared(entry), rules }, { ...resumed, renewedAt: now });
+  return withLife({ entry: dueAndCleared(entry), rules }, { ...resumed, quiet: life.quiet, renewedAt: now });
 }
 
 /**

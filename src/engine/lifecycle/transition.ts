@@ -15,6 +15,7 @@ export type Happening =
   | { type: 'recovered'; answer: Answer; spell: Spell }
   | { type: 'maybe'; maybes: [KeptMaybe, ...KeptMaybe[]]; leftOut: number }
   | { type: 'late'; lateAt: Instant; result: Answer | Problem }
+  | { type: 'expiring'; expiresAt: Instant }
   /** `missedAt` is a deadline that passed with no sweep to send the late notice. */
   | { type: 'expired'; expiresAt: Instant; missedAt: Instant | undefined };
 

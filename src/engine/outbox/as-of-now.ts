@@ -67,6 +67,18 @@ function whyNotLate(
   return life.deadline?.at === timeIfValid(watcher?.data.late_at) ? undefined : 'its deadline was changed';
 }
 
+/** Why a notice that a watcher expires soon is no longer true, or undefined if it is true or another event. */
+export function whyNotExpiring(event: WatcherEvent, { revisions }: JournalSummary): string | undefined {
+  if ((event.reminder ?? event).type !== 'expiring') return undefined;
+  const [watcher] = event.watchers;
+  const revision = revisions.get(watcher?.id ?? '');
+  if (!revision || revision.gone || endOf(storedLife({ _state: revision.state })))
+    return 'the watcher has ended';
+  return timeIfValid(revision.expires_at) === timeIfValid(watcher?.data.expires_at)
+    ? undefined
+    : 'its expiry was changed';
+}
+
 function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant): string | undefined {
   if (loop.status !== 'open') return `the loop is ${loop.status}`;
   const due = timeIfValid(event.loop?.due) ?? 0;
@@ -101,5 +113,5 @@ export function whyUntrue(
   if (event.lists)
     return event.lists.some((id) => summary.answerable.has(id)) ? undefined : 'all that it lists is done';
   const loop = event.loop && loops?.get(event.loop.id);
-  return loop && whyNotDue(event, loop, loop.due_zone ?? timezone, now);
+  return loop ? whyNotDue(event, loop, loop.due_zone ?? timezone, now) : whyNotExpiring(event, summary);
 }

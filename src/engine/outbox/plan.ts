@@ -1,4 +1,4 @@
-import { sharedProject } from '../../core/message.js';
+import { isCombined, sharedProject } from '../../core/message.js';
 import { JITTER } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
@@ -116,13 +116,14 @@ function planEvents(planning: Planning): EventDelivery[] {
     })),
   );
   const goesInNotice = ({ events, destination, state }: EventDelivery) =>
-    events[0].type === 'expired' &&
+    isCombined(events[0].type) &&
     destination.channel !== LEDGER_CHANNEL &&
     state.name !== 'done' &&
     !(state.name === 'hold' && state.reason === 'waiter');
   const expiries = groupBy(
     deliveries.filter(goesInNotice),
-    ({ destination, events: [event] }) => `${destinationName(destination)}\n${sharedProject(event)}`,
+    ({ destination, events: [event] }) =>
+      `${destinationName(destination)}\n${event.type} ${sharedProject(event)}`,
   );
   return [...deliveries.filter((each) => !goesInNotice(each)), ...[...expiries.values()].flatMap(asNotices)];
 }

@@ -1,6 +1,6 @@
 import { DAY, SECOND } from '../../core/duration.js';
 import { randomId } from '../../core/ids.js';
-import { sharedProject, type Message } from '../../core/message.js';
+import { isCombined, sharedProject, type Message } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
@@ -63,7 +63,7 @@ function keyOf(delivery: Delivery): string {
   const name = destinationName(delivery.destination);
   if (delivery.type === 'notice') return `${name}\n${delivery.digest}`;
   const [event] = delivery.events;
-  return `${name}\n${event.type === 'expired' && name !== LEDGER_CHANNEL ? `expired ${sharedProject(event)}` : event.id}`;
+  return `${name}\n${isCombined(event.type) && name !== LEDGER_CHANNEL ? `${event.type} ${sharedProject(event)}` : event.id}`;
 }
 
 /** How many failures of a delivery are journalled. Further failures of the same kind would add nothing. */

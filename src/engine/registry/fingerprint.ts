@@ -1,12 +1,14 @@
 import { isObject, own } from '../../core/values.js';
-import { questionDigest, type StoredEntry } from '../../core/watcher.js';
+import { expectedEvery, questionDigest, type StoredEntry } from '../../core/watcher.js';
 import { kindOf } from '../../kinds/table.js';
 
-type Question = Partial<Pick<StoredEntry, 'kind' | 'config' | '_state'>>;
+type Question = Partial<Pick<StoredEntry, 'kind' | 'config' | 'expect_every' | '_state'>>;
 
 /** A digest that changes when the watcher's question does. Keys that say only how to check are left out. */
 export function fingerprint(entry: Question): string {
-  const { kind, config } = entry;
+  const { config } = entry;
+  // Asking whether something has stopped is another question than whether it has come, however long the wait.
+  const kind = expectedEvery(entry) === undefined ? entry.kind : [entry.kind, 'stopped'];
   const fields = kindOf(entry)?.fields ?? {};
   const comparing = isObject(config) ? kindOf(entry)?.comparisonKeys?.(config) : undefined;
   const isTuning = (key: string) => own(fields, key)?.isTuning ?? comparing?.includes(key);

@@ -7,7 +7,7 @@ import { canonicalJson, isObject, type JsonObject, own } from '../../core/values
 import { STATUSES } from '../../core/watcher.js';
 import { kinds } from '../../kinds/table.js';
 
-function coerced(value: unknown, { type, enum: choices }: JsonObject): unknown {
+export function coerced(value: unknown, { type, enum: choices }: JsonObject): unknown {
   if (typeof value !== 'string') return value;
   const text = value.trim().toLowerCase();
   if (Array.isArray(choices)) return choices.includes(text) ? text : value;

@@ -6,7 +6,7 @@ import { suggest } from '../../core/nearest.js';
 import { quoted } from '../../core/text.js';
 import { type Instant, parseTime } from '../../core/time.js';
 import { type JsonObject, own } from '../../core/values.js';
-import type { StoredEntry, Watcher } from '../../core/watcher.js';
+import { expectedEvery, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import type { Kind } from '../../kinds/kind.js';
 import { kinds } from '../../kinds/table.js';
 import type { Settings } from '../../store/config.js';
@@ -67,7 +67,15 @@ export function toWatcher(value: unknown, settings: Settings, now: Instant): Wat
   }
   if (entry.nag_every) withLabel('nag_every', () => parseDuration(entry.nag_every ?? ''));
   const { holds_for: holdsFor, tell_recovery: tellsRecovery } = entry;
-  if ((holdsFor || tellsRecovery) && !kind.reportsState?.(entry.config))
+  const expected = expectedEvery(entry);
+  if (expected) {
+    withLabel('expect_every', () => parseDuration(expected));
+    if (!(kind.reportsArrivals?.(entry.config) ?? kind.reportsState?.(entry.config) === false))
+      throw new UserError(
+        (name) =>
+          `${name('expect_every')} needs something that keeps coming, such as mail, a feed's items, a log's lines or changes. This ${entry.kind} watcher waits for something else. Leave it out.`,
+      );
+  } else if ((holdsFor || tellsRecovery) && !kind.reportsState?.(entry.config))
     throw new UserError(
       (name) =>
         `${name(holdsFor ? 'for' : 'recovered')} needs a state that can turn back, such as a site that is down. This ${entry.kind} watcher waits for something to happen. Leave it out.`,

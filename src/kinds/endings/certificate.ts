@@ -1,12 +1,26 @@
 import { DAY } from '../../core/duration.js';
 import { parseWebUrl } from '../../system/http.js';
 import { defineKind } from '../kind.js';
-import { fields } from './certificate-fields.js';
+import { type Config, fields } from './certificate-fields.js';
 
 function siteOf(address: unknown): URL | undefined {
   const text = String(address);
   const url = parseWebUrl(text.includes('://') ? text : `https://${text}`);
   return url?.protocol === 'https:' && !url.username && !url.password ? url : undefined;
+}
+
+const STARTTLS_PORTS = { smtp: [25, 587], imap: [143], pop3: [110] } as const;
+const PROTOCOLS = Object.keys(STARTTLS_PORTS) as (keyof typeof STARTTLS_PORTS)[];
+
+const protocolAt = (site: URL | undefined) =>
+  PROTOCOLS.find((name) => STARTTLS_PORTS[name].some((port) => String(port) === site?.port));
+
+/** The server to ask, and how. A protocol implies its usual port, and a usual port its protocol. */
+function serverOf({ address, starttls }: Config) {
+  const site = siteOf(address) as URL;
+  // A URL drops the port 443, so the address itself shows whether a port was given.
+  if (starttls && !site.port && !/:443\b/.test(address)) site.port = String(STARTTLS_PORTS[starttls][0]);
+  return { site, starttls: starttls ?? protocolAt(site) };
 }
 
 export const certificate = defineKind({
@@ -16,9 +30,12 @@ export const certificate = defineKind({
   title: ({ address }) => `The certificate of ${siteOf(address)?.host} needs renewing`,
   whyInvalid: ({ address }) =>
     siteOf(address) ? undefined : 'address is not a host. Write it like shop.example or mail.example:993.',
-  link: ({ address }) => siteOf(address)?.origin,
+  link: ({ address, starttls }) =>
+    starttls || protocolAt(siteOf(address)) ? undefined : siteOf(address)?.origin,
   reportsState: () => true,
   defaultLife: 365 * DAY,
-  check: async (config, _memory, context) =>
-    (await import('./check-certificate.js')).checkCertificate(siteOf(config.address) as URL, config, context),
+  async check(config, _memory, context) {
+    const { site, starttls } = serverOf(config);
+    return (await import('./check-certificate.js')).checkCertificate(site, { ...config, starttls }, context);
+  },
 });

@@ -13,6 +13,7 @@ import type { Answer } from '../kind.js';
 import type { Config } from './certificate-fields.js';
 import { endOf, pathToAuthority } from './certificate-path.js';
 import { answerToEnd, type EndingContext } from './ending.js';
+import { askForTls } from './starttls.js';
 
 const LONGEST_DEFAULT_LEAD_DAYS = 14;
 const OTHER_NAME = 'ERR_TLS_CERT_ALTNAME_INVALID';
@@ -40,11 +41,17 @@ const FAULTS: { codes: RegExp; reason: string; fix?: string }[] = [
   { codes: /HAS_EXPIRED/, reason: 'it has expired' },
 ];
 
-function shakeHands(site: URL, { secureContext }: Trust, signal: AbortSignal): Promise<Handshake> {
+async function shakeHands(
+  site: URL,
+  { starttls }: Config,
+  { secureContext }: Trust,
+  signal: AbortSignal,
+): Promise<Handshake> {
   const host = site.hostname.replace(/^\[|\]$/g, '');
   const target = { host, port: Number(site.port || 443), servername: isIP(host) ? undefined : host };
+  const plain = starttls && (await askForTls(starttls, target, site.host, signal));
   // Untrusted certificates are accepted because they are what must be reported. No data is sent on the connection.
-  const options = { ...DIALLING, ...target, secureContext, signal, rejectUnauthorized: false };
+  const options = { ...DIALLING, ...target, socket: plain, secureContext, signal, rejectUnauthorized: false };
   return new Promise((resolve, reject) => {
     const socket = connect(options, () => {
       // Node skips the name once it has found another fault, but a stranger's expired certificate is not the site's.
@@ -85,7 +92,7 @@ export async function checkCertificate(
 ): Promise<Answer<never>> {
   const { home, signal } = context;
   const trust = config.ca_file ? trustIn(home.resolve(config.ca_file)) : usualTrust(home.world.env);
-  const { sent, fault } = await shakeHands(site, trust, signal);
+  const { sent, fault } = await shakeHands(site, config, trust, signal);
   const [leaf] = sent;
   if (!leaf) throw new Problem('tls', `${site.host} showed no certificate`, 'Check the address and port.');
   const first = pathToAuthority(leaf, sent, trust).reduce((a, b) => (endOf(b) < endOf(a) ? b : a));
@@ -98,7 +105,7 @@ export async function checkCertificate(
   const { reason = 'it is refused', fix } = FAULTS.find(({ codes }) => codes.test(fault)) ?? {};
   const seen = `${answer.seen}, and is not valid now: ${reason} (${fault})`;
   const data = { ...answer.data, invalid: fault };
-  if (!fix) return { yes: true, seen, data };
+  if (!fix) return { yes: true, seen, data, stage: answer.stage };
   const why = "a Wi-Fi portal or a firewall may have answered in the site's place";
   const maybe: Maybe = { key: `certificate:${reason}`, seen, why, data, fix };
   return { yes: false, seen, data, maybes: [maybe] };

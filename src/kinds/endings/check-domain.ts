@@ -72,7 +72,8 @@ export async function checkDomain(
     ? `${dated.seen}; its status is ${status}`
     : `${name} ${trouble}: its status is ${status}`;
   const data = { ...dated?.data, status };
-  if (status !== AUTO_RENEWED || registrar?.end === undefined || dated?.yes) return { yes: true, seen, data };
+  if (status !== AUTO_RENEWED || registrar?.end === undefined || dated?.yes)
+    return { yes: true, seen, data, stage: dated?.stage };
   // This status stays for weeks after the owner has paid, but some registrars only repeat the registry's date.
   const why = 'its registrar gives a later end too, so it may have been paid for';
   return { yes: false, seen, data, maybes: [{ key: `extended:${registrar.end}`, seen, why, data }] };

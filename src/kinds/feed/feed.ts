@@ -10,6 +10,8 @@ export const feed = defineKind<typeof fields, Memory>({
   fields,
   ...urlHooks,
   title: ({ url, match }) => `${placeOf(url)} has a new item${match ? ` with ${match}` : ''}`,
+  quietTitle: ({ url, match }) => `${placeOf(url)} has no new items${match ? ` with ${match}` : ''}`,
+  reportsArrivals: () => true,
   whyInvalid: whyUrlInvalid,
   admit: ({ match }) => admitPattern(match),
   check: async (config, memory, context) =>

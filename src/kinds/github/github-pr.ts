@@ -99,6 +99,7 @@ export const githubPr = defineKind<typeof fields, Memory>({
   fields,
   ...GITHUB_PACE,
   reportsState: ({ when }) => when === 'approved' || when === 'checks_done' || when === 'checks_pass',
+  reportsArrivals: ({ when }) => when === 'activity',
   title({ pr, when = 'merged' }) {
     const { repo, number } = parsePull(pr) as PullReference;
     return `${repo}#${number} ${AWAITED[when]}`;

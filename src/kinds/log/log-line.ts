@@ -19,6 +19,8 @@ export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
   example: '/var/log/import.log --match "imported \\d+ rows" --escalate "Check the totals."',
   fields,
   title: (config) => `${config.match} in ${nameOf(config)}`,
+  quietTitle: (config) => `No more ${config.match} in ${nameOf(config)}`,
+  reportsArrivals: () => true,
   alternatives: [['path', 'glob']],
   whyInvalid: (config) => exactlyOne(config, 'path', 'glob'),
   needsBaseline: true,

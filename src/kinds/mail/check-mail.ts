@@ -212,6 +212,7 @@ export async function checkMail(
   return {
     yes: true,
     fresh: true,
+    arrivedAt: mails.at(-1)?.arrivedAt,
     // A message shows the excerpt under its last line, so the excerpt comes from the last mail.
     excerpt: certain.at(-1)?.excerpt,
     seen: mails.map(lineAbout).join('\n'),

@@ -9,6 +9,8 @@ export const mailSearch = defineKind<typeof fields, Memory>({
   example: '"from:claims@insurer.example subject:claim" --escalate "Book the repair."',
   fields,
   title: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')}`,
+  quietTitle: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')} has stopped coming`,
+  reportsArrivals: () => true,
   lateTitle: (title) => (title.startsWith(REPLY_TITLE) ? `No r${title.slice(1)}` : undefined),
   whyInvalid(config, settings) {
     if (config.bounces && !config.in_reply_to)

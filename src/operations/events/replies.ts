@@ -9,10 +9,10 @@ import { storedLife } from '../../core/phase.js';
 import { stamp } from '../../core/time.js';
 import type { StoredEntry } from '../../core/watcher.js';
 import { safeLine } from '../../engine/checking/presentable.js';
+import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { readCode, type Code } from '../../engine/outbox/codes.js';
 import { OpenChannel } from '../../engine/outbox/open-channel.js';
 import { State } from '../../engine/registry/state.js';
-import { kindOf } from '../../kinds/table.js';
 import { confirmationsFor, TEST_RECEIVED, type Wording } from '../../messages/confirmation.js';
 import { readCursor, saveCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
@@ -91,7 +91,7 @@ async function act(
         entry,
         event.type === 'triggered' &&
           storedLife(entry).phase.name === 'waiting' &&
-          Boolean(kindOf(entry)?.reportsState?.(entry.config)),
+          subjectOf({ entry }, home.settings).rules.reportsState,
       ),
     ),
   ];

@@ -1,4 +1,5 @@
 import { batchOf, firstOf, messageName, type WatcherEvent } from '../../core/message.js';
+import { endOf, storedLife } from '../../core/phase.js';
 import type { Code } from '../../engine/outbox/codes.js';
 import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
@@ -21,7 +22,11 @@ export class ReplyHistory {
   readonly #ids = new Map<string, string[]>();
   readonly #events = new Map<string, WatcherEvent>();
 
-  constructor({ files }: Home, { answerable }: JournalSummary, codes: readonly Code[]) {
+  constructor({ files }: Home, { answerable, revisions }: JournalSummary, codes: readonly Code[]) {
+    // A tap renews all that an `expiring` notice names, so the user cancels first those that are to go.
+    const isLetGo = ({ type, watchers: [watcher] }: WatcherEvent) =>
+      type === 'expiring' &&
+      endOf(storedLife({ _state: revisions.get(watcher?.id ?? '')?.state })) === 'cancelled';
     for (const { message, batch } of codes) {
       const name = messageName(message, batch);
       const known = [...answerable].flatMap(([id, { names }]) => (names.includes(name) ? id : []));
@@ -31,7 +36,8 @@ export class ReplyHistory {
     const wanted = new Set([...this.#ids.values()].flat());
     for (const record of allRecords(files.journal, ['event', 'restored']))
       for (const event of eventsIn(record))
-        if (wanted.has(event.id) && !event.lists) this.#events.set(event.id, firstOf(event));
+        if (wanted.has(event.id) && !event.lists && !isLetGo(firstOf(event)))
+          this.#events.set(event.id, firstOf(event));
   }
 
   #onRecord(record: JournalRecord): void {

@@ -1,7 +1,7 @@
 import { DAY } from '../../core/duration.js';
 import { firstOf, isNewsType, sharedProject, type WatcherEvent } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
-import { asOfNow } from '../../engine/outbox/as-of-now.js';
+import { asOfNow, whyNotExpiring } from '../../engine/outbox/as-of-now.js';
 import type { Home } from '../../store/home.js';
 import { clearedBy } from '../../store/journal-records.js';
 import { eventsIn, type JournalSummary } from '../../store/journal-summary.js';
@@ -47,6 +47,6 @@ export function unacknowledged(home: Home, summary: JournalSummary): WatcherEven
     if (others.delete(event.id) || heardAt >= since || openEvents.has(event.id)) events.push(event);
   return events
     .concat([...others.values()])
-    .filter((event) => isEventInProject(event, home))
+    .filter((event) => isEventInProject(event, home) && !whyNotExpiring(event, summary))
     .map((event) => asOfNow(event, summary, home));
 }

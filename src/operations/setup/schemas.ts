@@ -3,6 +3,7 @@ import { objectSchema } from '../../core/fields.js';
 import { kinds } from '../../kinds/table.js';
 import { channelFields } from '../../store/config-fields.js';
 import { ledgerSchema, sectionSchemas, watcherSchema } from '../../store/schemas.js';
+import { applySchema, optionFields } from '../definitions/schema.js';
 
 const inFolder = <T>(folder: string, table: Record<string, T>, toSchema: (item: T) => object) =>
   Object.fromEntries(Object.entries(table).map(([name, item]) => [`${folder}/${name}`, toSchema(item)]));
@@ -11,6 +12,8 @@ const inFolder = <T>(folder: string, table: Record<string, T>, toSchema: (item: 
 export const schemas: Record<string, object> = {
   watcher: watcherSchema,
   ledger: ledgerSchema,
+  apply: applySchema(),
+  options: { title: "A watcher's options, as they are typed", ...objectSchema(optionFields) },
   ...inFolder('kinds', kinds, ({ summary, fields }) => ({
     title: `Yes when ${summary}`,
     ...objectSchema(fields),

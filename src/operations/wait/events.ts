@@ -2,7 +2,7 @@ import { digest } from '../../core/ids.js';
 import type { WatcherEvent } from '../../core/message.js';
 import { endOf, hasFired, lifeOf, openMaybes, storedLife, type Life } from '../../core/phase.js';
 import { stamp } from '../../core/time.js';
-import { textOr } from '../../core/watcher.js';
+import { mostEvents, textOr } from '../../core/watcher.js';
 import { stateOf } from '../../engine/registry/entry.js';
 import { identityOf, type Slot } from '../../engine/registry/registry.js';
 import type { Home } from '../../store/home.js';
@@ -12,7 +12,7 @@ import { clearedBy, type JournalRecord } from '../../store/journal-records.js';
 /** Whether an event answers a wait. A late notice, a maybe or a recovery does not. */
 export const isAnswer = ({ type }: Pick<WatcherEvent, 'type'>) => type === 'triggered' || type === 'expired';
 
-const hasFiredItsLast = (entry: Slot['entry']) => storedLife(entry).fired >= (entry.max_events ?? 1);
+const hasFiredItsLast = (entry: Slot['entry']) => storedLife(entry).fired >= mostEvents(entry);
 
 const isAtStart = (life: Life) => life.fired === 0 && !endOf(life) && !life.maybes;
 

@@ -1,3 +1,4 @@
+import { tryDuration } from '../../core/duration.js';
 import { labelled, UserError, withLabel } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
 import { OPTIONS } from '../../core/options.js';
@@ -5,34 +6,51 @@ import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { parseTime, preciseStamp, stamp, timeIfValid } from '../../core/time.js';
-import { isObject, type JsonObject } from '../../core/values.js';
-import { publicEntry, type Watcher } from '../../core/watcher.js';
+import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
+import { type Entry, publicEntry, type Watcher } from '../../core/watcher.js';
 import { asNew } from '../../engine/lifecycle/step.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
+import { tidied } from '../../engine/registry/tidy.js';
 import { kindNamed, toWatcher } from '../../engine/registry/validate.js';
+import { defaultCadenceMinutes, defaultLife, defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import { formatJson, parseJson } from '../../store/json.js';
-import { DEFAULT_LIFE, TypedInput, withAbsolutePaths } from '../typed-input.js';
+import { TypedInput, withAbsolutePaths } from '../typed-input.js';
 import { store } from './add.js';
 import {
   admitConfig,
-  defaultCadenceMinutes,
-  requireSoundDeadline,
+  requireSoundOptions,
   requireTimeToFire,
   takeFirstLooks,
   warningsFor,
 } from './admission.js';
+import { differingKeys, staysAsItIs } from './keys.js';
+
+const TIME_OPTIONS = OPTIONS.filter(({ form }) => form === 'time').map(({ storedAs }) => storedAs);
+
+/** Copies the values, with each time that is given as a duration, such as "366d", counted from now. */
+async function withTimesFromNow(values: JsonObject, keys: string[], input: TypedInput): Promise<JsonObject> {
+  const copy = { ...values };
+  for (const key of keys) {
+    const text = values[key];
+    if (typeof text === 'string' && tryDuration(text) !== undefined)
+      copy[key] = stamp(await input.time(key, text));
+  }
+  return copy;
+}
 
 /** Validates an entry given in the registry's own shape, and fills in the defaults that `add` would. */
 async function complete(given: unknown, id: string, { home }: Registry, input: TypedInput): Promise<Watcher> {
   if (!isObject(given))
     throw new UserError(`${quoted(given)} is not an entry. Give an object with kind, config and escalate.`);
-  const { _state, ...fields } = given;
+  const { _state, ...fields } = await withTimesFromNow(tidied(given), TIME_OPTIONS, input);
   if (typeof fields.kind !== 'string' || !isObject(fields.config))
     throw new UserError('it needs a kind, and a config that is an object.');
   const kind = kindNamed(fields.kind);
-  const config = withAbsolutePaths(kind, fields.config, home);
+  const timeKeys = Object.keys(kind.fields).filter((key) => kind.fields[key]?.form === 'time');
+  const config = withAbsolutePaths(kind, await withTimesFromNow(fields.config, timeKeys, input), home);
+  const asked = { ...fields, kind: fields.kind, config };
   await admitConfig(home, fields.kind, config, undefined);
   const { late_at: by } = fields;
   const lateAt =
@@ -41,11 +59,12 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
       : undefined;
   const entry: JsonObject = asNew({
     id,
-    title: kind.title(config),
+    title: defaultTitle(kind, asked),
+    escalate: defaultNextAction(asked),
     cadence_minutes: defaultCadenceMinutes(kind),
     created_at: stamp(input.now),
     expires_at: input.defaultExpiry(
-      kind.defaultLife ?? DEFAULT_LIFE,
+      defaultLife(kind, asked),
       kind.moment?.(config),
       timeIfValid(fields.starts_at),
       lateAt,
@@ -63,7 +82,7 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
   parseJson(formatJson([entry], 0), 'in the registry it');
   const watcher = toWatcher(entry, home.settings, input.now);
   if (hasEnded(watcher.entry)) return watcher;
-  requireSoundDeadline(watcher.entry, watcher, input);
+  requireSoundOptions(watcher, input);
   requireTimeToFire(watcher, input);
   return watcher;
 }
@@ -86,6 +105,20 @@ function misnamedKeys(entries: readonly unknown[]): string[] {
           `${quoted(key)} is kept as a field of your own, and has no effect. An entry's field for that is ${quoted(storedAs)}.`,
       ),
   );
+}
+
+/** Warns that an entry was left out, if it differs from the active watcher that holds its key. */
+function unusedDefinition(holder: Entry, entry: Entry, given: JsonObject): string[] {
+  const options = OPTIONS.flatMap(({ storedAs, form }) => {
+    const [held, wanted] = [holder, entry].map((each) => canonicalJson(each[storedAs as keyof Entry]));
+    return form !== 'time' && storedAs in given && held !== wanted ? storedAs : [];
+  });
+  const differences =
+    holder.kind === entry.kind
+      ? differingKeys(kindNamed(entry.kind), holder.config, entry.config, given.config as JsonObject)
+      : [`kind, ${holder.kind}`];
+  const fix = 'To keep watchers in step with a file, use: watchers apply FILE';
+  return staysAsItIs(holder, [...differences, ...options], 'added', fix);
 }
 
 /** Adds the entries of `add --from`. Either all the entries are stored, or none is. */
@@ -135,7 +168,11 @@ export async function addEntries(
     )),
   ]);
   const stored = await store(state, all);
-  const warnings = [...misnamedKeys(entries), ...warningsFor(home, active)];
+  const unused = all.flatMap(({ entry }, index) => {
+    const holder = stored[index] ?? entry;
+    return holder === entry ? [] : unusedDefinition(holder, entry, entries[index] as JsonObject);
+  });
+  const warnings = [...misnamedKeys(entries), ...unused, ...warningsFor(home, active)];
   return all.map((watcher, index) => {
     const entry = stored[index] ?? watcher.entry;
     const created = entry === watcher.entry;

@@ -60,7 +60,7 @@ export async function addJob(
     stored = await add(home, {
       ...request,
       title: request.title ?? cut(home.secrets.redactOutput(masked(commandText(command))), 80),
-      max_events: request.max_events ?? (mode === 'stream' ? MAX_EVENTS : undefined),
+      max_events: request.max_events ?? (mode === 'stream' && !request.ongoing ? MAX_EVENTS : undefined),
       kind: 'job',
       config: { ...request.config, token },
       check: false,

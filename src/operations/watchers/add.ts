@@ -12,16 +12,17 @@ import { ensureState } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher } from '../../engine/registry/validate.js';
+import { defaultCadenceMinutes, defaultLife, defaultTitle } from '../../kinds/defaults.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import { allowedProject } from '../../store/project.js';
 import { withLinkIds } from '../names.js';
-import { DEFAULT_LIFE, TypedInput } from '../typed-input.js';
+import { TypedInput } from '../typed-input.js';
 import {
   admitConfig,
-  defaultCadenceMinutes,
   outlivesItsUnless,
   requireLinks,
-  requireSoundDeadline,
+  requireNextAction,
+  requireSoundOptions,
   requireTimeToFire,
   takeFirstLooks,
   warningsFor,
@@ -60,21 +61,16 @@ export async function entryFor(
   const config = await input.config(kind, request.config);
   await admitConfig(registry.home, request.kind, config, input.zone);
   const options = withLinkIds(await input.options(request), registry);
-  if (options.escalate === undefined && !request.wait && !request.isReply) {
-    throw new UserError(
-      (name) =>
-        `${name('escalate')} is missing. Say what to do when it happens, such as: ${name('escalate')} "Book the repair."`,
-    );
-  }
-  const life =
-    request.wait && !kind.outlivesWaiter && !options.late_at ? HOUR : (kind.defaultLife ?? DEFAULT_LIFE);
+  const asked = { ...options, kind: request.kind, config };
+  const escalate = options.escalate ?? (request.wait || request.isReply ? '' : requireNextAction(asked));
+  const life = request.wait && !kind.outlivesWaiter && !options.late_at ? HOUR : defaultLife(kind, asked);
   return asNew({
     id: unusedId('w', (id) => registry.find(id) !== undefined),
-    title: kind.title(config),
+    title: defaultTitle(kind, asked),
     kind: request.kind,
     config,
     cadence_minutes: request.wait ? (kind.liveCadence ?? LIVE_CADENCE) / MINUTE : defaultCadenceMinutes(kind),
-    escalate: '',
+    escalate,
     created_at: stamp(input.now),
     expires_at: input.defaultExpiry(
       life,
@@ -119,7 +115,7 @@ export async function admit(home: Home, given: NewWatcher): Promise<Admitted | S
     request.kind === 'reply' ? await (await import('./find-sent.js')).replyRequest(home, request) : request;
   const watcher = toWatcher(await entryFor(asked, registry, input), home.settings, input.now);
   const { entry } = watcher;
-  requireSoundDeadline(entry, watcher, input);
+  requireSoundOptions(watcher, input);
   requireTimeToFire(watcher, input);
   requireLinks(registry, entry);
   if (request.wait) ensureState(entry).attended = true;

@@ -1,4 +1,4 @@
-import { DAY, formatDuration, formatRelative, MINUTE } from '../../core/duration.js';
+import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
 import { Ambiguity, explain, Problem, UserError, type FieldNamer } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
@@ -9,7 +9,7 @@ import { cadenceOf } from '../../core/schedule.js';
 import { oneLine, quoted } from '../../core/text.js';
 import { stamp, type Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
-import type { Entry, Watcher } from '../../core/watcher.js';
+import { type Entry, isOngoing, mostEvents, type Watcher } from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
 import { noteMemory, noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
@@ -19,7 +19,7 @@ import { ensureState } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, validateConfig } from '../../engine/registry/validate.js';
-import type { Kind } from '../../kinds/kind.js';
+import { defaultNextAction } from '../../kinds/defaults.js';
 import { kindOf } from '../../kinds/table.js';
 import { HIDDEN } from '../../secrets/inline.js';
 import { commandFor, type Home } from '../../store/home.js';
@@ -30,8 +30,6 @@ import { noChannelWarning, sweepsStopped } from '../setup/status.js';
 import type { TypedInput } from '../typed-input.js';
 import { slotNamed } from '../watcher-names.js';
 import { checkReport } from './check.js';
-
-export const defaultCadenceMinutes = ({ defaultCadence = 15 * MINUTE }: Kind) => defaultCadence / MINUTE;
 
 /** Validates a config, and lets its kind complete or refuse it. */
 export async function admitConfig(
@@ -77,12 +75,22 @@ function ledgerLine(entry: Entry, awaited: Instant, typedZone: string, home: Hom
   return commandFor(home, 'ledger', 'add', oneLine(title), '--due', localDay(at, zone).date, '--lead', lead);
 }
 
-/** Refuses a newly given `by` that is in the past or before the start, and an `otherwise` without a `by`. */
-export function requireSoundDeadline(
-  { late_at: given, on_late: otherwise }: Partial<Entry>,
-  { lateAt, startsAt }: Watcher,
+/**
+ * Refuses newly given options that contradict each other or the clock. `before` is the entry that they change,
+ * whose own options stand as they are.
+ */
+export function requireSoundOptions(
+  { entry, lateAt, startsAt }: Watcher,
   { now, zone }: TypedInput,
+  before: Partial<Entry> = {},
 ): void {
+  const newly = (key: keyof Entry) => entry[key] && entry[key] !== before[key];
+  const [given, otherwise] = [newly('late_at'), newly('on_late')];
+  if (isOngoing(entry) && entry.max_events && (newly('max_events') || newly('ongoing')))
+    throw new UserError(
+      (name) =>
+        `${name('max_events')} cannot be used with ${name('ongoing')}, which has no limit. Keep one${before.id ? ', and unset the other' : ''}.`,
+    );
   if (otherwise && lateAt === undefined)
     throw new UserError(
       (name) => `${name('otherwise')} says what to do if it is late. Give ${name('by')} too.`,
@@ -97,6 +105,16 @@ export function requireSoundDeadline(
       (name) =>
         `${name('by')} is before ${name('starts')}, so it could not be checked by then. Give a later time.`,
     );
+}
+
+/** The next action of a watcher that was given none. Throws if the watcher's title does not say it all. */
+export function requireNextAction(asked: Pick<Entry, 'kind' | 'config'>): string {
+  const next = defaultNextAction(asked);
+  if (next) return next;
+  throw new UserError(
+    (name) =>
+      `${name('escalate')} is missing. Say what to do when it happens, such as: ${name('escalate')} "Book the repair."`,
+  );
 }
 
 /** Refuses a watcher that would expire before it could fire. */
@@ -177,11 +195,14 @@ export function requireLinks(
   if (!unlessTarget && !alsoKnown.has(unless)) requireOpenLoop('unless', unless, 'a watcher or a loop');
 }
 
-/** Checks new watchers once, without firing. A yes is not remembered, so that the next sweep finds it again. */
+/**
+ * Checks new watchers once, without firing. A yes is not remembered, so that the next sweep finds it again.
+ * `blame` adds to the refusal of a hopeless watcher which of several it is.
+ */
 export async function takeFirstLooks(
   registry: Registry,
   watchers: readonly Watcher[],
-  { check = true, arming = true },
+  { check = true, arming = true, blame = (_watcher: Watcher, error: UserError): unknown => error },
 ): Promise<Map<Watcher, CheckReport>> {
   const wanted = watchers.filter(({ entry }) => check || kindNamed(entry.kind).needsBaseline);
   const reports = new Map<Watcher, CheckReport>();
@@ -190,7 +211,7 @@ export async function takeFirstLooks(
     if (result instanceof Problem) {
       // A failure here is shown in the user's terminal, and does not count towards a notice.
       if (check) noteProblem(watcher, result, 0);
-      if (result.isHopeless) throw new UserError(explain(result));
+      if (result.isHopeless) throw blame(watcher, new UserError(explain(result)));
     } else if (!result.yes) {
       // Maybes and one-time reports are left for the first sweep to find again.
       const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
@@ -211,8 +232,7 @@ export async function takeFirstLooks(
 /** Warns if a date watcher seems meant to repeat. A date comes once, whatever the cadence and `max_events` are. */
 export function cannotRepeat(watchers: readonly Watcher[]): string[] {
   const meantToRepeat = watchers.some(
-    (watcher) =>
-      watcher.moment !== undefined && ((watcher.entry.max_events ?? 1) > 1 || cadenceOf(watcher) >= DAY),
+    (watcher) => watcher.moment !== undefined && (mostEvents(watcher.entry) > 1 || cadenceOf(watcher) >= DAY),
   );
   return meantToRepeat
     ? [

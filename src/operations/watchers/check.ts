@@ -5,6 +5,7 @@ import type { Watcher } from '../../core/watcher.js';
 import { presentable, safeLine } from '../../engine/checking/presentable.js';
 import { runChecks, type Check } from '../../engine/checking/run-checks.js';
 import { hasHeld, spellAt } from '../../engine/lifecycle/answers.js';
+import { asAsked } from '../../engine/lifecycle/quiet.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
@@ -13,11 +14,12 @@ import { notYetHeld, withTimeHeld } from '../../messages/triggered.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import { requireSlot } from '../watcher-names.js';
 
-/** A yes counts as "not yet" until it has held for as long as the watcher asks. */
-function onceHeld(watcher: Watcher, answer: Answer, { settings, world }: Home): Answer {
+/** Answers the watcher's own question. A yes counts as "not yet" until it has held for as long as the watcher asks. */
+function onceHeld(watcher: Watcher, found: Answer, { settings, world }: Home): Answer {
   const { entry, holdsFor } = watcher;
-  if (holdsFor === undefined || !answer.yes || answer.ends) return answer;
   const { rules } = subjectOf({ entry, watcher }, settings);
+  const { answer } = asAsked(lifeOf(entry), found, world.now(), rules);
+  if (holdsFor === undefined || !answer.yes || answer.ends) return answer;
   const { phase } = lifeOf(entry);
   const spell = spellAt(phase, world.now(), rules);
   if (phase.name === 'true' || hasHeld(spell, rules)) return withTimeHeld(answer, spell.held);

@@ -1,19 +1,20 @@
 import { UserError } from '../../core/errors.js';
 import { suggest } from '../../core/nearest.js';
 import { OPTIONS } from '../../core/options.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import type { Edit } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { canonicalJson, isObject, own, type JsonObject } from '../../core/values.js';
-import type { StoredEntry } from '../../core/watcher.js';
+import { isOngoing, type StoredEntry } from '../../core/watcher.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
 import { kindNamed } from '../../engine/registry/validate.js';
+import { DEFAULT_LIFE, defaultLife, defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
 import { kindOf } from '../../kinds/table.js';
 import { maskedValue } from '../../secrets/inline.js';
 import type { Home } from '../../store/home.js';
 import { withLinkIds } from '../names.js';
-import { DEFAULT_LIFE } from '../typed-input.js';
 import { admitConfig, requireLinks } from './admission.js';
 import { hasGeneratedTitle, revise } from './revise.js';
 
@@ -69,7 +70,8 @@ export function edit(
       if (home.isConfined && changes.unset?.includes('project'))
         throw new UserError((name) => `${name('unset')} cannot remove project: this server has only one.`);
       const [formerConfig, hadGeneratedTitle] = [canonicalJson(entry.config), hasGeneratedTitle(entry, home)];
-      const formerKind = kindOf(entry);
+      const [formerKind, wasOngoing] = [kindOf(entry), isOngoing(entry)];
+      const hadDefaultAction = isObject(entry.config) && entry.escalate === defaultNextAction(entry);
       entry.kind = changes.kind ?? entry.kind;
       if (!isObject(entry.config)) entry.config = {};
       for (const name of changes.unset ?? []) unset(entry, name);
@@ -89,11 +91,16 @@ export function edit(
 
       // A watcher whose config changed is due at once.
       if (canonicalJson(entry.config) !== formerConfig) delete entry.next_check_at;
-      if (redefined && hadGeneratedTitle) entry.title = kind.title(entry.config);
 
       const options = withLinkIds(await input.options(changes), registry);
       requireLinks(registry, { ...options, id: entry.id });
       Object.assign(entry, options);
+      if (fingerprint(entry) !== asked) {
+        if (hadGeneratedTitle) entry.title = options.title ?? defaultTitle(kind, entry);
+        if (hadDefaultAction) entry.escalate = options.escalate ?? defaultNextAction(entry) ?? entry.escalate;
+      }
+      if (isOngoing(entry) && !wasOngoing && !hasEnded(entry))
+        entry.expires_at = options.expires_at ??= input.defaultExpiry(defaultLife(kind, entry));
       const moment = redefined && !options.expires_at ? kind.moment?.(entry.config) : undefined;
       // If the awaited moment is moved past the expiry, the expiry moves too.
       if (moment !== undefined && moment >= (timeIfValid(entry.expires_at) ?? 0))

@@ -4,10 +4,11 @@ import type { NewWatcher } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { canonicalJson, type JsonObject, own } from '../../core/values.js';
-import type { Entry, StoredEntry } from '../../core/watcher.js';
+import { type Entry, expectedEvery, type StoredEntry } from '../../core/watcher.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import type { State } from '../../engine/registry/state.js';
 import { kindNamed } from '../../engine/registry/validate.js';
+import type { Kind } from '../../kinds/kind.js';
 import { jobDifference } from '../../services/jobs/jobs.js';
 import { projectOf } from '../../store/project.js';
 import type { TypedInput } from '../typed-input.js';
@@ -43,6 +44,16 @@ async function otherKeys(
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
   }
+  return differingKeys(kind, stored, config, typed);
+}
+
+/** The keys in which two configs differ, leaving out those that were `typed` as a relative time. */
+export function differingKeys(
+  kind: Kind,
+  stored: JsonObject,
+  config: JsonObject,
+  typed: JsonObject,
+): string[] {
   const isRelative = (key: string) =>
     own(kind.fields, key)?.form === 'time' && timeIfValid(typed[key]) === undefined;
   return Object.keys({ ...stored, ...config }).filter(
@@ -55,7 +66,6 @@ async function otherKeys(
  * refused instead, since the holder's result would be mistaken for the new job's.
  */
 export async function keyWarnings(holder: Entry, request: NewWatcher, input: TypedInput): Promise<string[]> {
-  const belongs = `The key ${quoted(holder.key)} belongs to ${holder.id}`;
   const fix = `Use another key, or first: watchers cancel ${holder.id}`;
   if (holder.kind === 'job') {
     const difference =
@@ -63,19 +73,29 @@ export async function keyWarnings(holder: Entry, request: NewWatcher, input: Typ
         ? jobDifference(input.home, String(holder.config.token), String(request.config?.token))
         : 'command';
     if (!difference) return [];
-    throw new UserError(`${belongs}, a job with another ${difference}, so nothing was started. ${fix}`, {
-      field: 'key',
-    });
+    throw new UserError(
+      `${belongsTo(holder)}, a job with another ${difference}, so nothing was started. ${fix}`,
+      {
+        field: 'key',
+      },
+    );
   }
   // The sent mail is not searched again to compare a reply's words with the holder.
   if (request.kind === 'reply' && holder.kind === 'mail_search') return [];
   const differences =
     holder.kind === request.kind ? await otherKeys(holder, request, input) : [`kind, ${holder.kind}`];
-  return differences.length === 0
-    ? []
-    : [
-        `${belongs}, which has another ${differences.join(' and ')}. It stays as it is, and nothing was ${request.kind === 'job' ? 'started' : 'added'}. ${fix}`,
-      ];
+  if (expectedEvery(holder) !== request.expect_every) differences.push('expect_every');
+  return staysAsItIs(holder, differences, request.kind === 'job' ? 'started' : 'added', fix);
+}
+
+const belongsTo = (holder: Entry) => `The key ${quoted(holder.key)} belongs to ${holder.id}`;
+
+/** The warning for a request that differs from the watcher which holds its key, if it does differ. */
+export function staysAsItIs(holder: Entry, differences: string[], verb: string, fix: string): string[] {
+  if (differences.length === 0) return [];
+  return [
+    `${belongsTo(holder)}, which has another ${differences.join(' and ')}. It stays as it is, and nothing was ${verb}. ${fix}`,
+  ];
 }
 
 /**

@@ -39,7 +39,7 @@ export async function preview(home: Home, request: NewWatcher): Promise<Preview>
   };
   const { now } = registry;
   const [trigger] = step(
-    { ...subject, rules: { ...subject.rules, holdsFor: 0 } },
+    { ...subject, rules: { ...subject.rules, holdsFor: 0, expects: undefined } },
     { type: 'answered', answer, at: now },
     now,
   ).events;

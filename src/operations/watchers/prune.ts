@@ -13,6 +13,7 @@ import { FOLLOW_UP_KEY, type JournalRecord, type PackedSummary } from '../../sto
 import { pack, unpack, type JournalSummary } from '../../store/journal-summary.js';
 import { removeTextsExcept } from '../../store/kept-texts.js';
 import { withStateLock } from '../../store/lock.js';
+import { rememberEnded } from '../definitions/holders.js';
 import { spentLines } from './compact-journal.js';
 
 /** When the journal last noted a change to each watcher. */
@@ -100,6 +101,7 @@ export async function prune(home: Home, age: number): Promise<string[]> {
   // The registry is changed before the journal. A kill in between leaves only history, which the next prune removes.
   const removed = await state.change((registry) => {
     const slots = prunable(registry, state.journal.summary, lastChanges(home), before);
+    rememberEnded(home, slots);
     registry.remove(slots);
     return slots;
   });

@@ -4,17 +4,20 @@ import type { Stored } from '../../core/reports.js';
 import type { Renewal } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { stamp, timeIfValid } from '../../core/time.js';
-import type { StoredEntry } from '../../core/watcher.js';
+import { mostEvents, type StoredEntry } from '../../core/watcher.js';
+import { isExpiring } from '../../engine/lifecycle/expiring.js';
 import { supersededBecause } from '../../engine/lifecycle/unless.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { validateConfig } from '../../engine/registry/validate.js';
+import { defaultLife } from '../../kinds/defaults.js';
 import { kindOf, kinds } from '../../kinds/table.js';
 import type { Home } from '../../store/home.js';
 import { readableLoops } from '../../store/ledger.js';
+import { isInProject } from '../../store/project.js';
+import { watchersInNotice } from '../events/notices.js';
 import { idsOf } from '../names.js';
-import { DEFAULT_LIFE } from '../typed-input.js';
-import { hasGeneratedTitle, revise, type ByReply } from './revise.js';
+import { hasGeneratedTitle, revise, type ByReply, type Revising } from './revise.js';
 
 /** The length of a watcher's last term, from its arming or renewal to its expiry. */
 function lastTerm(entry: StoredEntry): number {
@@ -26,16 +29,14 @@ function lastTerm(entry: StoredEntry): number {
  * Renews a watcher. An active watcher is extended, a cancelled watcher is armed anew, and any other carries on
  * from where it ended.
  */
-export function renew(
-  home: Home,
-  id: string,
-  { expires, date, timezone }: Renewal = {},
-  byReply?: ByReply,
-): Promise<Stored> {
+export function renew(home: Home, id: string, renewal: Renewal = {}, byReply?: ByReply): Promise<Stored> {
+  return revise(home, id, renewal.timezone, { ...renewing(home, id, renewal), byReply });
+}
+
+export function renewing(home: Home, id: string, { expires, date }: Renewal): Revising {
   let wasEnded = false;
-  return revise(home, id, timezone, {
+  return {
     type: 'renewed',
-    byReply,
     accept: (entry, registry) => wasEnded && requireNotSuperseded(entry, registry),
     async change(entry, _registry, input) {
       wasEnded = hasEnded(entry);
@@ -68,24 +69,31 @@ export function renew(
 
       const from = Math.max(input.now, wasEnded ? 0 : (timeIfValid(entry.expires_at) ?? 0));
       const awaited = [moment, timeIfValid(entry.starts_at), timeIfValid(entry.late_at)];
-      const asForNew = Date.parse(input.defaultExpiry(kind?.defaultLife ?? DEFAULT_LIFE, from, ...awaited));
+      const asForNew = Date.parse(input.defaultExpiry(defaultLife(kind, entry), from, ...awaited));
       const term = lastTerm(entry);
       const byDefault = Math.max(asForNew, Date.parse(input.defaultExpiry(term, from)));
       const expiry = expires === undefined ? byDefault : await input.expiry(expires);
       entry.expires_at = stamp(expiry);
-      const anew = date !== undefined || (restarts && kind?.picksAtArming);
+      const anew =
+        date !== undefined || (restarts && kind?.picksAtArming?.(entry.config, mostEvents(entry) > 1));
       return { type: 'renewed', term: expires === undefined ? term : expiry - input.now, anew };
     },
-  });
+  };
 }
 
 /**
- * Renews watchers, or none if any name is unknown. If a watcher cannot be renewed, the error says which
- * watchers were.
+ * Renews watchers, or none if any name is unknown. The id of an expiry notice stands for its watchers. If a
+ * watcher cannot be renewed, the error says which watchers were.
  */
 export async function renewAll(home: Home, names: readonly string[], renewal: Renewal): Promise<Stored[]> {
   const stored: Stored[] = [];
-  for (const id of idsOf(new State(home).read(), names)) {
+  const registry = new State(home).read();
+  const isStillExpired = (id: string) => registry.find(id)?.entry.status === 'expired';
+  const meant = names.flatMap(
+    (name) =>
+      (registry.find(name) ? undefined : watchersInNotice(home, name)?.filter(isStillExpired)) ?? name,
+  );
+  for (const id of idsOf(registry, meant)) {
     try {
       stored.push(await renew(home, id, renewal));
     } catch (error) {
@@ -95,6 +103,17 @@ export async function renewAll(home: Home, names: readonly string[], renewal: Re
     }
   }
   return stored;
+}
+
+/** Renews the ongoing watchers that expire soon, which are those that an `expiring` notice names. */
+export function renewExpiring(home: Home, renewal: Renewal = {}): Promise<Stored[]> {
+  const { slots, now } = new State(home).read();
+  const expiring = slots.filter(({ entry }) => isInProject(entry, home) && isExpiring(entry, now));
+  // An invalid entry would stop the renewal of the others, so such entries come last.
+  const ids = expiring
+    .sort((a, b) => Number(Boolean(a.problem)) - Number(Boolean(b.problem)))
+    .map(({ id }) => id);
+  return renewAll(home, ids, renewal);
 }
 
 function requireNotSuperseded(entry: StoredEntry, registry: Registry): void {

@@ -12,6 +12,7 @@ import { ensureState, stateOf, type LooseEntry } from '../../engine/registry/ent
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed, toWatcher, validateConfig } from '../../engine/registry/validate.js';
+import { defaultTitle } from '../../kinds/defaults.js';
 import { kindOf } from '../../kinds/table.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
@@ -20,13 +21,13 @@ import { requireSlot } from '../watcher-names.js';
 import {
   cannotRepeat,
   outlivesItsUnless,
-  requireSoundDeadline,
+  requireSoundOptions,
   requireTimeToFire,
   takeFirstLooks,
 } from './admission.js';
 import { activeByKey, scopedKey } from './keys.js';
 
-const ATTEMPTS = 5;
+export const ATTEMPTS = 5;
 const ARMED_ANEW =
   'It asks something else now, so it starts afresh: what has come until now will not be told.';
 const SPENT = 'It has fired as often as it now may, and is no longer watched';
@@ -40,7 +41,7 @@ export interface ByReply {
   records(entry: StoredEntry): RecordBody[];
 }
 
-interface Revising {
+export interface Revising {
   type: 'edited' | 'renewed';
   check?: boolean;
   byReply?: ByReply;
@@ -48,6 +49,38 @@ interface Revising {
   change(entry: StoredEntry, registry: Registry, input: TypedInput): Promise<Input>;
   /** Is given the entry after the step, and throws to refuse it. */
   accept?(entry: StoredEntry, registry: Registry): void;
+}
+
+export interface Revised {
+  watcher: Watcher;
+  /** The watcher is armed anew. */
+  arming: boolean;
+  /** The watcher is to have a first look before it is stored. */
+  looks: boolean;
+}
+
+/** Makes and validates the revised copy of an entry. Nothing is checked or stored. */
+export async function revised(
+  before: LooseEntry,
+  revision: Revising,
+  registry: Registry,
+  input: TypedInput,
+): Promise<Revised> {
+  const { settings } = input.home;
+  const changed = structuredClone(before) as StoredEntry;
+  ensureState(changed);
+  const change = await revision.change(changed, registry, input);
+  const entry = step(subjectOf({ entry: changed }, settings), change, input.now).entry as StoredEntry;
+  revision.accept?.(entry, registry);
+  const watcher = toWatcher(entry, settings, input.now);
+  requireSoundOptions(watcher, input, before);
+  if (!hasEnded(entry)) requireTimeToFire(watcher, input);
+  const arming = entry.armed_at !== before.armed_at;
+  const comparesOtherwise = kindOf(entry)
+    ?.comparisonKeys?.(entry.config)
+    .some((key) => canonicalJson(entry.config[key] ?? null) !== canonicalJson(before.config?.[key] ?? null));
+  const looks = !hasEnded(entry) && (arming || comparesOtherwise || before.status === 'triggered');
+  return { watcher, arming, looks };
 }
 
 /**
@@ -69,22 +102,8 @@ export async function revise(
     const before = found.entry;
     const [original, wasEnded] = [canonicalJson(before), hasEnded(before)];
     const [formerUnless, wasChecked] = [before.unless, stateOf(before)?.memory !== undefined];
-    const changed = structuredClone(before) as StoredEntry;
-    ensureState(changed);
-    const change = await revision.change(changed, registry, input);
-    const entry = step(subjectOf({ entry: changed }, home.settings), change, input.now).entry as StoredEntry;
-    revision.accept?.(entry, registry);
-    const watcher: Watcher = toWatcher(entry, home.settings, input.now);
-    const given = (key: 'late_at' | 'on_late') => (entry[key] === before[key] ? undefined : entry[key]);
-    requireSoundDeadline({ late_at: given('late_at'), on_late: given('on_late') }, watcher, input);
-    if (!hasEnded(entry)) requireTimeToFire(watcher, input);
-    const arming = entry.armed_at !== before.armed_at;
-    const comparesOtherwise = kindOf(entry)
-      ?.comparisonKeys?.(entry.config)
-      .some(
-        (key) => canonicalJson(entry.config[key] ?? null) !== canonicalJson(before.config?.[key] ?? null),
-      );
-    const looks = !hasEnded(entry) && (arming || comparesOtherwise || before.status === 'triggered');
+    const { watcher, arming, looks } = await revised(before, revision, registry, input);
+    const { entry } = watcher;
     const checks = await takeFirstLooks(registry, looks ? [watcher] : [], { check: revision.check, arming });
 
     const saved = await state.change((current) => {
@@ -140,7 +159,8 @@ function cancelledBy({ id }: StoredEntry, { slots }: Registry): string[] {
 }
 
 /** Whether the title was generated from the config or a timer's length, and so would be wrong for another config. */
-export function hasGeneratedTitle({ kind, config, title }: StoredEntry, { settings }: Home): boolean {
+export function hasGeneratedTitle(entry: StoredEntry, { settings }: Home): boolean {
+  const { kind, config, title } = entry;
   if (refusalOf(() => validateConfig(kind, config, settings))) return false;
-  return title === kindNamed(kind).title(config) || isTimerTitle(title);
+  return title === defaultTitle(kindNamed(kind), entry) || isTimerTitle(title);
 }

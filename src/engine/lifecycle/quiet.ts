@@ -1,0 +1,38 @@
+// This part of `step` turns a check for arrivals into the state that `expect_every` asks about.
+import type { Life } from '../../core/phase.js';
+import { type Instant, stamp } from '../../core/time.js';
+import type { Answer } from '../../kinds/kind.js';
+import { doubtfulArrival, quietSeen } from '../../messages/quiet.js';
+import type { Rules } from './rules.js';
+
+/**
+ * Gives the answer to the watcher's own question, and the life that remembers the last arrival. The answer is
+ * the check's own, unless the watcher has `expect_every`. An answer with `more` is neither a yes nor a no.
+ */
+export function asAsked(
+  life: Life,
+  found: Answer,
+  at: Instant,
+  { expects }: Rules,
+): { life: Life; answer: Answer } {
+  if (!expects || found.ends) return { life, answer: found };
+  const { maybes = [], ...plain } = found;
+  // A time ahead of now means that the clock went back, and must not silence anything.
+  const known = Math.min(at, life.quiet?.since ?? (expects.needsBaseline ? at : 0));
+  const since = Math.max(known, expects.from);
+  if (found.yes) {
+    const quiet = { since: Math.max(since, Math.min(at, found.arrivedAt ?? at)) };
+    return { life: { ...life, quiet }, answer: { ...plain, yes: false, more: false, outcome: undefined } };
+  }
+  // A lookalike is no arrival, and is named in the trigger. A lasting doubt, such as a captcha, hides what came.
+  const lookalike = maybes.findLast(({ fix }) => fix === undefined);
+  const doubtful = lookalike ? doubtfulArrival(lookalike) : life.quiet?.doubtful;
+  const isUnknown = Boolean(found.more) || maybes.some(({ fix }) => fix !== undefined);
+  const isSame = life.quiet?.since === since && life.quiet.doubtful === doubtful;
+  const next =
+    isSame || (isUnknown && !life.quiet && !doubtful) ? life : { ...life, quiet: { since, doubtful } };
+  if (isUnknown) return { life: next, answer: { ...plain, more: true } };
+  const yes = at - since >= expects.every;
+  const seen = quietSeen(Math.max(0, at - since), expects.every, found.seen, doubtful);
+  return { life: next, answer: { ...plain, yes, fresh: false, seen, data: { quiet_since: stamp(since) } } };
+}

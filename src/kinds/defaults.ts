@@ -1,0 +1,30 @@
+// These are the values that a watcher gets for the options that nobody gave.
+import { DAY, MINUTE } from '../core/duration.js';
+import { MAX_LIFE_DAYS } from '../core/limits.js';
+import { type Entry, expectedEvery, isOngoing } from '../core/watcher.js';
+import type { Kind } from './kind.js';
+
+type Asked = Pick<Entry, 'kind' | 'config'> & Partial<Entry>;
+
+export const DEFAULT_LIFE = 30 * DAY;
+
+export const defaultLife = (kind: Kind | undefined, entry: Partial<Entry>) =>
+  isOngoing(entry) ? MAX_LIFE_DAYS * DAY : (kind?.defaultLife ?? DEFAULT_LIFE);
+
+export const defaultCadenceMinutes = ({ defaultCadence = 15 * MINUTE }: Kind) => defaultCadence / MINUTE;
+
+export function defaultTitle(kind: Kind, entry: Asked): string {
+  if (expectedEvery(entry) === undefined) return kind.title(entry.config);
+  return kind.quietTitle?.(entry.config) ?? `Has stopped happening: ${kind.title(entry.config)}`;
+}
+
+/** The next action of a watcher whose title says it all. Any other watcher must be given a next action. */
+export function defaultNextAction(entry: Asked): string | undefined {
+  const { kind, config } = entry;
+  if (expectedEvery(entry) !== undefined) return 'Find out why it has stopped.';
+  if (config.down) return 'Find out why it is down.';
+  if (config.changed || (kind === 'file_mtime' && !config.unchanged_for)) return 'See what has changed.';
+  if (kind === 'feed') return 'Read it.';
+  if (kind === 'price') return 'Buy it, if you still want it.';
+  return kind === 'certificate' || kind === 'domain' ? 'Renew it.' : undefined;
+}
