@@ -1,5 +1,6 @@
 // npm run bench [-- [--against MAIN.cjs] [--pages FOLDER] [--prices FILE] NAME...]. Needs Linux, and Debian's time, urlwatch, chromium-headless-shell and dovecot-imapd.
 import os from 'node:os';
+import { applying } from './apply.js';
 import { job, waiting } from './live.js';
 import { feed, prices, rendering } from './kinds.js';
 import { files, idle, journal } from './local.js';
@@ -23,6 +24,7 @@ const benchmarks = {
   triggers,
   waiting,
   job,
+  apply: applying,
 };
 const chosen = NAMED.length > 0 ? NAMED : Object.keys(benchmarks);
 if (!chosen.every((name) => name in benchmarks))

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { eventually, has, ROOT, start, TestHome } from '../support/home.js';
 import { tmuxServer } from '../support/tmux.js';
 import { linesOf, readPage, SECTIONS, stepsOf } from './blocks.js';
-import { HAPPENINGS, SCENES } from './scenes.js';
+import { HAPPENINGS, RECURRENCES, SCENES } from './scenes.js';
 import { Stage } from './stage.js';
 
 const PROGRAMS = {
@@ -108,7 +108,7 @@ const LANGUAGES = {
 async function run(stage, block) {
   const { language, file, body } = block;
   if (!file) return LANGUAGES[language](stage, block);
-  stage.t.write(file, body, 0o700);
+  stage.t.write(file, language === 'toml' ? stage.localise(body) : body, 0o700);
   if (file.endsWith('.service')) await runScheduled(stage, /ExecStart=(.*)/.exec(body)[1].split(' '));
   if (file.endsWith('.plist'))
     await runScheduled(stage, /<array>.*<\/array>/s.exec(body)[0].match(/(?<=<string>)[^<]+/g));
@@ -123,6 +123,20 @@ async function expectEachToFireOnce(stage, kind) {
   if (kind === 'job') return eventually(() => expect(stage.site.requests).toHaveLength(1));
   const told = [...(await t.told()), ...(await t.told()), ...(await t.told())];
   expect(told.toSorted()).toEqual(t.registry.map(({ id }) => `triggered ${id}`).toSorted());
+}
+
+async function expectEachTime(stage, { happens, passes, told }) {
+  const { t } = stage;
+  for (const time of [1, 2, 3]) {
+    await happens(stage, time);
+    const messages = await t.sweep();
+    await passes?.(stage);
+    messages.push(...(await t.sweep()));
+    expect(
+      messages.map(({ type }) => type),
+      `time ${time}`,
+    ).toEqual(told);
+  }
 }
 
 async function expectOneAnnotation(stage) {
@@ -151,6 +165,8 @@ for (const { page, heading, blocks } of SECTIONS) {
     if (PROGRAMS.openssl.test(text)) await stage.serveCertificate();
     for (const block of blocks) await run(stage, block);
     if (page === 'docs/kinds.md') await expectEachToFireOnce(stage, heading.replaceAll('`', ''));
+    if (page === 'docs/everyday.md' && heading in RECURRENCES)
+      await expectEachTime(stage, RECURRENCES[heading]);
     if (PROGRAMS.task.test(text)) await expectOneAnnotation(stage);
   });
 }

@@ -72,3 +72,27 @@ export const HAPPENINGS = {
   watcher_status: (stage) => stage.touch('Downloads/contract.pdf'),
   loop_status: (stage) => stage.shell('watchers ledger update l-4hq2m --status completed'),
 };
+
+/** For each everyday job that is ongoing: what makes it happen, what ends that, and the messages of one such time. */
+export const RECURRENCES = {
+  'A certificate': {
+    happens: ({ t }) => t.travel(80 * DAY),
+    passes: (stage) => stage.renewCertificate(),
+    told: ['triggered'],
+  },
+  'A feed': { happens: ({ shop }, time) => (shop['/feed.xml'] = rss(`Post ${time}`)), told: ['triggered'] },
+  'A stale backup': {
+    happens: ({ t }) => t.travel(27 * HOUR),
+    passes: (stage) => stage.touch('backups/db.dump'),
+    told: ['triggered'],
+  },
+  'A site that is down': {
+    async happens(stage) {
+      delete stage.shop['/health'];
+      expect([await stage.later(15 * MINUTE), await stage.later(15 * MINUTE)]).toEqual(['', '']);
+      stage.t.travel(15 * MINUTE);
+    },
+    passes: ({ shop }) => (shop['/health'] = 'ok'),
+    told: ['triggered', 'recovered'],
+  },
+};

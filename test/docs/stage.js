@@ -3,10 +3,11 @@ import fs from 'node:fs';
 import tls from 'node:tls';
 import { parse, stringify } from 'smol-toml';
 import { expect } from 'vitest';
+import { withAuthority } from '../support/authority.js';
 import { useScratchCrontab } from '../support/crontab.js';
 import { github } from '../support/github.js';
 import { DAY, start, TestHome } from '../support/home.js';
-import { mailbox, makeCertificates, ME } from '../support/imap.js';
+import { mailbox, ME } from '../support/imap.js';
 import { sent } from '../support/sent-mail.js';
 import { productPage, rdapDomain, rss } from '../support/pages.js';
 import { closedPort, listen, smtpServer, webServer } from '../support/servers.js';
@@ -42,6 +43,8 @@ export class Stage {
   };
   #ids = new Map();
   #config = {};
+  #authority;
+  #tlsServer;
 
   static async open({ configured }) {
     const stage = new Stage();
@@ -71,8 +74,19 @@ export class Stage {
   }
 
   async serveCertificate() {
-    const { cert, key } = makeCertificates();
-    this.tlsPort = await listen(tls.createServer({ cert: fs.readFileSync(cert), key: fs.readFileSync(key) }));
+    this.#authority = withAuthority();
+    this.t.env.SSL_CERT_FILE = this.#authority.t.path('root.pem');
+    this.#tlsServer = tls.createServer();
+    this.tlsPort = await listen(this.#tlsServer);
+    // TLS goes by the real clock, so the story must not be in the past.
+    this.t.travel(Math.max(0, Date.now() - this.t.now));
+    this.renewCertificate();
+  }
+
+  /** Serves a certificate that ends 90 days after the story's time. */
+  renewCertificate() {
+    const days = Math.round((this.t.now - Date.now()) / DAY) + 90;
+    this.#tlsServer.setSecureContext(this.#authority.issue('leaf', 'root', days));
   }
 
   #furnish() {

@@ -1,38 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import https from 'node:https';
+import net from 'node:net';
 import tls from 'node:tls';
 import { describe, expect, test } from 'vitest';
-import { DAY, has, HOUR, TestHome } from '../support/home.js';
+import { serverOf } from '../../src/kinds/endings/certificate.js';
+import { TRUSTING, withAuthority } from '../support/authority.js';
+import { DAY, has, HOUR } from '../support/home.js';
+import { startDovecot, withDovecot } from '../support/imap.js';
 import { closedPort, listen, smtpServer, webServer } from '../support/servers.js';
 
 const AUTHORITY = 'basicConstraints=CA:TRUE';
-const TRUSTING = ['--ca-file', 'root.pem'];
-
-/** Makes a home with an authority named "root". A certificate of 0 days ends as it begins. */
-function withAuthority() {
-  const t = new TestHome();
-  const openssl = (words) => execFileSync('openssl', words.split(' '), { cwd: t.directory, stdio: 'pipe' });
-  const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
-  const root = (name) =>
-    openssl(`req -x509 ${key} -days 900 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`);
-  const sign = (name, issuer, days, extension) => {
-    t.write('extension', extension);
-    return String(
-      openssl(
-        `x509 -req -in ${name}.csr -days ${days} -CA ${issuer}.pem -CAkey ${issuer}.key -extfile extension`,
-      ),
-    );
-  };
-  const issue = (name, issuer, days, extension = 'subjectAltName=DNS:localhost,IP:127.0.0.1') => {
-    openssl(`req ${key} -subj /CN=${name} -keyout ${name}.key -out ${name}.csr`);
-    t.write(`${name}.pem`, sign(name, issuer, days, extension));
-    return { key: t.read(`${name}.key`), cert: t.read(`${name}.pem`) + t.read(`${issuer}.pem`) };
-  };
-  const watch = async (server, flags = TRUSTING) =>
-    t.add('certificate', `localhost:${await listen(tls.createServer(server))}`, ...flags);
-  root('root');
-  return { t, openssl, root, sign, issue, watch };
-}
 
 describe.runIf(has('openssl'))('certificates', () => {
   test('a certificate, or one on its path, ends soon or is not valid; silence is a problem', async () => {
@@ -121,5 +97,71 @@ describe.runIf(has('openssl'))('certificates', () => {
     const { stdout, stderr } = await t.run('check', id);
     expect(stdout + stderr).toMatch(/intermediate certificate.*SSL_CERT_FILE/s);
     expect(await t.told({ env: { SSL_CERT_FILE: t.path('middle.pem') } })).toEqual([`triggered ${id}`]);
+  });
+});
+
+describe.runIf(has('openssl'))('STARTTLS', () => {
+  const watch = (t, port, protocol) =>
+    t.add('certificate', `localhost:${port}`, '--starttls', protocol, ...TRUSTING);
+  const endsIn4Days = { answer: 'yes', seen: expect.stringMatching(/in 4 days$/) };
+  const FAR = ['--lead-days', '30'];
+
+  test('an SMTP server shows its certificate, and one that has no STARTTLS is a problem', async () => {
+    const { t, issue } = withAuthority();
+    const relay = await smtpServer(issue('leaf', 'root', 60));
+    const id = await watch(t, relay.port, 'smtp');
+    expect(await t.json('check', id)).toMatchObject({
+      answer: 'not_yet',
+      seen: expect.stringMatching(/59 days$/),
+    });
+    const plain = await smtpServer({ disabledCommands: ['STARTTLS'] });
+    expect(await t.json('check', await watch(t, plain.port, 'smtp'))).toMatchObject({
+      answer: 'could_not_check',
+      seen: expect.stringMatching(/did not start TLS by smtp: it said "50\d/),
+    });
+    expect((await t.json('check', await watch(t, relay.port, 'imap'))).seen).toMatch(/by imap: it said "220/);
+    expect([relay.logins, relay.mails]).toEqual([[], []]);
+  });
+
+  test.runIf(withDovecot)('Dovecot shows its certificate over IMAP', async () => {
+    const { t, issue } = withAuthority();
+    issue('leaf', 'root', 5);
+    const { port } = await startDovecot({ TLS_CERT: t.path('leaf.pem'), TLS_KEY: t.path('leaf.key') });
+    const id = await watch(t, port, 'imap');
+    await t.ok('edit', id, ...FAR);
+    expect(await t.json('check', id)).toMatchObject(endsIn4Days);
+  });
+
+  test('a POP3 server may answer in pieces, and one that hangs up is a problem', async () => {
+    const { t, issue } = withAuthority();
+    const keys = issue('leaf', 'root', 5);
+    const server = net.createServer((socket) => {
+      socket.write('+O', () => setTimeout(() => socket.write('K ready\r\n'), 20));
+      socket.once('data', (command) => {
+        if (String(command) !== 'STLS\r\n') return socket.end('-ERR\r\n');
+        socket.write('+OK begin\r\n');
+        return new tls.TLSSocket(socket, { isServer: true, ...keys }).on('error', () => {});
+      });
+    });
+    const id = await watch(t, await listen(server), 'pop3');
+    await t.ok('edit', id, ...FAR);
+    expect(await t.json('check', id)).toMatchObject(endsIn4Days);
+    const mute = await watch(t, await listen(net.createServer((socket) => socket.end())), 'pop3');
+    expect((await t.json('check', mute)).seen).toMatch(/it closed the connection/);
+  });
+
+  test.each([
+    ['mail.example:25', undefined, '25 smtp'],
+    ['mail.example:587', undefined, '587 smtp'],
+    ['mail.example:143', undefined, '143 imap'],
+    ['mail.example:110', undefined, '110 pop3'],
+    ['mail.example:993', undefined, '993 undefined'],
+    ['mail.example', undefined, ' undefined'],
+    ['mail.example', 'imap', '143 imap'],
+    ['mail.example:443', 'imap', ' imap'],
+    ['mail.example:25', 'pop3', '25 pop3'],
+  ])('%s with starttls %s is asked as "%s"', (address, given, expected) => {
+    const { site, starttls } = serverOf({ address, starttls: given });
+    expect(`${site.port} ${starttls}`).toBe(expected);
   });
 });

@@ -63,7 +63,7 @@ function onYes(before: Life, answer: Answer, at: Instant, { rules, emit }: Trans
   const spell = spellAt(life.phase, at, rules);
   const isState = !answer.fresh && !answer.ends;
   const told = life.phase.name === 'true' ? life.phase : undefined;
-  const stage = rules.maxEvents === Infinity ? (answer.stage ?? told?.stage) : undefined;
+  const stage = rules.maxEvents === Infinity ? answer.stage : undefined;
   const lasting: ActivePhase = { name: 'true', ...spell, ...(stage && { stage }) };
   if (isState && told && (!stage || stage === told.stage)) return { ...life, phase: lasting };
   if (isState && !told && !hasHeld(spell, rules)) return { ...life, phase: { name: 'holding', ...spell } };

@@ -16,7 +16,7 @@ const protocolAt = (site: URL | undefined) =>
   PROTOCOLS.find((name) => STARTTLS_PORTS[name].some((port) => String(port) === site?.port));
 
 /** The server to ask, and how. A protocol implies its usual port, and a usual port its protocol. */
-function serverOf({ address, starttls }: Config) {
+export function serverOf({ address, starttls }: Config) {
   const site = siteOf(address) as URL;
   // A URL drops the port 443, so the address itself shows whether a port was given.
   if (starttls && !site.port && !/:443\b/.test(address)) site.port = String(STARTTLS_PORTS[starttls][0]);

@@ -212,7 +212,8 @@ export async function checkMail(
   return {
     yes: true,
     fresh: true,
-    arrivedAt: mails.at(-1)?.arrivedAt,
+    // A mail that was moved here keeps its old date, but cannot have been here at the last check.
+    arrivedAt: Math.max(mails.at(-1)?.arrivedAt ?? 0, context.lastCheckedAt ?? 0),
     // A message shows the excerpt under its last line, so the excerpt comes from the last mail.
     excerpt: certain.at(-1)?.excerpt,
     seen: mails.map(lineAbout).join('\n'),

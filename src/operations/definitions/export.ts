@@ -60,12 +60,13 @@ function whyLeftOut({ watcher }: Slot, { secrets }: Home): string | undefined {
   return canonicalJson(shown) === canonicalJson([config, options]) ? undefined : 'it holds a secret';
 }
 
-/** Names each entry's table by its key, or else by its id. Two projects may have the same key. */
+/** Names each entry's table by its key, or else by its id. A key that two projects have gets a number. */
 function tableNames(entries: readonly StoredEntry[]): Map<string, string> {
   const taken = new Set(entries.map(({ id }) => id));
   return new Map(
     entries.map(({ id, key }) => {
-      const name = key && !taken.has(key) ? key : id;
+      let name = key || id;
+      for (let copy = 2; name !== id && taken.has(name); copy++) name = `${key}-${copy}`;
       taken.add(name);
       return [id, name];
     }),

@@ -128,6 +128,7 @@ export async function revise(
           ...(formerUnless === entry.unless ? [] : outlivesItsUnless(watcher, registry)),
           ...(wasEnded ? cancelledBy(entry, registry) : []),
           ...(arming && wasChecked && revision.type === 'edited' ? [ARMED_ANEW] : []),
+          ...(revision.type === 'edited' ? definedElsewhere(entry) : []),
         ];
     return { entry: publicEntry(entry), created: false, first_look: checks.get(watcher) ?? null, warnings };
   }
@@ -146,6 +147,13 @@ function droppedFromLists(before: LooseEntry, entry: StoredEntry): string[] {
       ? `${key} no longer has ${quoted(dropped)}. An edit replaces the list, so give all that it should have.`
       : [];
   });
+}
+
+function definedElsewhere(entry: StoredEntry): string[] {
+  const file = stateOf(entry)?.origin?.file;
+  return file
+    ? [`It is defined in the file ${quoted(file)}. Change it there too, or the next apply may undo this.`]
+    : [];
 }
 
 /** Warns that renewing a watcher does not bring back the watchers that its trigger cancelled. */
