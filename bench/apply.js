@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { interleave, listen, makeHome, node, report, run, SCRATCH } from './measure.js';
+import { interleave, listen, makeHome, node, report, run, SCRATCH, sweep } from './measure.js';
 
 export async function applying() {
   let requests = 0;
@@ -19,7 +19,9 @@ export async function applying() {
     const file = path.join(SCRATCH, `${name}.toml`);
     const definitions = Array.from({ length: count }, definition).join('\n');
     fs.writeFileSync(file, `[defaults]\nongoing = true\nexpires = "366d"\n\n${definitions}`);
-    const words = node(build.main, 'apply', file, '--home', makeHome(name, []));
+    const home = makeHome(name, [], '[channels.log]\ntype = "stdout"');
+    const words = node(build.main, 'apply', file, '--home', home);
+    await run(sweep(build, home));
     await run(words);
     return {
       words,
