@@ -11,6 +11,7 @@ import { openHome } from '../src/store/home.js';
 import { realWorld } from '../src/system/world.js';
 import { atEachEffect } from './support/faults.js';
 import { DAY, eventually, iso, ROOT, TestHome } from './support/home.js';
+import { html } from './support/pages.js';
 import { webServer } from './support/servers.js';
 
 const awaiting = (key, more = '') =>
@@ -87,6 +88,31 @@ test('what is typed as before keeps its baseline and its times, and makes no req
   await t.ok('renew', 'page', '--expires', '200d');
   expect(await applied(t, text('check_timeout = "9s"'))).toEqual(['edited page every', 'unchanged date']);
   expect([daysLeft(t, 'page'), await t.told()]).toEqual([200, [`triggered ${byKey(t, 'page').id}`]]);
+});
+
+test('apply keeps what pick found and what ignore learnt, and takes lists', async () => {
+  const page = (stock, visitors) =>
+    html(`<div id="stock"><p>${stock}</p><p>Seen by ${visitors}</p></div><b id="offer">${stock} today</b>`);
+  const site = await webServer(() => page('Sold out', 5));
+  const t = new TestHome();
+  const text = (every, more = '') =>
+    `[defaults]\nongoing = true\nevery = "${every}"\n[watch.picked]\nkind = "http"\nurl = "${site.url}"\npick = "Sold out today"\n` +
+    `[watch.page]\nkind = "http"\nurl = "${site.url}"\nchanged = true\nwithout = ["b, i"]\n${more}`;
+  await applied(t, text('1h'));
+  site.reply = () => page('Sold out', 6);
+  expect(await t.told()).toEqual([`triggered ${byKey(t, 'page').id}`]);
+  await t.ok('ignore', 'page');
+  const { noise } = byKey(t, 'page').config;
+  expect([noise.length, await applied(t, text('1h'))]).toEqual([1, ['unchanged picked', 'unchanged page']]);
+  site.reply = () => page('In stock', 7);
+  expect(await applied(t, text('2h', 'ignore = ["Advert"]'))).toEqual([
+    'edited picked every',
+    'edited page every ignore',
+  ]);
+  expect([byKey(t, 'page').config.noise, (await t.told()).toSorted()]).toEqual([
+    noise,
+    t.registry.map(({ id }) => `triggered ${id}`).toSorted(),
+  ]);
 });
 
 test.each([[false], [true]])(

@@ -16,7 +16,7 @@ export function asAsked(
   { expects }: Rules,
 ): { life: Life; answer: Answer } {
   if (!expects || found.ends) return { life, answer: found };
-  const { maybes = [], ...plain } = found;
+  const { maybes = [], change: _change, ...plain } = found;
   // A time ahead of now means that the clock went back, and must not silence anything.
   const known = Math.min(at, life.quiet?.since ?? (expects.needsBaseline ? at : 0));
   const since = Math.max(known, expects.from);

@@ -37,10 +37,12 @@ function typedTimes(request: Definition['request']): Origin['times'] {
 /** The origin of `entry`, were it to stand for the definition as it is. */
 export function originOf({ request }: Definition, entry: LooseEntry, { name, home }: DefinitionFile): Origin {
   const { kind, config, ...options } = request;
+  // `ignore` adds to the noise, often from a phone, and the next `apply` must not take that back.
+  const stored = { ...entry.config, noise: undefined };
   return {
     file: name,
     question: fingerprint(request),
-    config: digestOf(kind, config, request.timezone, home.world.cwd(), entry.kind, entry.config),
+    config: digestOf(kind, config, request.timezone, home.world.cwd(), entry.kind, stored),
     options: digestOf(options, ...COMPARED.map(({ storedAs }) => (entry as JsonObject)[storedAs])),
     times: typedTimes(request),
   };

@@ -4,6 +4,7 @@ import { stamp, timeIfValid } from '../../core/time.js';
 import { canonicalJson, type JsonObject } from '../../core/values.js';
 import { isOngoing, type Origin, type StoredEntry } from '../../core/watcher.js';
 import type { Input } from '../../engine/lifecycle/step.js';
+import { fingerprint } from '../../engine/registry/fingerprint.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { kindNamed } from '../../engine/registry/validate.js';
 import { defaultLife, defaultTitle } from '../../kinds/defaults.js';
@@ -38,12 +39,13 @@ export async function redefine(
   const config = { ...request.config };
   for (const key of Object.keys(config))
     if (isAsBefore(`config.${key}`)) config[key] = portable?.[key] ?? config[key];
-  const wanted = await freshEntry({ ...request, config, expires: undefined }, registry, input);
+  // An unchanged config is not read again, since the words of a `pick` may have left the page.
+  const asked = (former?.config === origin.config && portable) || config;
+  const wanted = await freshEntry({ ...request, config: asked, expires: undefined }, registry, input);
   const before = { ...entry };
-  const keepsConfig =
-    former?.config === origin.config ||
-    [config, wanted.config].some((each) => canonicalJson(each) === canonicalJson(portable));
+  const keepsConfig = [asked, wanted.config].some((each) => canonicalJson(each) === canonicalJson(portable));
   if (!keepsConfig) Object.assign(entry, { kind: wanted.kind, config: wanted.config });
+  if (portable?.noise && fingerprint(entry) === fingerprint(before)) entry.config.noise ??= portable.noise;
 
   const [values, wantedValues] = [entry, wanted] as unknown as [JsonObject, JsonObject];
   for (const option of OPTIONS) {

@@ -8,12 +8,12 @@ import { timeIfValid } from '../../core/time.js';
 import type { StoredEntry } from '../../core/watcher.js';
 import { stateOf, type LooseEntry } from '../../engine/registry/entry.js';
 import { State } from '../../engine/registry/state.js';
+import { DEFAULT_LIFE } from '../../kinds/defaults.js';
 import { changesOf } from '../../store/changes.js';
 import { commandFor, type Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
 import { keptText } from '../../store/kept-texts.js';
 import { ack } from '../events/ack.js';
-import { DEFAULT_LIFE } from '../typed-input.js';
 import { changeNamed, noLongerKept } from './diff.js';
 import { revise, type ByReply } from './revise.js';
 
