@@ -145,10 +145,10 @@ test('add --from takes one entry or an array, all or nothing', async () => {
     [
       'add',
       '--from',
-      t.write('in.json', JSON.stringify([good, { ...good, title: 'Bad', cadence_minutes: '5' }])),
+      t.write('in.json', JSON.stringify([good, { ...good, title: 'Bad', cadence_minutes: 'five' }])),
     ],
     'Entry 2 ("Bad")',
-    'cadence_minutes is "5"',
+    'cadence_minutes is "five"',
   );
   await t.refuses(['add', '--from', t.write('in.json', '[\n  {"kind": 1},\n]')], 'in.json', 'line 3');
   const one = JSON.parse(

@@ -46,6 +46,6 @@ test.runIf(has('zsh') && has('tmux'))('a tab in zsh completes a command, an id a
   const tmux = tmuxServer(t, 'shell', 'zsh -d');
   const shows = (text) => eventually(() => expect(tmux('capture-pane', '-p')).toContain(text));
   await shows('ready>');
-  tmux('send-keys', 'watchers ren', 'Tab', 'Tab', '--exp', 'Tab');
+  tmux('send-keys', 'watchers ren', 'Tab', 'Tab', '--expire', 'Tab');
   await shows(`ready> watchers renew ${id} --expires`);
 });

@@ -173,10 +173,11 @@ describe.skipIf(!has(CHROMIUM))('the page, in Chromium', () => {
       [() => go('./'), 'Nothing is being watched yet'],
       [() => fill('Paste a URL', site.url).then(() => press('Look')), 'What can be watched there'],
       [() => press(/Choose.*less than/), 'The message'],
-      [() => press('Add watcher'), '“What to do then”'],
+      [() => fill('Expected by', 'someday').then(() => press('Add watcher')), '“Expected by”'],
       [
         async () => {
           site.reply = () => ({ status: 500 });
+          await fill('Expected by', '');
           await fill('What to do then', 'Order it.');
           await press('Add watcher');
         },
