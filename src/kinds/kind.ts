@@ -146,7 +146,7 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
    */
   comparisonKeys?(config: Unchecked<Config>): readonly string[];
   /** Gives the memory to go on with once the maybe of this key has been confirmed. */
-  afterConfirm?(memory: Memory, key: string): Memory;
+  afterConfirm?(this: void, memory: Memory, key: string): Memory;
   /** Whether `check` nearly always answers synchronously, and so needs no place in a queue. */
   isImmediate?(config: Config): boolean;
   /** Checks in one lane run at most `width` at a time. */
