@@ -9,6 +9,7 @@ import type {
   InboxItem,
   Logs,
   LoopReport,
+  Notified,
   Reading,
   Snoozed,
   StatusReport,
@@ -25,6 +26,7 @@ import type {
   NewJob,
   NewLoop,
   NewWatcher,
+  Notification,
   Renewal,
   TypedWatcher,
 } from './core/requests.js';
@@ -32,6 +34,7 @@ import type { JsonObject } from './core/values.js';
 import type { Entry } from './core/watcher.js';
 import { ack, snooze } from './operations/events/ack.js';
 import { inbox } from './operations/events/inbox.js';
+import { notify } from './operations/events/notify.js';
 import { pause, resume } from './operations/events/pause.js';
 import { today } from './operations/events/today.js';
 import { addLoop, listLoops, showLoop, updateLoop } from './operations/ledger/loops.js';
@@ -119,6 +122,8 @@ export interface Watchers {
   /** Says that a change was noise. The name is an event's id, or names a watcher to mean its last change. */
   ignore(name: string): Promise<Ignored>;
   snooze(names: string | string[], options?: { until?: string; timezone?: string }): Promise<Snoozed>;
+  /** Sends a message of your own. */
+  notify(text: string, options?: Notification): Promise<Notified>;
   pause(options: { until: string; timezone?: string }): Promise<{ paused_until: string }>;
   resume(): Promise<{ resumed: boolean }>;
   today(): Promise<Today>;
@@ -170,6 +175,7 @@ export function openWatchers({
       (await import('./operations/watchers/diff.js')).diff(home(), name, options),
     ignore: async (name) => ignore(home(), name),
     snooze: async (names, options) => snooze(home(), names, options),
+    notify: async (text, options) => notify(home(), text, options),
     pause: async (options) => pause(home(), options),
     resume: async () => resume(home()),
     async calendar() {

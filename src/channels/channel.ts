@@ -52,6 +52,14 @@ export interface Collecting {
   signal: AbortSignal;
 }
 
+export interface Holding {
+  home: Home;
+  table: string;
+  signal: AbortSignal;
+  /** Is called once the connection stands, and whenever there may be a new reply. */
+  onNews(): void;
+}
+
 /** One type of channel. A channel only formats and sends: its caller handles deadlines, retries and redaction. */
 export interface Channel<Config = JsonObject> {
   fields: Fields;
@@ -66,6 +74,8 @@ export interface Channel<Config = JsonObject> {
    * `replies`.
    */
   collect?(config: Config, collecting: Collecting): Promise<Collected>;
+  /** Holds a request open, to learn of replies at once. It settles when the connection ends, or has gone silent. */
+  hold?(config: Config, holding: Holding): Promise<void>;
   /**
    * Reads the channel's secrets, and throws a `Problem` if the channel cannot work. `table` is the channel's
    * name in the config.

@@ -1,6 +1,7 @@
 import { SECOND } from '../core/duration.js';
 import { Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
+import { detachedFiles } from '../store/detached-logs.js';
 import { describeEnd, lastLineSuffix, runChild, scriptWords } from '../system/child.js';
 import { startDetached } from '../system/detach.js';
 import { expandTilde } from '../system/paths.js';
@@ -34,6 +35,7 @@ export const command = defineChannel({
               signal,
               env: { ...env, WATCHERS_PROJECT: message.project?.replaceAll('\0', '') ?? '' },
             },
+            detachedFiles(home, table),
             TIME_TO_REFUSE,
           )
         : await runChild(words, { ...options, signal });

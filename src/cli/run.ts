@@ -12,9 +12,9 @@ const EXIT_BROKEN_PIPE = 141;
 /** Runs one command line, and turns any error into a message and an exit code. */
 export async function run(args: string[], surroundings: Surroundings): Promise<number> {
   try {
-    const [first, home, id = ''] = args;
+    const [first, home, id = '', directory = ''] = args;
     if (first === ATTEND_JOB) {
-      await attendJob(openHome(surroundings.world, home), id);
+      await attendJob(openHome(surroundings.world, home), id, directory);
       return 0;
     }
     return await runProgram(args, surroundings);

@@ -1,5 +1,5 @@
-import type { SweepReport } from '../core/reports.js';
-import { count, oneLine } from '../core/text.js';
+import { oneLine } from '../core/text.js';
+import { remarksOn } from '../messages/sweep-remarks.js';
 import { sweep, type SweepOptions } from '../operations/sweep.js';
 import { openHome } from '../store/home.js';
 import { formatJson } from '../store/json.js';
@@ -12,14 +12,12 @@ export interface SweepFlags extends SweepOptions {
   json?: boolean;
 }
 
-const MOST_LISTED = 20;
-
 /** With `--json` standard output is the report alone, so a `stdout` channel's messages join the remarks. */
 export function messagesAside(world: World): World {
   return { ...world, print: async (text) => world.remark(text.trimEnd()) };
 }
 
-function loggingTo(file: string, world: World): World {
+export function loggingTo(file: string, world: World): World {
   const write = logWriter(file, () => world.now());
   return {
     ...world,
@@ -33,31 +31,6 @@ function loggingTo(file: string, world: World): World {
       }
     },
   };
-}
-
-function remarksOn(report: SweepReport): string[] {
-  const problems = [
-    ...report.invalid.map(({ id, error }) => `${id} is invalid: ${error}`),
-    ...report.failed.map(({ id, error }) => `${id} could not be checked: ${error}`),
-  ];
-  return [
-    ...(report.skipped ? ['Another sweep is running.'] : []),
-    ...report.errors,
-    ...problems.slice(0, MOST_LISTED),
-    ...(problems.length > MOST_LISTED
-      ? [`…and ${problems.length - MOST_LISTED} more. See: watchers list`]
-      : []),
-    ...report.unsent.map(({ to, error }) => `Could not send to ${to}: ${error}`),
-    ...(report.unreached > 0
-      ? [`The deadline passed with ${count(report.unreached, 'watcher')} unchecked. They go first next time.`]
-      : []),
-    ...new Set(report.held?.map(({ to, why }) => `Held for ${to}: ${why}`)),
-    ...(report.dry_run
-      ? [
-          `Dry run: ${report.checked} checked, ${count(report.messages.length, 'event')} to send. Nothing was saved or sent.`,
-        ]
-      : []),
-  ];
 }
 
 export async function runSweep(outer: World, flags: SweepFlags): Promise<number> {

@@ -34,7 +34,7 @@ export interface OverdueLoop {
 
 /** The event types that a person should deal with. Such events stay in the inbox until they are acknowledged. */
 const NEWS_TYPES = ['triggered', 'expired', 'expiring', 'ledger', 'late', 'recovered', 'maybe'] as const;
-export const EVENT_TYPES = [...NEWS_TYPES, 'reminder', 'digest', 'confirmation'] as const;
+export const EVENT_TYPES = [...NEWS_TYPES, 'reminder', 'digest', 'confirmation', 'custom'] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
 export const isNewsType = (type: string) => (NEWS_TYPES as readonly string[]).includes(type);

@@ -163,10 +163,18 @@ export interface Today {
   upcoming: TodayItem[];
 }
 
+export interface Notified {
+  id: string;
+  /** The destinations that have yet to take the message. */
+  waiting: WaitingDelivery[];
+}
+
 export interface StatusReport {
   healthy: boolean;
   home: string;
   last_sweep_at: string | null;
+  /** Whether `watchers live` is running. */
+  live: boolean;
   /** When cron should first sweep. The field is set from `cron install` until that sweep. */
   first_sweep_at?: string;
   /** When the current pause ends, if there is one. */

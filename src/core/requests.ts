@@ -82,3 +82,10 @@ export interface ApplyOptions {
   /** False skips the first look at new questions. */
   check?: boolean;
 }
+
+export interface Notification {
+  /** The channels to send to, instead of the default ones. */
+  notify?: string[];
+  /** Send it even in quiet hours or a pause. */
+  urgent?: boolean;
+}

@@ -5,12 +5,13 @@ import { textOr } from '../core/watcher.js';
 import type { Home } from '../store/home.js';
 import { type JobEnd, readJob, readOutput } from '../services/jobs/job-files.js';
 import {
+  askToRecheck,
   jobDirectory,
-  type Observed,
   observeJob,
   removeJob,
   stopJob,
   TOKEN_PATTERN,
+  type Observed,
 } from '../services/jobs/jobs.js';
 import { describeEnd } from '../system/child.js';
 import { type Answer, defineKind } from './kind.js';
@@ -102,6 +103,7 @@ export const job = defineKind<typeof fields, Memory>({
   title: () => 'The job ended',
   paths: ({ token }, home) => [jobDirectory(home, token)],
   release: ({ token }, home) => stopJob(home, String(token)),
+  onRevised: ({ token }, home) => askToRecheck(home, token),
   removeFiles: ({ token }, home) => removeJob(home, textOr(token, '')),
   whyNotRenewable: (id) =>
     `${id} is a job that has ended. Start the command again with: watchers add run -- COMMAND`,

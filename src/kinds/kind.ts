@@ -177,6 +177,10 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
   moment?(config: Config): Instant;
   /** The files and directories whose change should make a waiter check at once. */
   paths?(config: Config, home: Home): string[];
+  /** The mail account whose new mail should make `live` check at once. */
+  mailbox?(config: Config, settings: Settings): string | undefined;
+  /** Is called once an edit or a renewal has been saved. */
+  onRevised?(config: Config, home: Home): void;
   /** Gives a last, synchronous answer for an expiring watcher, if there is more to say than its last check found. */
   atExpiry?(config: Config, memory: Memory | undefined, home: Home): Answer<Memory> | undefined;
   /** Frees what an ended watcher still holds. This hook may be called repeatedly. */

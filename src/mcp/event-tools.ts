@@ -3,6 +3,7 @@ import { field, required } from '../core/fields.js';
 import type { TodayItem } from '../core/reports.js';
 import { ack, snooze } from '../operations/events/ack.js';
 import { newestInInbox } from '../operations/events/inbox.js';
+import { notify } from '../operations/events/notify.js';
 import { today } from '../operations/events/today.js';
 import { status } from '../operations/setup/status.js';
 import { confirm } from '../operations/watchers/confirm.js';
@@ -91,6 +92,13 @@ export const eventTools = {
     output: outputs.snoozed,
     effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
     run: (home, input) => snooze(home, input.id, input),
+  }),
+  notify: defineTool({
+    description: 'Send the human a message of your own.',
+    fields: { text: required(field.text('Its first line is the subject')) },
+    output: outputs.notified,
+    effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
+    run: (home, input) => notify(home, input.text),
   }),
   status: defineTool({
     description:

@@ -109,6 +109,7 @@ export const outputs = {
   acknowledged: object({ acknowledged: listOf(text()) }),
   confirmed: object({ entry, maybe: { type: 'object' }, watching: flag() }),
   changes: object({ changes: { type: 'array' } }, { cut }),
+  notified: object({ id: text(), waiting: { type: 'array' } }),
   snoozed: object({ snoozed: listOf(text()), until: text() }),
   today: object(
     { needs_you: listOf(todayItem), upcoming: listOf(todayItem), older_events: integer() },

@@ -36,6 +36,7 @@ const RENDERERS: Record<EventType, (events: Events) => Content> = {
     event.reminder ? reminder(contentOf([firstOf(event)]), event.reminder, event.at) : lines(event),
   digest: ([event]) => lines(event),
   confirmation: ([event]) => lines(event),
+  custom: ([event]) => lines(event),
 };
 
 const contentOf = (events: Events): Content => RENDERERS[events[0].type](events);

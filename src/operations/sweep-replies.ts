@@ -3,6 +3,7 @@ import type { OpenProblem } from '../core/message.js';
 import { takesReplies } from '../engine/outbox/routes.js';
 import type { MailAccount } from '../store/config.js';
 import type { Home } from '../store/home.js';
+import { heldByLive } from '../store/live-note.js';
 import { settledWithin, steadyNow } from '../system/timers.js';
 
 /**
@@ -22,9 +23,15 @@ export const NEWS_WAITS = SECOND;
 /** Reminders wait longer for replies than news does, since a tap on Done should still stop a reminder. */
 export const REMINDERS_WAIT = 4 * SECOND;
 
-export function startCollecting(home: Home): Replies {
-  const names = [...home.settings.channels.keys()].filter((name) => takesReplies(name, home.settings));
-  const accounts = [...home.settings.mail].filter((each): each is [string, MailAccount] =>
+/** With `only`, nothing but those channels is read. A sweep from cron leaves to `live` the channels that it holds. */
+export function startCollecting(
+  home: Home,
+  { only, isLive }: { only?: readonly string[]; isLive: boolean },
+): Replies {
+  const all = only ?? [...home.settings.channels.keys()].filter((name) => takesReplies(name, home.settings));
+  const held = isLive || all.length === 0 ? [] : heldByLive(home);
+  const names = all.filter((name) => !held.includes(name));
+  const accounts = [...(only ? [] : home.settings.mail)].filter((each): each is [string, MailAccount] =>
     Boolean(each[1]?.follow_up),
   );
   if (names.length + accounts.length === 0)

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { MINUTE } from '../core/duration.js';
+import { MINUTE, SECOND } from '../core/duration.js';
 import { DamagedState, UnwritableState } from '../core/errors.js';
 import type { OpenProblem } from '../core/message.js';
 import type { SweepReport } from '../core/reports.js';
@@ -36,8 +36,20 @@ export interface SweepOptions {
   dryRun?: boolean;
 }
 
+/** How `live` runs a sweep. It makes the checks itself, so its sweeps do all but those. */
+export interface LiveRound {
+  /**
+   * A quick round reads only these channels' replies, and leaves the could-not-check notice and the heartbeat to the
+   * next full sweep.
+   */
+  quick?: { replies: readonly string[] };
+  /** While the round may send, it gives a way to send newer events, so that a slow channel holds up no other. */
+  offer(sendNow: (() => void) | undefined): void;
+}
+
 /** What the steps of one sweep share. */
 interface Run extends SweepOptions {
+  live: LiveRound | undefined;
   home: Home;
   state: State;
   outbox: Outbox;
@@ -51,9 +63,11 @@ interface Run extends SweepOptions {
 /** Sending gets at least this long, so that events go out even when the checks used up the deadline. */
 const LEAST_TIME_TO_SEND = MINUTE;
 const FLUSH_AFTER_MS = 800;
+/** A quick round comes at least each minute, and only then tries a failed message again. */
+const QUICK_RETRY = 50 * SECOND;
 
-export async function sweep(home: Home, options: SweepOptions = {}): Promise<SweepReport> {
-  const run = begin(home, options);
+export async function sweep(home: Home, options: SweepOptions = {}, live?: LiveRound): Promise<SweepReport> {
+  const run = begin(home, options, live);
   const { state, outbox, tally } = run;
   if (options.dryRun) return dryRun(run);
 
@@ -63,38 +77,50 @@ export async function sweep(home: Home, options: SweepOptions = {}): Promise<Swe
     if (!lock) return await leaveToOtherSweep(run);
     await outbox.open();
     if (lock.dying) await reportDying(run, lock.dying);
-    const replies = startCollecting(home);
+    live?.offer(() => outbox.startSending(run.timeToSend()));
+    const replies = startCollecting(home, { only: live?.quick?.replies, isLive: live !== undefined });
     const { registry, problems } = await checkOrReportDamage(run);
     await replies.upTo(NEWS_WAITS);
     await outbox.sendEvents(run.timeToSend());
     await replies.upTo(REMINDERS_WAIT);
     await sendFollowUps(run, registry);
     problems.push(...(await finishReplies(run, replies)));
-    await outbox.sendNotice([...setupProblems(home, readLastSweep(home)), ...problems], LEAST_TIME_TO_SEND);
-    state.checkpoint(registry);
-    tally.unreadSecrets = await unreadSecrets(run);
-    const heartbeat = await pingHeartbeat(run);
-    writeLastSweep(home, tally.asLastSweep(outbox, heartbeat));
+    if (live?.quick) state.checkpoint(registry);
+    else await reportHealth(run, registry, problems);
     lock.finish();
   } catch (error) {
     if (!(error instanceof UnwritableState)) throw error;
     await reportUnwritable(run, error);
     lock?.finish();
   } finally {
+    live?.offer(undefined);
     await outbox.close();
     lock?.release();
   }
   return tally.report(outbox.sends);
 }
 
-function begin(home: Home, options: SweepOptions): Run {
+/** Sends the could-not-check notice and the heartbeat, and records the sweep for `status`. */
+async function reportHealth(
+  run: Run,
+  registry: Registry | undefined,
+  problems: OpenProblem[],
+): Promise<void> {
+  const { home, state, outbox, tally } = run;
+  await outbox.sendNotice([...setupProblems(home, readLastSweep(home)), ...problems], LEAST_TIME_TO_SEND);
+  state.checkpoint(registry);
+  tally.unreadSecrets = await unreadSecrets(run);
+  writeLastSweep(home, tally.asLastSweep(outbox, await pingHeartbeat(run)));
+}
+
+function begin(home: Home, options: SweepOptions, live: LiveRound | undefined): Run {
   const tally = new Tally(home, options.dryRun ?? false);
   const state = new State(home, { dryRun: options.dryRun, onChange: (records) => tally.addChanges(records) });
   const deadline = steadyNow() + home.settings.sweep.deadline;
   const timeLeft = () => deadline - steadyNow();
   const timeToSend = () => Math.max(LEAST_TIME_TO_SEND, timeLeft());
-  const outbox = new Outbox(home, state.journal);
-  return { ...options, home, state, outbox, tally, flushAfterMs: FLUSH_AFTER_MS, timeLeft, timeToSend };
+  const outbox = new Outbox(home, state.journal, { retriesAfter: live?.quick ? QUICK_RETRY : 0 });
+  return { ...options, live, home, state, outbox, tally, flushAfterMs: FLUSH_AFTER_MS, timeLeft, timeToSend };
 }
 
 /** Expires what is past its time, checks what is due, and commits the answers. Sending starts if the checks are slow. */
@@ -108,11 +134,13 @@ async function check(run: Run): Promise<Registry> {
     commitThrottled(registry);
     noticeLoops(registry, loops, state.journal.summary);
   });
-  const due = dueWatchers(state.latest, {
-    waitedOn: await heldWatchers(home, { tidy: !run.dryRun }),
-    awaited: new Set(awaitingUnless(state.journal.summary).map(({ unless }) => unless.id)),
-    force: run.force,
-  });
+  const due = run.live
+    ? []
+    : dueWatchers(state.latest, {
+        waitedOn: await heldWatchers(home, { tidy: !run.dryRun }),
+        awaited: new Set(awaitingUnless(state.journal.summary).map(({ unless }) => unless.id)),
+        force: run.force,
+      });
   const checks = await checkAndCommit(state.latest, due, {
     budget: run.timeLeft(),
     flushAfterMs: run.flushAfterMs,
@@ -177,7 +205,7 @@ async function dryRun(run: Run): Promise<SweepReport> {
 async function leaveToOtherSweep(run: Run): Promise<SweepReport> {
   const { home, state, outbox, tally } = run;
   tally.skipped = true;
-  const stuck = await stuckSweep(home);
+  const stuck = run.live?.quick ? undefined : await stuckSweep(home);
   if (stuck !== undefined) {
     tally.errors.push(stuck);
     state.journal.catchUp();
@@ -209,7 +237,8 @@ async function reportUnwritable(run: Run, error: UnwritableState): Promise<void>
   await pingHeartbeat(run);
 }
 
-async function pingHeartbeat({ home, outbox, tally }: Run): Promise<LastSweep['heartbeat']> {
+async function pingHeartbeat({ home, outbox, tally, live }: Run): Promise<LastSweep['heartbeat']> {
+  if (live?.quick) return undefined;
   const failure = await sendHeartbeat(
     home,
     tally.stateIsSound && !tally.skipped && outbox.sends.stuck.size + tally.unreadSecrets.length === 0,

@@ -86,6 +86,7 @@ export class Secrets {
   /** Clears the cached secrets, so that a long-running process picks up a new token or retries a failed secret. */
   forget(): void {
     this.#revealed.clear();
+    this.#hasHiddenStatic = false;
   }
 
   hide(value: string): void {

@@ -25,7 +25,11 @@ export function takeLock(home: Home, file: string): (() => void) | undefined {
   });
 }
 
-async function waitForLock(home: Home, file: string, timeout: number): Promise<(() => void) | undefined> {
+export async function waitForLock(
+  home: Home,
+  file: string,
+  timeout: number,
+): Promise<(() => void) | undefined> {
   for (const start = steadyNow(); ; await sleep(2 + Math.random() * 10)) {
     const release = takeLock(home, file);
     if (release || steadyNow() - start > timeout) return release;

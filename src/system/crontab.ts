@@ -7,7 +7,7 @@ async function crontab(env: Environment, argument: string, input?: Buffer) {
   const program = findProgram('crontab', directoriesOf(env.PATH ?? '/usr/bin:/bin'));
   if (!program)
     throw new UserError(
-      'There is no crontab program. Install cron, or give the command from `watchers cron print` to systemd or launchd.',
+      'There is no crontab program, and no other scheduler runs. Install cron, or keep `watchers live` running.',
     );
   const result = await runChild([program, argument], {
     env: { ...env, LC_ALL: 'C' },

@@ -20,9 +20,9 @@ export interface HttpResponse {
   headerLines(name: string): string[];
   /**
    * Reads the decompressed body, and rejects if it exceeds the size limit. `mayGrow` is called with the size
-   * so far after each chunk, and can pause the download by returning a promise.
+   * so far and each chunk, and can pause the download by returning a promise.
    */
-  bytes(mayGrow?: (size: number) => Promise<void> | undefined): Promise<Buffer>;
+  bytes(mayGrow?: (size: number, chunk: Buffer) => Promise<void> | undefined): Promise<Buffer>;
   discard(): void;
 }
 

@@ -56,7 +56,7 @@ async function readBounded(
     }
     chunks.push(chunk);
     if (size >= stopAfter) break;
-    await mayGrow?.(size);
+    await mayGrow?.(size, chunk);
   }
   return Buffer.concat(chunks);
 }

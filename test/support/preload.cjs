@@ -8,6 +8,12 @@ if (TEST_CLOCK_SHIFT) {
   Date.now = () => realNow() + Number(TEST_CLOCK_SHIFT);
 }
 
+// The clock of a process that keeps running is moved by writing milliseconds to this file.
+if (process.env.TEST_CLOCK_FILE) {
+  const { now } = Date;
+  Date.now = () => now() + Number(fs.readFileSync(process.env.TEST_CLOCK_FILE, 'utf8'));
+}
+
 if (TEST_HOSTNAME) require('node:os').hostname = () => TEST_HOSTNAME;
 
 // Connections to this port fail as they do on a machine with no network.

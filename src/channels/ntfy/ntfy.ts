@@ -3,7 +3,7 @@ import { cut } from '../../core/text.js';
 import type { Action, RenderedMessage } from '../../messages/rendered.js';
 import { defineChannel } from '../channel.js';
 import { post } from '../post.js';
-import { collectTaps } from './taps.js';
+import { collectTaps, holdTopic } from './taps.js';
 import { fields, messageTopic, replyTopic } from './topics.js';
 
 /** Apple drops a push of over 4,096 bytes, and ntfy adds its own fields to the title, the text and the buttons. */
@@ -34,6 +34,7 @@ function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {
 export const ntfy = defineChannel({
   fields,
   collect: collectTaps,
+  hold: async (config, holding) => holdTopic(await replyTopic(config, holding.home, holding.table), holding),
   keepsRepliesFor: 12 * HOUR,
   async open(config, home, table) {
     const { name: topic, server, headers } = await messageTopic(config, home, table);

@@ -1,9 +1,10 @@
+import { SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { MIB } from '../../core/limits.js';
 import { isSuccess } from '../../system/http.js';
-import type { Collected, Collecting } from '../channel.js';
+import type { Collected, Collecting, Holding } from '../channel.js';
 import { parsed } from '../post.js';
-import { type Config, replyTopic, withPath } from './topics.js';
+import { replyTopic, withPath, type Config, type Topic } from './topics.js';
 
 /** The most bytes read in one poll: enough for a thousand of the largest messages, or some twenty thousand taps. */
 const MOST_BYTES = 4 * MIB;
@@ -53,4 +54,44 @@ export async function collectTaps(config: Config, collecting: Collecting): Promi
     `The next sweep reads on from there. If it lasts, give ${table}.replies a new topic.`,
   );
   return { replies: [...codes].map((code) => ({ code })), cursor, ...(isCut && { problem: flood }) };
+}
+
+/** ntfy sends a keepalive every 45 seconds. */
+const SILENT_FOR = 100 * SECOND;
+/** ntfy tells its subscribers before it stores a message, so the first poll may come too early to find it. */
+const STORED_WITHIN = 3 * SECOND;
+
+/** Subscribes to a topic only to learn when to poll, so that a poll stays the one way in which replies are read. */
+export async function holdTopic(
+  { name, server, headers }: Topic,
+  { home, table, signal, onNews }: Holding,
+): Promise<void> {
+  const url = withPath(server, `${server.pathname}${name}/json`);
+  const silence = new AbortController();
+  const silent = setTimeout(() => silence.abort(), SILENT_FOR);
+  let again: NodeJS.Timeout | undefined;
+  try {
+    const request = {
+      url,
+      headers,
+      signal: AbortSignal.any([signal, silence.signal]),
+      stopAfter: MOST_BYTES,
+    };
+    const response = await home.world.request(request);
+    if (!isSuccess(response.status)) {
+      response.discard();
+      throw refusal(response.status, url.host, table);
+    }
+    await response.bytes((_size, chunk) => {
+      silent.refresh();
+      const { event } = parsed(chunk.toString());
+      if (event === 'keepalive') return;
+      onNews();
+      clearTimeout(again);
+      if (event !== 'open') again = setTimeout(onNews, STORED_WITHIN);
+    });
+  } finally {
+    clearTimeout(silent);
+    clearTimeout(again);
+  }
 }

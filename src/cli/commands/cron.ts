@@ -1,16 +1,32 @@
-import { cronLine, installCron, removeCron } from '../../operations/setup/cron.js';
-import { type Cli, examples, withHome } from '../define.js';
+import { Option, type Command } from 'commander';
+import {
+  installSchedule,
+  printSchedule,
+  removeSchedule,
+  SCHEDULERS,
+  type Scheduling,
+} from '../../operations/schedulers/install.js';
+import { Cli, examples, withHome } from '../define.js';
+
+const withChoice = (command: Command) =>
+  command
+    .addOption(
+      new Option('--with <scheduler>', 'default: the one that this machine runs').choices(
+        Object.keys(SCHEDULERS),
+      ),
+    )
+    .option('--live', 'also keep `watchers live` running, as a service');
 
 export function defineCron(cli: Cli): void {
   const cron = withHome(
-    cli.program.command('cron').description('the crontab line that runs the sweep'),
-  ).addHelpText('after', examples('cron install'));
-  cli.handle(
-    cli.command('install', "add or update this home's line; others are left alone", cron),
-    async (terminal) => {
-      const { warnings, ...result } = await installCron(terminal.home);
+    cli.program.command('cron').description('schedule the sweep, with cron, systemd or launchd'),
+  ).addHelpText('after', examples('cron install', 'cron install --with systemd --live'));
+  cli.handle<Scheduling>(
+    withChoice(cli.command('install', "add or update this home's schedule; others are left alone", cron)),
+    async (terminal, _operands, flags) => {
+      const { warnings, ...result } = await installSchedule(terminal.home, flags);
       await terminal.show(result, () => [
-        result.changed ? 'Installed in your crontab:' : 'Already in your crontab:',
+        `${result.changed ? 'Installed' : 'Already'} in ${SCHEDULERS[result.scheduler].place}:`,
         result.line,
       ]);
       terminal.warn(warnings);
@@ -19,17 +35,18 @@ export function defineCron(cli: Cli): void {
   cli.handle(
     cli.command('remove', 'take it out', cron),
     async (terminal) => {
-      const result = await removeCron(terminal.home);
+      const result = await removeSchedule(terminal.home);
       await terminal.show(result, () => [
-        result.changed
-          ? 'Removed. No watcher is being checked now.'
-          : 'This home has no line in your crontab.',
+        result.changed ? 'Removed. No watcher is being checked now.' : 'This home has nothing scheduled.',
       ]);
     },
     { changes: true },
   );
-  cli.handle(cli.command('print', 'show it, and change nothing', cron), async (terminal) => {
-    const line = cronLine(terminal.home);
-    await terminal.show({ line }, () => [line]);
-  });
+  cli.handle<Scheduling>(
+    withChoice(cli.command('print', 'show it, and change nothing', cron)),
+    async (terminal, _operands, flags) => {
+      const line = await printSchedule(terminal.home, flags);
+      await terminal.show({ line }, () => [line]);
+    },
+  );
 }

@@ -1,3 +1,5 @@
+import { eventHeading, eventLine } from '../../messages/one-line.js';
+import { follow } from '../../operations/events/follow.js';
 import { newestInInbox } from '../../operations/events/inbox.js';
 import type { JsonObject } from '../../core/values.js';
 import { cutRemark, limitFrom, withLimit } from '../limit.js';
@@ -7,8 +9,14 @@ import { when, whyWaiting } from '../describe.js';
 export function defineInbox(cli: Cli): void {
   const command = cli
     .projectCommand('inbox', "the last 30 days' events that nobody acknowledged")
-    .addHelpText('after', examples('inbox --json'));
+    .option('--follow', 'stay, and print one line for each new event')
+    .addHelpText('after', examples('inbox --json', 'inbox --follow'));
   cli.handle<JsonObject>(withLimit(command), async (terminal, _operands, flags) => {
+    if (flags.follow)
+      return follow(terminal.home, terminal.interruptions(), (event) => {
+        const line = terminal.json ? JSON.stringify(eventHeading(event)) : eventLine(event);
+        return terminal.home.world.print(`${line}\n`);
+      });
     const { items, older } = await newestInInbox(terminal.home, limitFrom(flags));
     if (items.length + older === 0 && !terminal.json) terminal.remark('The inbox is empty.');
     await terminal.show(items, () =>

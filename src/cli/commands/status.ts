@@ -23,6 +23,7 @@ function statusLines(report: StatusReport, home: Home): string[] {
       : 'NOT working as it should:',
     ...problems.map((problem) => `  ! ${problem}`),
     `Home        ${report.home}`,
+    ...(report.live ? ['Live        running'] : []),
     `Last sweep  ${report.last_sweep_at ? when(report.last_sweep_at, home) : 'never'}`,
     ...(report.first_sweep_at
       ? [`${report.last_sweep_at ? 'Next sweep ' : 'First sweep'} ${when(report.first_sweep_at, home)}`]

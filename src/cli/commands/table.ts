@@ -19,9 +19,11 @@ import { defineInbox } from './inbox.js';
 import { defineInit } from './init.js';
 import { defineLedger } from './ledger.js';
 import { defineList } from './list.js';
+import { defineLive } from './live.js';
 import { defineLogs } from './logs.js';
 import { defineMcp } from './mcp.js';
 import { defineNotifyTest } from './notify-test.js';
+import { defineNotify } from './notify.js';
 import { definePause } from './pause.js';
 import { definePrune } from './prune.js';
 import { defineRecipe } from './recipe.js';
@@ -65,7 +67,13 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     history: defineHistory,
   },
   'Dates that are far off, or come again': { ledger: defineLedger, calendar: defineCalendar },
-  'Scripts and agents': { wait: defineWait, logs: defineLogs, recipe: defineRecipe, mcp: defineMcp },
+  'Scripts and agents': {
+    wait: defineWait,
+    logs: defineLogs,
+    notify: defineNotify,
+    recipe: defineRecipe,
+    mcp: defineMcp,
+  },
   'Set up': {
     init: defineInit,
     cron: defineCron,
@@ -73,5 +81,11 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     allow: defineAllow,
     completion: defineCompletion,
   },
-  'Keep it working': { status: defineStatus, doctor: defineDoctor, sweep: defineSweep, prune: definePrune },
+  'Keep it working': {
+    status: defineStatus,
+    doctor: defineDoctor,
+    sweep: defineSweep,
+    live: defineLive,
+    prune: definePrune,
+  },
 };

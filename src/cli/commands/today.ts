@@ -1,4 +1,5 @@
 import { todayLines } from '../../messages/today.js';
+import { brief } from '../../operations/events/brief.js';
 import { today } from '../../operations/events/today.js';
 import { sweepsStopped } from '../../operations/setup/status.js';
 import { type Cli, examples } from '../define.js';
@@ -7,9 +8,14 @@ import { when } from '../describe.js';
 export function defineToday(cli: Cli): void {
   const command = cli
     .projectCommand('today', 'what needs you, and the next 7 days')
-    .addHelpText('after', examples('today'));
-  cli.handle(command, async (terminal) => {
+    .option('--brief', "at most 2,000 characters for an agent's hook, and nothing if nothing needs anybody")
+    .addHelpText('after', examples('today', 'today --brief --project .'));
+  cli.handle<{ brief?: boolean }>(command, async (terminal, _operands, flags) => {
     const { home } = terminal;
+    if (flags.brief) {
+      const text = brief(home);
+      return terminal.show({ text }, () => [text]);
+    }
     const report = today(home);
     await terminal.show(report, () => {
       const lines = todayLines(report, home.settings.timezone);

@@ -16,7 +16,7 @@ import { mendedProblems } from './plan-notices.js';
 import { doneBecause } from './plan.js';
 import { readPlan } from './read-plan.js';
 import { destinationsFor, routable } from './routes.js';
-import { Sends } from './send.js';
+import { Sends, type SendOptions } from './send.js';
 
 /** Marks as delivered a note that the ledger can never take, and reports the problem once instead. */
 function giveUpOnNote({ events: [{ id, watchers }], destination }: EventDelivery): RecordBody[] {
@@ -42,8 +42,9 @@ export class Outbox {
   constructor(
     private readonly home: Home,
     private readonly journal: Journal,
+    options?: SendOptions,
   ) {
-    this.sends = new Sends(home, journal);
+    this.sends = new Sends(home, journal, options);
     this.#openedAt = home.world.now();
   }
 
@@ -76,9 +77,10 @@ export class Outbox {
     // A check that is still running may yet make an old late notice or reminder untrue.
     const isSure = ({ events: [{ type, at }] }: EventDelivery) =>
       (type !== 'late' && type !== 'reminder') || at >= startedAt;
-    const sending = readPlan(this.home, this.journal.summary).then(({ events }) =>
-      this.sends.run(events.filter(isSure), time),
-    );
+    const sending = (async () => {
+      this.journal.catchUp();
+      await this.sends.run((await readPlan(this.home, this.journal.summary)).events.filter(isSure), time);
+    })();
     sending.catch(() => {});
     this.#early.push(sending);
   }

@@ -80,8 +80,14 @@ export function destinationsOf(channel: string, settings: Settings): Destination
 }
 
 /** Lists every destination of an event, whether or not the event has been delivered there. */
-export function destinationsFor({ to, note, recipient }: WatcherEvent, settings: Settings): Destination[] {
+export function destinationsFor(
+  { type, to, note, recipient }: WatcherEvent,
+  settings: Settings,
+): Destination[] {
+  // An agent that sends a message of its own must not wake itself with that message.
+  const wakesSender = (channel: string) => type === 'custom' && settingsOf(channel, settings)?.detach;
   const destinations = channelsFor(to, settings)
+    .filter((channel) => !wakesSender(channel))
     .flatMap((channel) => destinationsOf(channel, settings))
     .filter((each) => !recipient || each.recipient === recipient);
   return note ? [...destinations, { channel: LEDGER_CHANNEL }] : destinations;

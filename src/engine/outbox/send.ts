@@ -76,6 +76,13 @@ const MOST_TRIES = 3;
 const isSameKind = (a: SendFailure, b: SendFailure | undefined) =>
   b !== undefined && !a.in_doubt === !b.in_doubt && !a.wide === !b.wide;
 
+export interface SendOptions {
+  /** A channel whose secrets cannot be read is skipped, and no failure is recorded. */
+  skipsUnopened?: boolean;
+  /** A message that failed less than this many milliseconds ago is not tried. */
+  retriesAfter?: number;
+}
+
 /** Carries out a plan's deliveries, and journals an attempt before each send and its outcome after. */
 export class Sends {
   /** The messages that at least one channel took, by id. */
@@ -95,8 +102,7 @@ export class Sends {
   constructor(
     private readonly home: Home,
     private readonly journal: Journal,
-    /** With `skipsUnopened`, a channel whose secrets cannot be read is skipped, and no failure is recorded. */
-    private readonly options: { skipsUnopened?: boolean } = {},
+    private readonly options: SendOptions = {},
   ) {}
 
   /**
@@ -108,8 +114,12 @@ export class Sends {
     this.#deadline = steadyNow() + time;
     for (const delivery of deliveries)
       if (delivery.state.name === 'hold') this.#noteStuck(delivery, stuckReason(delivery.state, delivery));
+    const justFailed = ({ progress }: Delivery) =>
+      progress?.lastFailure &&
+      Math.abs(this.home.world.now() - progress.lastTriedAt) < (this.options.retriesAfter ?? 0);
     const fresh = deliveries.filter(
-      (delivery) => delivery.state.name === 'send' && !this.#begun.has(keyOf(delivery)),
+      (delivery) =>
+        delivery.state.name === 'send' && !justFailed(delivery) && !this.#begun.has(keyOf(delivery)),
     );
     for (const delivery of fresh) this.#begun.add(keyOf(delivery));
     for (const [channel, added] of groupBy(fresh, ({ destination }) => destination.channel)) {
@@ -143,14 +153,17 @@ export class Sends {
     if (channel.halted) return this.#noteStuck(delivery, 'the channel is failing');
     if (steadyNow() > this.#deadline) return this.#noteStuck(delivery, 'the sweep ran out of time');
     if (this.options.skipsUnopened && !(await channel.prepare())) return;
-    if (delivery.type === 'events' && delivery.events.some(({ fromJob }) => fromJob))
+    if (
+      delivery.type === 'events' &&
+      delivery.events.some(({ fromJob, type }) => fromJob ?? type === 'custom')
+    )
       await this.#attemptInTurn(delivery, channel);
     else await this.#attempt(delivery, channel);
   }
 
   /**
-   * Sends under the channel's lock, since a sweep and the process beside a job may both try to send the job's
-   * event. The second process sees in the journal what the first did.
+   * Sends under the channel's lock, since a sweep may try to send the same event as `notify`, or the process beside a
+   * job. The second process sees in the journal what the first did.
    */
   async #attemptInTurn(planned: EventDelivery, channel: OpenChannel): Promise<void> {
     const { home, journal } = this;

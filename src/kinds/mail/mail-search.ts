@@ -34,6 +34,7 @@ export const mailSearch = defineKind<typeof fields, Memory>({
   echoedTimes: ({ since }) => ({ since }),
   looksBack: ({ since, in_reply_to }) => Boolean(since ?? in_reply_to),
   liveCadence: 30_000,
+  mailbox: accountName,
   admit(config, { home: { settings } }) {
     // The account's name is stored now, so that the watcher keeps working if the user adds a second account.
     if (settings.mail.size > 0) config.account = accountOf(config, settings).name;

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import { split } from 'shlex';
 import { secretUrl } from '../../channels/post.js';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { Caveat, messageOf, Problem, UserError } from '../../core/errors.js';
@@ -20,12 +19,14 @@ import type { Home } from '../../store/home.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
 import { readLastSweep } from '../../store/last-sweep.js';
 import { readLedger } from '../../store/ledger.js';
+import { isLiveRunning } from '../../store/live-note.js';
 import { describeEnd, lastLineSuffix, runChild } from '../../system/child.js';
-import { readCrontab, variablesIn } from '../../system/crontab.js';
+import { variablesIn } from '../../system/crontab.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { packageFile, userDirectory } from '../../system/paths.js';
 import { withDeadline } from '../../system/timers.js';
-import { markerOf } from './cron.js';
+import { crontabOf } from '../schedulers/cron.js';
+import { installedWith, SCHEDULERS, START_A_SCHEDULER } from '../schedulers/install.js';
 import { ALWAYS_QUIET_FIX, alwaysQuiet } from './health.js';
 import { noChannelWarning, sweepsStopped } from './status.js';
 import { examineReplies } from './test-answers.js';
@@ -160,53 +161,47 @@ export async function examine(home: Home): Promise<DoctorResult[]> {
   ];
 }
 
-function cronResult(home: Home, line: string | undefined): DoctorResult {
-  const stopped = sweepsStopped(home) !== undefined;
-  if (!line) {
-    const detail = stopped
-      ? 'this home has no line in the crontab, and no sweep has run lately'
-      : 'no line in the crontab, but sweeps are running';
-    return {
-      check: 'cron',
-      status: stopped ? 'warning' : 'ok',
-      detail,
-      fix: stopped ? 'Run: watchers cron install' : null,
-    };
-  }
-  const paths = split(Buffer.from(line, 'latin1').toString().replaceAll('\\%', '%')).slice(5, 7);
-  const gone = paths.find((file) => file.startsWith('/') && !fs.existsSync(file));
-  if (gone) return failed('cron', `the crontab runs ${gone}, which is gone`, 'Run: watchers cron install');
-  const first = readLastSweep(home) ? undefined : firstSweepAt(home);
-  if (!stopped && first !== undefined)
-    return {
-      check: 'cron',
-      status: 'ok',
-      detail: `installed; the first sweep comes at ${formatClock(first, home.settings.timezone)}`,
-      fix: null,
-    };
-  if (!stopped)
-    return { check: 'cron', status: 'ok', detail: 'installed, and sweeps are running', fix: null };
-  return {
+async function schedulerResult(home: Home): Promise<DoctorResult> {
+  const ok = (detail: string): DoctorResult => ({ check: 'cron', status: 'ok', detail, fix: null });
+  const warning = (detail: string, fix: string): DoctorResult => ({
     check: 'cron',
     status: 'warning',
-    detail: 'installed, but no sweep has run lately',
-    fix: `If that lasts, check that cron itself is running, and read ${home.files.cronLog}`,
-  };
+    detail,
+    fix,
+  });
+  const stopped = sweepsStopped(home) !== undefined;
+  const { name, words = [] } = (await installedWith(home, 'sweep')) ?? {};
+  const gone = words.slice(0, 2).find((file) => file.startsWith('/') && !fs.existsSync(file));
+  if (gone) return failed('cron', `${name} runs ${gone}, which is gone`, 'Run: watchers cron install');
+  if (isLiveRunning(home)) return ok('live is running');
+  if (!name)
+    return stopped
+      ? warning('no scheduler has this home, and no sweep has run lately', 'Run: watchers cron install')
+      : ok('not installed, but sweeps are running');
+  const first = readLastSweep(home) ? undefined : firstSweepAt(home);
+  if ((stopped || first !== undefined) && !(await SCHEDULERS[name].isRunning(home)))
+    return warning(
+      `installed, but ${name} is not running`,
+      name === 'cron' ? START_A_SCHEDULER : 'Run: watchers cron install',
+    );
+  if (stopped)
+    return warning('installed, but no sweep has run lately', `If that lasts, read ${home.files.cronLog}`);
+  return ok(
+    first === undefined
+      ? 'installed, and sweeps are running'
+      : `installed; the first sweep comes at ${formatClock(first, home.settings.timezone)}`,
+  );
 }
 
 /** Runs `examine` in a new process that has only what cron would give it. */
 export async function doctor(home: Home): Promise<DoctorResult[]> {
   const { env } = home.world;
-  const crontab = await readCrontab(env).catch((): string[] => []);
-  const at = crontab.findIndex(
-    (line) => line.trimEnd().endsWith(markerOf(home)) && !line.trimStart().startsWith('#'),
-  );
   const bare = {
     HOME: userDirectory(env),
     LOGNAME: env.LOGNAME ?? os.userInfo().username,
     PATH: '/usr/bin:/bin',
     SHELL: '/bin/sh',
-    ...variablesIn(at === -1 ? crontab : crontab.slice(0, at)),
+    ...variablesIn((await crontabOf(home)).above),
   };
   const words = [
     process.execPath,
@@ -234,7 +229,7 @@ export async function doctor(home: Home): Promise<DoctorResult[]> {
   }));
   return [
     ...(JSON.parse(result.stdout.toString()) as DoctorResult[]),
-    cronResult(home, crontab[at]),
+    await schedulerResult(home),
     ...variables,
   ];
 }

@@ -1,3 +1,5 @@
+import { detachedFailures } from '../../store/detached-logs.js';
+import { isLiveRunning } from '../../store/live-note.js';
 import { isWithinReach } from '../../store/project.js';
 import { formatRelative } from '../../core/duration.js';
 import { DamagedState, UnwritableState } from '../../core/errors.js';
@@ -36,12 +38,12 @@ export function sweepsStopped(home: Home): string | undefined {
   const last = readLastSweep(home);
   const now = home.world.now();
   if (last && Math.abs(now - last.at) <= 2 * home.settings.sweep.every + JITTER) return undefined;
-  if (awaitedFirstSweep(home) !== undefined) return undefined;
+  if (awaitedFirstSweep(home) !== undefined || isLiveRunning(home)) return undefined;
   if (last)
     return `The last sweep was ${formatRelative(last.at, now)}, so nothing is being checked. Find out why with: watchers doctor`;
   return firstSweepAt(home) === undefined
     ? 'No sweep has run yet, so nothing is being checked. Schedule it with: watchers cron install'
-    : 'The cron line is installed, but no sweep has run, so nothing is being checked. Find out why with: watchers doctor';
+    : 'The sweep is scheduled, but no sweep has run, so nothing is being checked. Find out why with: watchers doctor';
 }
 
 export function noChannelWarning(home: Home): string | undefined {
@@ -60,6 +62,7 @@ export async function status(home: Home): Promise<StatusReport> {
     unwritable(home, last),
     sweepsStopped(home),
     dyingSweeps(home),
+    ...detachedFailures(home),
     ...(last?.unreadReplies ?? []),
     ...(last?.unreadSecrets ?? []).map((reason) => `In the last sweep, ${reason}`),
     noChannelWarning(home),
@@ -131,6 +134,7 @@ export async function status(home: Home): Promise<StatusReport> {
   return {
     healthy: found.length === 0,
     home: home.directory,
+    live: isLiveRunning(home),
     last_sweep_at: last ? stamp(last.at) : null,
     ...(firstSweep !== undefined && { first_sweep_at: stamp(firstSweep) }),
     ...(summary.pausedUntil > home.world.now() && { paused_until: stamp(summary.pausedUntil) }),

@@ -2,19 +2,15 @@ import { SECOND } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import type { Message, WatcherEvent } from '../../core/message.js';
 import type { CheckReport, WaitResult } from '../../core/reports.js';
-import { heldUntil } from '../../core/schedule.js';
-import type { Watcher } from '../../core/watcher.js';
-import { commit, previewStep } from '../../engine/checking/commit.js';
-import { withUnlessTargets } from '../../engine/checking/due.js';
+import { Looks } from '../../engine/checking/looks.js';
 import { releaseEnded } from '../../engine/checking/release.js';
-import { runChecks } from '../../engine/checking/run-checks.js';
+import type { Check } from '../../engine/checking/run-checks.js';
 import { passTime } from '../../engine/lifecycle/advance.js';
 import { cancelSuperseded } from '../../engine/lifecycle/supersede.js';
 import { supersededBecause } from '../../engine/lifecycle/unless.js';
 import { asOfNow } from '../../engine/outbox/as-of-now.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
-import { kindNamed } from '../../engine/registry/validate.js';
 import { messageFor } from '../../messages/events.js';
 import { holdWatchers } from '../../store/holds.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
@@ -25,7 +21,6 @@ import { idsOf } from '../names.js';
 import { requireSlot } from '../watcher-names.js';
 import { checkReport } from '../watchers/check.js';
 import { EventQueue, isAnswer, mayFire } from './events.js';
-import { Pacer } from './pacer.js';
 
 export interface WaitOptions {
   /** How long to wait, in milliseconds. */
@@ -56,19 +51,13 @@ const LONGEST_SLEEP = 5 * SECOND;
 /** How long past its timeout a wait lets its last check run. */
 const TIME_FOR_LAST_LOOK = 2 * SECOND;
 
-const laneOf = (watcher: Watcher | undefined) =>
-  watcher && kindNamed(watcher.entry.kind).lane?.(watcher.entry.config);
-
 /** Runs the sweep's own steps in a loop, for a few watchers. */
 class Waiter {
   readonly #state: State;
-  readonly #pacers = new Map<string, Pacer>();
+  readonly #looks: Looks;
   readonly #printed: Message[] = [];
   readonly #maybes: Message[] = [];
-  readonly #rounds = new Set<Promise<void>>();
-  readonly #over = new AbortController();
   #failed: CheckReport | undefined;
-  #crash: { error: unknown } | undefined;
   readonly #sleeper = new WakeableSleep();
   readonly #seen = new Map<string, string>();
   #lastLookAt: number | undefined;
@@ -79,6 +68,7 @@ class Waiter {
     private readonly options: WaitOptions,
   ) {
     this.#state = new State(home);
+    this.#looks = new Looks(this.#state, this.#sleeper.wake, { every: options.every });
   }
 
   async run(): Promise<WaitResult> {
@@ -91,7 +81,6 @@ class Waiter {
     const stateWatches = new FileWatches(this.#sleeper.wake);
     stateWatches.watch([home.files.state]);
     options.signal?.addEventListener('abort', this.#sleeper.wake);
-    for (const id of ids) this.#pacers.set(id, new Pacer(home, this.#sleeper.wake, options.every));
     try {
       const outcome = await this.#loop(events.waiting, steadyNow() + (options.timeout ?? Infinity));
       const statuses = this.#state.read().slots.filter(({ id }) => ids.includes(id));
@@ -107,10 +96,9 @@ class Waiter {
         error: outcome === 'could_not_check' ? (this.#failed ?? null) : null,
       };
     } finally {
-      this.#over.abort();
       options.signal?.removeEventListener('abort', this.#sleeper.wake);
-      for (const each of [stateWatches, ...this.#pacers.values()]) each.close();
-      await Promise.all(this.#rounds);
+      stateWatches.close();
+      await this.#looks.close();
       release();
     }
   }
@@ -127,8 +115,8 @@ class Waiter {
     const { follow, all, signal } = this.options;
     for (;;) {
       this.#sleeper.forgetWakes();
-      if (this.#crash) throw this.#crash.error;
       if (signal?.aborted) return 'interrupted';
+      for (const check of await this.#looks.save()) this.#note(check);
       const registry = await this.#settled();
       const slots = this.#slots(registry);
 
@@ -149,12 +137,13 @@ class Waiter {
 
       const isLate = steadyNow() >= deadline;
       if (isLate) this.#lastLookAt ??= this.home.world.now();
-      const next = this.#startDueLooks(
+      const next = this.#looks.startDue(
         registry,
         awaited.flatMap(({ watcher }) => watcher ?? []),
+        this.#lastLookAt,
       );
       const timeLeft = deadline + (isLate ? TIME_FOR_LAST_LOOK : 0) - steadyNow();
-      if (isLate && (this.#rounds.size === 0 || timeLeft <= 0)) return 'timeout';
+      if (isLate && (!this.#looks.isBusy || timeLeft <= 0)) return 'timeout';
       await this.#sleeper.take(Math.min(LONGEST_SLEEP, timeLeft, next - this.home.world.now()));
     }
   }
@@ -180,7 +169,7 @@ class Waiter {
     const registry = this.#state.read();
     const isOver = (slot: Slot) => {
       const { watcher } = slot;
-      if (!watcher || this.#pacers.get(slot.id)?.looking) return false;
+      if (!watcher || this.#looks.pacerOf(slot.id)?.looking) return false;
       const { unless, linked_loop: linked } = watcher.entry;
       return (
         watcher.expiresAt <= registry.now ||
@@ -195,75 +184,14 @@ class Waiter {
     });
   }
 
-  /** Starts the checks that are due, and returns the time of the next check or expiry. */
-  #startDueLooks(registry: Registry, active: Watcher[]): number {
-    const now = this.home.world.now();
-    const nextLook = (watcher: Watcher) =>
-      watcher.expiresAt > now
-        ? (this.#pacers.get(watcher.entry.id)?.nextLook(watcher, now, this.#lastLookAt) ?? Infinity)
-        : Infinity;
-    const due = active.filter((watcher) => nextLook(watcher) <= now);
-    for (const watcher of due) this.#pacers.get(watcher.entry.id)?.begin(watcher, now);
-    // A round ends with its slowest check, so only watchers that share a connection go in one round.
-    const sharing = (watcher: Watcher) => laneOf(watcher)?.width === Infinity;
-    for (const group of [
-      due.filter(sharing),
-      ...due.filter((watcher) => !sharing(watcher)).map((watcher) => [watcher]),
-    ]) {
-      if (group.length === 0) continue;
-      const round = this.#round(registry, group, now)
-        .catch((error: unknown) => void (this.#crash = { error }))
-        .finally(() => {
-          this.#rounds.delete(round);
-          this.#sleeper.wake();
-        });
-      this.#rounds.add(round);
-    }
-    const expiries = active
-      .filter(({ entry }) => !this.#pacers.get(entry.id)?.looking)
-      .map(({ expiresAt }) => expiresAt);
-    return Math.min(...active.map(nextLook), ...expiries);
-  }
-
-  async #round(registry: Registry, due: Watcher[], now: number): Promise<void> {
-    const { signal } = this.#over;
-    // A cached token may have expired since the last check.
-    this.home.secrets.forget();
-    const checks = await runChecks(registry, due, { signal });
-    if (checks.some((check) => previewStep(check, now, this.home.settings).events.length > 0)) {
-      const targets = withUnlessTargets(
-        registry,
-        due,
-        (target) => target.expiresAt > now && !heldUntil(target, now),
-      ).slice(due.length);
-      checks.push(...(await runChecks(registry, targets, { signal })));
-    }
-    if (signal.aborted) return;
-
-    const pacerOf = (watcher: Watcher) =>
-      due.includes(watcher) ? this.#pacers.get(watcher.entry.id) : undefined;
-    const worthSaving = checks.filter((each) => pacerOf(each.watcher)?.isWorthSaving(each) ?? true);
-    const saved =
-      worthSaving.length > 0 ? await this.#state.change((current) => commit(current, worthSaving, now)) : [];
-    for (const each of checks) {
-      const pacer = pacerOf(each.watcher);
-      if (!pacer) continue;
-      const alike = this.ids.filter(
-        (id) => laneOf(registry.find(id)?.watcher)?.name === laneOf(each.watcher)?.name,
-      ).length;
-      pacer.end(
-        each,
-        saved.includes(each) ? 'saved' : worthSaving.includes(each) ? 'dropped' : 'skipped',
-        alike,
-      );
-      if (pacer.failuresInARow >= MOST_FAILURES) this.#failed = checkReport(each, this.home);
-      const report = checkReport(each, this.home);
-      this.#seen.set(
-        report.id,
-        report.answer === 'could_not_check' ? `could not check: ${report.seen}` : report.seen,
-      );
-      this.options.onLook?.(report);
-    }
+  #note(check: Check): void {
+    const report = checkReport(check, this.home);
+    if ((this.#looks.pacerOf(report.id)?.failuresInARow ?? 0) >= MOST_FAILURES) this.#failed = report;
+    this.#seen.set(
+      report.id,
+      report.answer === 'could_not_check' ? `could not check: ${report.seen}` : report.seen,
+    );
+    this.options.onLook?.(report);
   }
 
   async #print(event: WatcherEvent): Promise<void> {

@@ -10,8 +10,12 @@ import { authorise, locateProgram, readAllowlist } from '../../services/allowlis
 import type { Home } from '../../store/home.js';
 import { type Launch, launchJob, prepareJob, removeJob } from '../../services/jobs/jobs.js';
 import { absolutePath } from '../../system/paths.js';
+import { isInSandbox } from '../../system/process-identity.js';
 import { directoriesOf, findProgram } from '../../system/programs.js';
 import { add } from './add.js';
+
+const ENDS_WITH_SANDBOX =
+  'This runs in a sandbox, and the job is killed when the sandbox ends. Wait for it in this same call, with --wait, or start it outside.';
 
 /**
  * Launches a command as the user's shell would, with no allowlist, since whoever types a command could run it
@@ -54,7 +58,8 @@ export async function addJob(
       (name) => `${name('config.cwd')} ${quoted(cwd)} is not a directory. Give one that exists.`,
     );
   const launch = (needsAllowlist ? asAllowed : asTyped)(home, wordsOf(command), fs.realpathSync(cwd));
-  const token = await prepareJob(home, mode, launch);
+  const prepared = await prepareJob(home, mode, launch);
+  const { token } = prepared;
   let stored: Stored | undefined;
   try {
     stored = await add(home, {
@@ -65,9 +70,11 @@ export async function addJob(
       config: { ...request.config, token },
       check: false,
     });
+    if (!stored.created) return stored;
+    await launchJob(home, stored.entry, prepared, launch);
   } finally {
+    fs.closeSync(prepared.lock);
     if (!stored?.created) removeJob(home, token);
   }
-  if (stored.created) await launchJob(home, stored.entry.id, token, launch);
-  return stored;
+  return isInSandbox() ? { ...stored, warnings: [...stored.warnings, ENDS_WITH_SANDBOX] } : stored;
 }

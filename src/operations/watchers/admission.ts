@@ -24,6 +24,7 @@ import { kindOf } from '../../kinds/table.js';
 import { HIDDEN } from '../../secrets/inline.js';
 import { commandFor, type Home } from '../../store/home.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
+import { isLiveRunning } from '../../store/live-note.js';
 import { schemaProblems } from '../../store/schema-problems.js';
 import { loopIdOf } from '../names.js';
 import { noChannelWarning, sweepsStopped } from '../setup/status.js';
@@ -261,8 +262,10 @@ export function warningsFor(home: Home, watchers: readonly Watcher[]): string[] 
     noChannelWarning(home),
     ...cannotRepeat(watchers),
     tooOften &&
+      !isLiveRunning(home) &&
       `Sweeps run every ${formatDuration(every)}, so it is checked no more often than that. For a quicker answer: watchers wait ID`,
     tooShort &&
+      !isLiveRunning(home) &&
       `It expires ${formatRelative(tooShort.expiresAt, home.world.now())}, which may be before a sweep can see it fire.`,
   ].filter((warning) => typeof warning === 'string');
 }

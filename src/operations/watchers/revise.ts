@@ -120,6 +120,7 @@ export async function revise(
       return true;
     });
     if (!saved) continue;
+    kindOf(entry)?.onRevised?.(entry.config, home);
     const warnings = hasEnded(entry)
       ? [`${wasEnded ? `It is still ${entry.status}` : SPENT}. To watch again: watchers renew ${entry.id}`]
       : [

@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../core/errors.js';
 import { MAX_OUTPUT_BYTES, MAX_SETTINGS_BYTES } from '../../core/limits.js';
+import type { Instant } from '../../core/time.js';
 import { readAt, realDisk, withFile } from '../../system/disk.js';
 import type { ProcessIdentity } from '../../system/process-identity.js';
 
-/** The first word of `main.cjs WORD HOME ID`, by which a supervisor starts a job's attendant. */
+/** The first word of `main.cjs WORD HOME ID DIRECTORY`, by which a supervisor starts a job's attendant. */
 export const ATTEND_JOB = '--attend-job';
 
 export interface JobEnd {
@@ -31,10 +32,25 @@ export interface Job {
   digests?: { command: string; directory: string };
   /** The command printed more than is kept, so the start of its output is gone. */
   startDropped?: true;
+  /** When the job's watcher expired at the start, so that the attendant need not read the registry. */
+  expiresAt?: Instant;
   end?: JobEnd;
 }
 
 export const outputFileOf = (directory: string) => path.join(directory, 'output');
+
+/** Whoever could still end the job holds this file's lock: first `add`, then the supervisor and the command. */
+export const lockFileOf = (directory: string) => path.join(directory, 'lock');
+/** The descriptor on which the lock is handed down. Shell scripts use those up to 9 for their own ends. */
+export const LOCK_DESCRIPTOR = 19;
+export const withLock = <T>(streams: T[], descriptor: number) => [
+  ...streams,
+  ...Array.from({ length: LOCK_DESCRIPTOR - streams.length }, () => 'ignore' as const),
+  descriptor,
+];
+
+/** This file asks the attendant to read the job's watcher again, because the watcher was changed or has ended. */
+export const recheckFileOf = (directory: string) => path.join(directory, 'recheck');
 
 export function readOutput(directory: string): Buffer {
   const file = outputFileOf(directory);

@@ -1,15 +1,26 @@
 import { spawn } from 'node:child_process';
 import { SECOND } from '../../core/duration.js';
 import { digest, randomId } from '../../core/ids.js';
+import type { Entry } from '../../core/watcher.js';
 import { saving, type Home } from '../../store/home.js';
 import { signalGroup } from '../../system/child.js';
-import { makePrivateDirectory } from '../../system/disk.js';
+import { makePrivateDirectory, openRegular, PRIVATE_FILE } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';
+import { isLocked } from '../../system/file-locks.js';
 import { packageFile } from '../../system/paths.js';
 import { identify, stateOfProcess } from '../../system/process-identity.js';
 import { sleep, steadyNow } from '../../system/timers.js';
-import { readJob, writeJob, type Job, type JobEnd } from './job-files.js';
+import {
+  lockFileOf,
+  readJob,
+  recheckFileOf,
+  withLock,
+  writeJob,
+  type Job,
+  type JobEnd,
+} from './job-files.js';
 import fs from 'node:fs';
+import { tryLock } from 'fs-native-extensions';
 import path from 'node:path';
 
 export const TOKEN_PATTERN = '^j-[a-z0-9]+$';
@@ -33,29 +44,32 @@ export async function prepareJob(
   home: Home,
   mode: Job['mode'],
   { words: [program = '', ...args], cwd }: Launch,
-): Promise<string> {
+): Promise<{ token: string; lock: number }> {
   const token = randomId('j', 16);
   const directory = jobDirectory(home, token);
   const keeper = await identify(process.pid);
-  saving(directory, () => {
+  return saving(directory, () => {
     makePrivateDirectory(directory);
+    const lock = openRegular(lockFileOf(directory), 'a');
+    tryLock(lock);
     const digests = {
       command: digest(JSON.stringify([mode, fs.realpathSync(program), args])),
       directory: digest(cwd),
     };
     writeJob(directory, { version: 1, mode, keeper, starter: keeper, digests });
+    return { token, lock };
   });
-  return token;
 }
 
 /** Hands the job to a supervisor in a session of its own, and returns once the command has started. */
 export async function launchJob(
   home: Home,
-  id: string,
-  token: string,
+  { id, expires_at: expiry }: Entry,
+  { token, lock }: { token: string; lock: number },
   { words, cwd, env }: Launch,
 ): Promise<void> {
   const directory = jobDirectory(home, token);
+  writeJob(directory, { ...(readJob(directory) as Job), expiresAt: Date.parse(expiry) });
   const supervisor = spawn(
     process.execPath,
     [packageFile('dist/supervisor.js'), directory, home.directory, id, ...words],
@@ -63,18 +77,23 @@ export async function launchJob(
       cwd,
       env,
       detached: true,
-      stdio: ['ignore', 'pipe', 'ignore'],
+      stdio: withLock<'ignore' | 'pipe'>(['ignore', 'pipe', 'ignore'], lock),
     },
   );
   const started = await new Promise<boolean>((resolve) => {
     supervisor.once('error', () => resolve(false));
-    supervisor.stdout.once('data', () => resolve(true)).once('close', () => resolve(false));
+    supervisor.stdout?.once('data', () => resolve(true)).once('close', () => resolve(false));
   });
-  supervisor.stdout.destroy();
+  supervisor.stdout?.destroy();
   supervisor.unref();
   const job = started ? undefined : readJob(directory);
   if (job && !job.end)
     writeJob(directory, { ...job, end: { code: null, signal: null, error: 'its supervisor did not start' } });
+}
+
+export function askToRecheck(home: Home, token: string): void {
+  const directory = jobDirectory(home, token);
+  if (isLocked(lockFileOf(directory))) fs.writeFileSync(recheckFileOf(directory), '', { mode: PRIVATE_FILE });
 }
 
 /** Ends the command's process group, if its leader is still the very process that we started. */
@@ -82,7 +101,8 @@ export async function stopJob(home: Home, token: string): Promise<void> {
   const { command, end } = readJob(jobDirectory(home, token)) ?? {};
   if (!command || end) return;
   const isOurs = async () => (await stateOfProcess(command)) !== 'gone';
-  if (!(await isOurs())) return;
+  // A process in a sandbox cannot see the command, so it leaves the stopping to the attendant.
+  if (!(await isOurs())) return askToRecheck(home, token);
   signalGroup(command.pid, 'SIGTERM');
   for (const deadline = steadyNow() + TIME_TO_STOP; await isOurs(); await sleep(20)) {
     if (steadyNow() > deadline) return signalGroup(command.pid, 'SIGKILL');
@@ -103,7 +123,9 @@ export async function observeJob(directory: string): Promise<Observed> {
   const job = readJob(directory);
   if (!job) return { mode: 'run', end: 'vanished' };
   if (job.end) return job;
-  for (const each of [job.keeper, job.command])
+  const isHeld = isLocked(lockFileOf(directory));
+  if (isHeld) return job;
+  for (const each of isHeld === undefined ? [job.keeper, job.command] : [])
     if (each && (await stateOfProcess(each)) !== 'gone') return job;
   // The job may have ended, or passed to its supervisor, since its file was read.
   const again = readJob(directory);

@@ -10,7 +10,16 @@ import { HIDDEN, secretsIn, SHORTEST_HIDDEN } from '../../secrets/inline.js';
 import { signalGroup } from '../../system/child.js';
 import { PRIVATE_FILE, realDisk } from '../../system/disk.js';
 import { identify } from '../../system/process-identity.js';
-import { ATTEND_JOB, type Job, type JobEnd, outputFileOf, readJob, writeJob } from './job-files.js';
+import {
+  ATTEND_JOB,
+  LOCK_DESCRIPTOR,
+  outputFileOf,
+  readJob,
+  withLock,
+  writeJob,
+  type Job,
+  type JobEnd,
+} from './job-files.js';
 
 /**
  * The output size at which a command is killed. A stream reports every line, so all its output must be kept.
@@ -28,7 +37,11 @@ let printed = 0;
 let kept = 0;
 
 realDisk.replaceUnflushed(output, '');
-const child = spawn(program, args, { detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+const child = spawn(program, args, {
+  detached: true,
+  stdio: withLock<'ignore' | 'pipe'>(['ignore', 'pipe', 'pipe'], LOCK_DESCRIPTOR),
+});
+const pipes = [child.stdout, child.stderr];
 const endGroup = () => child.pid !== undefined && signalGroup(child.pid, 'SIGKILL');
 
 /** Only this process knows the command line, so it hides the passwords in that line before any output is kept. */
@@ -62,12 +75,11 @@ function keep(given: Buffer): void {
   }
 }
 
-child.stdout.on('data', keep);
-child.stderr.on('data', keep);
+for (const pipe of pipes) pipe?.on('data', keep);
 child.on('error', (error) => (cutShort.error = `it could not be started: ${error.message}`));
 child.on('exit', () => {
   endGroup();
-  setTimeout(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()), DRAIN).unref();
+  setTimeout(() => pipes.forEach((pipe) => pipe?.destroy()), DRAIN).unref();
 });
 const ended = new Promise<JobEnd>((resolve) =>
   child.on('close', (code, signal) => resolve({ code, signal })),
@@ -79,7 +91,7 @@ process.on('SIGTERM', () => child.pid !== undefined && signalGroup(child.pid, 'S
  * other if it is killed.
  */
 function startAttendant(): ChildProcess {
-  const words = [path.join(import.meta.dirname, 'main.cjs'), ATTEND_JOB, home, id];
+  const words = [path.join(import.meta.dirname, 'main.cjs'), ATTEND_JOB, home, id, directory];
   const attendant = spawn(process.execPath, words, { cwd: '/', detached: true, stdio: 'ignore' });
   // If the attendant cannot start, the next sweep reports the job's end.
   attendant.on('error', () => {}).unref();

@@ -1,15 +1,15 @@
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { lifeOf } from '../../core/phase.js';
-import { cadenceOf, heldUntil, pendingLateAt, spellEndsAt } from '../../core/schedule.js';
+import { cadenceOf, heldUntil, JITTER, pendingLateAt, spellEndsAt } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
-import { previewStep } from '../../engine/checking/commit.js';
-import { isNewReading } from '../../engine/checking/readings.js';
-import type { Check } from '../../engine/checking/run-checks.js';
-import { fingerprint } from '../../engine/registry/fingerprint.js';
-import { kindNamed } from '../../engine/registry/validate.js';
+import { previewStep } from './commit.js';
+import { isNewReading } from './readings.js';
+import type { Check } from './run-checks.js';
+import { fingerprint } from '../registry/fingerprint.js';
+import { kindNamed } from '../registry/validate.js';
 import type { Home } from '../../store/home.js';
 import { FileWatches } from '../../system/file-watches.js';
 
@@ -18,10 +18,20 @@ import { FileWatches } from '../../system/file-watches.js';
  * busy log from using a whole core.
  */
 const SETTLE = 25;
-const SHORTEST_CADENCE = 100;
+/** Wake-ups bring two checks no closer together than this. */
+const SHORTEST_GAP = 100;
 const LAST_LOOK = 2 * SECOND;
 
-/** Decides when a waiter checks one watcher, and whether the result is worth saving. */
+export interface Pacing {
+  /** Milliseconds between checks, instead of each watcher's cadence. */
+  every?: number;
+  /** The shortest cadence that is kept. */
+  shortest?: number;
+  /** The first check comes when a sweep would make it, and not at once. */
+  carriesOn?: boolean;
+}
+
+/** Decides when `wait` or `live` checks one watcher, and whether the result is worth saving. */
 export class Pacer {
   looking = false;
   failuresInARow = 0;
@@ -30,17 +40,42 @@ export class Pacer {
   #wantedAt: Instant = 0;
   #pace = 0;
   #asked: string | undefined;
+  #rev: number | undefined;
   readonly #watches: FileWatches;
 
   constructor(
     private readonly home: Home,
-    wake: () => void,
-    private readonly every?: number,
+    watcher: Watcher,
+    private readonly wake: () => void,
+    private readonly pacing: Pacing,
   ) {
-    this.#watches = new FileWatches(() => {
-      this.#wantedAt = Math.min(this.#wantedAt, home.world.now() + SETTLE);
-      wake();
-    });
+    this.#watches = new FileWatches(() => this.want());
+    const { entry, lastCheckedAt, nextCheckAt } = watcher;
+    // A watcher of files is checked at once, since only a check sets its file watches.
+    if (!pacing.carriesOn || kindNamed(entry.kind).paths || lastCheckedAt === undefined) return;
+    this.#lookedAt = lastCheckedAt;
+    this.#wantedAt = nextCheckAt ?? 0;
+    this.#asked = fingerprint(entry);
+  }
+
+  /** Brings the next check forward, to at least `gap` milliseconds after the last. */
+  want(gap = SHORTEST_GAP): void {
+    const at = Math.max(this.home.world.now() + SETTLE, this.#lookedAt + gap);
+    if (at >= this.#wantedAt) return;
+    this.#wantedAt = at;
+    this.wake();
+  }
+
+  #cadence(watcher: Watcher): number {
+    const { every = cadenceOf(watcher), shortest = SHORTEST_GAP } = this.pacing;
+    return Math.max(shortest, every, this.#pace);
+  }
+
+  /** Whether the watcher is so nearly due that it may join the checks of others, which saves a write of the registry. */
+  mayJoin(watcher: Watcher, now: Instant): boolean {
+    const cadence = this.#cadence(watcher);
+    const isNear = this.#lookedAt + cadence - now <= Math.min(JITTER, cadence / 4);
+    return Boolean(this.pacing.carriesOn) && isNear && !this.looking && !heldUntil(watcher, now);
   }
 
   /** When to check the watcher next. Once `lastLookAt` is set, exactly one more check is made. */
@@ -48,8 +83,9 @@ export class Pacer {
     if (this.looking) return Infinity;
     if (lastLookAt !== undefined)
       return this.#lookedAt < lastLookAt && !heldUntil(watcher, now) ? now : Infinity;
-    // The watcher is checked at once if its question was edited or the clock went back.
-    if (fingerprint(watcher.entry) !== this.#asked || this.#lookedAt > now) this.#wantedAt = 0;
+    // The watcher is checked at once if it was edited or renewed, or if the clock went back.
+    const isMadeDue = watcher.nextCheckAt === undefined && watcher.entry._state?.rev !== this.#rev;
+    if (isMadeDue || fingerprint(watcher.entry) !== this.#asked || this.#lookedAt > now) this.#wantedAt = 0;
     const moments = [
       watcher.moment ?? -Infinity,
       watcher.lateAt ?? -Infinity,
@@ -58,11 +94,7 @@ export class Pacer {
     ].filter((moment) => moment > this.#lookedAt);
     return (
       heldUntil(watcher, now)?.at ??
-      Math.min(
-        this.#lookedAt + Math.max(SHORTEST_CADENCE, this.every ?? cadenceOf(watcher), this.#pace),
-        this.#wantedAt,
-        ...moments,
-      )
+      Math.min(this.#lookedAt + this.#cadence(watcher), this.#wantedAt, ...moments)
     );
   }
 
@@ -72,6 +104,7 @@ export class Pacer {
     this.#lookedAt = now;
     this.#wantedAt = Infinity;
     this.#asked = fingerprint(entry);
+    this.#rev = entry._state?.rev;
     this.#watches.watch(kindNamed(entry.kind).paths?.(entry.config, this.home) ?? []);
   }
 
@@ -98,7 +131,11 @@ export class Pacer {
     const remembersMore =
       result.memory !== undefined && canonicalJson(result.memory) !== canonicalJson(state?.memory);
     const sinceSaved = Math.abs(this.#lookedAt - this.#savedAt);
-    return sinceSaved >= MINUTE || (remembersMore && (sinceSaved >= SECOND || state?.memory === undefined));
+    return (
+      sinceSaved >= MINUTE ||
+      watcher.nextCheckAt === undefined ||
+      (remembersMore && (sinceSaved >= SECOND || state?.memory === undefined))
+    );
   }
 
   /** Ends a check. `alike` is how many watchers in the same lane are being waited for, including this watcher. */

@@ -1,0 +1,31 @@
+// `live` holds a lock while it runs, and notes which channels' replies it is waiting on.
+import fs from 'node:fs';
+import { SECOND } from '../core/duration.js';
+import type { JsonObject } from '../core/values.js';
+import { isLocked } from '../system/file-locks.js';
+import { readCache } from './cache-file.js';
+import { saving, type Home } from './home.js';
+
+export const RENEW_NOTE_EVERY = 20 * SECOND;
+
+/** A frozen `live` still holds its lock, so its note counts only while the note is renewed. */
+function freshNote({ files }: Home): JsonObject | undefined {
+  const age = Date.now() - (fs.statSync(files.liveSources, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  return Math.abs(age) < 3 * RENEW_NOTE_EVERY && isLocked(files.liveLock)
+    ? readCache(files.liveSources)
+    : undefined;
+}
+
+export const isLiveRunning = (home: Home) => freshNote(home) !== undefined;
+
+/** The channels whose replies a sweep leaves to `live`. */
+export function heldByLive(home: Home): unknown[] {
+  const { replies } = freshNote(home) ?? {};
+  return Array.isArray(replies) ? replies : [];
+}
+
+export function noteLive({ files, world }: Home, replies: readonly string[]): void {
+  saving(files.liveSources, () =>
+    world.disk.replaceUnflushed(files.liveSources, JSON.stringify({ replies })),
+  );
+}

@@ -1,0 +1,78 @@
+import net from 'node:net';
+import { expect, test } from 'vitest';
+import { eventually, has, TestHome } from '../support/home.js';
+import { mailbox, startDovecot } from '../support/imap.js';
+import { hasNtfy, ntfyServer } from '../support/ntfy.js';
+import { listen, receiver } from '../support/servers.js';
+import { startLive } from './running.js';
+
+/** A way to a server whose open connections can be cut, or stalled without a close. */
+async function line(port) {
+  const pairs = [];
+  const server = net.createServer((near) => {
+    const far = net.connect(port, '127.0.0.1').on('error', () => {});
+    near.pipe(far).pipe(near);
+    pairs.push([near, far]);
+  });
+  return {
+    port: await listen(server),
+    cut: () => pairs.splice(0).forEach((pair) => pair.forEach((socket) => socket.destroy())),
+    stall: (chosen = () => true) =>
+      pairs.filter(chosen).forEach((pair) => pair.forEach((socket) => socket.unpipe())),
+  };
+}
+
+test.runIf(has('dovecot'))(
+  'a mail wakes live, also after a cut, and a stalled connection costs one cadence',
+  async () => {
+    const [box, hook] = [await mailbox(await startDovecot()), await receiver()];
+    const wire = await line(box.port);
+    const t = new TestHome(hook.config + box.config().replace(String(box.port), String(wire.port)));
+    const id = await t.add('mail_search', 'from:ann@roofer.example', '--max-events', '9', '--every', '1d');
+    const live = await startLive(t, 'mail.work is connected');
+    async function isTold(times) {
+      await box.receive({ from: 'ann@roofer.example' });
+      await eventually(() => expect(hook.told()).toEqual(Array(times).fill(`triggered ${id}`)));
+    }
+    await isTold(1);
+    wire.cut();
+    await live.logged('mail.work is connected', 2);
+    await isTold(2);
+
+    await t.ok('edit', id, '--every', '10s');
+    await eventually(() => expect(t.entry(id).next_check_at).toBeDefined());
+    wire.stall();
+    await isTold(3);
+  },
+);
+
+test.runIf(hasNtfy)(
+  'a tap wakes live, also after a cut, and a stalled connection costs one sweep',
+  async () => {
+    const phone = await ntfyServer();
+    const wire = await line(Number(new URL(phone.url).port));
+    const config = phone.config.replaceAll(phone.url, `http://127.0.0.1:${wire.port}`);
+    const t = new TestHome(config);
+    const live = await startLive(t, 'channels.phone is connected');
+    const next = () =>
+      eventually(async () => {
+        const news = await phone.news();
+        expect(news).toHaveLength(1);
+        return news[0];
+      });
+    async function snoozeCounts(before) {
+      await t.add('file_exists', '/');
+      const { actions } = await next();
+      await before?.();
+      await phone.write(actions.find(({ label }) => label === 'Snooze').body);
+      expect((await next()).message).toMatch(/^Snoozed until/);
+    }
+    await snoozeCounts();
+    await snoozeCounts(() => wire.cut());
+    await live.logged('channels.phone is connected', 2);
+
+    t.config(`${config}timeout = "2s"\n[sweep]\nevery = "3s"`);
+    await live.logged('channels.phone is connected', 3);
+    await snoozeCounts(() => wire.stall());
+  },
+);
