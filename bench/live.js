@@ -3,91 +3,231 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BUILDS, ENV, listen, makeHome, median, OTHER_BUILD, printRow } from './measure.js';
+import { ImapFlow } from 'imapflow';
+import { serve } from './mail.js';
+import {
+  BUILDS,
+  entries,
+  ENV,
+  iso,
+  listen,
+  makeHome,
+  median,
+  node,
+  printRow,
+  run,
+  SCRATCH,
+} from './measure.js';
+import { processorSeconds } from './waiting.js';
 
-const IDLE_SECONDS = 20;
-const TICKS_PER_SECOND = 100;
+const [{ main }] = BUILDS;
+const TIMES = 9;
+const IDLE_SECONDS = 120;
+const ROUNDS = 10_000;
 
-async function startWaiter({ main }, ...what) {
-  const home = makeHome('live', []);
-  const file = path.join(home, 'awaited');
-  const child = spawn(
-    process.execPath,
-    [main, 'add', what[0], file, ...what.slice(1), '--wait', '--home', home],
-    { env: ENV, stdio: ['ignore', 'pipe', 'ignore'] },
-  );
-  await sleep(700 + Math.random() * 100);
-  return { child, file };
+const row = (work, figure, target) => printRow(work, figure, '', '', '', target);
+const mibOf = (pid) =>
+  Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+
+async function webhook() {
+  const server = http.createServer((request, response) => request.resume().on('end', () => response.end()));
+  const config = `[channels.hook]\ntype = "webhook"\nurl = "http://127.0.0.1:${await listen(server)}/"\n`;
+  return { config, next: () => once(server, 'request') };
 }
 
-async function latency(build, ...what) {
-  const times = [];
-  for (let round = 0; round < 15; round++) {
-    const { child, file } = await startWaiter(build, ...what);
-    const start = performance.now();
-    fs.appendFileSync(file, 'ready\n');
-    const [output] = await once(child.stdout, 'data');
-    times.push(performance.now() - start);
-    assert.match(String(output), /^TRIGGERED\n/);
+async function whileLive(home, work) {
+  const child = spawn(process.execPath, [main, 'live', '--home', home], { env: ENV, stdio: 'ignore' });
+  try {
+    await sleep(3000);
+    return await work(child.pid);
+  } finally {
+    child.kill();
     await once(child, 'exit');
   }
-  return `${median(times).toFixed(0)} ms`;
 }
 
-/** The job notes the time as its last act. */
-async function jobLatency({ main }) {
-  const server = http.createServer();
-  const config = `[channels.hook]\ntype = "webhook"\nurl = "http://127.0.0.1:${await listen(server)}/"\n`;
-  // Between a job's start and its message, nothing else keeps us running.
-  server.ref();
-  const times = [];
-  for (let round = 0; round < 15; round++) {
-    const home = makeHome(`job-${round}`, [], config);
-    const job = ['sh', '-c', `sleep ${round % 2}; date +%s%3N`];
-    const arrival = once(server, 'request').then((pair) => [Date.now(), ...pair]);
-    spawn(process.execPath, [main, 'add', 'run', '--then', 'Look.', '--home', home, '--', ...job], {
-      env: ENV,
-      stdio: 'ignore',
-    });
-    const [at, request, response] = await arrival;
-    times.push(at - Number(JSON.parse(Buffer.concat(await request.toArray())).watchers[0].data.output));
-    response.end();
-    await sleep(100);
+/** `cause` makes the thing happen, and may return when it did. */
+function latency(home, arrival, cause) {
+  return whileLive(home, async () => {
+    const times = [];
+    for (let round = 0; round < TIMES; round++) {
+      const arrived = arrival().then(() => Date.now());
+      const start = Date.now();
+      const happenedAt = await cause(round);
+      times.push((await arrived) - (happenedAt ?? start));
+      await sleep(1500);
+    }
+    return `${median(times)} ms`;
+  });
+}
+
+async function localLatencies() {
+  const { config, next } = await webhook();
+  const file = (index) => path.join(SCRATCH, `awaited-${index}`);
+  const files = makeHome(
+    'live-files',
+    entries(TIMES, 'file_exists', (index) => ({ path: file(index) })),
+    config,
+  );
+  row(
+    "`live`: a new file to the webhook's request",
+    await latency(files, next, (round) => fs.writeFileSync(file(round), '')),
+    '200 ms',
+  );
+  const log = makeHome(
+    'live-log',
+    entries(1, 'log_line', () => ({ path: file(0), match: 'ready' }), { max_events: 99 }),
+    config,
+  );
+  row('`live`: a log line', await latency(log, next, () => fs.appendFileSync(file(0), 'ready\n')), '200 ms');
+  const start = Math.ceil(Date.now() / 1000) * 1000 + 5000;
+  const dates = makeHome(
+    'live-dates',
+    entries(TIMES, 'date_reached', (index) => ({ date: iso(start + 2000 * index) })),
+    config,
+  );
+  row("`live`: a date's moment", await latency(dates, next, (round) => start + 2000 * round), '1 s');
+}
+
+async function mailLatency() {
+  const { config, next } = await webhook();
+  const box = await serve(fs.mkdtempSync('/tmp/watchers-bench-mail-'));
+  const home = makeHome(
+    'live-mail',
+    entries(1, 'mail_search', () => ({ query: 'from:ann@roofer.example' }), { max_events: 99 }),
+    config + box.config,
+  );
+  const client = new ImapFlow({
+    host: '127.0.0.1',
+    port: box.port,
+    doSTARTTLS: false,
+    auth: { user: 'me@example.com', pass: 'secret' },
+    logger: false,
+  });
+  await client.connect();
+  const deliver = async (round) => {
+    await client.append(
+      'INBOX',
+      `From: ann@roofer.example\r\nSubject: Quote ${round}\r\nMessage-ID: <${round}@roofer.example>\r\n\r\nHello.\r\n`,
+    );
+    return Date.now();
+  };
+  row("`live`: a mail in Dovecot's inbox", await latency(home, next, deliver), '1 s');
+  client.close();
+  box.server.kill();
+}
+
+async function tapLatency() {
+  const probe = net.createServer();
+  const url = `http://127.0.0.1:${await listen(probe)}`;
+  probe.close();
+  const settings = { NTFY_LISTEN_HTTP: new URL(url).host, NTFY_VISITOR_REQUEST_LIMIT_BURST: '10000' };
+  const server = spawn(process.env.WATCHERS_TEST_NTFY ?? 'ntfy', ['serve'], {
+    env: { ...process.env, ...settings },
+    stdio: 'ignore',
+  });
+  await sleep(1000);
+  const config = `[channels.phone]\ntype = "ntfy"\nurl = "${url}/news"\nreplies = "${url}/taps"\n`;
+  const home = makeHome(
+    'live-taps',
+    entries(TIMES, 'file_exists', () => ({ path: '/' })),
+    config,
+  );
+  await run(node(main, 'sweep', '--home', home));
+  const messages = (await (await fetch(`${url}/news/json?poll=1`)).text()).trim().split('\n');
+  const stream = (await fetch(`${url}/news/json`)).body.getReader();
+  async function confirmed() {
+    while (!Buffer.from((await stream.read()).value).includes('Snoozed'));
   }
-  server.close();
-  const ofLength = (seconds) => median(times.filter((_time, round) => round % 2 === seconds));
-  return `${ofLength(1)} ms; ${ofLength(0)} ms if it ends at once`;
+  const tap = async (round) =>
+    void (await fetch(`${url}/taps`, { method: 'POST', body: JSON.parse(messages[round]).actions[1].body }));
+  row('`live`: a tap on ntfy, to its confirmation', await latency(home, confirmed, tap), '1 s');
+  await stream.cancel();
+  server.kill();
 }
 
-function processorSeconds(pid) {
-  const columns = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  return (Number(columns[11]) + Number(columns[12])) / TICKS_PER_SECOND;
+async function mixedHome() {
+  const port = await listen(http.createServer((_request, response) => response.end('Sold out')));
+  const file = (name) => path.join(SCRATCH, 'mixed', name);
+  fs.mkdirSync(file(''), { recursive: true });
+  fs.writeFileSync(file('app.log'), '');
+  const registry = [
+    ...entries(200, 'file_exists', (index) => ({ path: file(`${index}.pdf`) })),
+    ...entries(50, 'log_line', (index) => ({ path: file('app.log'), match: `order ${index} ` })),
+    ...entries(100, 'date_reached', () => ({ date: iso(Date.now() + 9 * 86_400_000) })),
+    ...entries(150, 'http', (index) => ({ url: `http://127.0.0.1:${port}/${index}`, text: 'In stock' })),
+  ].map((entry, index) => ({ ...entry, id: `w-${index}` }));
+  return makeHome('live-mixed', registry, (await webhook()).config);
 }
 
-async function idleShare(build) {
-  const { child } = await startWaiter(build, 'file_exists');
-  const before = processorSeconds(child.pid);
-  await sleep(IDLE_SECONDS * 1000);
-  const share = (processorSeconds(child.pid) - before) / IDLE_SECONDS;
-  assert.equal(child.exitCode, null);
-  child.kill();
-  await once(child, 'exit');
-  return `${(share * 100).toFixed(2)}% of a core`;
+async function idleCost() {
+  await whileLive(await mixedHome(), async (pid) => {
+    await sleep(15_000);
+    const before = processorSeconds(pid);
+    await sleep(IDLE_SECONDS * 1000);
+    const share = (100 * (processorSeconds(pid) - before)) / IDLE_SECONDS;
+    row(
+      '`live` with 500 mixed watchers, and nothing happening',
+      `${share.toFixed(2)}% of a core, ${mibOf(pid).toFixed(0)} MiB`,
+      '1%; 150 MiB',
+    );
+  });
 }
 
-export async function job() {
-  printRow("A job's exit to the webhook's request", await jobLatency(BUILDS[0]), '', '', '', '300 ms');
+/** Each `paused` record that has already ended makes `live` take the sweep's lock for a round. */
+export async function liveRounds() {
+  const home = await mixedHome();
+  const checkpoint = path.join(home, 'state/checkpoint.json');
+  await whileLive(home, async (pid) => {
+    await sleep(15_000);
+    const before = mibOf(pid);
+    for (let round = 0; round < ROUNDS; round++) {
+      const last = fs.statSync(checkpoint, { throwIfNoEntry: false })?.mtimeMs;
+      const record = { v: 3, at: iso(Date.now()), type: 'paused', until: iso(0), seq: Date.now() };
+      fs.appendFileSync(path.join(home, 'state/journal.jsonl'), `${JSON.stringify(record)}\n`);
+      while (fs.statSync(checkpoint, { throwIfNoEntry: false })?.mtimeMs === last) await sleep(2);
+    }
+    await sleep(30_000);
+    row(
+      'The same after 10,000 rounds',
+      `${mibOf(pid).toFixed(0)} MiB, from ${before.toFixed(0)}`,
+      'a fifth more',
+    );
+  });
 }
 
-export async function waiting() {
-  for (const [work, measure, target] of [
-    ["New file to `wait`'s output", (build) => latency(build, 'file_exists'), '100 ms'],
-    ["New log line to `wait`'s output", (build) => latency(build, 'log_line', '--match', 'ready'), '100 ms'],
-    [`An idle waiter, over ${IDLE_SECONDS} s`, idleShare, '1%'],
-  ]) {
-    for (const [index, build] of BUILDS.entries())
-      printRow(index === 0 ? work : OTHER_BUILD, await measure(build), '', '', '', target);
-  }
+async function besideJob(count) {
+  const home = makeHome(
+    'live-job',
+    entries(count, 'file_exists', (index) => ({ path: `/none/${index}` })),
+  );
+  const { stdout } = await run(
+    node(main, 'add', 'run', '--then', 'Look.', '--home', home, '--json', '--', 'sleep', '30'),
+  );
+  await sleep(3000);
+  const isBeside = (pid) =>
+    /^\d+$/.test(pid) &&
+    fs.existsSync(`/proc/${pid}`) &&
+    fs.readFileSync(`/proc/${pid}/cmdline`).includes(home);
+  const pids = fs.readdirSync('/proc').filter(isBeside);
+  assert.equal(pids.length, 2);
+  const total = pids.reduce((sum, pid) => sum + mibOf(pid), 0);
+  await run(node(main, 'cancel', JSON.parse(stdout).id, '--home', home));
+  await sleep(1000);
+  return `${total.toFixed(0)} MiB`;
+}
+
+export async function live() {
+  await localLatencies();
+  await mailLatency();
+  await tapLatency();
+  await idleCost();
+  row(
+    'The two processes beside a job, with 500 and 5,000 watchers',
+    `${await besideJob(500)}; ${await besideJob(5000)}`,
+    'the same',
+  );
 }

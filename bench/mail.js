@@ -45,7 +45,7 @@ function isListening(port) {
 }
 
 /** Starts Dovecot behind a proxy that adds network latency and counts logins. */
-async function serve(directory, settings = '') {
+export async function serve(directory, settings = '') {
   const probe = net.createServer();
   const direct = await listen(probe);
   probe.close();

@@ -1,7 +1,8 @@
 // npm run bench [-- [--against MAIN.cjs] [--pages FOLDER] [--prices FILE] NAME...]. Needs Linux, and Debian's time, urlwatch, chromium-headless-shell and dovecot-imapd.
 import os from 'node:os';
 import { applying } from './apply.js';
-import { job, waiting } from './live.js';
+import { job, waiting } from './waiting.js';
+import { live, liveRounds } from './live.js';
 import { feed, prices, rendering } from './kinds.js';
 import { files, idle, journal } from './local.js';
 import { mail, mailFolders } from './mail.js';
@@ -25,6 +26,8 @@ const benchmarks = {
   waiting,
   job,
   apply: applying,
+  live,
+  rounds: liveRounds,
 };
 const chosen = NAMED.length > 0 ? NAMED : Object.keys(benchmarks);
 if (!chosen.every((name) => name in benchmarks))

@@ -109,9 +109,6 @@ async function run(stage, block) {
   const { language, file, body } = block;
   if (!file) return LANGUAGES[language](stage, block);
   stage.t.write(file, language === 'toml' ? stage.localise(body) : body, 0o700);
-  if (file.endsWith('.service')) await runScheduled(stage, /ExecStart=(.*)/.exec(body)[1].split(' '));
-  if (file.endsWith('.plist'))
-    await runScheduled(stage, /<array>.*<\/array>/s.exec(body)[0].match(/(?<=<string>)[^<]+/g));
 }
 
 async function expectEachToFireOnce(stage, kind) {
