@@ -11,6 +11,7 @@ import type {
   LoopReport,
   Notified,
   Reading,
+  Reminded,
   Snoozed,
   StatusReport,
   Stored,
@@ -27,6 +28,7 @@ import type {
   NewLoop,
   NewWatcher,
   Notification,
+  ReminderOptions,
   Renewal,
   TypedWatcher,
 } from './core/requests.js';
@@ -52,6 +54,7 @@ import { ignore } from './operations/watchers/ignore.js';
 import { list, show } from './operations/watchers/list.js';
 import { logs } from './operations/watchers/logs.js';
 import { renew, renewExpiring } from './operations/watchers/renew.js';
+import { remind } from './operations/watchers/remind.js';
 import { openHome } from './store/home.js';
 import { forProject } from './store/project.js';
 import { realWorld } from './system/world.js';
@@ -89,6 +92,8 @@ export interface Watchers {
   add<Kind extends string, Config extends object = JsonObject>(
     watcher: TypedWatcher<Kind, Config>,
   ): Promise<Stored>;
+  /** Makes a reminder, as `remind` does. */
+  remind(when: string, text: string, options?: ReminderOptions): Promise<Reminded>;
   /** Starts a command, as `add run` and `add stream` do. */
   addJob(job: NewJob): Promise<Stored>;
   list(filter?: { all?: boolean; loop?: string; words?: string }): Promise<Entry[]>;
@@ -146,6 +151,7 @@ export function openWatchers({
   const home = () => forProject(openHome(world, directory), project);
   return {
     add: async (watcher) => add(home(), watcher as NewWatcher),
+    remind: async (when, text, options) => remind(home(), when, text, options),
     addJob: async (job) => addJob(home(), job, { needsAllowlist: false }),
     list: async (filter) => list(home(), filter).map(({ entry }) => entry),
     show: async (id) => show(home(), id).entry,

@@ -1,5 +1,6 @@
 import { Problem } from '../core/errors.js';
 import type { Fields, Values } from '../core/fields.js';
+import type { Instant } from '../core/time.js';
 import type { Action, RenderedMessage } from '../messages/rendered.js';
 import type { JsonObject } from '../core/values.js';
 import type { Home } from '../store/home.js';
@@ -32,8 +33,18 @@ export interface Reply {
   from?: string;
 }
 
+/** A message that somebody typed, and that answers none of ours. */
+export interface Typed {
+  id: string;
+  text: string;
+  at: Instant;
+  /** Text that is no command gets a hint. On a topic that other programs may also post to, it gets none. */
+  wantsHint?: boolean;
+}
+
 export interface Collected {
   replies: Reply[];
+  typed?: Typed[];
   /** Where the next collection should continue. */
   cursor: unknown;
   /** Why the collection is incomplete, if only some replies could be read. */
@@ -45,6 +56,8 @@ export interface Collecting {
   table: string;
   /** The cursor that the last collection returned, or undefined for the first collection. */
   cursor: unknown;
+  /** The replies will not be acted on, so the server must not be told that they have been read. */
+  isPeek?: boolean;
   /** Whether we made this code. */
   isOurs(code: string): boolean;
   /** Milliseconds until `signal` aborts. If it aborts, everything that was read is lost. */
@@ -56,6 +69,8 @@ export interface Holding {
   home: Home;
   table: string;
   signal: AbortSignal;
+  /** Gives the cursor that the last collection returned. */
+  cursor(): unknown;
   /** Is called once the connection stands, and whenever there may be a new reply. */
   onNews(): void;
 }

@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '../core/duration.js';
 import { messageOf, Problem } from '../core/errors.js';
 import type { Secret } from '../core/fields.js';
-import { isObject, type JsonObject } from '../core/values.js';
+import { parsed, type JsonObject } from '../core/values.js';
 import type { Home } from '../store/home.js';
 import { type HttpRequest, type HttpResponse, isSuccess, parseWebUrl, retryAfter } from '../system/http.js';
 import { NetworkFailure } from '../system/network-failure.js';
@@ -27,15 +27,6 @@ export async function secretUrl({ secrets }: Home, secret: Secret, setting: stri
     if (part.length >= 8) secrets.hide(part);
   }
   return url;
-}
-
-export function parsed(text: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
 }
 
 /**

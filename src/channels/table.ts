@@ -5,7 +5,7 @@ import { email } from './email/email.js';
 import { ntfy } from './ntfy/ntfy.js';
 import { slack } from './slack.js';
 import { stdout } from './stdout.js';
-import { telegram } from './telegram.js';
+import { telegram } from './telegram/telegram.js';
 import { webhook } from './webhook.js';
 
 export const channels: Record<string, Channel> = {

@@ -1,9 +1,37 @@
 import { Command, CommanderError } from 'commander';
+import { commandText } from '../core/command-line.js';
+import { UserError } from '../core/errors.js';
 import { plain } from '../core/text.js';
+import { own } from '../core/values.js';
+import { masked } from '../secrets/inline.js';
 import { packageVersion } from '../system/paths.js';
 import { defineSweep } from './commands/sweep.js';
 import { Cli, examples, withHome } from './define.js';
 import type { Surroundings } from './terminal.js';
+
+/** The commands that people expect from other tools, and what each is called here. */
+const OTHER_NAMES: Record<string, string> = {
+  ls: 'list',
+  rm: 'cancel',
+  remove: 'cancel',
+  delete: 'cancel',
+  del: 'cancel',
+  stop: 'cancel',
+  done: 'ack',
+  dismiss: 'ack',
+  undo: 'ack --undo',
+  new: 'add',
+  create: 'add',
+  watch: 'add',
+  extend: 'renew',
+  info: 'show',
+  update: 'edit',
+  reminder: 'remind',
+  daemon: 'live',
+  start: 'live',
+  install: 'cron install',
+  configure: 'setup',
+};
 
 export async function runProgram(args: string[], surroundings: Surroundings): Promise<number> {
   const { world } = surroundings;
@@ -23,6 +51,8 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
     .addHelpText(
       'after',
       `${examples(
+        'setup',
+        'remind "friday 9am" "Call the dentist"',
         'add reply claim 4471 --by friday --otherwise "Ring them."',
         'add https://shop.example/toaster',
         'add file_exists ~/Downloads/contract.pdf --escalate "Sign it." --expires 2w',
@@ -42,6 +72,11 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
     for (const define of Object.values(commands)) define(cli);
   }
   program.helpCommand('help [command]', 'the flags and examples of a command');
+  const meant = own(OTHER_NAMES, args[0] ?? '');
+  if (meant)
+    throw new UserError(
+      `${args[0]} is not a command. Use: ${masked(commandText(['watchers', ...meant.split(' '), ...args.slice(1)]))}`,
+    );
   try {
     await program.parseAsync(args, { from: 'user' });
     return cli.exitCode;

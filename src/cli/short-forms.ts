@@ -139,6 +139,14 @@ export function readOperands([first = '', ...rest]: string[]): Asked {
   }
 
   const kind = own(kinds, first);
+  if (/^remind(er)?$/.test(first))
+    throw new UserError(
+      `A reminder has a command of its own: ${rest.length > 1 ? commandText(['watchers', 'remind', ...rest]) : 'watchers remind WHEN TEXT'}`,
+    );
+  if (/^[^\s@:/]+@[\w.-]+$/.test(first))
+    throw new UserError(
+      `For the answer to a mail that you sent them: ${commandText(['watchers', 'add', 'reply', first])}\nFor any mail from them: ${commandText(['watchers', 'add', 'mail_search', `from:${first}`])} --then TEXT`,
+    );
   const likely = kind ? undefined : kindOfTarget(first);
   if (likely)
     throw new UserError(

@@ -35,6 +35,10 @@ export interface Loop {
   /** When the loop's due date or lead days were last set. */
   dated_at?: string;
   last_completed_at?: string;
+  /** The loop only reminds: each date gets one notice at its time, and is then over. */
+  reminder?: boolean;
+  /** The loop was made by a message or a mail, whose words may be a stranger's. The value names that message. */
+  from_phone?: string;
   notes: Note[];
 }
 

@@ -30,6 +30,8 @@ export interface OverdueLoop {
   owner: string | null;
   due: string;
   project?: string;
+  /** The loop was made by `remind`, and needs no completing. */
+  reminder?: true;
 }
 
 /** The event types that a person should deal with. Such events stay in the inbox until they are acknowledged. */
@@ -130,6 +132,8 @@ export interface WatcherEvent {
   /** Milliseconds between the event's reminders. */
   nag?: number;
   urgent?: true;
+  /** The title came from a phone or a mail, so no program that acts on messages may get it. */
+  fromPhone?: true;
   /** `renew` can renew the event's watcher without further arguments. */
   renewable?: true;
   /** The event is a trigger for a change, which `ignore` can learn from. */

@@ -3,7 +3,7 @@ import { DAY } from './duration.js';
 import { UserError } from './errors.js';
 import type { Loop } from './loop.js';
 import { quoted } from './text.js';
-import { type Instant, parseTime, timeIfValid } from './time.js';
+import { parseTime, stamp, timeIfValid, type Instant } from './time.js';
 import { atMinuteOfDay, plusCalendar } from './zone.js';
 
 type Step = { days: number; months?: 0 } | { months: number; days?: 0 };
@@ -74,14 +74,17 @@ export interface LoopNotice {
  * add nothing. There are several when the lead days of two dates fall together.
  */
 export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotice[] {
-  const leads = loop.lead_days ?? [];
-  const reach = (Math.max(-2, ...leads) + 2) * DAY;
-  // Advance notices that were already past when the user set the date are not sent.
+  // Every date gets a notice on its own day. A reminder's one notice is at its very time.
+  const leads = loop.reminder ? [] : [...new Set([...(loop.lead_days ?? []), 0])].sort((a, b) => a - b);
+  const reach = (Math.max(0, ...leads) + 2) * DAY;
   const since = timeIfValid(loop.dated_at ?? loop.created_at) ?? 0;
   let latest: LoopNotice[] = [];
   for (const due of occurrences(loop, zone)) {
     if (due - reach > now) break;
-    const ahead = leads.map((lead) => ({ at: leadTime(due, lead, zone), due, lead }));
+    const all = leads.map((lead) => ({ at: leadTime(due, lead, zone), due, lead }));
+    // If leads had begun when the user set the date, the shortest of them gives its notice at once.
+    const begun = due === timeIfValid(loop.due) ? all.find(({ at }) => at < since) : undefined;
+    const ahead = begun ? [...all, { ...begun, at: since }] : all;
     for (const notice of [
       ...ahead.filter(({ at }) => at >= since && at < due),
       { at: due, due, lead: undefined },
@@ -90,4 +93,13 @@ export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotic
         latest = [...latest.filter(({ at }) => at === notice.at), notice];
   }
   return latest;
+}
+
+/** Moves a reminder past the dates that have come, since nobody has to complete those. Any other loop stays as it is. */
+export function asItStands(loop: Loop, zone: string, now: Instant): Loop {
+  if (!loop.reminder || loop.status !== 'open' || (timeIfValid(loop.due) ?? Infinity) > now) return loop;
+  for (const date of occurrences(loop, loop.due_zone ?? zone))
+    if (date > now)
+      return { ...loop, due: stamp(date), repeat_from: loop.repeat_from ?? loop.due ?? undefined };
+  return { ...loop, status: 'completed' };
 }

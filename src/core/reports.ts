@@ -149,6 +149,8 @@ export interface TodayItem {
   /** The item is an event whose watcher `renew` can renew without further arguments. */
   renewable?: boolean;
   /** The item is a maybe whose id `confirm` would accept. */
+  /** The title came from a phone or a mail, and may be a stranger's words. */
+  from_phone?: true;
   confirmable?: boolean;
 }
 
@@ -161,6 +163,16 @@ export interface Today {
   /** The active watchers that have seen minor changes, which are never told. */
   minor_changes: { watcher: string; title: string; count: number }[];
   upcoming: TodayItem[];
+}
+
+export interface Reminded {
+  /** The id of the watcher, or of the loop. */
+  id: string;
+  text: string;
+  /** When the first reminder comes. */
+  at: string;
+  repeat: string | null;
+  warnings: string[];
 }
 
 export interface Notified {

@@ -89,3 +89,5 @@ export interface Notification {
   /** Send it even in quiet hours or a pause. */
   urgent?: boolean;
 }
+
+export type ReminderOptions = Pick<NewWatcher, 'timezone' | 'nag' | 'urgent' | 'notify'>;

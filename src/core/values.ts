@@ -42,3 +42,19 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   }
   return groups;
 }
+
+/** Keeps the candidates that pass the test, or all the candidates if none passes. */
+export function preferring<T>(candidates: T[], passes: (each: T) => boolean): T[] {
+  const passed = candidates.filter(passes);
+  return passed.length > 0 ? passed : candidates;
+}
+
+/** Reads a JSON object. Any other text gives an empty object. */
+export function parsed(text: string): JsonObject {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isObject(value) ? value : {};
+  } catch {
+    return {};
+  }
+}

@@ -19,6 +19,10 @@ export interface Entry extends StoredOptions {
   last_near_miss?: string | null;
   last_checked_at?: string | null;
   armed_at?: string | null;
+  /** The watcher was made by a message or a mail, whose words may be a stranger's. The value names that message. */
+  from_phone?: string;
+  /** The follow-up folder whose time the watcher has. */
+  follow_up_folder?: string;
 }
 
 /** The version of what is stored: of each line of the journal, the checkpoint, and each entry's `_state`. */

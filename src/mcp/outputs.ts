@@ -110,6 +110,7 @@ export const outputs = {
   confirmed: object({ entry, maybe: { type: 'object' }, watching: flag() }),
   changes: object({ changes: { type: 'array' } }, { cut }),
   notified: object({ id: text(), waiting: { type: 'array' } }),
+  reminded: object({ id: text(), at: text(), repeat: orNull(text()) }),
   snoozed: object({ snoozed: listOf(text()), until: text() }),
   today: object(
     { needs_you: listOf(todayItem), upcoming: listOf(todayItem), older_events: integer() },

@@ -13,6 +13,7 @@ import { edit } from '../operations/watchers/edit.js';
 import { list, show, type Listed } from '../operations/watchers/list.js';
 import { logs } from '../operations/watchers/logs.js';
 import { renew, renewExpiring } from '../operations/watchers/renew.js';
+import { remind } from '../operations/watchers/remind.js';
 import type { Home } from '../store/home.js';
 import { fitted, fittedLogs, limited } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
@@ -111,6 +112,17 @@ export const watcherTools = {
       const waited = await waitFor(home, [stored.entry.id], { timeout, keep }, call);
       return { ...stored, entry: show(home, stored.entry.id).entry, ...waited };
     },
+  }),
+  remind: defineTool({
+    description: 'Remind the human at a time, once or again and again.',
+    fields: {
+      when: required(field.text('Such as "friday 9am" or "every monday"; a bare day means 09:00')),
+      text: required(field.text('What to remind of')),
+      timezone,
+    },
+    output: outputs.reminded,
+    effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+    run: (home, input) => remind(home, input.when, input.text, { timezone: input.timezone }),
   }),
   kinds: defineTool({
     description: 'The config keys of a kind, for add and edit. With no kind, a line on each.',

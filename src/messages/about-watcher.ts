@@ -23,7 +23,11 @@ export function aboutWatcher(
   { headline, next, first = [], last = outlookLines(event) }: Parts,
 ): Content {
   const { type, subject, advice = [] } = event;
-  const opening = [next ? `${headline}: ${plain(next)}` : headline, ...unlessLines(event), ...first];
+  const opening = [
+    next && next !== watcher.title ? `${headline}: ${plain(next)}` : headline,
+    ...unlessLines(event),
+    ...first,
+  ];
   const seen = indented(watcher.excerpt ? `${watcher.seen}\n“${watcher.excerpt}”` : watcher.seen);
   const { url } = watcher;
   return {

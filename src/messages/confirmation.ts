@@ -1,5 +1,6 @@
 // This file words the confirmations of a tap or a reply. Each confirmation is a subject, and any further lines.
 
+import type { Loop } from '../core/loop.js';
 import type { WatcherEvent } from '../core/message.js';
 import { hasEnded } from '../core/phase.js';
 import { cut } from '../core/text.js';
@@ -9,6 +10,8 @@ import { formatLocal } from '../core/zone.js';
 import { titleOf } from './rendered.js';
 
 export type Wording = [subject: string, ...lines: string[]];
+
+const NOT_DONE = { renew: 'renewed', confirm: 'confirmed', ignore: 'ignored', complete: 'completed' };
 
 export const TEST_RECEIVED: Wording = ['Received: your answer to the test message reached watchers.'];
 
@@ -20,7 +23,7 @@ export function confirmationsFor(event: WatcherEvent, total: number, zone: strin
   return {
     notUnderstood: (): Wording => [
       `Not understood: ${titles}`,
-      'Reply with one of these as the first line: done, snooze, snooze 3d, renew, yes to a maybe, or ignore to a change.',
+      'Reply with one of these as the first line: done, snooze, snooze 3d, renew, yes to a maybe, ignore to a change, or complete to a loop.',
     ],
     snoozed: (until: Instant): Wording => [`Snoozed until ${formatLocal(until, zone)}: ${titles}`],
     renewed: (entry: Entry, firesAgain: boolean): Wording => [
@@ -42,8 +45,17 @@ export function confirmationsFor(event: WatcherEvent, total: number, zone: strin
       ...(learnt.length > 10 ? [`- and ${learnt.length - 10} more lines`] : []),
       hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,
     ],
-    refused: (action: 'renew' | 'confirm' | 'ignore', why: string): Wording => [
-      `Not ${{ renew: 'renewed', confirm: 'confirmed', ignore: 'ignored' }[action]}: ${title}`,
+    cleared: (): Wording => [`Done: ${titles}`],
+    stillOpen: (): Wording => [
+      `Still open: ${title}`,
+      'The notice is cleared. When the thing itself is done, reply: complete',
+    ],
+    completed: ({ status, due }: Loop): Wording => [
+      `Completed: ${title}`,
+      ...(status === 'open' && due ? [`The next is due ${formatLocal(Date.parse(due), zone)}.`] : []),
+    ],
+    refused: (action: keyof typeof NOT_DONE, why: string): Wording => [
+      `Not ${NOT_DONE[action]}: ${title}`,
       why,
     ],
   };

@@ -55,9 +55,10 @@ function howToAct(events: Events): string | undefined {
 }
 
 function actionsFor(events: Events): Action[] {
-  const [{ type, confirmable, ignorable }] = events;
+  const [{ type, confirmable, ignorable, loop }] = events;
   if (!isNewsType(type) && type !== 'reminder') return [];
   if (confirmable) return ['confirm', 'done', 'snooze'];
+  if (loop && !loop.reminder) return ['complete', 'done', 'snooze'];
   if (ignorable) return ['done', 'ignore', 'renew'];
   return ['done', 'snooze', ...(events.some(({ renewable }) => renewable) ? (['renew'] as const) : [])];
 }

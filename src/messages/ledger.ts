@@ -32,6 +32,13 @@ export function loopWording(
   now: Instant,
 ): Pick<WatcherEvent, 'subject' | 'advice'> {
   const { id, title, owner, repeat_every: repeats } = loop;
+  if (loop.reminder) {
+    const stop = commandText(['watchers', 'ledger', 'update', id, '--status', 'cancelled']);
+    const again = repeats
+      ? [`It repeats ${oneLine(repeats).replace(/^\d/, 'every $&')}. To stop it: ${stop}${home}`]
+      : [];
+    return { subject: title, advice: [`A reminder for ${formatLocal(due, zone)}.`, ...again] };
+  }
   const oldest = timeIfValid(loop.due) ?? due;
   const oldestDay = localDay(oldest, zone).date;
   const complete = [

@@ -5,8 +5,8 @@ import { cut, oneLine } from '../core/text.js';
 
 const BRIEF_LENGTH = 2000;
 
-export function eventHeading({ id, type, loop, watchers: [watcher] }: WatcherEvent) {
-  return { id, type, title: cut(oneLine(loop?.title ?? watcher?.title ?? ''), 200) };
+export function eventHeading({ id, type, loop, watchers: [watcher], fromPhone }: WatcherEvent) {
+  return { id, type, title: fromPhone ? '' : cut(oneLine(loop?.title ?? watcher?.title ?? ''), 200) };
 }
 
 export const eventLine = (event: WatcherEvent) => Object.values(eventHeading(event)).join(' ').trimEnd();

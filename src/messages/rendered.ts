@@ -4,7 +4,7 @@ import { cut, oneLine } from '../core/text.js';
 export type Fits = (text: string) => boolean;
 
 /** What a person can do to a message without a terminal. */
-export type Action = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore';
+export type Action = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore' | 'complete';
 
 /** A message, and the way to shorten its text for a channel with a limit. */
 export interface RenderedMessage {

@@ -46,6 +46,8 @@ export class Secrets {
     private readonly declared: readonly Secret[],
     private readonly home: string,
     private readonly env: Environment,
+    /** Gives the secrets that the config does not name, such as the tokens of `login`. */
+    private readonly others: () => string[] = () => [],
   ) {}
 
   /** The files that hold secrets. */
@@ -129,6 +131,7 @@ export class Secrets {
    */
   #hideStatic(): void {
     this.#hasHiddenStatic = true;
+    for (const value of this.others()) this.hide(value);
     for (const secret of this.declared) {
       try {
         if (typeof secret === 'string' || !('command' in secret)) this.hide(this.#readStatic(secret));

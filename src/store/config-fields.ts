@@ -1,4 +1,28 @@
-import { field, type Fields, required } from '../core/fields.js';
+import { field, objectSchema, required, type Field, type Fields, type Secret } from '../core/fields.js';
+
+export interface OAuthClient {
+  provider?: 'microsoft' | 'google';
+  issuer?: string;
+  client_id: string;
+  client_secret?: Secret;
+  tenant?: string;
+  scope?: string;
+}
+
+const oauth: Field<OAuthClient> = {
+  form: 'text',
+  schema: {
+    description: 'The app with which `watchers login` signs in, instead of a password',
+    ...objectSchema({
+      provider: field.choice('Whose sign-in it is', ['microsoft', 'google']),
+      issuer: field.text('Or the address of another OAuth server', { pattern: '^https?://[^\\s/]+\\S*$' }),
+      client_id: required(field.text("The app's id")),
+      client_secret: field.secret("The app's secret, which Google asks for"),
+      tenant: field.text('For Microsoft; default: common', { pattern: '^[\\w.-]+$' }),
+      scope: field.text("What to ask for; default: the provider's mail scopes"),
+    }),
+  },
+};
 
 export const serverFields = {
   host: required(field.text('The server')),
@@ -6,6 +30,7 @@ export const serverFields = {
   security: field.choice('Never downgraded', ['tls', 'starttls', 'none']),
   password: field.secret('The password, or an app password'),
   oauth_token: field.secret('An access token for XOAUTH2, instead of a password'),
+  oauth,
   ca_file: field.path('The certificate of a private authority to trust'),
 };
 
@@ -29,7 +54,7 @@ export const sectionFields = {
     user: required(field.text('The login name')),
     aliases: field.names("The account's other addresses"),
     authserv_id: field.text("The name that the account's server puts in Authentication-Results"),
-    follow_up: field.text('A folder: each mail of your own in it becomes a watcher for its answer'),
+    follow_up: field.text('A folder: each thread in it becomes a watcher for its answer, or a reminder'),
     follow_up_after: field.duration('When such an answer is late; default 3d'),
   },
   digest: {

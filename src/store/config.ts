@@ -55,7 +55,7 @@ export interface Settings {
 }
 
 const DEFAULT_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
-const SECRET_KEY = /^(password|oauth_token|token|secret|url|heartbeat_url)$/;
+const SECRET_KEY = /^(password|oauth_token|token|(client_)?secret|url|heartbeat_url)$/;
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const SERVICE_CHANNELS = ['slack', 'discord'];
 
@@ -130,11 +130,12 @@ class Reader {
         `${name} must be a table with a name of its own, such as [${name.split('.')[0]}.main].`,
       );
     if (this.#problemsOf(schema, fields, table, `${name}.`).size > 0) return null;
-    if ('password' in table && 'oauth_token' in table)
-      return this.refuse(`${name} has both password and oauth_token. Keep one.`);
-    if ('user' in table !== ('password' in table || 'oauth_token' in table)) {
-      return this.refuse(`${name} needs user together with password or oauth_token.`);
-    }
+    const logins = ['password', 'oauth_token', 'oauth'].filter((key) => key in table);
+    if (logins.length > 1) return this.refuse(`${name} has both ${logins[0]} and ${logins[1]}. Keep one.`);
+    if ('user' in table !== logins.length > 0)
+      return this.refuse(`${name} needs user together with password, oauth or oauth_token.`);
+    if (isObject(table.oauth) && 'provider' in table.oauth === 'issuer' in table.oauth)
+      return this.refuse(`${name}.oauth needs either provider or issuer.`);
     return table as T;
   }
 
@@ -187,12 +188,12 @@ function named<T>(tables: unknown, read: (name: string, table: unknown) => T): M
  * Reads the config. A mistake in the file never throws: a sweep goes on with all that is valid, and reports
  * `problems`.
  */
-export function loadSettings(file: string): Settings {
+export function loadSettings(file: string, proposed?: string): Settings {
   const reader = new Reader();
   let raw: JsonObject | undefined;
   let text = '';
   try {
-    text = readText(file, MAX_SETTINGS_BYTES) ?? '';
+    text = proposed ?? readText(file, MAX_SETTINGS_BYTES) ?? '';
     raw = parseToml(text, file);
   } catch (error) {
     reader.refuse(messageOf(error));

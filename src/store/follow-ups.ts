@@ -40,6 +40,11 @@ export function noteReceipt(followUps: FollowUps, event: WatcherEvent, at: Insta
   if (followUp?.latest === event.id) followUp.heardAt ??= at;
 }
 
+/** An event that nags does so again once its acknowledgement is taken back. */
+export function noteReopened(followUps: FollowUps, event: WatcherEvent, at: Instant): void {
+  if (event.nag) followUps.set(event.id, { event, nags: 0, heardAt: at, latest: event.id });
+}
+
 /** Records a snooze. An event that had already left the summary gets no further nags. */
 export function noteSnooze(followUps: FollowUps, event: WatcherEvent, until: Instant): void {
   const known = followUps.get(event.id) ?? {

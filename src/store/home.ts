@@ -6,8 +6,9 @@ import { Secrets } from '../secrets/secrets.js';
 import type { Environment } from '../system/environment.js';
 import { absolutePath, expandTilde, userDirectory } from '../system/paths.js';
 import type { World } from '../system/world.js';
-import type { Settings } from './config.js';
+import { loadSettings, type Settings } from './config.js';
 import { settingsWithLastGood } from './last-good-config.js';
+import { savedTokens } from './tokens.js';
 
 function filesOf(directory: string) {
   const state = (name: string) => path.join(directory, 'state', name);
@@ -15,6 +16,7 @@ function filesOf(directory: string) {
     config: path.join(directory, 'config.toml'),
     lastGoodConfig: path.join(directory, 'config.last-good.toml'),
     allowlist: path.join(directory, 'allowlist'),
+    secrets: path.join(directory, 'secrets'),
     state: state(''),
     registry: state('watchers.json'),
     lastGoodRegistry: state('watchers.last-good.json'),
@@ -91,19 +93,23 @@ function refuseRootInOthersHome(...files: string[]): void {
   }
 }
 
-export function openHome(world: World, chosen?: string): Home {
+/** With `proposed`, that text stands for the config, so that it can be tried before it is saved. */
+export function openHome(world: World, chosen?: string, proposed?: string): Home {
   const directory = locate(world, chosen);
   const files = filesOf(directory);
   if (fs.statSync(directory, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new UserError(`The home ${directory} is not a directory. Give another with --home.`);
   }
   refuseRootInOthersHome(fs.existsSync(directory) ? directory : path.dirname(directory), files.state);
-  const settings = settingsWithLastGood(files.config, files.lastGoodConfig);
+  const settings =
+    proposed !== undefined
+      ? loadSettings(files.config, proposed)
+      : settingsWithLastGood(files.config, files.lastGoodConfig);
   const programPath = settings.path
     .map((each) => expandTilde(each, world.env))
     .filter((each) => each.startsWith('/'));
   const env = { ...world.env, PATH: programPath.join(':') };
-  const secrets = new Secrets(settings.secrets, directory, env);
+  const secrets = new Secrets(settings.secrets, directory, env, () => savedTokens(files.secrets));
   return {
     directory,
     files,

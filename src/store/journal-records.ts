@@ -78,6 +78,8 @@ export type RecordBody = { used?: string } & (
   | ({ type: 'withdrawn' } & Destination)
   /** A snooze carries its whole event, which may have left the summary long ago. */
   | { type: 'snoozed'; event: WatcherEvent; until: string }
+  /** An acknowledgement was taken back, so the event is in the inbox again. */
+  | { type: 'reopened'; event: WatcherEvent }
   | { type: 'paused'; until: string }
   /** That day's digest had nothing to say. */
   | { type: 'digested'; day: string }

@@ -59,6 +59,7 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
   reported: (record) => isTexts(record.troubles),
   mended: (record) => isTexts(record.troubles),
   snoozed: (record) => isEvent(record.event) && isTime(record.until),
+  reopened: (record) => isEvent(record.event),
   paused: (record) => isTime(record.until),
   digested: (record) => isText(record.day),
   keyed: (record) => isText(record.key),

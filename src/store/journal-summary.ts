@@ -3,7 +3,14 @@ import { MAX_PAUSE_DAYS } from '../core/limits.js';
 import { firstOf, type OpenProblem, type WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
 import { noteCodedAttempt, type Answerable } from './answerable.js';
-import { isOutdatedBy, noteEvent, noteReceipt, noteSnooze, type FollowUps } from './follow-ups.js';
+import {
+  isOutdatedBy,
+  noteEvent,
+  noteReceipt,
+  noteReopened,
+  noteSnooze,
+  type FollowUps,
+} from './follow-ups.js';
 import {
   destinationName,
   isNotice,
@@ -145,6 +152,9 @@ export class JournalSummary {
       case 'snoozed':
         this.#dropReminder(record.event.id);
         noteSnooze(this.followUps, record.event, Date.parse(record.until));
+        break;
+      case 'reopened':
+        noteReopened(this.followUps, record.event, Date.parse(record.at));
         break;
       case 'paused':
         this.pausedUntil = Math.min(Date.parse(record.until), Date.parse(record.at) + MAX_PAUSE_DAYS * DAY);
@@ -341,7 +351,7 @@ export function unpack(packed: PackedSummary): JournalSummary | undefined {
 
 /** The events that a record contains, for code that reads the whole journal. */
 export function eventsIn(record: JournalRecord): WatcherEvent[] {
-  if (record.type === 'event') return [record.event];
+  if (record.type === 'event' || record.type === 'reopened') return [record.event];
   const summary = record.type === 'restored' && unpack(record.summary);
   if (!summary) return [];
   const { answerable, followUps, openEvents } = summary;

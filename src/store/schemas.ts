@@ -64,8 +64,10 @@ export const ledgerSchema = {
           repeat_every: text('Such as "monthly" or "3 months"'),
           repeat_from: text('The first due date'),
           due_zone: text('The zone whose calendar counts for lead_days and repeat_every'),
-          dated_at: text('When its dates were last given. Lead days before then get no notice.'),
+          dated_at: text('When its dates were last given'),
           last_completed_at: text('When a date of a repeating loop was last completed'),
+          reminder: { type: 'boolean', description: 'Each date gets one notice, and is never overdue' },
+          from_phone: text('Names the message that made it'),
           notes: {
             type: 'array',
             items: {

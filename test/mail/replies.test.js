@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseCommand } from '../../src/channels/email/replies.js';
+import { parseCommand } from '../../src/channels/reply-words.js';
 import { newText } from '../../src/services/mail/new-text.js';
 import { DAY, HOUR, TestHome } from '../support/home.js';
 import { mailbox, ME, rawMail } from '../support/imap.js';

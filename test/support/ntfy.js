@@ -12,7 +12,7 @@ export const hasNtfy = Boolean(process.env.WATCHERS_TEST_NTFY) || has('ntfy');
 export const REPLY_TOPIC = 'taps-Zq81xTmw0';
 
 /** The real server, closed to all but one account. Anybody may write to the reply topic, and nobody else read it. */
-export async function ntfyServer() {
+export async function ntfyServer({ isOpen = false } = {}) {
   const [directory, port] = [scratchDirectory(), await closedPort()];
   const url = `http://127.0.0.1:${port}`;
   const config = path.join(directory, 'server.yml');
@@ -21,7 +21,7 @@ export async function ntfyServer() {
     'cache-file': path.join(directory, 'cache.db'),
     'cache-startup-queries': 'pragma synchronous = off;',
     'auth-file': path.join(directory, 'auth.db'),
-    'auth-default-access': 'deny-all',
+    'auth-default-access': isOpen ? 'read-write' : 'deny-all',
     'visitor-request-limit-burst': 100_000,
   };
   fs.writeFileSync(config, JSON.stringify(settings));

@@ -1,23 +1,11 @@
 import MailComposer from 'nodemailer/lib/mail-composer';
-import type { Action, RenderedMessage } from '../../messages/rendered.js';
+import type { RenderedMessage } from '../../messages/rendered.js';
+import { howToReply } from '../reply-words.js';
 import { bareAddress, type Config } from './fields.js';
 import { htmlPart } from './html.js';
 
 const MAX_TEXT_LENGTH = 200_000;
 const SENDER_NAME = 'Watchers';
-const WORDS: Record<Action, string> = {
-  done: '"done"',
-  snooze: '"snooze" (or "snooze 3d")',
-  renew: '"renew" to keep watching',
-  confirm: '"yes" if that was it',
-  ignore: '"ignore" if such a change is noise',
-};
-
-function howToReply({ actions }: RenderedMessage, code: string): string[] {
-  const words = new Intl.ListFormat('en', { type: 'disjunction' }).format(actions.map((each) => WORDS[each]));
-  return [...(actions.length > 0 ? [`Reply with ${words}.`] : []), `Code: ${code}`];
-}
-
 export function compose(rendered: RenderedMessage, config: Config, domain: string): Promise<Buffer> {
   const { message, codes, follows, howToAct, priority } = rendered;
   // Our response to a user's reply has no code of its own. The response reuses the original code, so that a further

@@ -12,11 +12,11 @@ import { type Cursor, NEED } from '../../services/mail/read-folder.js';
 import type { MailAccount } from '../../store/config.js';
 import { settledWithin } from '../../system/timers.js';
 import type { Collected, Collecting, Reply } from '../channel.js';
+import { parseCommand, REPLY_CODE } from '../reply-words.js';
 import { bareAddress, type Config } from './fields.js';
 
 /** The first reading of a folder goes back this far. */
 const LOOK_BACK = 7 * DAY;
-const CODE = /e-[0-9a-z]+(?:-[0-9a-z]+)?\.r[0-9a-f]{24}/g;
 
 interface Progress {
   account: string;
@@ -25,14 +25,6 @@ interface Progress {
   stalled: string[];
   /** The last reading ended before it reached these folders, so the next reading starts with them. */
   pending?: string[];
-}
-
-/** Parses the command in the first line of a reply, such as "done" or "snooze 3d". */
-export function parseCommand(text: string): Pick<Reply, 'action' | 'duration'> {
-  const [line = ''] = text.trim().toLowerCase().split('\n', 1);
-  const [, word, duration] =
-    /^(done|renew|yes|ignore|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
-  return { action: word === 'yes' ? 'confirm' : (word as Reply['action']), duration };
 }
 
 /** Sent is read too, because a reply to the user's own address may be stored only there. */
@@ -60,7 +52,7 @@ function replyIn(mail: Mail, body: Body, config: Config, collecting: Collecting)
   // The code of the message that was replied to takes precedence over the codes of older messages in the thread.
   const [answered = '', ...thread] = mail.repliesTo;
   const places = [answered, mail.subject, ...thread.toReversed(), body.text].join(' ');
-  const code = places.match(CODE)?.find((each) => collecting.isOurs(each));
+  const code = places.match(REPLY_CODE)?.find((each) => collecting.isOurs(each));
   const from = [config.to]
     .flat()
     .map(bareAddress)

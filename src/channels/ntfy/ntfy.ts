@@ -3,7 +3,7 @@ import { cut } from '../../core/text.js';
 import type { Action, RenderedMessage } from '../../messages/rendered.js';
 import { defineChannel } from '../channel.js';
 import { post } from '../post.js';
-import { collectTaps, holdTopic } from './taps.js';
+import { collectTaps, holdTopics, OUR_TAG } from './taps.js';
 import { fields, messageTopic, replyTopic } from './topics.js';
 
 /** Apple drops a push of over 4,096 bytes, and ntfy adds its own fields to the title, the text and the buttons. */
@@ -17,13 +17,15 @@ const LABELS: Record<Action, string> = {
   renew: 'Keep watching',
   confirm: 'That was it',
   ignore: 'Ignore this',
+  complete: 'Complete',
 };
 
 function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {
   if (!url || !codes) return undefined;
   return actions.map((action) => ({
     action: 'http',
-    label: LABELS[action],
+    // Beside Complete, "Done" would seem to close the loop.
+    label: action === 'done' && actions.includes('complete') ? 'Seen' : LABELS[action],
     url,
     method: 'POST',
     body: codes[action],
@@ -34,7 +36,7 @@ function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {
 export const ntfy = defineChannel({
   fields,
   collect: collectTaps,
-  hold: async (config, holding) => holdTopic(await replyTopic(config, holding.home, holding.table), holding),
+  hold: holdTopics,
   keepsRepliesFor: 12 * HOUR,
   async open(config, home, table) {
     const { name: topic, server, headers } = await messageTopic(config, home, table);
@@ -46,6 +48,7 @@ export const ntfy = defineChannel({
         const actions = buttons(rendered, replies?.address);
         const rest = {
           topic,
+          tags: [OUR_TAG],
           title: cut(rendered.message.subject, 80),
           priority: PRIORITIES[rendered.priority],
           click: rendered.url && rendered.url.length <= LONGEST_CLICK ? rendered.url : undefined,

@@ -1,33 +1,52 @@
 import { SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
+import { digest } from '../../core/ids.js';
 import { MIB } from '../../core/limits.js';
+import { isObject, parsed, type JsonObject } from '../../core/values.js';
+import { textOr } from '../../core/watcher.js';
 import { isSuccess } from '../../system/http.js';
 import type { Collected, Collecting, Holding } from '../channel.js';
-import { parsed } from '../post.js';
-import { replyTopic, withPath, type Config, type Topic } from './topics.js';
+import { messageTopic, replyTopic, withPath, type Config, type Topic } from './topics.js';
 
 /** The most bytes read in one poll: enough for a thousand of the largest messages, or some twenty thousand taps. */
 const MOST_BYTES = 4 * MIB;
 const MESSAGE_ID = /^[\w-]{1,64}$/;
 
 function refusal(status: number, host: string, table: string): Problem {
-  const fix = [401, 403].includes(status)
-    ? `Let the account of ${table}.token read the topic in ${table}.replies.`
-    : `The next sweep tries again. If it lasts, check ${table}.replies.`;
-  return new Problem('replies', `${host} answered ${status}`, fix);
+  const detail = `${host} answered ${status}`;
+  return [401, 403].includes(status)
+    ? new Problem(
+        'forbidden',
+        detail,
+        `Let the account of ${table}.token read the topic in ${table}.replies.`,
+      )
+    : new Problem('replies', detail, `The next sweep tries again. If it lasts, check ${table}.replies.`);
 }
 
-/**
- * Reads button taps from the reply topic. The cursor is the id of the last message read, ours or not, so each
- * poll gets further through a flood.
- */
-export async function collectTaps(config: Config, collecting: Collecting): Promise<Collected> {
-  const { home, table, signal } = collecting;
-  let { cursor } = collecting;
-  const { name, server, headers } = await replyTopic(config, home, table);
+/** Our own messages carry this tag, so that none of them is ever taken for a command. */
+export const OUR_TAG = 'watchers';
+const isOurMessage = ({ tags }: JsonObject) => Array.isArray(tags) && tags.includes(OUR_TAG);
+
+/** The id of the last message read in each topic, ours or not, so that each poll gets further through a flood. */
+interface Cursor {
+  taps?: string;
+  typed?: { topic: string; since: string };
+}
+
+interface Polled {
+  messages: JsonObject[];
+  since: string;
+  problem?: Problem;
+}
+
+async function poll(
+  { name, server, headers }: Topic,
+  since: string,
+  { home, table, signal }: Collecting,
+): Promise<Polled> {
   const url = withPath(server, `${server.pathname}${name}/json`);
   url.searchParams.set('poll', '1');
-  url.searchParams.set('since', typeof cursor === 'string' ? cursor : 'all');
+  url.searchParams.set('since', since);
   const response = await home.world.request({ url, headers, signal, stopAfter: MOST_BYTES });
   if (!isSuccess(response.status)) {
     response.discard();
@@ -37,23 +56,64 @@ export async function collectTaps(config: Config, collecting: Collecting): Promi
   const isCut = body.length >= MOST_BYTES;
   const lines = body.toString().split('\n');
   if (isCut) lines.pop();
-
-  const codes = new Set<string>();
-  for (const line of lines.filter((each) => each.trim())) {
-    const { event, id, message } = parsed(line);
-    // A login page also comes with a 200, and must not pass for "nobody tapped".
-    if (typeof event !== 'string')
-      throw new Problem('replies', `${url.host} did not answer as ntfy does`, `Check ${table}.replies.`);
-    if (event !== 'message') continue;
-    if (typeof id === 'string' && MESSAGE_ID.test(id)) cursor = id;
-    if (typeof message === 'string' && collecting.isOurs(message.trim())) codes.add(message.trim());
-  }
+  const all = lines.filter((each) => each.trim()).map(parsed);
+  // A login page also comes with a 200, and must not pass for "nobody tapped".
+  if (all.some(({ event }) => typeof event !== 'string'))
+    throw new Problem('replies', `${url.host} did not answer as ntfy does`, `Check ${table}.replies.`);
+  const messages = all.filter(
+    ({ event, id }) => event === 'message' && typeof id === 'string' && MESSAGE_ID.test(id),
+  );
   const flood = new Problem(
     'replies',
-    `the reply topic is flooded: more than ${MOST_BYTES / MIB} MiB was waiting`,
-    `The next sweep reads on from there. If it lasts, give ${table}.replies a new topic.`,
+    `a topic is flooded: more than ${MOST_BYTES / MIB} MiB was waiting`,
+    `The next sweep reads on from there. If it lasts, give ${table} new topics.`,
   );
-  return { replies: [...codes].map((code) => ({ code })), cursor, ...(isCut && { problem: flood }) };
+  return {
+    messages,
+    since: (messages.at(-1)?.id as string | undefined) ?? since,
+    ...(isCut && { problem: flood }),
+  };
+}
+
+/** A token may be allowed only to write the topic of messages. Nothing can then be typed there for us. */
+const isForbidden = (error: unknown) => error instanceof Problem && error.category === 'forbidden';
+
+async function collectTyped(config: Config, before: Cursor['typed'], collecting: Collecting) {
+  const topic = await messageTopic(config, collecting.home, collecting.table);
+  const name = digest(topic.address);
+  const isFirst = before?.topic !== name;
+  try {
+    const { messages, since, problem } = await poll(topic, isFirst ? 'all' : before.since, collecting);
+    // The first reading of a topic only finds its end, since what stands there was not meant for us.
+    const typed = (isFirst ? [] : messages)
+      .filter((each) => !isOurMessage(each))
+      .map(({ id, message, time }) => ({
+        id: String(id),
+        text: textOr(message, ''),
+        at: Number(time) * SECOND || Infinity,
+      }));
+    return { typed, problem, cursor: isFirst && problem ? before : { topic: name, since } };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { typed: [], problem: isForbidden(error) ? undefined : error, cursor: before };
+  }
+}
+
+/** Reads the taps in the reply topic, and what was typed into the topic of messages. */
+export async function collectTaps(config: Config, collecting: Collecting): Promise<Collected> {
+  const { home, table, cursor: saved } = collecting;
+  const before = (isObject(saved) ? saved : { taps: saved }) as Cursor;
+  const taps = await poll(await replyTopic(config, home, table), before.taps ?? 'all', collecting);
+  const codes = new Set(
+    taps.messages.map(({ message }) => textOr(message, '').trim()).filter((text) => collecting.isOurs(text)),
+  );
+  const { typed, problem, cursor } = await collectTyped(config, before.typed, collecting);
+  return {
+    replies: [...codes].map((code) => ({ code })),
+    typed,
+    cursor: { taps: taps.since, typed: cursor },
+    problem: taps.problem ?? problem,
+  };
 }
 
 /** ntfy sends a keepalive every 45 seconds. */
@@ -62,7 +122,7 @@ const SILENT_FOR = 100 * SECOND;
 const STORED_WITHIN = 3 * SECOND;
 
 /** Subscribes to a topic only to learn when to poll, so that a poll stays the one way in which replies are read. */
-export async function holdTopic(
+async function holdTopic(
   { name, server, headers }: Topic,
   { home, table, signal, onNews }: Holding,
 ): Promise<void> {
@@ -84,8 +144,9 @@ export async function holdTopic(
     }
     await response.bytes((_size, chunk) => {
       silent.refresh();
-      const { event } = parsed(chunk.toString());
-      if (event === 'keepalive') return;
+      const line = parsed(chunk.toString());
+      const { event } = line;
+      if (event === 'keepalive' || isOurMessage(line)) return;
       onNews();
       clearTimeout(again);
       if (event !== 'open') again = setTimeout(onNews, STORED_WITHIN);
@@ -94,4 +155,19 @@ export async function holdTopic(
     clearTimeout(silent);
     clearTimeout(again);
   }
+}
+
+/** Holds both topics, until the connection to either ends. */
+export async function holdTopics(config: Config, outer: Holding): Promise<void> {
+  const over = new AbortController();
+  const holding = { ...outer, signal: AbortSignal.any([outer.signal, over.signal]) };
+  const [replies, messages] = [
+    await replyTopic(config, outer.home, outer.table),
+    await messageTopic(config, outer.home, outer.table),
+  ];
+  const taps = holdTopic(replies, holding);
+  const typed = holdTopic(messages, holding).catch((error: unknown) =>
+    isForbidden(error) ? taps : Promise.reject(error as Error),
+  );
+  await Promise.race([taps, typed]).finally(() => over.abort());
 }

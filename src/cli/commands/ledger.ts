@@ -25,7 +25,7 @@ function rowOf(loop: LoopReport, now: number): Row {
     .filter((entry) => entry.status === 'active')
     .map((entry) => `watched by ${entry.id}: ${entry.title}${entry.last_error ? ' (failing)' : ''}`);
   const schedule = scheduleOf(loop).map((row) => row.join(' '));
-  const unwatched = schedule.length > 0 ? [] : ['! nothing is watching this'];
+  const unwatched = schedule.length > 0 || loop.reminder ? [] : ['! nothing is watching this'];
   const lastNote = notes.slice(-1).map(({ text }) => `last note: ${cut(text, 120)}`);
   return {
     cells: [id, title, cut(owner ?? '', 16), status === 'open' ? dueText : status],
@@ -114,6 +114,7 @@ export function defineLedger(cli: Cli): void {
       completed === undefined
         ? []
         : [completed ? `Completed for ${completed}.` : 'That date was completed already.'];
-    await terminal.show(loop, () => [...said, ...detailsOf(loop, terminal.home, flags.timezone)]);
+    const ended = loop.cancelled.map((watcher) => `Cancelled ${watcher}, which was watching for it.`);
+    await terminal.show(loop, () => [...said, ...ended, ...detailsOf(loop, terminal.home, flags.timezone)]);
   });
 }

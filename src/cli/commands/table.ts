@@ -20,6 +20,7 @@ import { defineInit } from './init.js';
 import { defineLedger } from './ledger.js';
 import { defineList } from './list.js';
 import { defineLive } from './live.js';
+import { defineLogin } from './login.js';
 import { defineLogs } from './logs.js';
 import { defineMcp } from './mcp.js';
 import { defineNotifyTest } from './notify-test.js';
@@ -27,9 +28,11 @@ import { defineNotify } from './notify.js';
 import { definePause } from './pause.js';
 import { definePrune } from './prune.js';
 import { defineRecipe } from './recipe.js';
+import { defineRemind } from './remind.js';
 import { defineRenew } from './renew.js';
 import { defineResume } from './resume.js';
 import { defineServe } from './serve.js';
+import { defineSetup } from './setup.js';
 import { defineShow } from './show.js';
 import { defineSnooze } from './snooze.js';
 import { defineStatus } from './status.js';
@@ -43,6 +46,7 @@ import { defineWait } from './wait.js';
  */
 export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> = {
   'Watch something': {
+    remind: defineRemind,
     add: defineAdd,
     list: defineList,
     show: defineShow,
@@ -75,6 +79,8 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     mcp: defineMcp,
   },
   'Set up': {
+    setup: defineSetup,
+    login: defineLogin,
     init: defineInit,
     cron: defineCron,
     'notify-test': defineNotifyTest,

@@ -1,9 +1,10 @@
+import { preferring } from '../../core/values.js';
 import { linesOf } from '../changes/lines.js';
 import { decode, type Body } from '../decode.js';
 import { findWords } from '../matching/words.js';
 import { numeralsIn } from '../numbers.js';
 import { normalisePriceMarkup } from '../prices/price-markup.js';
-import { preferring, writtenPrice, type Price } from '../prices/written-price.js';
+import { writtenPrice, type Price } from '../prices/written-price.js';
 import { textOf, wordsBefore } from './page-part.js';
 import { addressOf, type Address } from './selectors.js';
 import { lineageOf, treeOf, type Element, type Node } from './tree.js';

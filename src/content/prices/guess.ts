@@ -1,10 +1,11 @@
+import { preferring } from '../../core/values.js';
 import { decode, type Body } from '../decode.js';
 import { isFrame } from '../html/frame.js';
 import { textOf } from '../html/page-part.js';
 import { placeAt, smallestWith, type Place } from '../html/places.js';
 import { lineageOf, treeOf, type Element } from '../html/tree.js';
 import { normalisePriceMarkup } from './price-markup.js';
-import { preferring, writtenPrice, type Price } from './written-price.js';
+import { writtenPrice, type Price } from './written-price.js';
 
 // This file guesses which price is the product's own, on a page that has no product data.
 import { DomUtils } from 'htmlparser2';

@@ -1,13 +1,13 @@
 import { DAY } from '../../core/duration.js';
 import { folded } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import { isObject, type JsonObject } from '../../core/values.js';
+import { isObject, preferring, type JsonObject } from '../../core/values.js';
 import { visibleText } from '../html/page-text.js';
 import { distinctValues, numeralsIn } from '../numbers.js';
 import { currencyNamed } from './currency.js';
 import type { PageData } from './page-data.js';
 import { amountAsShown } from './thousands.js';
-import { preferring, writtenPrice, type Price } from './written-price.js';
+import { writtenPrice, type Price } from './written-price.js';
 
 export interface Offer extends Partial<Price> {
   inStock?: boolean;

@@ -1,3 +1,4 @@
+import { preferring } from '../../core/values.js';
 import { distinctValues, type Numeral, numeralsIn } from '../numbers.js';
 import { currencyBeside } from './currency.js';
 
@@ -56,12 +57,6 @@ function withCentsJoined(text: string): string {
 
 const isRate = ({ before, after }: Numeral) =>
   PER_UNIT.test(after) || PER_MONTH.test(after) || SO_MANY_TIMES.test(before);
-
-/** Keeps the candidates that pass the test, or all the candidates if none passes. */
-export function preferring<T>(candidates: T[], passes: (each: T) => boolean): T[] {
-  const passed = candidates.filter(passes);
-  return passed.length > 0 ? passed : candidates;
-}
 
 /**
  * Whether a number belongs to a sold-out notice, such as "Sold out. Back in 3 weeks" or "Sold out $0.00", and

@@ -209,6 +209,7 @@ export function eventFor(happening: Happened, slot: Slot, registry: Registry, si
     home: homeFlag(home),
     to: watcherAddressees(entry, home.settings),
     attended: entry.notify?.length ? undefined : stateOf(entry)?.attended,
+    fromPhone: typeof entry.from_phone === 'string' || undefined,
     fromJob: entry.kind === 'job' || undefined,
     note: linked_loop ?? undefined,
     nag: tryDuration(textOr(entry.nag_every, '')) || undefined,

@@ -23,7 +23,15 @@ function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, regist
   const notice = { lead, watchers, zone, home: homeFlag(home) };
   registry.raise({
     type: 'ledger',
-    loop: { id, title, owner, due: stamp(due), project: projectOf(loop) },
+    loop: {
+      id,
+      title,
+      owner,
+      due: stamp(due),
+      project: projectOf(loop),
+      reminder: loop.reminder || undefined,
+    },
+    fromPhone: Boolean(loop.from_phone) || undefined,
     ...notice,
     ...loopWording(loop, due, notice, now),
     to: addressees(undefined, home.settings),

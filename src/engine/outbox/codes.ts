@@ -21,6 +21,7 @@ const LETTERS: Record<CodeUse, string> = {
   renew: 'k',
   confirm: 'y',
   ignore: 'i',
+  complete: 'c',
   reply: 'r',
 };
 const SIGNATURE_LENGTH = 24;
@@ -35,7 +36,7 @@ function makeCode({ message, batch, use }: Code, key: string): string {
 /** Parses a code, or returns undefined if the code was not signed with `key`. */
 export function readCode(text: string, key: string | null): Code | undefined {
   const [, message, batch, letter] =
-    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyir])[0-9a-f]{24}$/.exec(text) ?? [];
+    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyicr])[0-9a-f]{24}$/.exec(text) ?? [];
   if (!key || !message) return undefined;
   if (!timingSafeEqual(Buffer.from(signed(text.slice(0, -SIGNATURE_LENGTH), key)), Buffer.from(text)))
     return undefined;

@@ -91,7 +91,7 @@ export class OpenChannel {
     );
   }
 
-  collect(cursor: unknown, isOurs: (code: string) => boolean): Promise<Collected> {
+  collect(cursor: unknown, isOurs: (code: string) => boolean, { isPeek = false } = {}): Promise<Collected> {
     const { home, table, channel, config } = this;
     const over = new AbortController();
     const collect = (signal: AbortSignal) =>
@@ -100,6 +100,7 @@ export class OpenChannel {
         table,
         cursor,
         isOurs,
+        isPeek,
         timeout: this.timeout,
         signal: AbortSignal.any([signal, over.signal]),
       }) ?? { replies: [], cursor };

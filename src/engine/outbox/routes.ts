@@ -79,15 +79,20 @@ export function destinationsOf(channel: string, settings: Settings): Destination
   return recipients?.map((recipient) => ({ channel, recipient })) ?? [{ channel }];
 }
 
+export const isProgram = (channel: string, settings: Settings) =>
+  settingsOf(channel, settings)?.type === 'command';
+
 /** Lists every destination of an event, whether or not the event has been delivered there. */
 export function destinationsFor(
-  { type, to, note, recipient }: WatcherEvent,
+  { type, to, note, recipient, fromPhone }: WatcherEvent,
   settings: Settings,
 ): Destination[] {
   // An agent that sends a message of its own must not wake itself with that message.
   const wakesSender = (channel: string) => type === 'custom' && settingsOf(channel, settings)?.detach;
-  const destinations = channelsFor(to, settings)
-    .filter((channel) => !wakesSender(channel))
+  const mayGet = (channel: string) => !wakesSender(channel) && !(fromPhone && isProgram(channel, settings));
+  const chosen = channelsFor(to, settings).filter(mayGet);
+  const needsOthers = fromPhone && chosen.length === 0 && to?.length !== 0;
+  const destinations = (needsOthers ? [...settings.channels.keys()].filter(mayGet) : chosen)
     .flatMap((channel) => destinationsOf(channel, settings))
     .filter((each) => !recipient || each.recipient === recipient);
   return note ? [...destinations, { channel: LEDGER_CHANNEL }] : destinations;
@@ -108,5 +113,5 @@ export function noticeDestinations(settings: Settings, failing: readonly string[
 }
 
 export function takesReplies(name: string, settings: Settings): boolean {
-  return settings.channels.get(name)?.replies !== undefined;
+  return Boolean(settings.channels.get(name)?.replies);
 }

@@ -8,6 +8,7 @@ import { stamp } from '../../core/time.js';
 import { State } from '../../engine/registry/state.js';
 import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
+import { clearedBy } from '../../store/journal-records.js';
 import { TypedInput } from '../typed-input.js';
 import { slotNamed } from '../watcher-names.js';
 import { droppedSince, pendingMessages } from './dropped.js';
@@ -76,6 +77,31 @@ export async function ack(
   if (events.length > 0) await state.journal.write(() => [{ type: 'ack', events }]);
   const dropped = (await droppedSince(pending, state)).filter(({ event }) => events.includes(event));
   return { acknowledged: events, dropped };
+}
+
+/** Puts events back in the inbox. A watcher's or a loop's name stands for the events of its last acknowledgement. */
+export async function undoAck(home: Home, names: readonly string[]): Promise<{ reopened: string[] }> {
+  const state = new State(home);
+  const open = new Set(openEventsOf(state).map(({ id }) => id));
+  const events = new Map<string, WatcherEvent>();
+  const batches: WatcherEvent[][] = [];
+  for (const record of allRecords(home.files.journal, ['event', 'ack', 'printed'])) {
+    if (record.type === 'event' && isNewsType(record.event.type)) events.set(record.event.id, record.event);
+    else batches.push(clearedBy(record).flatMap((id) => (open.has(id) ? [] : (events.get(id) ?? []))));
+  }
+  const meant = names.flatMap((name) => {
+    const id = name.startsWith('e-') ? name : (slotNamed(state.read(), name)?.id ?? name);
+    const fits = (event: WatcherEvent) =>
+      (event.id === id || ownerOf(event) === id) && (!home.isConfined || isEventInProject(event, home));
+    const found = batches.findLast((batch) => batch.some(fits))?.filter(fits);
+    if (!found && !open.has(id))
+      throw new UserError(`${quoted(name)} has no acknowledged event to put back. See: watchers history`, {
+        field: 'id',
+      });
+    return found ?? [];
+  });
+  await state.journal.write(() => meant.map((event) => ({ type: 'reopened', event })));
+  return { reopened: meant.map(({ id }) => id) };
 }
 
 /** Silences events until a given time, when each event gets one reminder. */

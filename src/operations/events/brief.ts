@@ -12,9 +12,9 @@ export function brief(home: Home): string {
   const state = new State(home);
   const { needs_you: needs, older_events: older } = today(home, { state });
   const events = new Map(unacknowledged(home, state.journal.summary).map((event) => [event.id, event]));
-  const lines = needs.map(({ id, type, title }) => {
+  const lines = needs.map(({ id, type, title, from_phone: fromPhone }) => {
     const event = events.get(id);
-    return `- ${event ? eventLine(event) : `${oneLine(id)} ${type} ${cut(oneLine(title), 200)}`}`;
+    return `- ${event ? eventLine(event) : `${oneLine(id)} ${type} ${fromPhone ? '' : cut(oneLine(title), 200)}`}`;
   });
   const isWatching = state.latest.slots.some(({ watcher }) => watcher && isInProject(watcher.entry, home));
   return briefText(lines.toReversed(), older, isWatching ? sweepsStopped(home) : undefined, homeFlag(home));

@@ -1,5 +1,6 @@
 import { randomId } from '../../core/ids.js';
-import { addressees } from '../../engine/outbox/routes.js';
+import type { TodayItem } from '../../core/reports.js';
+import { addressees, isProgram } from '../../engine/outbox/routes.js';
 import type { State } from '../../engine/registry/state.js';
 import { digestWording } from '../../messages/today.js';
 import { homeFlag } from '../../store/home.js';
@@ -10,7 +11,12 @@ export async function raiseDigest(state: State, day: string): Promise<void> {
   const { home, journal } = state;
   const { settings } = home;
   const report = today(home, { state });
-  const wording = digestWording(report, settings.timezone, homeFlag(home));
+  const to = addressees(settings.digest?.notify, settings);
+  const reachesProgram = to?.some((channel) => isProgram(channel, settings));
+  const safe = (item: TodayItem) =>
+    item.from_phone && reachesProgram ? { ...item, title: 'A reminder', next: '' } : item;
+  const shown = { ...report, needs_you: report.needs_you.map(safe), upcoming: report.upcoming.map(safe) };
+  const wording = digestWording(shown, settings.timezone, homeFlag(home));
   const event = {
     id: randomId('e', 10),
     type: 'digest' as const,
@@ -18,7 +24,7 @@ export async function raiseDigest(state: State, day: string): Promise<void> {
     day,
     watchers: [],
     ...wording,
-    to: addressees(settings.digest?.notify, settings),
+    to,
   };
   await journal.write(() => [wording ? { type: 'event', event } : { type: 'digested', day }]);
 }

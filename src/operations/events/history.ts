@@ -64,6 +64,8 @@ function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryIte
       return [];
     case 'dropped':
       return forEvents(record.events, 'dropped', record.reason);
+    case 'reopened':
+      return forEvents([record.event.id], 'reopened', '');
     case 'snoozed':
       return forEvents([record.event.id], 'snoozed', `until ${record.until}`);
     case 'receipt':

@@ -4,10 +4,12 @@ import { DAY, tryDuration } from '../../core/duration.js';
 import { messageOf, Problem, UnwritableState, UserError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
+import type { Loop } from '../../core/loop.js';
 import { isTestMessage, type OpenProblem, type WatcherEvent } from '../../core/message.js';
 import { storedLife } from '../../core/phase.js';
 import { stamp } from '../../core/time.js';
 import type { StoredEntry } from '../../core/watcher.js';
+import { localDay } from '../../core/zone.js';
 import { safeLine } from '../../engine/checking/presentable.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { readCode, type Code } from '../../engine/outbox/codes.js';
@@ -19,7 +21,9 @@ import type { Home } from '../../store/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
 import { Journal } from '../../store/journal.js';
+import { readableLoops } from '../../store/ledger.js';
 import { limiter } from '../../system/timers.js';
+import { updateLoop } from '../ledger/loops.js';
 import { confirm } from '../watchers/confirm.js';
 import { ignore } from '../watchers/ignore.js';
 import { renew } from '../watchers/renew.js';
@@ -56,6 +60,17 @@ function snoozeFor({ duration }: Reply): number | undefined {
   return time && time <= MAX_LIFE_DAYS * DAY ? time : undefined;
 }
 
+/** Completes the date that a loop's notice was about. */
+function completeNoticed(home: Home, { loop, zone = home.settings.timezone }: WatcherEvent): Promise<Loop> {
+  if (!loop) throw new UserError('It is about no loop. To clear it, reply: done');
+  if (readableLoops(home).get(loop.id)?.status === 'cancelled')
+    throw new UserError('That loop was cancelled.');
+  return updateLoop(home, loop.id, {
+    status: 'completed',
+    occurrence: localDay(Date.parse(loop.due), zone).date,
+  });
+}
+
 /**
  * Acts on one reply for one event. The effect is journalled in the same line that marks the code as used, so a
  * crash can neither lose nor repeat the effect. Later lines have marks of their own, so any that a crash cut
@@ -78,10 +93,12 @@ async function act(
   if (action === 'unknown' && !isLast) return;
   const used = action === 'unknown' ? `${event.id} unknown` : `${message} ${event.id} ${action}`;
   const words = confirmationsFor(event, all.length, home.settings.timezone);
-  // A button's server forgets a tap after some hours, so the user must learn that the tap counted. A reply by
+  // A server forgets a tap or a chat's reply after some hours, so the user must learn that it counted. A reply by
   // mail cannot be lost that way.
   const confirming = (wording: Wording) =>
-    use === 'reply' || !isLast ? [] : [{ ...confirmation(home, reply, wording), used: `${used} confirmed` }];
+    reply.from !== undefined || !isLast
+      ? []
+      : [{ ...confirmation(home, reply, wording), used: `${used} confirmed` }];
   const afterSnooze = (until: number) => confirming(words.snoozed(until));
   const acknowledging: RecordBody = { type: 'ack', events: [event.id], used: `${used} acknowledged` };
   const afterRenewal = (entry: StoredEntry): RecordBody[] => [
@@ -119,7 +136,16 @@ async function act(
   if (action === 'unknown') await answer(words.notUnderstood());
   else if (action === 'done') {
     history.acknowledged.add(event.id);
-    await journal.write(() => [{ type: 'ack', events: [event.id], used }]);
+    // A button takes its notification away, which says enough.
+    const isOpenLoop =
+      event.loop && !event.loop.reminder && readableLoops(home).get(event.loop.id)?.status === 'open';
+    const said =
+      use !== 'reply'
+        ? []
+        : isOpenLoop
+          ? [confirmation(home, reply, words.stillOpen())]
+          : confirming(words.cleared());
+    await journal.write(() => [{ type: 'ack', events: [event.id], used }, ...said]);
   } else if (action === 'snooze') {
     const until = home.world.now() + (time ?? 0);
     await journal.write(() =>
@@ -129,8 +155,12 @@ async function act(
     );
   } else {
     try {
-      if (watcher === undefined) throw new UserError('It is about no watcher.');
-      if (action === 'confirm') {
+      if (action === 'complete') {
+        // Completing the same date again changes nothing, so a crash before the answer is harmless.
+        await answer(words.completed(await completeNoticed(home, event)));
+        history.acknowledged.add(event.id);
+      } else if (watcher === undefined) throw new UserError('It is about no watcher.');
+      else if (action === 'confirm') {
         await confirm(home, event.id, { used, records: afterConfirming });
         history.acknowledged.delete(event.id);
       } else if (action === 'ignore') {
@@ -183,7 +213,7 @@ async function collectFrom(name: string, cursor: unknown, { summary: { codeKey }
     });
     return { ...collected, replies };
   } catch (error) {
-    return { replies: [], problem: error, cursor };
+    return { replies: [], typed: [], problem: error, cursor };
   }
 }
 
@@ -195,7 +225,7 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
   const acting = limiter(1);
   const rounds = names.map(async (channel) => {
     const before = readCursor(home, channel);
-    const { replies, cursor, problem } = await collectFrom(channel, before.cursor, journal, home);
+    const { replies, typed = [], cursor, problem } = await collectFrom(channel, before.cursor, journal, home);
     if (problem !== undefined)
       problems.push({
         key: `replies:${channel}`,
@@ -205,6 +235,7 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
       });
     await acting(async () => {
       if (replies.length > 0) await actOnAll(replies, journal, home);
+      if (typed.length > 0) await (await import('./typed.js')).actOnTyped(channel, typed, journal, home);
       const { readAt = home.world.now() } = before;
       const reminder = (summary: JournalSummary) =>
         problem ? [] : reminderAfterGap(channel, readAt, summary, home);

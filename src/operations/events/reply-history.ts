@@ -47,7 +47,7 @@ export class ReplyHistory {
     }
     if (record.type === 'ack') for (const id of record.events) this.acknowledged.add(id);
     // A maybe that is confirmed is open again, as a trigger.
-    if (record.type === 'event') this.acknowledged.delete(record.event.id);
+    if (record.type === 'event' || record.type === 'reopened') this.acknowledged.delete(record.event.id);
     if (!('message' in record) || record.events.length < 2) return;
     const name = messageName(record.message, batchOf(record.events));
     if (this.#ids.has(name)) this.#ids.set(name, record.events);

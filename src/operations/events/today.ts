@@ -1,5 +1,6 @@
 import { DAY } from '../../core/duration.js';
 import { isNewsType, ownerOf, type WatcherEvent } from '../../core/message.js';
+import { asItStands } from '../../core/occurrences.js';
 import type { Today, TodayItem } from '../../core/reports.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { textOr } from '../../core/watcher.js';
@@ -41,6 +42,7 @@ function eventItem(event: WatcherEvent, type: TodayItem['type'], at: string): To
     url: watcher?.url ?? null,
     renewable: event.renewable ?? false,
     confirmable: event.confirmable,
+    from_phone: event.fromPhone,
   };
 }
 
@@ -61,6 +63,7 @@ function watcherItem(
     watcher: id,
     loop: linked_loop,
     url,
+    ...(slot.entry.from_phone && { from_phone: true }),
     ...more,
   };
 }
@@ -85,24 +88,28 @@ function watcherItems(slot: Slot, { home, now }: Registry): TodayItem[] {
 function loopItems(registry: Registry): TodayItem[] {
   return [...readableLoops(registry.home).values()]
     .filter((loop) => isInProject(loop, registry.home))
-    .flatMap(({ id, title, owner, status, due, repeat_every: repeat }): TodayItem[] => {
-      const at = status === 'open' ? timeIfValid(due) : undefined;
-      if (at === undefined) return [];
-      const type = at <= registry.now ? 'overdue' : 'due';
-      return [
-        {
-          type,
-          id,
-          title,
-          at: stamp(at),
-          next: '',
-          detail: [owner && `from ${owner}`, repeat && `repeats: ${repeat}`].filter(Boolean).join('; '),
-          watcher: null,
-          loop: id,
-          url: null,
-        },
-      ];
-    });
+    .map((loop) => asItStands(loop, registry.home.settings.timezone, registry.now))
+    .flatMap(
+      ({ id, title, owner, status, due, repeat_every: repeat, from_phone: fromPhone }): TodayItem[] => {
+        const at = status === 'open' ? timeIfValid(due) : undefined;
+        if (at === undefined) return [];
+        const type = at <= registry.now ? 'overdue' : 'due';
+        return [
+          {
+            type,
+            id,
+            title,
+            at: stamp(at),
+            next: '',
+            detail: [owner && `from ${owner}`, repeat && `repeats: ${repeat}`].filter(Boolean).join('; '),
+            watcher: null,
+            loop: id,
+            ...(fromPhone && { from_phone: true }),
+            url: null,
+          },
+        ];
+      },
+    );
 }
 
 function failingItems(registry: Registry): TodayItem[] {
@@ -136,8 +143,8 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
 
   const snoozedUntil = ({ id }: WatcherEvent) => summary.followUps.get(id)?.snoozedUntil ?? 0;
   // A late watcher or an overdue loop is listed for exactly as long as that state lasts, whatever notices were sent.
-  const isListedAsState = ({ type, lead }: WatcherEvent) =>
-    (type === 'ledger' && lead === undefined) || type === 'late';
+  const isListedAsState = ({ type, lead, loop }: WatcherEvent) =>
+    (type === 'ledger' && lead === undefined && !loop?.reminder) || type === 'late';
   const loops = readableLoops(registry.home);
   // A notice needs no attention if its date has since been completed or moved.
   const isOutdated = ({ loop }: WatcherEvent) => {

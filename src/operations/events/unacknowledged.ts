@@ -23,10 +23,14 @@ const unclearedIn = journalView(
       const event = firstOf(sent);
       // A reminder keeps its event in the inbox for 30 days more.
       const earlier = sent.reminder && news.get(event.id)?.event;
-      if (isNewsType(event.type)) news.set(event.id, { event: earlier ?? event, heardAt: sent.at });
+      if (isNewsType(event.type))
+        news.set(event.id, {
+          event: earlier ?? event,
+          heardAt: record.type === 'reopened' ? record.at : sent.at,
+        });
     }
   },
-  ['event', 'ack', 'printed', 'dropped', 'unless_answered', 'restored'],
+  ['event', 'ack', 'printed', 'dropped', 'unless_answered', 'restored', 'reopened'],
 );
 
 /**

@@ -1,7 +1,7 @@
 import { DAY, SECOND } from '../../core/duration.js';
 import { digest } from '../../core/ids.js';
 import type { Loop } from '../../core/loop.js';
-import { leadTime, occurrences } from '../../core/occurrences.js';
+import { asItStands, leadTime, occurrences } from '../../core/occurrences.js';
 import { oneLine, plain } from '../../core/text.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { formatClock, localDay } from '../../core/zone.js';
@@ -117,7 +117,9 @@ function itemsOfLoop(loop: Loop, home: Home): CalendarItem[] {
 
 /** Lists an item for each date watcher, each `by` deadline, and each date of an open loop. */
 export function calendarItems(home: Home): CalendarItem[] {
-  const loops = readLedger(home).loops.flatMap((loop) => itemsOfLoop(loop, home));
+  const loops = readLedger(home).loops.flatMap((loop) =>
+    itemsOfLoop(asItStands(loop, home.settings.timezone, home.world.now()), home),
+  );
   const watchers = new State(home).read().slots.flatMap((slot) => itemsOf(slot, home));
   return [...watchers, ...loops].sort((a, b) => a.at.localeCompare(b.at));
 }

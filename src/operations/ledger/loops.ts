@@ -2,6 +2,7 @@ import { DamagedState, UserError, withField } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
 import { LOOP_STATUSES, type Loop } from '../../core/loop.js';
 import { suggest } from '../../core/nearest.js';
+import { asItStands } from '../../core/occurrences.js';
 import type { LoopReport } from '../../core/reports.js';
 import type { LoopChanges, NewLoop } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
@@ -15,6 +16,7 @@ import { State } from '../../engine/registry/state.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import { changeLedger, readLedger } from '../../store/ledger.js';
 import { isInProject, isWithinReach } from '../../store/project.js';
+import { unacknowledged } from '../events/unacknowledged.js';
 import { loopNamed, unknownLoop } from '../names.js';
 import { TypedInput } from '../typed-input.js';
 import { completeOccurrence, datesFrom } from './schedule.js';
@@ -32,7 +34,8 @@ function reportsOn(home: Home, loops: readonly Loop[]): LoopReport[] {
     registry.slots.filter(({ entry }) => isWithinReach(entry, home)),
     ({ entry }) => textOr(entry.linked_loop, ''),
   );
-  return loops.map((loop) => {
+  return loops.map((stored) => {
+    const loop = asItStands(stored, home.settings.timezone, registry.now);
     const slots = linked.get(loop.id) ?? [];
     return {
       ...loop,
@@ -49,7 +52,9 @@ function reportsOn(home: Home, loops: readonly Loop[]): LoopReport[] {
 /** Lists the loops, overdue loops first and then by due date. */
 export function listLoops(home: Home, { all = false } = {}): LoopReport[] {
   const loops = readLedger(home).loops.filter(
-    (loop) => isInProject(loop, home) && (all || loop.status === 'open'),
+    (loop) =>
+      isInProject(loop, home) &&
+      (all || asItStands(loop, home.settings.timezone, home.world.now()).status === 'open'),
   );
   const rank = ({ due }: Loop) => timeIfValid(due) ?? Number.MAX_SAFE_INTEGER;
   return reportsOn(home, loops).sort(
@@ -80,7 +85,12 @@ function occurrenceOf(loop: Loop, home: Home): Pick<LoopReport, 'occurrence'> {
     : {};
 }
 
-export async function addLoop(home: Home, title: string, changes: NewLoop = {}): Promise<LoopReport> {
+export async function addLoop(
+  home: Home,
+  title: string,
+  changes: NewLoop = {},
+  more: Partial<Loop> = {},
+): Promise<LoopReport> {
   const fields = fieldsOf(home, { owner: changes.owner, title });
   const setDates = await datesFrom(changes, new TypedInput(home, changes.timezone));
   // If the ledger has gone missing, this empty change sets its last good copy aside before the new ledger
@@ -99,6 +109,7 @@ export async function addLoop(home: Home, title: string, changes: NewLoop = {}):
       notes: [],
       project: home.project,
       ...fields,
+      ...more,
     };
     setDates(added);
     loops.push(added);
@@ -111,6 +122,19 @@ export async function addLoop(home: Home, title: string, changes: NewLoop = {}):
     watched: false,
     watchers: [],
   };
+}
+
+/** Acknowledges the notices of the dates that are over. One that nobody has been sent is left for the outbox to drop. */
+async function clearNotices({ home, journal }: State, { id, status, due }: Loop): Promise<void> {
+  journal.catchUp();
+  const isUnsent = (event: string) =>
+    journal.summary.openEvents.get(event)?.progress.every(({ taken }) => !taken);
+  const events = unacknowledged({ ...home, project: undefined }, journal.summary)
+    .filter(
+      ({ loop }) => loop?.id === id && (status !== 'open' || Date.parse(loop.due) < (timeIfValid(due) ?? 0)),
+    )
+    .flatMap((event) => (isUnsent(event.id) ? [] : event.id));
+  if (events.length > 0) await journal.write(() => [{ type: 'ack', events }]);
 }
 
 /**
@@ -143,6 +167,8 @@ export async function updateLoop(
   let completed: string | null | undefined;
   const found = await changeLedger(home, ({ loops }) => {
     const loop = requireLoop(loops, id, home);
+    if (loop.repeat_every && (due ?? lead ?? repeat ?? changes.status) !== undefined)
+      Object.assign(loop, asItStands(loop, home.settings.timezone, input.now));
     setDates(loop);
     const comesAgain =
       changes.status === 'completed' && loop.status === 'open' && loop.repeat_every && loop.due;
@@ -173,8 +199,10 @@ export async function updateLoop(
       ? []
       : await state.change((registry) => cancelSuperseded(registry));
   await releaseEnded(home, cancelled);
+  const loop = showLoop(home, found);
+  if (changes.status !== undefined && changes.status !== 'open') await clearNotices(state, loop);
   return {
-    ...showLoop(home, found),
+    ...loop,
     cancelled: cancelled.filter(({ entry }) => isWithinReach(entry, home)).map((slot) => slot.id),
     ...(completed !== undefined && { completed }),
   };

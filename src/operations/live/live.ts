@@ -10,6 +10,7 @@ import { takesReplies } from '../../engine/outbox/routes.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed } from '../../engine/registry/validate.js';
 import { eventLine } from '../../messages/one-line.js';
+import { readCursor } from '../../store/cursors.js';
 import { heldWatchers } from '../../store/holds.js';
 import type { Home } from '../../store/home.js';
 import type { JournalRecord } from '../../store/journal-records.js';
@@ -150,7 +151,14 @@ class Session {
       return [
         {
           table,
-          hold: async (signal, onNews) => channel.hold?.(config, { home, table, signal, onNews }),
+          hold: async (signal, onNews) =>
+            channel.hold?.(config, {
+              home,
+              table,
+              signal,
+              onNews,
+              cursor: () => readCursor(home, name).cursor,
+            }),
           onNews: () => this.#rounds.wantReplies(name),
         },
       ];

@@ -4,7 +4,7 @@ import { type Home, saving } from '../../store/home.js';
 import { withStateLock } from '../../store/lock.js';
 import { directoriesOf } from '../../system/programs.js';
 
-function template({ world }: Home): string {
+export function configTemplate({ world }: Home): string {
   const path = directoriesOf(`${world.env.PATH ?? ''}:/usr/local/bin:/usr/bin:/bin`).filter(
     (each) => !each.includes('/node_modules/'),
   );
@@ -63,7 +63,7 @@ export function init(home: Home): Promise<{ config: string; created: boolean }> 
   const { config } = home.files;
   return withStateLock(home, () => {
     const created = fs.lstatSync(config, { throwIfNoEntry: false }) === undefined;
-    if (created) saving(config, () => home.world.disk.replace(config, template(home)));
+    if (created) saving(config, () => home.world.disk.replace(config, configTemplate(home)));
     return { config, created };
   });
 }

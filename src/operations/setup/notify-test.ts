@@ -44,7 +44,8 @@ async function sendTest(home: Home, name: string, id: string) {
   const results: TestResult[] = [];
   for (const destination of destinationsOf(name, home.settings)) {
     const sent = await channel.send(rendered, destination.recipient);
-    const how = destination.recipient ? 'Reply to it with "done".' : 'Tap its Done button.';
+    const how =
+      home.settings.channels.get(name)?.type === 'ntfy' ? 'Tap its Done button.' : 'Reply to it with "done".';
     results.push({
       to: destinationName(destination),
       sent: sent === 'taken',
@@ -77,7 +78,7 @@ export async function awaitAnswers(
   const names = channelsToTest(home, only);
   if (!names.some((name) => takesReplies(name, home.settings)))
     throw new UserError(
-      '--wait needs a channel that takes replies. Set `replies` on an ntfy or email channel.',
+      '--wait needs a channel that takes replies. Set `replies` on an ntfy, Telegram or email channel.',
     );
   const tests = await sendTests(home, names);
   onSent(tests.flatMap(({ results }) => results));

@@ -51,7 +51,7 @@ export function noChannelWarning(home: Home): string | undefined {
   if (hasLostChannels(settings))
     return `${lostChannelsProblem(home).detail} ${lostChannelsProblem(home).fix}`;
   if (settings.channels.size > 0 || settings.lastGood) return undefined;
-  return `No channel is configured, so messages only go to the sweep's output. Add one to ${files.config} (watchers init writes a template).`;
+  return `No channel is configured, so messages only go to the sweep's output. Run watchers setup, or add one to ${files.config}.`;
 }
 
 /** Reports whether sweeps run and messages arrive. */

@@ -34,7 +34,9 @@ export class TestAnswers {
   async look(): Promise<{ answered: string[]; problem?: Error }> {
     const channel = OpenChannel.named(this.home, this.name) as OpenChannel;
     const messageIn = (code: string) => readCode(code, this.#key)?.message;
-    const { replies, cursor, problem } = await channel.collect(this.#cursor, (code) => !!messageIn(code));
+    const { replies, cursor, problem } = await channel.collect(this.#cursor, (code) => !!messageIn(code), {
+      isPeek: true,
+    });
     this.#cursor = cursor;
     return { answered: replies.flatMap(({ code }) => messageIn(code) ?? []).filter(isTestMessage), problem };
   }

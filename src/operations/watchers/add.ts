@@ -6,7 +6,7 @@ import type { Stored } from '../../core/reports.js';
 import type { NewWatcher } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { preciseStamp, stamp, timeIfValid } from '../../core/time.js';
-import { publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
+import { publicEntry, type Entry, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import { asNew } from '../../engine/lifecycle/step.js';
 import { ensureState } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
@@ -130,10 +130,12 @@ export async function admit(home: Home, given: NewWatcher): Promise<Admitted | S
   return { state, registry, watcher, result, alreadyThere };
 }
 
-export async function add(home: Home, given: NewWatcher): Promise<Stored> {
+/** `marks` are fields that only watchers itself sets. */
+export async function add(home: Home, given: NewWatcher, marks?: Pick<Entry, 'from_phone'>): Promise<Stored> {
   const admitted = await admit(home, given);
   if ('entry' in admitted) return admitted;
   const { state, watcher } = admitted;
+  Object.assign(watcher.entry, marks);
   const [stored = watcher.entry] = await store(state, [watcher]);
   return stored === watcher.entry ? admitted.result() : admitted.alreadyThere(stored);
 }

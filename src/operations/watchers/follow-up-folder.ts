@@ -1,12 +1,14 @@
-// A mail in the follow-up folder becomes a watcher once. The journal remembers each such mail, even after `prune`.
-import { formatDuration, SECOND } from '../../core/duration.js';
+// A thread in the follow-up folder becomes a watcher once, by its last mail there. The journal remembers each such mail, even after `prune`.
+import { formatDuration, MINUTE, SECOND } from '../../core/duration.js';
 import { DamagedState, Problem, UserError } from '../../core/errors.js';
 import { digest, unusedId } from '../../core/ids.js';
 import { MAX_FOLLOW_UPS } from '../../core/limits.js';
 import type { OpenProblem } from '../../core/message.js';
-import { quoted } from '../../core/text.js';
-import { stamp } from '../../core/time.js';
-import { canonicalJson } from '../../core/values.js';
+import type { Stored } from '../../core/reports.js';
+import type { NewWatcher } from '../../core/requests.js';
+import { cut, oneLine, quoted } from '../../core/text.js';
+import { stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { canonicalJson, preferring } from '../../core/values.js';
 import type { StoredEntry } from '../../core/watcher.js';
 import { safeLine } from '../../engine/checking/presentable.js';
 import type { Registry } from '../../engine/registry/registry.js';
@@ -23,8 +25,11 @@ import type { MailAccount } from '../../store/config.js';
 import { readCursor, saveCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
 import { FOLLOW_UP_KEY, reportOnce, type RecordBody } from '../../store/journal-records.js';
-import { TypedInput } from '../typed-input.js';
+import { cancelWatcher } from '../../engine/lifecycle/advance.js';
+import { DEFAULT_LIFE, TypedInput } from '../typed-input.js';
 import { entryFor } from './add.js';
+import { reminderRequest } from './remind.js';
+import { revise } from './revise.js';
 
 const TIME_TO_READ = 30 * SECOND;
 
@@ -53,6 +58,11 @@ interface Batch {
   /** The marks of all the mails and reports in the batch. */
   marks: Set<string>;
   room: number;
+  /** The watchers that were active before the reading, by key. */
+  active: Map<unknown, StoredEntry>;
+  /** The watchers of threads that now have a later mail. */
+  replaced: string[];
+  moved: Map<string, FollowUpFolder>;
 }
 
 const progressName = (name: string) => `(follow_up) ${name}`;
@@ -66,6 +76,8 @@ function markOf({ messageId, sender, subject, addressees, sentAt }: Mail): strin
 }
 
 const refusalMark = (mail: Mail) => `${markOf(mail)} refused`;
+const watchersOfThread = (mail: Mail, { active }: Batch) =>
+  mail.repliesTo.flatMap((id) => active.get(markOfId(id)) ?? []);
 
 async function read(state: State, name: string, account: MailAccount): Promise<Reading> {
   const own = ownAddresses(account);
@@ -105,24 +117,83 @@ function reportFirstTime({ home, journal }: State, batch: Batch, mark: string, d
   );
 }
 
+/** Mail that the user sent to others awaits a reply. Any other mail is there to be dealt with, and becomes a reminder. */
+function requestFor(mail: Mail, { name, account, before }: Reading, at: Instant): NewWatcher {
+  const isNote = [...mail.addressees, ...mail.blindCopies].every(
+    (address) => address === mail.sender || before.own.includes(address),
+  );
+  if (isMine(mail, before) && !isNote) return { ...replyWatcher(mail, name, account), by: stamp(at) };
+  const subject = cut(oneLine(mail.subject), 100) || 'A mail with no subject';
+  return reminderRequest(
+    isMine(mail, before) ? subject : `Follow up: ${subject}, from ${mail.sender || 'an unclear sender'}`,
+    at,
+  );
+}
+
+/** A mail that was taken before has its time moved if it is now in another folder. */
+function noteMove({ latest }: State, batch: Batch, place: FollowUpFolder, key: string): void {
+  const slot = latest.slots.find(({ entry }) => entry.key === key);
+  if (!slot || batch.marks.has(key)) return;
+  batch.marks.add(key);
+  const { follow_up_folder: folder, late_at: lateAt, created_at: createdAt, kind, status } = slot.entry;
+  const wasGiven = (timeIfValid(lateAt) ?? 0) - (timeIfValid(createdAt) ?? 0);
+  const isElsewhere =
+    folder === undefined ? Math.abs(wasGiven - place.after) > MINUTE : folder !== place.folder.path;
+  if (isElsewhere && (status === 'active' || (status === 'triggered' && kind === 'date_reached')))
+    batch.moved.set(slot.id, place);
+}
+
+function moveTime(home: Home, id: string, { after, folder }: FollowUpFolder): Promise<Stored> {
+  return revise(home, id, undefined, {
+    type: 'edited',
+    check: false,
+    change(entry, _registry, input) {
+      const at = input.now + after;
+      entry.follow_up_folder = folder.path;
+      entry.expires_at = input.defaultExpiry(DEFAULT_LIFE, at);
+      if (entry.kind === 'date_reached') entry.config.date = stamp(at);
+      else entry.late_at = stamp(at);
+      return Promise.resolve(
+        entry.kind === 'date_reached'
+          ? { type: 'renewed', term: after, anew: true }
+          : { type: 'edited', at: input.now, setsDeadline: true },
+      );
+    },
+  });
+}
+
 async function take(state: State, batch: Batch, reading: Reading, place: FollowUpFolder, mail: Mail) {
-  const { name, account, before } = reading;
+  const { name } = reading;
   const key = markOf(mail);
-  if (state.journal.summary.followed.has(key) || batch.marks.has(key)) return;
+  if (state.journal.summary.followed.has(key)) return noteMove(state, batch, place, key);
+  if (batch.marks.has(key) || mail.hasWatchersId) return;
   const refuse = (why: string, fix: string) => {
     const what = `The mail ${quoted(mail.subject)} from ${mail.sender || 'an unclear sender'} in ${mail.folder}`;
     reportFirstTime(state, batch, refusalMark(mail), `${what} is not watched: ${why}`, fix);
   };
   if (mail.isDraft) return refuse('it is a draft', 'Send it, and put the sent mail there.');
-  if (!isMine(mail, before))
-    return refuse(
-      'it is not your own',
-      `Put the mail that you sent there. If that address is yours, add it to mail.${name}.aliases.`,
-    );
   try {
     const input = new TypedInput(state.home, undefined);
-    const request = { ...replyWatcher(mail, name, account), key, by: stamp(input.now + place.after) };
-    batch.entries.push(await entryFor(request, state.latest, input));
+    const entry = await entryFor(
+      { ...requestFor(mail, reading, input.now + place.after), key },
+      state.latest,
+      input,
+    );
+    const isReminder = entry.kind === 'date_reached';
+    batch.entries.push({
+      ...entry,
+      follow_up_folder: place.folder.path,
+      ...(isReminder && { from_phone: key }),
+    });
+    // A forward to other people does not end the wait for the first people's reply.
+    const takesOver = ({ kind, config }: StoredEntry) =>
+      kind === 'date_reached' ||
+      mail.addressees.some((address) => String(config.query).includes(`from:${address}`));
+    batch.replaced.push(
+      ...watchersOfThread(mail, batch)
+        .filter(takesOver)
+        .map(({ id }) => id),
+    );
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof DamagedState) throw error;
     return refuse(error.message, 'Take it out of that folder.');
@@ -139,28 +210,25 @@ async function take(state: State, batch: Batch, reading: Reading, place: FollowU
   );
 }
 
-/**
- * Gmail labels a whole conversation at once. This marks the mails that only came along, so that they make neither a
- * watcher nor a complaint.
- */
+/** Marks the mails that only came along with their thread, as when Gmail labels a whole conversation. */
 function passOverHistory(state: State, batch: Batch, { news, before }: Reading): void {
-  const { followed } = state.journal.summary;
   const mine = (mail: Mail) => isMine(mail, before);
   const mails = [...news.folders.values()].flatMap((folder) => [...folder.mails.values()]);
-  for (const conversation of conversationsIn(mails.filter(({ isDraft }) => !isDraft))) {
-    const isFollowed = conversation.some(
-      (mail) => mine(mail) || mail.repliesTo.some((id) => followed.has(markOfId(id))),
+  for (const conversation of conversationsIn(
+    mails.filter(({ isDraft, hasWatchersId }) => !isDraft && !hasWatchersId),
+  )) {
+    // An away message or a help desk's acknowledgement does not move a thread on.
+    const written = preferring(
+      conversation,
+      (mail) => mine(mail) || !(mail.isAwayMessage || mail.isAcknowledgement),
     );
-    const partners = conversation.filter(mine).flatMap(({ addressees }) => addressees);
-    // Any other mail may be from an address of the user's that `aliases` lacks, which the user must be told.
-    const isFromPartner = ({ sender, recipients }: Mail) =>
-      partners.includes(sender) || recipients.some((address) => before.own.includes(address));
+    const last = written.at(-1) as Mail;
     for (const mail of conversation) {
-      const isHistory = mine(mail)
-        ? isSuperseded(mail, conversation, mine)
-        : isFollowed && isFromPartner(mail);
-      const mark = mine(mail) ? markOf(mail) : refusalMark(mail);
-      if (isHistory && !followed.has(mark)) batch.marks.add(mark);
+      const isAwaited =
+        !mine(mail) && watchersOfThread(mail, batch).some(({ kind }) => kind === 'mail_search');
+      const stillAwaitsReply = mine(mail) && mine(last) && !isSuperseded(mail, conversation, mine);
+      const counts = (mail.identity === last.identity && !isAwaited) || stillAwaitsReply;
+      if (!counts && !state.journal.summary.followed.has(markOf(mail))) batch.marks.add(markOf(mail));
     }
   }
 }
@@ -185,7 +253,7 @@ async function takeFrom(state: State, batch: Batch, reading: Reading): Promise<P
  * Stores a batch. The registry is saved before the journal, so after a crash between the two, an entry's key
  * shows that its mail was taken.
  */
-function store(registry: Registry, state: State, { entries, records, marks }: Batch): void {
+function store(registry: Registry, state: State, { entries, records, marks, replaced }: Batch): void {
   const keys = new Set(registry.slots.map(({ entry }) => entry.key));
   const awaited = new Set(
     registry.slots.flatMap(({ watcher }) => (watcher?.lateAt && watcher.entry.config.in_reply_to) || []),
@@ -195,6 +263,7 @@ function store(registry: Registry, state: State, { entries, records, marks }: Ba
     entry.id = unusedId('w', (id) => registry.find(id) !== undefined);
     registry.add(entry);
   }
+  for (const slot of registry.slots.filter(({ id }) => replaced.includes(id))) cancelWatcher(registry, slot);
   const unmarked = [...keys].filter(
     (key): key is string =>
       typeof key === 'string' && key.startsWith(FOLLOW_UP_KEY) && !state.journal.summary.followed.has(key),
@@ -203,20 +272,42 @@ function store(registry: Registry, state: State, { entries, records, marks }: Ba
   registry.journal(...(mails.length > 0 ? [{ type: 'followed', mails } as const] : []), ...records);
 }
 
+function activeIn(state: State): Batch['active'] {
+  try {
+    return new Map(
+      state
+        .read()
+        .slots.flatMap(({ watcher }) => (watcher ? [[watcher.entry.key, watcher.entry] as const] : [])),
+    );
+  } catch (error) {
+    if (!(error instanceof DamagedState)) throw error;
+    return new Map();
+  }
+}
+
 /**
  * Makes watchers of the new mail in these accounts' follow-up folders. Returns the problems that kept folders
  * from being read.
  */
 export async function takeFollowUps(home: Home, accounts: [string, MailAccount][]): Promise<OpenProblem[]> {
   const state = new State(home);
-  state.journal.catchUp();
+  const active = activeIn(state);
   const readings = await Promise.all(accounts.map(([name, account]) => read(state, name, account)));
-  const batch: Batch = { entries: [], records: [], marks: new Set(), room: MAX_FOLLOW_UPS };
+  const batch: Batch = {
+    entries: [],
+    records: [],
+    marks: new Set(),
+    room: MAX_FOLLOW_UPS,
+    active,
+    replaced: [],
+    moved: new Map(),
+  };
   try {
     const reached = new Map<string, Progress>();
     for (const reading of readings) reached.set(reading.name, await takeFrom(state, batch, reading));
     if (batch.marks.size + batch.records.length > 0)
       await state.change((registry) => store(registry, state, batch));
+    for (const [id, place] of batch.moved) await moveTime(home, id, place);
     // The cursors are saved last, so that a crash cannot leave a cursor past a mail that has no mark.
     for (const [name, cursor] of reached) saveCursor(home, progressName(name), { cursor });
   } catch (error) {

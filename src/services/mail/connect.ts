@@ -1,4 +1,5 @@
 import type { ImapFlowError } from 'imapflow';
+import { commandText } from '../../core/command-line.js';
 import { codeOf, messageOf, Problem } from '../../core/errors.js';
 import { MAX_RESPONSE_BYTES } from '../../core/limits.js';
 import type { MailAccount } from '../../store/config.js';
@@ -52,7 +53,9 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
     return new Problem(
       'login',
       `${account.host} refused the login of ${account.user}: ${serverText}`,
-      `Correct mail.${name}.${setting} in config.toml; many providers need an app password.`,
+      account.oauth
+        ? `Run: ${commandText(['watchers', 'login', name])}`
+        : `Correct mail.${name}.${setting} in config.toml; many providers need an app password.`,
     );
   }
   if (tlsFailed && !codeOf(error))

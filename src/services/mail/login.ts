@@ -36,10 +36,16 @@ export function transportOf(home: Home, server: Server, usualPorts: Record<Secur
 }
 
 export async function credentialsOf(
-  { secrets }: Home,
-  server: Server,
+  home: Home,
+  server: Server & { user?: string },
   table: string,
 ): Promise<{ pass?: string; accessToken?: string }> {
+  const { secrets } = home;
+  const { oauth, user = '' } = server;
+  if (oauth)
+    return {
+      accessToken: await (await import('../oauth/tokens.js')).accessTokenOf(home, { table, user, oauth }),
+    };
   if (server.oauth_token)
     return { accessToken: await secrets.reveal(server.oauth_token, `${table}.oauth_token`) };
   return server.password ? { pass: await secrets.reveal(server.password, `${table}.password`) } : {};

@@ -1,9 +1,11 @@
-import { SECOND } from '../core/duration.js';
-import { field, required, type Field } from '../core/fields.js';
-import { isObject } from '../core/values.js';
-import { aroundLinks } from '../messages/links.js';
-import { defineChannel } from './channel.js';
-import { post, secretUrl } from './post.js';
+import { SECOND } from '../../core/duration.js';
+import { isObject } from '../../core/values.js';
+import { aroundLinks } from '../../messages/links.js';
+import { defineChannel } from '../channel.js';
+import { post } from '../post.js';
+import { howToReply } from '../reply-words.js';
+import { fields, methodUrl } from './bot.js';
+import { collectUpdates, holdUpdates } from './updates.js';
 
 const LIMIT = 4096;
 
@@ -18,25 +20,20 @@ const withoutMentions = (text: string) =>
     (link) => (TAKEN_AS_LINK.test(link) ? link : undefined),
   );
 
-const chatId: Field<string | number> = {
-  form: 'text',
-  schema: { description: 'The chat to write to', type: ['string', 'integer'] },
-};
-
 export const telegram = defineChannel({
-  fields: {
-    token: required(field.secret("The bot's token")),
-    chat_id: required(chatId),
-    api_url: field.text('For a Bot API server of your own'),
-  },
+  fields,
   pace: SECOND,
+  collect: collectUpdates,
+  hold: holdUpdates,
   async open(config, home, table) {
-    const token = await home.secrets.reveal(config.token, `${table}.token`);
-    const server = (config.api_url ?? 'https://api.telegram.org').replace(/\/+$/, '');
-    const url = await secretUrl(home, `${server}/bot${token}/sendMessage`, `${table}.api_url with its token`);
+    const url = await methodUrl(config, home, table, 'sendMessage');
     return {
       send(rendered, _recipient, signal) {
-        const text = withoutMentions(rendered.within((draft) => withoutMentions(draft).length <= LIMIT));
+        const code = rendered.codes?.reply;
+        const closing = code === undefined ? rendered.howToAct : howToReply(rendered, code).join('\n');
+        const text = withoutMentions(
+          rendered.within((draft) => withoutMentions(draft).length <= LIMIT, closing),
+        );
         const body = JSON.stringify({
           chat_id: config.chat_id,
           text,

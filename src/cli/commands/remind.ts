@@ -1,0 +1,34 @@
+import { UserError } from '../../core/errors.js';
+import type { ReminderOptions } from '../../core/requests.js';
+import { remindedLine } from '../../messages/phone.js';
+import { remind } from '../../operations/watchers/remind.js';
+import { Cli, examples } from '../define.js';
+import { collect } from '../field-flags.js';
+
+export function defineRemind(cli: Cli): void {
+  const command = cli
+    .projectCommand('remind <when> <text...>', 'remind me at a time, once or again and again')
+    .option('--nag <duration>', 'repeat the message this often, until it is acknowledged')
+    .option('--urgent', 'even in quiet hours or a pause')
+    .option('--notify <channels>', 'these channels, not the default ones', collect)
+    .option('--timezone <zone>', 'the zone of the time typed here')
+    .addHelpText(
+      'after',
+      `${examples('remind "friday 9am" "Call the dentist"', 'remind "every monday" "Put the bins out"', 'remind "the 1st of every month" "Pay the rent"')}\n\nA day with no time means 09:00.`,
+    );
+  cli.handle<ReminderOptions>(command, async (terminal, operands, { nag, urgent, notify, timezone }) => {
+    const [when = '', ...words] = /^me$/i.test(operands[0] ?? '') ? operands.slice(1) : operands;
+    // Without quotes, "friday 9:30 Call" would be Friday at 09:00, with the time in its text.
+    if (words.length > 1 && /^(at$|\d+(:\d\d|[ap]m)|noon$)/i.test(words[0] ?? ''))
+      throw new UserError(
+        `Put quotes around the time, like this: watchers remind "friday 9am" "Call the dentist"`,
+      );
+    const { home } = terminal;
+    const made = await remind(home, when, words.join(' '), { nag, urgent, notify, timezone });
+    await terminal.show(made, () => [
+      `Added ${made.id}: ${made.text}`,
+      `  reminds  ${remindedLine(made, timezone ?? home.settings.timezone)}`,
+    ]);
+    terminal.warn(made.warnings);
+  });
+}

@@ -1,0 +1,75 @@
+import { intro, outro } from '@clack/prompts';
+import { formatDuration } from '../../core/duration.js';
+import { takesReplies } from '../../engine/outbox/routes.js';
+import { remindedLine } from '../../messages/phone.js';
+import { collectReplies } from '../../operations/events/replies.js';
+import { installedWith, installSchedule } from '../../operations/schedulers/install.js';
+import { doctor } from '../../operations/setup/doctor.js';
+import { remind } from '../../operations/watchers/remind.js';
+import { requireValidConfig, type Home } from '../../store/home.js';
+import { takeSweepLock } from '../../store/sweep-lock.js';
+import { ask, Cancelled, say, untilItWorks } from './ask.js';
+import { channelStep } from './channel-step.js';
+import { mailStep } from './mail-step.js';
+
+async function schedulerStep(home: Home): Promise<void> {
+  const installed = await installedWith(home, 'sweep');
+  if (installed) say.good(`The sweep is scheduled with ${installed.name}.`);
+  else if (
+    await ask.yes(
+      `Check your watchers every ${formatDuration(home.settings.sweep.every)}? Nothing is told without that.`,
+    )
+  ) {
+    const { scheduler, warnings } = await installSchedule(home);
+    say.good(`The sweep is scheduled with ${scheduler}.`);
+    warnings.forEach(say.bad);
+  }
+}
+
+async function examineAll(home: Home): Promise<void> {
+  // The first reading of a topic only finds its end, so it is made now, before the user types a reminder there.
+  const names = [...home.settings.channels.keys()].filter((name) => takesReplies(name, home.settings));
+  const lock = names.length > 0 ? takeSweepLock(home, home.world.now()) : undefined;
+  if (lock) {
+    await collectReplies(home, names).finally(() => {
+      lock.finish();
+      lock.release();
+    });
+  }
+  const faults = (await doctor(home)).filter(({ status }) => status !== 'ok');
+  for (const { check, detail, fix } of faults) say.bad(`${check}: ${detail}\n${fix}`);
+  if (faults.length === 0) say.good('watchers doctor finds nothing wrong.');
+}
+
+async function reminderStep(home: Home): Promise<void> {
+  if (!(await ask.yes('Make a first reminder?'))) return;
+  const text = await ask.text('Of what?', { example: 'Call the dentist' });
+  const made = await remind(home, await ask.text('When?', { fallback: 'tomorrow 9am' }), text);
+  say.good(`You will be reminded on ${remindedLine(made, home.settings.timezone)}.`);
+}
+
+/** Asks its way through the config. Each step opens the home again, since the step before may have changed it. */
+export async function setup(open: () => Home, telegramApi: string | undefined): Promise<number> {
+  requireValidConfig(open());
+  const steps: [string, (home: Home) => Promise<void>][] = [
+    ['1 of 3: messages', (home) => channelStep(home, telegramApi)],
+    ['2 of 3: mail', mailStep],
+    ['3 of 3: the schedule', schedulerStep],
+    ['Trying it all', examineAll],
+    ['A first reminder', reminderStep],
+  ];
+  intro('watchers setup');
+  try {
+    for (const [title, step] of steps) {
+      say.step(title);
+      const home = open();
+      await untilItWorks(() => step(home), home.secrets.redact);
+    }
+  } catch (error) {
+    if (!(error instanceof Cancelled)) throw error;
+    outro('Stopped. The steps that worked are saved.');
+    return 130;
+  }
+  outro('Done. To see what else can be watched: watchers add --help');
+  return 0;
+}
