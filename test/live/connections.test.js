@@ -56,7 +56,8 @@ test.runIf(hasNtfy)(
     const live = await startLive(t, 'channels.phone is connected');
     const next = () =>
       eventually(async () => {
-        const news = await phone.news();
+        // A stalled connection may also fail one reading, which is then reported.
+        const news = (await phone.news()).filter(({ message }) => !message.includes('cannot all be read'));
         expect(news).toHaveLength(1);
         return news[0];
       });

@@ -100,9 +100,9 @@ test.runIf(hasSandbox)(
     const t = new TestHome();
     const id = await t.add('run', '--', t.script('build', 'echo $$ > ~/pid; exec sleep 60'));
     const inSandbox = (...args) => t.run(...args, { wrapper: SANDBOX });
-    const waited = await inSandbox('wait', id, '--timeout', '1s', '--json');
+    const waited = await inSandbox('wait', id, '--timeout', '1s');
     const pid = Number(t.read('pid'));
-    expect([JSON.parse(waited.stdout).outcome, isRunning(pid)]).toEqual(['timeout', true]);
+    expect([waited.stdout, isRunning(pid)]).toEqual([expect.stringMatching(/^TIMEOUT/), true]);
     await inSandbox('cancel', id);
     await eventually(() => expect(isRunning(pid)).toBe(false));
 

@@ -73,24 +73,40 @@ test('a kill at any write leaves exactly one watcher, even if it is pruned at on
   expect([...seen]).toEqual(['false false', 'true false', 'true true']);
 }, 180_000);
 
-test("others' mail and a misnamed subfolder are reported once; a new alias makes the mail count", async () => {
+test("others' mail and a note to yourself become reminders, and a message of ours nothing", async () => {
   const { box, t } = await withFolder();
-  const theirs = sent('a@example.com', { folder, from: 'ada@home.example' });
   await box.create(`${folder}/soon`);
-  await box.receive(theirs, sent('b@example.com', { folder: `${folder}/soon` }));
-  const [notice, ...others] = await t.sweep();
-  expect(others).toEqual([]);
-  expect(notice.text).toMatch(
-    /"Invoice 17" from ada@home.example in Follow up is not watched: it is not your/,
+  await box.receive(
+    sent('a@example.com', { folder, subject: 'Contract' }),
+    sent('b@client.example', {
+      folder,
+      from: BOB,
+      to: ME,
+      subject: 'Re: Contract',
+      headers: replyTo('a@example.com'),
+    }),
+    sent('c@example.com', { folder: `${folder}/soon`, to: ME, subject: 'Buy stamps' }),
+    sent('e-k3v9x2qd7m@example.com', { folder, to: ME }),
   );
-  expect(notice.text).toContain('"Follow up/soon" is not named for a time');
-  await box.receive(theirs);
-  t.travel(2 * DAY);
-  expect(await t.told()).toEqual([]);
-  expect(daysToWait(t)).toEqual([1]);
-  t.config(box.config(`${SETTINGS}\naliases = ["ada@home.example"]`));
-  expect(await t.told()).toEqual([]);
-  expect(daysToWait(t)).toEqual([1, 3]);
+  expect((await t.sweep()).map(({ text }) => text)).toEqual([
+    expect.stringContaining('"Follow up/soon" is not named for a time'),
+  ]);
+  t.travel(3 * DAY + HOUR);
+  expect((await t.sweep()).map(({ subject }) => subject).toSorted()).toEqual([
+    'Buy stamps',
+    `Follow up: Re: Contract, from ${BOB}`,
+  ]);
+});
+
+test('a move to another subfolder moves the time, and a later mail takes over its thread', async () => {
+  const { box, t } = await withFolder();
+  await box.receive(sent('a@example.com', { folder }));
+  await t.sweep();
+  t.travel(DAY);
+  await box.use(folder, (client) => client.messageMove('1', `${folder}/1w`));
+  expect([await t.told(), daysToWait(t)]).toEqual([[], [7]]);
+  await box.receive(sent('b@example.com', { folder, headers: replyTo('a@example.com') }));
+  expect([await t.told(), t.registry.map(({ status }) => status)]).toEqual([[], ['cancelled', 'active']]);
 });
 
 test('50 are taken in one sweep, and the rest in the next', async () => {
