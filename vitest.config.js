@@ -15,6 +15,8 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
     setupFiles: ['test/support/setup.js'],
+    // The OAuth server of the tests warns of each setting that is not fit for production.
+    onConsoleLog: (text) => !text.includes('oidc-provider'),
     testTimeout: 120_000,
     hookTimeout: 60_000,
     // Most tests wait for a process or a server, and share nothing with others in their worker.

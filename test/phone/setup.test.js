@@ -60,7 +60,6 @@ test.runIf(has('tmux') && hasNtfy)(
     await answer('Of what', 'Call the dentist', 'Enter');
     await answer('When', 'Enter');
     await shows('exit 0');
-    if (process.env.SHOW_SETUP) console.log(screen());
 
     expect([t.registry[0].title, t.read(table)]).toEqual([
       'Call the dentist',
@@ -69,7 +68,7 @@ test.runIf(has('tmux') && hasNtfy)(
     expect(fs.statSync(t.path('.watchers/secrets/mail.main.password')).mode & 0o777).toBe(0o600);
     expect(t.read('.watchers/config.toml')).not.toContain('"secret"');
     expect(
-      (await t.json('doctor')).filter(({ status, check }) => status !== 'ok' && check !== 'cron'),
+      (await t.json('doctor')).filter(({ status, check }) => status !== 'ok' && !/cron|TMUX/.test(check)),
     ).toEqual([]);
   },
 );

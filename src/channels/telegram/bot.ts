@@ -22,7 +22,8 @@ export type Bot = Pick<Config, 'token' | 'api_url'>;
 export async function methodUrl(bot: Bot, home: Home, table: string, method: string): Promise<URL> {
   const token = await home.secrets.reveal(bot.token, `${table}.token`);
   const server = (bot.api_url ?? 'https://api.telegram.org').replace(/\/+$/, '');
-  return secretUrl(home, `${server}/bot${token}/${method}`, `${table}.api_url with its token`);
+  const url = await secretUrl(home, `${server}/bot${token}/`, `${table}.api_url with its token`);
+  return Object.assign(new URL(url), { pathname: url.pathname + method });
 }
 
 /** The parts of the Bot API's Update that are read. */
