@@ -37,7 +37,7 @@ export class Watcher {
 
   /** A new question: only what happens from now on counts. */
   ask(source, now) {
-    Object.assign(this, { source, read: source.items.length, spell: undefined });
+    Object.assign(this, { source, read: source.items.length });
     this.lookedAt = undefined;
     this.answeredAt = now;
     this.#restart(now);
@@ -47,7 +47,7 @@ export class Watcher {
 
   /** A deadline that is still ahead is to be met again. */
   #restart(now) {
-    Object.assign(this, { fired: 0, isTrue: false, doubts: new Map() });
+    Object.assign(this, { fired: 0, isTrue: false, spell: undefined, doubts: new Map() });
     if (this.by > now) this.deadline = this.by;
   }
 
