@@ -242,6 +242,8 @@ export interface Logs {
 }
 
 export interface Suggestion {
+  /** The thing comes again and again, so the watcher should be ongoing. */
+  ongoing?: true;
   /** What was found, and what the watcher would tell. */
   why: string;
   kind: string;

@@ -29,6 +29,7 @@ const feedIdea = (why: string, config: JsonObject = {}): Idea => ({
   why,
   kind: 'feed',
   config,
+  ongoing: true,
   next: 'Read it.',
 });
 
@@ -103,6 +104,7 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
         : 'When it changes',
       kind: 'http',
       config: { changed: true, ...(isShell && { render: true }) },
+      ongoing: true,
       next: 'See what changed.',
     },
   ];
@@ -137,18 +139,21 @@ export async function suggestWatchers(home: Home, address: string, escalate?: st
       throw new UserError(explain(new NetworkFailure('silent', url.host)));
     },
   );
-  return ideas.map(({ why, kind, config: { url: own = url.href, ...keys }, next }) => {
+  return ideas.map(({ why, kind, config: { url: own = url.href, ...keys }, ongoing, next }) => {
     const target = linkTo(own, (text) => redact(masked(text))) === own ? String(own) : 'URL';
-    const flags = Object.entries({ ...keys, escalate: escalate ?? next }).flatMap(
-      ([key, value]: [string, unknown]) => [
-        `--${key.replaceAll('_', '-')}`,
-        ...(value === true ? [] : [String(value)]),
-      ],
-    );
+    const flags = Object.entries({
+      ...keys,
+      ...(ongoing && { ongoing }),
+      escalate: escalate ?? next,
+    }).flatMap(([key, value]: [string, unknown]) => [
+      `--${key.replaceAll('_', '-')}`,
+      ...(value === true ? [] : [String(value)]),
+    ]);
     return {
       why: oneLine(redact(why)),
       kind,
       config: { url: target, ...keys },
+      ...(ongoing && { ongoing }),
       command: commandFor(home, 'add', kind, target, ...flags),
     };
   });
