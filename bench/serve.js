@@ -4,7 +4,16 @@ import { once } from 'node:events';
 import { homeWithHistory } from './local.js';
 import { BUILDS, entries, ENV, median, printRow, run, SCRATCH, sweep } from './measure.js';
 
-const PAGES = ['./', 'watchers', 'watcher?id=w-500', 'edit?id=w-500', 'add?kind=http', 'ledger'];
+const PAGES = [
+  './',
+  'watchers',
+  'watchers?q=missing',
+  'watcher?id=w-500',
+  'edit?id=w-500',
+  'add',
+  'add?job=http',
+  'ledger',
+];
 
 export async function serving() {
   const [build] = BUILDS;

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { launch } from '../test/web/browser.js';
+import { launch } from '../test/web/chromium.js';
 
 const MAIN = path.resolve('dist/main.cjs');
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'watchers-picture-'));

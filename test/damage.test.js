@@ -43,6 +43,7 @@ const FILES = [
     'waiters/HOLD',
     'jobs/JOB/job.json',
     'jobs/JOB/output',
+    'jobs/JOB/lock',
     'watchers.json.writing',
     'ledger.json.writing',
     'watchers.last-good.json.new',

@@ -73,10 +73,10 @@ test.each([
   expect([first, ...later].map(local)).toEqual([first, ...later].map((date) => `${date} 23:59:59`));
 });
 
-test('lead days that were past when the date was given get no notice', () => {
+test('a lead that had begun when the date was given has its notice at once', () => {
   const loop = { due: '2027-03-01T23:59:59Z', lead_days: [90, 30], dated_at: '2027-01-15T00:00:00Z' };
   const leadAt = (time) => latestNotices(loop, 'UTC', Date.parse(time))[0]?.lead;
-  expect(['2027-01-30T08:59Z', '2027-01-30T09:00Z'].map(leadAt)).toEqual([undefined, 30]);
+  expect(['2027-01-15T00:00Z', '2027-01-30T08:59Z', '2027-01-30T09:00Z'].map(leadAt)).toEqual([90, 90, 30]);
 });
 
 test('a far date is heard of on its lead days, and after a sleep only of the latest', async () => {

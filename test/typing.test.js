@@ -141,7 +141,7 @@ test('just after cron install, status says when the first sweep comes; and later
   t.travel(HOUR);
   expect(await t.run('status')).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining('is installed, but'),
+    stdout: expect.stringContaining('is scheduled, but'),
   });
 });
 

@@ -3,7 +3,7 @@ import type { CheckReport, Dropped, Stored, WaitingDelivery } from '../core/repo
 import { cut, oneLine } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import type { Entry } from '../core/watcher.js';
-import { formatLocal } from '../core/zone.js';
+import { formatDistance, formatLocal } from '../core/zone.js';
 import { kindNamed } from '../engine/registry/validate.js';
 import type { Listed } from '../operations/watchers/list.js';
 import type { Home } from '../store/home.js';
@@ -18,7 +18,7 @@ export function when(
   const instant = typeof moment === 'number' ? moment : timeIfValid(moment);
   return instant === undefined
     ? String(moment)
-    : `${formatLocal(instant, zone)} (${formatRelative(instant, home.world.now())})`;
+    : `${formatLocal(instant, zone)} (${formatDistance(instant, home.world.now(), zone)})`;
 }
 
 /** Describes a stored watcher in the user's zone, so that a misread date shows at once. */

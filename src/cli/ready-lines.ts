@@ -5,7 +5,7 @@ import { flagOf } from './flag-name.js';
 
 /** Rewords an ambiguous `--pick` as the typed command line, once for each place. Other errors are returned as they are. */
 export function withReadyLines(error: unknown, args: readonly string[]): unknown {
-  if (!(error instanceof Ambiguity)) return error;
+  if (!(error instanceof Ambiguity) || error.field !== 'config.pick') return error;
   const others = args.filter((arg, index) => !/^--pick(=|$)/.test(arg) && args[index - 1] !== '--pick');
   const lines = error.choices.flatMap(({ about, config }) => {
     const flags = Object.entries(config).flatMap(([key, value]) =>

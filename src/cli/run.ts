@@ -22,7 +22,9 @@ export async function run(args: string[], surroundings: Surroundings): Promise<n
     if (codeOf(error) === 'EPIPE') return EXIT_BROKEN_PIPE;
     const isExpected = error instanceof UserError || error instanceof Problem || codeOf(error) !== undefined;
     surroundings.world.remark(
-      plain(`watchers: ${isExpected ? '' : 'unexpected error, please report it: '}${explain(error, flagOf)}`),
+      plain(
+        `watchers: ${isExpected ? '' : 'unexpected error, please report it: '}${explain(error, (field, key) => key ?? flagOf(field))}`,
+      ),
     );
     return 2;
   }

@@ -1,4 +1,4 @@
-import { hopeless, Problem } from '../core/errors.js';
+import { blamingKey, hopeless, Problem } from '../core/errors.js';
 import { cut, oneLine, quoted } from '../core/text.js';
 import type { Body } from './decode.js';
 import type { Picked, Picking } from './pick.js';
@@ -25,6 +25,19 @@ export async function read(body: Body, picking: Picking, signal: AbortSignal): P
   return (await import('./pick.js')).pick(body, picking);
 }
 
+const KEY_AT_FAULT: Record<string, string | undefined> = {
+  no_proof: 'require_text',
+  no_element: 'selector',
+  no_attribute: 'attribute',
+  empty: 'selector',
+  hidden: 'selector',
+  other_label: 'label',
+  no_line: 'line',
+  all_left_out: 'without',
+  jq_failed: 'jq',
+  jq_missing: 'jq',
+};
+
 function jqProblem(error: string, where: string): Problem {
   return new Problem(
     'jq',
@@ -39,7 +52,13 @@ function jqProblem(error: string, where: string): Problem {
  * Explains why a body gave no text to judge. A page that may be the wrong one is a problem, never an absence
  * or a change.
  */
-export function problemWith(
+export function problemWith(...asked: Parameters<typeof explainLack>): Problem | undefined {
+  const problem = explainLack(...asked);
+  const key = KEY_AT_FAULT[asked[0].lack ?? ''];
+  return problem && key ? blamingKey(key, problem) : problem;
+}
+
+function explainLack(
   { lack, error = '', isGarbled }: Picked,
   { selector, attribute, proof, line, label }: Picking,
   where: string,

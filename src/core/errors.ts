@@ -1,7 +1,29 @@
-/** Gives a front end's own name for a field of the input, such as `expires` or `config.date`. */
-export type FieldNamer = (field: string) => string;
+/**
+ * Gives a front end's own name for a field of the input, such as `expires` or `config.date`. `key` is given where
+ * the message speaks of a kind's key, which only a form needs to call by another name.
+ */
+export type FieldNamer = (field: string, key?: string) => string;
+export type Wording = string | ((name: FieldNamer) => string);
 
-const byKey: FieldNamer = (field) => field;
+const byKey: FieldNamer = (field, key) => key ?? field;
+
+/** Words a kind's refusal, in which `{text}` and an inserted `{ key }` each stand for a key of the config. */
+export function keyed(
+  parts: TemplateStringsArray,
+  ...values: (string | number | { key: string })[]
+): Wording {
+  return (name) => {
+    const nameOf = (key: string) => name(`config.${key}`, key);
+    const inserted = (value: (typeof values)[number] = '') =>
+      typeof value === 'object' ? nameOf(value.key) : value;
+    return parts
+      .map(
+        (part, index) =>
+          part.replace(/\{(\w+)\}/g, (_whole, key: string) => nameOf(key)) + inserted(values[index]),
+      )
+      .join('');
+  };
+}
 
 /** Bad usage, input, config or state. The message is for the user, and the exit code is 2. */
 export class UserError extends Error {
@@ -12,14 +34,11 @@ export class UserError extends Error {
   /** Words the message with a front end's names for the fields. `message` itself names each field by its key. */
   readonly wordedWith: (name: FieldNamer) => string;
 
-  constructor(
-    wording: string | ((name: FieldNamer) => string) = '',
-    options: { field?: string; cause?: unknown } = {},
-  ) {
+  constructor(wording: Wording = '', options: { field?: string; cause?: unknown } = {}) {
     const fields = new Set(options.field === undefined ? [] : [options.field]);
-    const noting: FieldNamer = (field) => {
+    const noting: FieldNamer = (field, key) => {
       fields.add(field);
-      return field;
+      return byKey(field, key);
     };
     super(typeof wording === 'function' ? wording(noting) : wording, options);
     this.fields = [...fields];
@@ -34,18 +53,24 @@ export class DamagedState extends UserError {}
 /** The state cannot be written, because a newer version made it or because the disk refuses the write. */
 export class UnwritableState extends UserError {}
 
-/** What was typed fits several things. Each choice has the config keys to give in the place of `pick`. */
+/** One of several things that a typed value fits, with the config keys to give in the place of that value. */
+export interface Candidate {
+  about: string;
+  config: Record<string, unknown>;
+}
+
+/** What was typed for a field fits several things. `wording` is the whole message, for a front end with no buttons. */
 export class Ambiguity extends UserError {
   constructor(
+    field: string,
     readonly question: string,
-    readonly choices: { about: string; config: Record<string, unknown> }[],
+    readonly choices: Candidate[],
+    wording: Wording = [
+      question,
+      ...choices.map(({ about, config }) => `${about}\n  ${JSON.stringify(config)}`),
+    ].join('\n'),
   ) {
-    super(
-      [question, ...choices.map(({ about, config }) => `${about}\n  ${JSON.stringify(config)}`)].join('\n'),
-      {
-        field: 'config.pick',
-      },
-    );
+    super(wording, { field });
   }
 }
 
@@ -57,6 +82,8 @@ export class Problem extends Error {
   isHopeless = false;
   /** The progress that the check made before it failed. If set, this value replaces the watcher's memory. */
   memory: unknown;
+  /** The key of the config that is most likely at fault, if that is not the watcher's target. */
+  key: string | undefined;
 
   constructor(
     readonly category: string,
@@ -121,6 +148,8 @@ export function refusalOf(read: () => unknown): string | undefined {
     throw error;
   }
 }
+
+export const blamingKey = (key: string, problem: Problem): Problem => Object.assign(problem, { key });
 
 export function hopeless(category: string, detail: string, fix: string): Problem {
   return Object.assign(new Problem(category, detail, fix), { isHopeless: true });

@@ -152,6 +152,11 @@ export interface TodayItem {
   /** The title came from a phone or a mail, and may be a stranger's words. */
   from_phone?: true;
   confirmable?: boolean;
+  /** For an event: its type, how things ended, whether its watcher goes on, and the id of the change that it told. */
+  event_type?: string;
+  outcome?: string;
+  watching?: boolean;
+  change?: string;
 }
 
 export interface Today {
@@ -244,6 +249,8 @@ export interface Logs {
 export interface Suggestion {
   /** The thing comes again and again, so the watcher should be ongoing. */
   ongoing?: true;
+  /** The next action that the command has. */
+  escalate: string;
   /** What was found, and what the watcher would tell. */
   why: string;
   kind: string;

@@ -49,8 +49,10 @@ export interface Bookkeeping {
   behindSince?: Instant;
   /** What the last check saw. It is kept for kinds whose checks are too costly to repeat for display. */
   seen?: string;
+  /** How things ended, if the last check found that they did not end well. */
+  outcome?: string;
   /**
-   * The history of the watcher's number. `points` is one string, "SECONDS:VALUE ...", so that it takes one
+   * The history of the watcher's number. `points` is one string, "SECONDS:VALUE:MARKS ...", so that it takes one
    * line of the registry.
    */
   readings?: { of: string; unit?: string; points: string };

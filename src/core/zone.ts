@@ -1,5 +1,5 @@
 import type * as Luxon from 'luxon';
-import { DAY } from './duration.js';
+import { DAY, formatRelative } from './duration.js';
 import { UserError } from './errors.js';
 import { onFirstUse } from './on-first-use.js';
 import { quoted } from './text.js';
@@ -110,4 +110,12 @@ export function atMinuteOfDay(instant: number, minute: number, zone: string): nu
 
 export function calendarDaysBetween(from: number, to: number, zone: string): number {
   return (Date.parse(localDay(to, zone).date) - Date.parse(localDay(from, zone).date)) / DAY;
+}
+
+/** Formats the distance from now as `formatRelative` does, but counts days as a calendar does. */
+export function formatDistance(moment: number, now: number, zone: string): string {
+  const rounded = formatRelative(moment, now);
+  if (!/\dd\b/.test(rounded)) return rounded;
+  const days = calendarDaysBetween(now, moment, zone);
+  return days > 0 ? `in ${days}d` : `${-days}d ago`;
 }

@@ -1,3 +1,4 @@
+import { keyed, type Wording } from '../core/errors.js';
 import { field, type Values } from '../core/fields.js';
 
 export const boundFields = {
@@ -22,12 +23,12 @@ export function boundsText({ below, above }: Bounds): string {
 export function whyBoundsInvalid(
   config: Bounds & Record<string, unknown>,
   ...conflictingKeys: string[]
-): string | undefined {
+): Wording | undefined {
   const { below = -Infinity, above = Infinity } = config;
   if (below > above)
-    return `every number is ${boundsText(config)}. Together they mean outside a range, so make below the smaller.`;
+    return keyed`every number is ${boundsText(config)}. Together they mean outside a range, so make {below} the smaller.`;
   const conflict = hasBounds(config) && conflictingKeys.find((key) => config[key]);
   return conflict
-    ? `${config.below === undefined ? 'above' : 'below'} and ${conflict} cannot be used together. Keep one.`
+    ? keyed`${{ key: config.below === undefined ? 'above' : 'below' }} and ${{ key: conflict }} cannot be used together. Keep one.`
     : undefined;
 }

@@ -1,3 +1,4 @@
+import { keyed, type Wording } from '../core/errors.js';
 import { field, tuning } from '../core/fields.js';
 import { folded } from '../core/text.js';
 import type { JsonObject } from '../core/values.js';
@@ -19,9 +20,9 @@ export function keysOf(config: JsonObject, keys: readonly string[]): JsonObject 
 }
 
 /** For `whyInvalid`: refuses a comparison key that has no `changed` to go with. */
-export function whyNotCompared(config: JsonObject, ...others: string[]): string | undefined {
+export function whyNotCompared(config: JsonObject, ...others: string[]): Wording | undefined {
   const key = [...Object.keys(comparisonFields), ...others].find((each) => config[each]);
-  if (key && !config.changed) return `${key} says which changes count, so it needs changed.`;
+  if (key && !config.changed) return keyed`${{ key }} says which changes count, so it needs {changed}.`;
   const hasNoWords = (config.ignore as string[] | undefined)?.some((words) => folded(words).trim() === '');
-  return hasNoWords ? 'ignore has no words in it. Give some.' : undefined;
+  return hasNoWords ? keyed`{ignore} has no words in it. Give some.` : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Difference } from '../core/change.js';
+import { keyed, type Wording } from '../core/errors.js';
 import { field, tuning, type Fields, type Values } from '../core/fields.js';
 import type { OpenProblem } from '../core/message.js';
 import type { Maybe } from '../core/phase.js';
@@ -45,10 +46,10 @@ export interface Answer<Memory = unknown> {
   /** The start of a mail's new text, for the channels that ask for it. */
   excerpt?: string;
   /**
-   * The number that the check read, for the watcher's history. The history starts over when `source` or
-   * `unit` changes.
+   * The number that the check read, for the watcher's history. The history marks a new `source`, and starts over
+   * in a new `unit`. A product that is sold out may have no `value`.
    */
-  number?: { value: number; unit?: string; source: string };
+  number?: { value: number | undefined; unit?: string; source: string; isSoldOut?: boolean };
   /** How the watched text changed, for `diff`. */
   change?: Difference;
   /**
@@ -132,7 +133,7 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
     context: Context<Config, Memory>,
   ): Answer<Memory> | Promise<Answer<Memory>>;
   /** Says what is wrong with a config that fits the schema. This hook runs in every sweep, so it must be quick. */
-  whyInvalid?(config: Config, settings: Settings): string | undefined;
+  whyInvalid?(config: Config, settings: Settings): Wording | undefined;
   /** Runs at `add` and `edit`. It fills in defaults, and throws to refuse a config that would fail at every check. */
   admit?(config: Config, admission: Admission): void | Promise<void>;
   /**
@@ -204,6 +205,8 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
   echoedTimes?(config: Config): Record<string, string | undefined>;
   /** The config as `show` prints it: without secrets, and with a date in its own zone. */
   shownConfig?(config: Unchecked<Config>): JsonObject;
+  /** Whether a check can answer maybe, so that a preview shows that message too. */
+  hasDoubts?: boolean;
   /** Another operation makes this kind's watchers, so `add` does not offer the kind. */
   isInternal?: boolean;
   /** The answer is still wanted long after a waiter has gone, so `add --wait` does not shorten the watcher's life. */
@@ -231,12 +234,16 @@ export function defineKind<F extends Fields, Memory = never>(
 }
 
 /** For `whyInvalid`: refuses a config that sets more than one of these keys. */
-export function atMostOne(config: JsonObject, ...keys: string[]): string | undefined {
-  const given = keys.filter((key) => config[key] !== undefined && config[key] !== false);
-  return given.length > 1 ? `${given.join(' and ')} cannot be used together. Keep one.` : undefined;
+export function atMostOne(config: JsonObject, ...keys: string[]): Wording | undefined {
+  const [one, other] = keys.filter((key) => config[key] !== undefined && config[key] !== false);
+  return one && other
+    ? keyed`${{ key: one }} and ${{ key: other }} cannot be used together. Keep one.`
+    : undefined;
 }
 
-export function exactlyOne(config: JsonObject, first: string, second: string): string | undefined {
+export function exactlyOne(config: JsonObject, first: string, second: string): Wording | undefined {
   if ((config[first] === undefined) !== (config[second] === undefined)) return undefined;
-  return atMostOne(config, first, second) ?? `${first} is missing. Give it, or ${second}.`;
+  return (
+    atMostOne(config, first, second) ?? keyed`${{ key: first }} is missing. Give it, or ${{ key: second }}.`
+  );
 }

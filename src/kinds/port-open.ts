@@ -1,3 +1,4 @@
+import { keyed } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
 import { quoted } from '../core/text.js';
 import { networkFailure } from '../system/network-failure.js';
@@ -34,7 +35,7 @@ export const portOpen = defineKind({
     const { port } = parseAddress(address);
     return port >= 1 && port <= 65_535
       ? undefined
-      : `address ${quoted(address)} is not host:port. Write it like localhost:5432 or [::1]:5432.`;
+      : keyed`{address} ${quoted(address)} is not host:port. Write it like localhost:5432 or [::1]:5432.`;
   },
   check: ({ address, down }, _memory, { signal }) =>
     connectTo(address, signal).then(

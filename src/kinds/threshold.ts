@@ -16,7 +16,7 @@ interface Measured {
   notation: Notation;
   /** What messages call the text. */
   what: string;
-  /** Identifies where the number comes from. The number's history starts over when the source changes. */
+  /** Identifies where the number comes from. The number's history marks a change of source. */
   source: string;
   /** What the number stood for at the last check. */
   formerSort?: string;

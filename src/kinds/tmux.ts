@@ -1,6 +1,6 @@
 import { admitPattern, matchingLine } from '../content/matching/lines.js';
 import { formatDuration, parseDuration } from '../core/duration.js';
-import { Problem } from '../core/errors.js';
+import { keyed, Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
 import { digest } from '../core/ids.js';
 import { plain, quoted } from '../core/text.js';
@@ -33,7 +33,9 @@ export const tmux = defineKind<typeof fields, Memory>({
   title: ({ session, match, unchanged_for: quietFor }) =>
     `tmux ${session} ${[match && `shows ${match}`, quietFor && 'has gone quiet'].filter(Boolean).join(' and ')}`,
   whyInvalid: ({ match, unchanged_for: quietFor }) =>
-    (match ?? quietFor) === undefined ? 'match is missing. Give it, unchanged_for, or both.' : undefined,
+    (match ?? quietFor) === undefined
+      ? keyed`{match} is missing. Give it, {unchanged_for}, or both.`
+      : undefined,
   admit: ({ match }) => admitPattern(match),
   verify: (_config, home) => locateProgram(home, 'tmux'),
   async check({ session, match, unchanged_for: quietFor, socket }, before, { home, signal, now }) {

@@ -35,16 +35,14 @@ function withMaskedConfigs(value: unknown): unknown {
 
 /** Rewords advice to run a command as advice to call its tool, with keys in place of flags. */
 function inToolWords(text: string): string {
-  return text
-    .replace(/\bwatchers (ledger [a-z]+|[a-z]+)\b(.*)/g, (whole, command: string, rest: string) => {
-      const tool = command.replace(' ', '_');
-      if (!Object.hasOwn(tools, tool)) return whole;
-      const keys = rest
-        .replace(/ --home \S+/, '')
-        .replace(/ --([a-z-]+)/g, (_flag, name: string) => `, with ${name.replaceAll('-', '_')}`);
-      return `the ${tool} tool${inToolWords(keys.replace(/^ (?=[wl]-)/, ' for ').replace(/^ /, tool === 'ledger_add' ? ', with title ' : ' '))}`;
-    })
-    .replaceAll('--cwd', 'config.cwd');
+  return text.replace(/\bwatchers (ledger [a-z]+|[a-z]+)\b(.*)/g, (whole, command: string, rest: string) => {
+    const tool = command.replace(' ', '_');
+    if (!Object.hasOwn(tools, tool)) return whole;
+    const keys = rest
+      .replace(/ --home \S+/, '')
+      .replace(/ --([a-z-]+)/g, (_flag, name: string) => `, with ${name.replaceAll('-', '_')}`);
+    return `the ${tool} tool${inToolWords(keys.replace(/^ (?=[wl]-)/, ' for ').replace(/^ /, tool === 'ledger_add' ? ', with title ' : ' '))}`;
+  });
 }
 
 /** Serves until standard input ends. The home is opened for each call, so that a changed config or allowlist counts at once. */

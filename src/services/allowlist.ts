@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { commandText, startsWithWords, withoutComment, wordsOf } from '../core/command-line.js';
-import { messageOf, Problem, UserError } from '../core/errors.js';
+import { blamingKey, messageOf, Problem, UserError } from '../core/errors.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { quoted } from '../core/text.js';
 import { expandTilde } from '../system/paths.js';
@@ -93,7 +93,10 @@ export function authorise(home: Home, allowlist: Allowlist, words: readonly stri
     );
   }
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Problem('cwd', `the directory ${cwd} does not exist`, 'Create it, or set another with --cwd.');
+    throw blamingKey(
+      'cwd',
+      new Problem('cwd', `the directory ${cwd} does not exist`, 'Create it, or give another as cwd.'),
+    );
   }
   requireOurs(cwd);
 }

@@ -40,9 +40,10 @@ export function noteReceipt(followUps: FollowUps, event: WatcherEvent, at: Insta
   if (followUp?.latest === event.id) followUp.heardAt ??= at;
 }
 
-/** An event that nags does so again once its acknowledgement is taken back. */
+/** An event that is put back is no longer snoozed, and nags again if it did before. */
 export function noteReopened(followUps: FollowUps, event: WatcherEvent, at: Instant): void {
   if (event.nag) followUps.set(event.id, { event, nags: 0, heardAt: at, latest: event.id });
+  else followUps.delete(event.id);
 }
 
 /** Records a snooze. An event that had already left the summary gets no further nags. */

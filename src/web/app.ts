@@ -5,12 +5,26 @@ import { codeOf, DamagedState, explain, Problem, UnwritableState, UserError } fr
 import { MIB } from '../core/limits.js';
 import type { Home } from '../store/home.js';
 import { guard } from './guard.js';
-import type { Action, Page, View } from './page.js';
-import { addPage, addWatcher, suggestFor } from './pages/add.js';
+import { idIn, type Action, type Outcome, type Page, type View } from './page.js';
+import { addPage } from './pages/add.js';
+import { askFirstPage, isTooSoon } from './pages/ask-first.js';
+import { changePage, ignoreChange } from './pages/change.js';
 import { editPage, editWatcher } from './pages/edit.js';
-import { addNote, completeLoop, ledgerPage, loopPage, openLoop } from './pages/ledger.js';
-import { acknowledge, confirmMaybe, keepWatching, snoozeEvent, todayPage } from './pages/today.js';
-import { cancelWatcher, checkNow, renewWatcher, watcherPage } from './pages/watcher.js';
+import {
+  acknowledge,
+  confirmMaybe,
+  keepWatching,
+  snoozeEvent,
+  snoozePage,
+  wakeEvent,
+} from './pages/events.js';
+import { addWatcher } from './pages/job.js';
+import { ledgerPage, openLoop } from './pages/ledger.js';
+import { lookAtAddress, pickLine } from './pages/look.js';
+import { addNote, completeLoop, editLoop, endLoop, loopPage, reopenLoop } from './pages/loop.js';
+import { addReminder } from './pages/reminder.js';
+import { todayPage } from './pages/today.js';
+import { cancelWatcher, checkNow, renewAllExpiring, renewWatcher, watcherPage } from './pages/watcher.js';
 import { watchersPage } from './pages/watchers.js';
 import { documentOf, errorPage, ICON } from './parts/layout.js';
 import { Submissions } from './submissions.js';
@@ -19,8 +33,10 @@ import style from './style.css';
 /** The routes that only read. */
 const VIEWS: Record<string, View> = {
   '': todayPage,
+  snooze: snoozePage,
   watchers: watchersPage,
   watcher: watcherPage,
+  change: changePage,
   edit: editPage,
   add: addPage,
   ledger: ledgerPage,
@@ -32,17 +48,63 @@ const ACTIONS: Record<string, Action> = {
   ack: acknowledge,
   confirm: confirmMaybe,
   snooze: snoozeEvent,
+  wake: wakeEvent,
   keep: keepWatching,
+  ignore: ignoreChange,
   check: checkNow,
   renew: renewWatcher,
+  'renew-expiring': renewAllExpiring,
   cancel: cancelWatcher,
   edit: editWatcher,
   add: addWatcher,
-  suggest: suggestFor,
+  remind: addReminder,
+  suggest: lookAtAddress,
+  pick: pickLine,
   ledger: openLoop,
+  loop: editLoop,
   note: addNote,
   complete: completeLoop,
+  end: endLoop,
+  reopen: reopenLoop,
 };
+
+const MOST_OUTCOMES_SHOWN = 30;
+
+/** Splits an address of this site. Any other address stands for Today, so that no form can lead elsewhere. */
+function parseAddress(given: string | null | undefined): [path: string, query: URLSearchParams] {
+  const [path = '', query] = (given ?? '').replace(/^\.\//, '').split(/\?(.*)/s);
+  return Object.hasOwn(VIEWS, path) ? [path, new URLSearchParams(query)] : ['', new URLSearchParams()];
+}
+
+const addressOf = (path: string, query: URLSearchParams) =>
+  `${path || './'}${query.size > 0 ? `?${query.toString()}` : ''}`;
+
+/** Carries a form out. A form in a row gets its outcome in that row's place. */
+async function carryOut(
+  name: string,
+  action: Action,
+  home: Home,
+  form: URLSearchParams,
+): Promise<Outcome | Page> {
+  const [place, index] = form.get('row')?.split(':').map(Number) ?? [];
+  const [path, query] = parseAddress(form.get('back'));
+  if (isTooSoon(form)) return askFirstPage(name, form, addressOf(path, query));
+  const was = index === undefined ? undefined : (await VIEWS[path]?.(home, query))?.rows?.[index];
+  const result = await action(home, form);
+  return 'body' in result || result.to || !was || place === undefined
+    ? result
+    : { ...result, row: { place, was } };
+}
+
+/** The address that shows what came of a form. */
+function addressAfter(form: URLSearchParams, id: string, result: Outcome | Page): string {
+  const [path, query] = parseAddress(('body' in result ? undefined : result.to) ?? form.get('back'));
+  const earlier = query.getAll('done').slice(-MOST_OUTCOMES_SHOWN);
+  query.delete('done');
+  if ('body' in result) return addressOf(path, new URLSearchParams([...query, ['kept', id]]));
+  for (const each of [...earlier, id]) query.append('done', each);
+  return addressOf(path, query) + (result.row ? `#done-${id}` : '');
+}
 
 function failure(error: unknown): [title: string, ContentfulStatusCode] {
   if (error instanceof DamagedState || error instanceof UnwritableState || codeOf(error))
@@ -57,7 +119,7 @@ export function appFor(openHome: () => Home, token: string): Hono {
   const submissions = new Submissions();
   const refuse = (context: Context, title: string, text: string, status: ContentfulStatusCode) =>
     context.html(documentOf(errorPage(title, text)), status);
-  const statusOf = ({ isRefusal }: Page) => (isRefusal ? 422 : 200);
+  const undo: Action = (home, form) => submissions.undo(home, idIn(form));
 
   app.use(guard(token));
   app.use(
@@ -77,21 +139,25 @@ export function appFor(openHome: () => Home, token: string): Hono {
     app.get(root + path, async (context) => {
       const query = new URL(context.req.url).searchParams;
       const home = openHome();
-      const outcome = await submissions.takeOutcome(query.get('done') ?? '');
-      return context.html(documentOf(await view(home, query), home, outcome));
+      const kept = submissions.page(query.get('kept'));
+      const page = kept ?? (await view(home, query));
+      const outcomes = submissions.outcomes(query.getAll('done'));
+      const own = new URLSearchParams([...query].filter(([name]) => name !== 'kept'));
+      // After the Back button, a browser refills a form only if it was allowed to keep the page.
+      if (path === 'add' && !kept) context.header('Cache-Control', 'private, no-cache');
+      const html = documentOf(page, { home, query, here: addressOf(path, own), outcomes });
+      return context.html(html, page.isRefusal ? 422 : 200);
     });
-
-  for (const [path, action] of Object.entries(ACTIONS)) {
+  for (const [path, action] of Object.entries({ ...ACTIONS, undo })) {
     app.post(root + path, async (context) => {
       if (!context.req.header('content-type')?.startsWith('application/x-www-form-urlencoded'))
         return refuse(context, 'That is not a form', 'Only the forms of this page are taken.', 415);
       const body = await context.req.text();
-      const home = openHome();
+      const form = new URLSearchParams(body);
       const [id, result] = await submissions.once(`${path}?${body}`, () =>
-        action(home, new URLSearchParams(body)),
+        carryOut(path, action, openHome(), form),
       );
-      if (!('to' in result)) return context.html(documentOf(result, home), statusOf(result));
-      return context.redirect(`${result.to}${result.to.includes('?') ? '&' : '?'}done=${id}`, 303);
+      return context.redirect(addressAfter(form, id, result), 303);
     });
     app.all(root + path, (context) => {
       context.header('Allow', path in VIEWS ? 'GET, POST' : 'POST');

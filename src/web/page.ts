@@ -1,5 +1,6 @@
 import type { Child } from 'hono/jsx';
 import type { CheckReport } from '../core/reports.js';
+import type { Undo } from '../operations/undo.js';
 import type { Home } from '../store/home.js';
 
 export interface Page {
@@ -7,16 +8,26 @@ export interface Page {
   /** The menu entry that the page belongs to. */
   section?: 'today' | 'watchers' | 'ledger' | 'add';
   body: Child;
+  /** The rows of the page's list, if a row's buttons answer in that row's place. */
+  rows?: Child[];
   /** The page shows a refused form again, with the reason. */
   isRefusal?: boolean;
 }
 
-/** What came of a form: where to go next, and what to say there. */
+/** What came of a form: what to say, and where. */
 export interface Outcome {
-  to: string;
+  /** The page to go to. The default is the page that the form was on. */
+  to?: string;
   text: string;
   look?: CheckReport | null;
   warnings?: string[];
+  /** The watcher that the look and the warnings are about. */
+  watcher?: string;
+  undo?: Undo;
+  /** The notice lies over the page, since above a list it would move the rows. */
+  floats?: boolean;
+  /** The row that the form was in. The outcome takes that row's place and size, so that nothing moves. */
+  row?: { place: number; was: Child };
 }
 
 export type View = (home: Home, query: URLSearchParams) => Page | Promise<Page>;
@@ -34,3 +45,5 @@ export function address(path: string, query: Record<string, string | undefined>)
 export const watcherAddress = (id: string) => address('watcher', { id });
 export const loopAddress = (id: string) => address('loop', { id });
 export const idIn = (values: URLSearchParams) => values.get('id') ?? '';
+export const editAddress = (id: string) => address('edit', { id });
+export const changeAddress = (id: string, change: string) => address('change', { id, change });

@@ -185,7 +185,9 @@ describe('with a server that misbehaves', () => {
         .map((message, id) => `${JSON.stringify({ id: `m${id}`, event: 'message', message })}\n`)
         .join(''),
     }));
-    const site = await webServer(({ body }) => double.sent.push(JSON.parse(body)) && {});
+    const site = await webServer(
+      ({ method, body }) => (method === 'GET' || double.sent.push(JSON.parse(body))) && {},
+    );
     const config = `[channels.phone]\ntype = "ntfy"\nurl = "${site.url}/news"\ntoken = "tk_account"\n${more}\n`;
     const t = new TestHome(`${config}replies = "${source.url}/${REPLY_TOPIC}"`);
     t.registry = [fires(t, 'w-1')];

@@ -69,7 +69,9 @@ test('only an item that it never had is news; a login page and a cut feed are pr
   expect(await after({ status: 304 })).toEqual([]);
   expect(t.entry(picky)).not.toHaveProperty('last_error');
   expect(t.entry(picky).last_near_miss).toBe('1 new item did not match');
-  expect(summary(await after({ body: rss('release') }))).toEqual([`triggered ${id}`, `triggered ${picky}`]);
+  expect(summary(await after({ body: rss('release') })).toSorted()).toEqual(
+    [`triggered ${id}`, `triggered ${picky}`].toSorted(),
+  );
 });
 
 test('what came while the first look failed is not lost', async () => {

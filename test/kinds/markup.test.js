@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { partOf } from '../../src/content/html/page-part.js';
 import { visibleText } from '../../src/content/html/page-text.js';
 import { has } from '../support/home.js';
-import { CHROMIUM, launch } from '../web/browser.js';
+import { CHROMIUM, launch } from '../web/chromium.js';
 
 const GTM = '<noscript><iframe src="/tag" /></noscript>';
 

@@ -79,6 +79,8 @@ const ROWS = [
   ['a renewal with a new date', { type: 'renewed', term: DAY, anew: true }, {},
                                                                '=  waiting  waiting  waiting  waiting  waiting'],
   ['a trigger that was noise', { type: 'ignored' }, {},        '=  =  =  waiting  =  ='],
+  ['a cancel that is undone', { type: 'restored', former: { ...QUESTION, status: 'active', _state: { life: LIVES.holding } } }, {},
+                                                               '=  =  =  =  =  holding'],
   ['a cancel', { type: 'cancelled' }, {},                      'cancelled  cancelled  cancelled  =  =  ='],
   ['its unless', { type: 'unless happened' }, {},              'cancelled  cancelled  cancelled  cancelled  cancelled  ='],
   ['a confirmation', { type: 'confirmed', maybe: 'e-old' }, {},

@@ -20,11 +20,14 @@ export async function serve(t, ...flags) {
     };
   }
   const asForm = { 'content-type': 'application/x-www-form-urlencoded', origin: url.origin };
+  const post = (address, form, headers) =>
+    send('POST', address, { ...asForm, ...headers }, String(new URLSearchParams(form)));
   return {
     url,
     output,
     get: (address, headers) => send('GET', address, headers),
-    post: (address, form, headers) =>
-      send('POST', address, { ...asForm, ...headers }, String(new URLSearchParams(form))),
+    post,
+    /** Posts a form, and gives the page that it leads to. */
+    submit: async (address, form) => send('GET', (await post(address, form)).headers.location),
   };
 }

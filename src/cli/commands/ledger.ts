@@ -1,8 +1,8 @@
-import { formatRelative } from '../../core/duration.js';
 import type { LoopReport } from '../../core/reports.js';
 import type { LoopChanges } from '../../core/requests.js';
 import { cut, oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
+import { formatDistance } from '../../core/zone.js';
 import { addLoop, listLoops, showLoop, updateLoop } from '../../operations/ledger/loops.js';
 import type { Home } from '../../store/home.js';
 import { type Cli, examples, withHome } from '../define.js';
@@ -17,10 +17,11 @@ function scheduleOf({ repeat_every: repeat, lead_days: leads }: LoopReport): [st
   return rows;
 }
 
-function rowOf(loop: LoopReport, now: number): Row {
+function rowOf(loop: LoopReport, now: number, zone: string): Row {
   const { id, title, owner, status, overdue, watched, watchers, notes } = loop;
   const due = timeIfValid(loop.due);
-  const dueText = due === undefined ? '' : `${overdue ? 'OVERDUE ' : ''}${formatRelative(due, now)}`;
+  const dueText =
+    due === undefined ? '' : `${overdue ? 'OVERDUE ' : ''}${formatDistance(due, now, loop.due_zone ?? zone)}`;
   const watching = watchers
     .filter((entry) => entry.status === 'active')
     .map((entry) => `watched by ${entry.id}: ${entry.title}${entry.last_error ? ' (failing)' : ''}`);
@@ -87,7 +88,7 @@ export function defineLedger(cli: Cli): void {
       if (loops.length > 0)
         return (await import('../table.js')).table(
           ['ID', 'WHAT', 'OWNER', 'DUE'],
-          loops.map((loop) => rowOf(loop, terminal.home.world.now())),
+          loops.map((loop) => rowOf(loop, terminal.home.world.now(), terminal.home.settings.timezone)),
         );
       terminal.remark('No open loops. See: watchers ledger --help');
       return [];

@@ -18,6 +18,8 @@ export interface PlacesRequest {
   words: string;
   /** The place must read as a price. */
   isPrice: boolean;
+  /** The words are a whole line of the page, after this many lines that are the same. Only its place is wanted. */
+  repeat?: number;
 }
 
 export interface Place extends Address {
@@ -70,8 +72,30 @@ export function placeAt(found: Element, tree: Node[], words: string, isPrice: bo
   return { ...addressOf(candidates, tree, words), text: textOf([element]).text, after: wordsBefore(element) };
 }
 
+const linesIn = (elements: Element[]) => linesOf(textOf(elements).text);
+
+/** A line of a page's visible text. `repeat` counts the lines above it that are the same. */
+export interface PageLine {
+  text: string;
+  repeat: number;
+  isPrice: boolean;
+}
+
+/** Lists a web page's visible lines, for somebody to choose from. Any other body has no parts to choose. */
+export function linesToPick(body: Body): PageLine[] {
+  const { source, format } = decode(body);
+  if (format === 'pdf' || format === 'binary' || !source.includes('<')) return [];
+  const seen = new Map<string, number>();
+  return linesIn(elementsIn(treeOf(source))).map((text) => {
+    const repeat = seen.get(text) ?? 0;
+    seen.set(text, repeat + 1);
+    const price = text.length < 200 ? writtenPrice(text) : 'none';
+    return { text, repeat, isPrice: typeof price === 'object' && price.currency !== undefined };
+  });
+}
+
 /** Lists the first places that show the words. A number is also found where the page writes it in another way. */
-export function placesOf({ body, charset, words, isPrice }: PlacesRequest): Place[] | 'not_html' {
+export function placesOf({ body, charset, words, isPrice, repeat }: PlacesRequest): Place[] | 'not_html' {
   const { source, format } = decode(body, charset);
   if (format === 'pdf' || format === 'binary' || !source.includes('<')) return 'not_html';
   const tree = treeOf(isPrice ? normalisePriceMarkup(source) : source);
@@ -88,8 +112,15 @@ export function placesOf({ body, charset, words, isPrice }: PlacesRequest): Plac
     );
   const shows = amount === undefined ? (text: string) => findWords({ text }, words).found : hasAmount;
   const places: Place[] = [];
+  const lines = repeat === undefined ? [] : linesIn(elementsIn(tree));
+  const chosen = lines.flatMap((line, index) => (line === words ? index : []))[repeat ?? 0];
+  // The places that show the words come in the page's order, so those above the chosen line can be counted off.
+  let above = lines.slice(0, chosen ?? 0).filter(shows).length;
   for (const element of smallestWith(tree, shows)) {
+    above -= chosen === undefined ? 0 : Math.max(1, linesIn([element]).filter(shows).length);
+    if (chosen !== undefined && above >= 0) continue;
     if (isPrice && amount !== undefined && !isAmount(textOf([element]).text)) continue;
+    if (chosen !== undefined) return [placeAt(element, tree, words, isPrice)];
     if (places.push(placeAt(element, tree, words, isPrice)) >= 3 * MOST_PLACES) break;
   }
   const asMoney = ({ text }: Place) => !isPrice || (writtenPrice(text) as Price).currency !== undefined;

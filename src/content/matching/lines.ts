@@ -1,4 +1,4 @@
-import { labelled, messageOf, Problem } from '../../core/errors.js';
+import { keyed, messageOf, Problem, UserError } from '../../core/errors.js';
 import { cut } from '../../core/text.js';
 
 /** The line around an offset, shortened from both ends. */
@@ -46,6 +46,6 @@ export async function admitPattern(pattern: string | undefined): Promise<void> {
   try {
     (await import('./pattern.js')).compilePattern(pattern);
   } catch (error) {
-    throw labelled('match', error);
+    throw error instanceof UserError ? new UserError(keyed`{match}: ${error.message}`) : error;
   }
 }

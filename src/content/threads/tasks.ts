@@ -23,6 +23,9 @@ export const tasks = {
   async places(request: PlacesRequest) {
     return (await import('../html/places.js')).placesOf(request);
   },
+  async linesToPick(body: Body) {
+    return (await import('../html/places.js')).linesToPick(body);
+  },
   async guessPrice(body: Body) {
     return (await import('../prices/guess.js')).guessPrice(body);
   },

@@ -9,7 +9,7 @@ import { noteChange } from '../../store/changes.js';
 import type { Home } from '../../store/home.js';
 import { ensureState, type LooseEntry } from '../registry/entry.js';
 import { safeLine } from './presentable.js';
-import { noteReading } from './readings.js';
+import { noteGap, noteReading } from './readings.js';
 
 const LONGEST_KEPT = 500;
 
@@ -22,6 +22,7 @@ export function noteNearMiss(entry: LooseEntry, { nearMiss }: Answer, home: Home
 export function noteWhatWasRead({ entry }: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
   const state = ensureState(entry);
   noteReading(state, answer, checkedAt);
+  if (answer.outcome ?? state.outcome) state.outcome = answer.outcome && safeLine(answer.outcome, home);
   if (!kindOf(entry)?.isImmediate?.(entry.config))
     state.seen = cut(safeLine(answer.seen, home), LONGEST_KEPT);
 }
@@ -32,13 +33,18 @@ export function noteMemory(state: Bookkeeping, { memory, change }: Answer, at: I
   if (change) noteChange(home, state, change, at);
 }
 
+export function clearProblem(entry: LooseEntry): void {
+  const state = ensureState(entry);
+  if (state.failure) delete state.failure;
+  if (entry.last_error !== undefined) delete entry.last_error;
+}
+
 export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {
   const { entry } = watcher;
   noteWhatWasRead(watcher, answer, checkedAt, home);
   noteNearMiss(entry, answer, home);
   const state = ensureState(entry);
-  if (state.failure) delete state.failure;
-  if (entry.last_error !== undefined) delete entry.last_error;
+  clearProblem(entry);
   noteMemory(state, answer, checkedAt, home);
   if (answer.notBefore ?? state.notBefore) state.notBefore = answer.notBefore;
   if (answer.more) state.behindSince ??= home.world.now();
@@ -53,6 +59,7 @@ export function noteProblem(
 ): void {
   const state = ensureState(entry);
   const lastGood = state.failure ? state.failure.lastGood : lastCheckedAt;
+  noteGap(state, lastGood);
   state.failure = { category, fix, inARow: (state.failure?.inARow ?? 0) + counts, lastGood, retryAt };
   if (memory !== undefined) state.memory = memory;
   entry.last_error = message;

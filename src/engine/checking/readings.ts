@@ -1,3 +1,4 @@
+import { DAY } from '../../core/duration.js';
 import { digest } from '../../core/ids.js';
 import { MAX_READINGS } from '../../core/limits.js';
 import type { Reading } from '../../core/reports.js';
@@ -5,29 +6,75 @@ import { type Instant, stamp } from '../../core/time.js';
 import type { Bookkeeping } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 
-const pointsOf = (state: Bookkeeping | undefined) =>
-  typeof state?.readings?.points === 'string' ? state.readings.points.split(' ') : [];
+/** What is known of a watcher's number from one moment until the next point. */
+export interface Point {
+  at: Instant;
+  /** There is no value while checks fail, and may be none while a product is sold out. */
+  value: number | undefined;
+  isSoldOut?: boolean;
+  /** From here on the number comes from another address, selector or command. */
+  isNewSource?: boolean;
+}
+
+/** A shorter run of failed checks leaves no gap in the history. */
+const SHORTEST_GAP = DAY;
+
+export function pointsOf(state: Bookkeeping | undefined): Point[] {
+  const stored = typeof state?.readings?.points === 'string' ? state.readings.points.split(' ') : [];
+  return stored.flatMap((point) => {
+    const [seconds, number, marks = ''] = point.split(':');
+    const [at, value] = [Number(seconds) * 1000, number === '' ? undefined : Number(number)];
+    return Math.abs(at) < 1e14 && Number.isFinite(value ?? 0)
+      ? { at, value, isSoldOut: marks.includes('s'), isNewSource: marks.includes('n') }
+      : [];
+  });
+}
+
+function textOf(points: Point[]): string {
+  const texts = points.slice(-MAX_READINGS).map(({ at, value = '', isSoldOut, isNewSource }) => {
+    const marks = (isSoldOut ? 's' : '') + (isNewSource ? 'n' : '');
+    return `${Math.floor(at / 1000)}:${value}${marks && `:${marks}`}`;
+  });
+  return texts.join(' ');
+}
+
+export const isGap = ({ value, isSoldOut }: Point) => value === undefined && !isSoldOut;
+
+const saysTheSame = (one: Point | undefined, other: Pick<Point, 'value' | 'isSoldOut'>) =>
+  one !== undefined && one.value === other.value && Boolean(one.isSoldOut) === Boolean(other.isSoldOut);
 
 export function isNewReading(state: Bookkeeping | undefined, { number }: Answer): boolean {
-  return number !== undefined && Number(pointsOf(state).at(-1)?.split(':')[1]) !== number.value;
+  return number !== undefined && !saysTheSame(pointsOf(state).at(-1), number);
 }
 
 export function noteReading(state: Bookkeeping, answer: Answer, at: Instant): void {
   if (!answer.number) return;
-  const { value, unit, source } = answer.number;
+  const former = state.readings;
+  const { value, unit = former?.unit, source, isSoldOut } = answer.number;
   const of = digest(`${source}\n${unit}`);
-  if (state.readings?.of !== of) delete state.readings;
-  if (!isNewReading(state, answer)) return;
-  const points = [...pointsOf(state), `${Math.floor(at / 1000)}:${value}`].slice(-MAX_READINGS);
-  state.readings = { of, unit, points: points.join(' ') };
+  const points = (former?.unit ?? unit) === unit ? pointsOf(state) : [];
+  const last = points.at(-1);
+  if (last && isGap(last) && at - last.at < SHORTEST_GAP) points.pop();
+  // A price's unit may become known later than the price, which is no new source.
+  const isNewSource =
+    points.length > 0 && ![of, digest(`${source}\n${former?.unit}`)].includes(former?.of ?? '');
+  if (isNewSource || !saysTheSame(points.at(-1), answer.number))
+    points.push({ at, value, isSoldOut, isNewSource });
+  if (!points.every(isGap)) state.readings = { of, unit, points: textOf(points) };
+}
+
+/** Records that the number is not known after the last check that read it. */
+export function noteGap(state: Bookkeeping, lastRead: Instant | undefined): void {
+  const points = pointsOf(state);
+  const last = points.at(-1);
+  if (state.readings && last && !isGap(last))
+    state.readings.points = textOf([...points, { at: Math.max(last.at, lastRead ?? 0), value: undefined }]);
 }
 
 /** Each change of a watcher's number, oldest first. */
 export function readingsOf(state: Bookkeeping | undefined): Reading[] {
-  return pointsOf(state).flatMap((point) => {
-    const [seconds = NaN, value = NaN] = point.split(':').map(Number);
-    return Math.abs(seconds) < 1e11 && Number.isFinite(value)
-      ? [{ at: stamp(seconds * 1000), value, unit: state?.readings?.unit ?? null }]
-      : [];
-  });
+  const unit = state?.readings?.unit ?? null;
+  return pointsOf(state)
+    .flatMap(({ at, value }) => (value === undefined ? [] : { at: stamp(at), value, unit }))
+    .filter(({ value }, index, all) => value !== all[index - 1]?.value);
 }

@@ -36,6 +36,8 @@ export type Input =
   | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number }
   | { type: 'renewed'; term: number; anew?: boolean }
   | { type: 'cancelled' }
+  /** The user took a cancel back. `former` is the entry as it was before that cancel. */
+  | { type: 'restored'; former: LooseEntry }
   /** The user said that a trigger was noise. */
   | { type: 'ignored' }
   | { type: 'confirmed'; maybe: string }
@@ -65,6 +67,7 @@ export function step(subject: Subject, input: Input, now: Instant): Stepped {
   const transition = { entry, rules, now, emit };
   if (input.type === 'edited') return { entry: edited(input, transition), events };
   if (input.type === 'renewed') return { entry: renewed(input, transition), events };
+  if (input.type === 'restored') return { entry: restored(input.former, transition), events };
   if (input.type === 'ignored') return { entry: ignored(transition), events };
   if (input.type === 'caught up') return { entry: caughtUp(input.revision, transition), events };
   const before = lifeOf(entry);
@@ -79,7 +82,7 @@ export function asNew<T extends LooseEntry>(entry: T): T & Pick<StoredEntry, 'st
 
 function nextLife(
   life: Life,
-  input: Exclude<Input, { type: 'edited' | 'renewed' | 'ignored' | 'caught up' }>,
+  input: Exclude<Input, { type: 'edited' | 'renewed' | 'restored' | 'ignored' | 'caught up' }>,
   transition: Transition,
 ): Life {
   const isActive = life.phase.name !== 'ended';
@@ -110,6 +113,14 @@ function withConfirmedMemory({ entry, rules }: Subject, id: string): LooseEntry 
   const maybe = openMaybes(lifeOf(entry)).find((each) => each.id === id);
   if (!maybe || !rules.afterConfirm || state?.memory === undefined) return entry;
   return { ...entry, _state: { ...state, memory: rules.afterConfirm(state.memory, maybe.key) } };
+}
+
+/** Takes a cancel back. The watcher has its memory again, so what came meanwhile is news. */
+function restored(former: LooseEntry, { entry, rules }: Transition): LooseEntry {
+  const state = stateOf(entry);
+  if (!state || endOf(lifeOf(entry)) !== 'cancelled' || hasEnded(former)) return entry;
+  const { def = fingerprint(former), memory } = stateOf(former) ?? {};
+  return withLife({ entry: { ...entry, _state: { ...state, def, memory } }, rules }, lifeOf(former));
 }
 
 /** Takes a trigger back: the trigger no longer counts, and a watcher that the trigger retired goes on. */

@@ -1,5 +1,5 @@
 import { DAY, parseDuration } from '../../core/duration.js';
-import { UserError, withLabel } from '../../core/errors.js';
+import { UserError, withLabel, type Wording } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
@@ -27,12 +27,22 @@ export function kindNamed(name: string): Kind {
   return kind;
 }
 
+/** A problem with one key, whose text begins with the key's path unless the key is unknown. */
+function aboutKey(key: string, text: string): UserError {
+  const field = `config.${key}`;
+  const wording: Wording = text.startsWith(field)
+    ? (name) => name(field, field) + text.slice(field.length)
+    : text;
+  return new UserError(wording, { field });
+}
+
 export function validateConfig(name: string, config: JsonObject, settings: Settings): Kind {
   const kind = kindNamed(name);
-  const problem =
-    schemaProblems(SCHEMA_OF.get(kind) as string, config, 'config.')[0]?.text ??
-    meaningProblem(kind.fields, config, 'config.') ??
-    kind.whyInvalid?.(config, settings);
+  const [unfit] = schemaProblems(SCHEMA_OF.get(kind) as string, config, 'config.');
+  if (unfit) throw aboutKey(unfit.key, unfit.text);
+  const meaningless = meaningProblem(kind.fields, config, 'config.');
+  if (meaningless) throw aboutKey(meaningless.slice('config.'.length, meaningless.indexOf(':')), meaningless);
+  const problem = kind.whyInvalid?.(config, settings);
   if (problem) throw new UserError(problem);
   return kind;
 }

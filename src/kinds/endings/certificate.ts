@@ -1,4 +1,5 @@
 import { DAY } from '../../core/duration.js';
+import { keyed } from '../../core/errors.js';
 import { parseWebUrl } from '../../system/http.js';
 import { defineKind } from '../kind.js';
 import { type Config, fields } from './certificate-fields.js';
@@ -28,8 +29,11 @@ export const certificate = defineKind({
   example: 'shop.example --every 1d --escalate "Renew it."',
   fields,
   title: ({ address }) => `The certificate of ${siteOf(address)?.host} needs renewing`,
+  hasDoubts: true,
   whyInvalid: ({ address }) =>
-    siteOf(address) ? undefined : 'address is not a host. Write it like shop.example or mail.example:993.',
+    siteOf(address)
+      ? undefined
+      : keyed`{address} is not a host. Write it like shop.example or mail.example:993.`,
   link: ({ address, starttls }) =>
     starttls || protocolAt(siteOf(address)) ? undefined : siteOf(address)?.origin,
   reportsState: () => true,

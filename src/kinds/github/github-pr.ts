@@ -1,4 +1,4 @@
-import { Caveat, Problem } from '../../core/errors.js';
+import { Caveat, keyed, Problem } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
@@ -107,7 +107,7 @@ export const githubPr = defineKind<typeof fields, Memory>({
   whyInvalid: ({ pr }) =>
     parsePull(pr)
       ? undefined
-      : `pr ${quoted(pr.replace(/\/\/[^/]*@|\?.*/, '…'))} is not a pull request. Write it like owner/repo#12, or give its URL.`,
+      : keyed`{pr} ${quoted(pr.replace(/\/\/[^/]*@|\?.*/, '…'))} is not a pull request. Write it like owner/repo#12, or give its URL.`,
   link: ({ pr }) => linkTo(pr, masked),
   async verify({ pr, when = 'merged' }, home, signal) {
     if (when === 'merged' || when === 'approved') return undefined;

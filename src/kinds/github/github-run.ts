@@ -1,4 +1,4 @@
-import { Problem } from '../../core/errors.js';
+import { keyed, Problem } from '../../core/errors.js';
 import { type Field, field, required, type Values } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
@@ -181,8 +181,10 @@ export const githubRun = defineKind<typeof fields, Memory>({
   whyInvalid(config) {
     const problem = exactlyOne(config, 'run_id', 'branch');
     if (problem || config.branch) return problem;
-    if (config.workflow) return 'workflow needs branch. A run_id names its workflow already.';
-    return config.fails ? 'fails needs branch. The message about one run says whether it passed.' : undefined;
+    if (config.workflow) return keyed`{workflow} needs {branch}. A {run_id} names its workflow already.`;
+    return config.fails
+      ? keyed`{fails} needs {branch}. The message about one run says whether it passed.`
+      : undefined;
   },
   async check(config, before, context) {
     const github = new Github(context, before?.cache);

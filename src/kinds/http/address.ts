@@ -1,5 +1,5 @@
 // This file holds the fields and hooks shared by the kinds that watch a URL.
-import { Problem } from '../../core/errors.js';
+import { keyed, Problem, type Wording } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
@@ -19,12 +19,12 @@ export const placeOf = (url: string) => shownUrl(new URL(url)).replace(/^https?:
 export function whyUrlInvalid(
   { url, render }: { url: string; render?: boolean },
   settings: Settings,
-): string | undefined {
+): Wording | undefined {
   // The error does not quote the URL, because the URL may hold a token.
   if (!parseWebUrl(url))
-    return 'url is not a web address. Start it with http:// or https://, and write a space as %20.';
+    return keyed`{url} is not a web address. Start it with http:// or https://, and write a space as %20.`;
   return render && !settings.browser?.program
-    ? 'render needs [browser] program in config.toml. For the line to add, run: watchers doctor'
+    ? keyed`{render} needs [browser] program in config.toml. For the line to add, run: watchers doctor`
     : undefined;
 }
 

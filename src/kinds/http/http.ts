@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../../core/errors.js';
+import { keyed, messageOf, UserError, type Wording } from '../../core/errors.js';
 import { cut, folded, oneLine, quoted } from '../../core/text.js';
 import type { Settings } from '../../store/config.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
@@ -15,28 +15,30 @@ const TRIAL_TIME = 5000;
 const hasCondition = (config: Config) =>
   Boolean(config.text ?? config.match ?? config.jq ?? config.absent) || hasBounds(config);
 
-function whyInvalid(config: Config, settings: Settings): string | undefined {
+function whyInvalid(config: Config, settings: Settings): Wording | undefined {
   const { text, match, jq, changed, absent, selector, status = 200 } = config;
   const unreachable = whyUrlInvalid(config, settings);
   if (unreachable) return unreachable;
   const asks = Boolean(text ?? match ?? jq ?? config.pick) || changed || hasBounds(config);
   const content = contentKeyOf(config);
   if (content && (config.down || status >= 300))
-    return `${config.down ? 'down' : `status ${status}`} cannot be used with ${content}, which needs a 2xx answer. Keep one.`;
+    return keyed`${{ key: config.down ? 'down' : 'status' }}${config.down ? '' : ` ${status}`} cannot be used with ${{ key: content }}, which needs a 2xx answer. Keep one.`;
   if (absent && !text && !match && !config.pick)
-    return 'absent needs text or match, to say what should be gone.';
-  if (config.attribute && !selector) return 'attribute needs selector, to say whose attribute it is.';
+    return keyed`{absent} needs {text} or {match}, to say what should be gone.`;
+  if (config.attribute && !selector)
+    return keyed`{attribute} needs {selector}, to say whose attribute it is.`;
   if (config.charset && !content)
-    return 'charset needs text, match, jq or changed: without them the page is not read.';
+    return keyed`{charset} needs {text}, {match}, {jq} or {changed}: without them the page is not read.`;
   if (selector && !asks)
-    return 'selector needs text, match or changed, or jq, below or above, to say what to look for.';
+    return keyed`{selector} needs {text}, {match} or {changed}, or {jq}, {below} or {above}, to say what to look for.`;
   const part = (['line', 'without'] as const).find((key) => config[key]);
-  if (part && !asks) return `${part} needs text, match, changed, below or above, to say what to look for.`;
-  if (config.label && !selector) return 'label needs selector, to say what it stands before.';
+  if (part && !asks)
+    return keyed`${{ key: part }} needs {text}, {match}, {changed}, {below} or {above}, to say what to look for.`;
+  if (config.label && !selector) return keyed`{label} needs {selector}, to say what it stands before.`;
   if (config.render && !asks)
-    return 'render needs text, match, changed, below or above, to say what to look for.';
+    return keyed`{render} needs {text}, {match}, {changed}, {below} or {above}, to say what to look for.`;
   if (config.require_text && !asks)
-    return 'require_text only guards text, match, jq or changed. To wait for words, use text.';
+    return keyed`{require_text} only guards {text}, {match}, {jq} or {changed}. To wait for words, use {text}.`;
   return (
     atMostOne(config, 'text', 'match') ??
     atMostOne(config, 'text', 'changed') ??
@@ -49,10 +51,10 @@ function whyInvalid(config: Config, settings: Settings): string | undefined {
 async function admit(config: Config, { home }: Admission): Promise<void> {
   const { match, jq, selector, without = [], charset, text, pick } = config;
   if (text !== undefined && folded(text).trim() === '')
-    throw new UserError('text has no words in it. Give some.');
+    throw new UserError(keyed`{text} has no words in it. Give some.`);
   if (charset !== undefined && !(await import('@exodus/bytes/encoding.js')).normalizeEncoding(charset))
     throw new UserError(
-      `charset ${quoted(charset)} is not a known encoding. Give one such as windows-1252 or shift_jis.`,
+      keyed`{charset} ${quoted(charset)} is not a known encoding. Give one such as windows-1252 or shift_jis.`,
     );
   await admitPattern(match);
   await admitSelector(selector);
@@ -66,14 +68,14 @@ async function admit(config: Config, { home }: Admission): Promise<void> {
   const { offload } = await import('../../content/threads/offload.js');
   const { exitCode, error = '' } = await offload('tryJq', jq, AbortSignal.timeout(TRIAL_TIME));
   if (exitCode === JQ_DOES_NOT_COMPILE)
-    throw new UserError(`jq ${quoted(jq)} is not a valid filter: ${cut(oneLine(error), 200)}`);
+    throw new UserError(keyed`{jq} ${quoted(jq)} is not a valid filter: ${cut(oneLine(error), 200)}`);
 }
 
 export async function admitSelector(selector: string | undefined, key = 'selector'): Promise<void> {
   if (selector === undefined) return;
   const { offload } = await import('../../content/threads/offload.js');
   await offload('trySelector', selector, AbortSignal.timeout(TRIAL_TIME)).catch((error: unknown) => {
-    throw new UserError(`${key} ${quoted(selector)} is not a CSS selector: ${messageOf(error)}`);
+    throw new UserError(keyed`${{ key }} ${quoted(selector)} is not a CSS selector: ${messageOf(error)}`);
   });
 }
 
@@ -92,6 +94,7 @@ export const http = defineKind<typeof fields, Memory>({
   example: 'https://shop.example/kettle --selector .stock --text "In stock" --escalate "Order it."',
   fields,
   title,
+  hasDoubts: true,
   whyInvalid,
   admit,
   ...urlHooks,

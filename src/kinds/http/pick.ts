@@ -40,7 +40,7 @@ export async function replacePick(
   config: Picking,
   words: string,
   home: Home,
-  { isPrice, implied }: { isPrice: boolean; implied: JsonObject },
+  { isPrice, implied, repeat }: { isPrice: boolean; implied: JsonObject; repeat?: number },
 ): Promise<void> {
   const url = new URL(config.url);
   const where = shownUrl(url);
@@ -50,7 +50,12 @@ export async function replacePick(
     TIMEOUT,
     async (signal) => {
       const body = await bodyOf(config, home, signal);
-      return offload('places', { body, charset: config.charset, words, isPrice }, signal, body.bytes.length);
+      return offload(
+        'places',
+        { body, charset: config.charset, words, isPrice, repeat },
+        signal,
+        body.bytes.length,
+      );
     },
     () => {
       throw new NetworkFailure('silent', url.host);
@@ -75,6 +80,7 @@ export async function replacePick(
     );
   if (others.length > 0)
     throw new Ambiguity(
+      'config.pick',
       `${where} shows ${quoted(words)} in several places. Choose one:`,
       places.map((place) => ({
         about: `${quoted(redact(place.text))}${place.after ? `, after ${quoted(redact(place.after))}` : ''}`,

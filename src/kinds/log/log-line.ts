@@ -22,6 +22,7 @@ export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
   quietTitle: (config) => `No more ${config.match} in ${nameOf(config)}`,
   reportsArrivals: () => true,
   alternatives: [['path', 'glob']],
+  hasDoubts: true,
   whyInvalid: (config) => exactlyOne(config, 'path', 'glob'),
   needsBaseline: true,
   lane: () => ({ name: 'log_line', width: 4 }),

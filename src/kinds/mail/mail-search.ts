@@ -1,4 +1,4 @@
-import { refusalOf, UserError } from '../../core/errors.js';
+import { keyed, refusalOf, UserError } from '../../core/errors.js';
 import { defineKind } from '../kind.js';
 import { accountName, accountOf, fields, ownAddresses, REPLY_TITLE } from './account.js';
 import type { Memory } from './memory.js';
@@ -12,11 +12,12 @@ export const mailSearch = defineKind<typeof fields, Memory>({
   quietTitle: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')} has stopped coming`,
   reportsArrivals: () => true,
   lateTitle: (title) => (title.startsWith(REPLY_TITLE) ? `No r${title.slice(1)}` : undefined),
+  hasDoubts: true,
   whyInvalid(config, settings) {
     if (config.bounces && !config.in_reply_to)
-      return 'bounces needs in_reply_to, to know which mail is meant. Give it.';
+      return keyed`{bounces} needs {in_reply_to}, to know which mail is meant. Give it.`;
     const badSender = refusalOf(() => config.maybe_from?.map((sender) => parseParty(sender)));
-    if (badSender) return `maybe_from: ${badSender}`;
+    if (badSender) return keyed`{maybe_from}: ${badSender}`;
     const problem = refusalOf(() => {
       const account = settings.mail.get(accountName(config, settings) ?? '');
       const own = parseQuery(config.query).from.find(
@@ -27,7 +28,7 @@ export const mailSearch = defineKind<typeof fields, Memory>({
           `from:${own} is your own address, and your own mail never matches. Name the sender whose answer you await.`,
         );
     });
-    return problem && `query: ${problem}`;
+    return problem && keyed`{query}: ${problem}`;
   },
   // All checks of an account share one connection, so their concurrency needs no limit.
   lane: () => ({ name: 'mail', width: Infinity }),

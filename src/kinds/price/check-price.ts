@@ -6,7 +6,7 @@ import type { readPrice } from '../../content/prices/read-price.js';
 import type { Price } from '../../content/prices/written-price.js';
 import { problemWith } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
-import { Problem } from '../../core/errors.js';
+import { blamingKey, Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { shownUrl } from '../../secrets/addresses.js';
 import { refusePick } from '../http/address.js';
@@ -44,10 +44,13 @@ function whyNoPrice(
     const fault = picked.price === 'several' ? 'has several prices' : 'has no price';
     return (
       problemWith(picked, { selector, label }, where, home.secrets.redact) ??
-      new Problem(
-        'no_price',
-        `${selector} at ${where} ${fault}; it reads: ${preview(picked.text, home.secrets)}`,
-        'Give a selector that picks the current price alone. If it is sold out, the price may come back.',
+      blamingKey(
+        'selector',
+        new Problem(
+          'no_price',
+          `${selector} at ${where} ${fault}; it reads: ${preview(picked.text, home.secrets)}`,
+          'Give a selector that picks the current price alone. If it is sold out, the price may come back.',
+        ),
       )
     );
   }
@@ -99,8 +102,7 @@ function judge(offer: Offer, config: Config, memory: Memory | undefined, where: 
     seen: `${where}: ${facts.filter(Boolean).join(', ')}`,
     data: { url: where, price: amount ?? null, currency: currency ?? null, in_stock: inStock ?? null },
     memory: { currency: unit, base: yes ? amount : base },
-    number:
-      amount === undefined ? undefined : { value: amount, unit, source: `${config.url} ${config.selector}` },
+    number: { value: amount, unit, isSoldOut: inStock === false, source: `${config.url} ${config.selector}` },
   };
 }
 

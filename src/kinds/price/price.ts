@@ -1,3 +1,4 @@
+import { keyed } from '../../core/errors.js';
 import { pickHooks, placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
 import { admitSelector } from '../http/http.js';
 import { atMostOne, defineKind } from '../kind.js';
@@ -21,7 +22,7 @@ export const price = defineKind<typeof fields, Memory>({
     atMostOne(config, 'pick', 'selector') ??
     (hasCondition(config) || config.pick
       ? undefined
-      : 'price needs below, drops or in_stock, to say what to wait for.'),
+      : keyed`price needs {below}, {drops} or {in_stock}, to say what to wait for.`),
   async admit(config, { home }) {
     await admitSelector(config.selector);
     if (config.pick === undefined) return;
@@ -30,6 +31,7 @@ export const price = defineKind<typeof fields, Memory>({
       await import('../http/pick.js')
     ).replacePick(config, config.pick, home, { isPrice: true, implied });
   },
+  hasDoubts: true,
   reportsState: ({ drops }) => !drops,
   check: async (config, memory, context) =>
     (await import('./check-price.js')).checkPrice(config, memory, context),

@@ -60,7 +60,7 @@ function blamer(shown: string, text: string, document: JsonObject, ...tables: st
       return key === undefined ? [] : [[...keys, key]];
     });
     const table = first.length > 0 ? `, in [${first.join('.')}]` : '';
-    const why = error.wordedWith(keyOfField).replace(/(?<=^|^")config\./, '');
+    const why = error.wordedWith((field, key) => key ?? keyOfField(field)).replace(/(?<=^|^")config\./, '');
     return new UserError(`Nothing was changed. ${shown}, line ${lineOf(text, place) ?? 1}${table}: ${why}`);
   };
 }

@@ -79,7 +79,10 @@ export async function ack(
   return { acknowledged: events, dropped };
 }
 
-/** Puts events back in the inbox. A watcher's or a loop's name stands for the events of its last acknowledgement. */
+/**
+ * Puts events back in the inbox, also snoozed ones. A watcher's or a loop's name stands for its snoozed events, or
+ * else for those of its last acknowledgement.
+ */
 export async function undoAck(home: Home, names: readonly string[]): Promise<{ reopened: string[] }> {
   const state = new State(home);
   const open = new Set(openEventsOf(state).map(({ id }) => id));
@@ -89,6 +92,8 @@ export async function undoAck(home: Home, names: readonly string[]): Promise<{ r
     if (record.type === 'event' && isNewsType(record.event.type)) events.set(record.event.id, record.event);
     else batches.push(clearedBy(record).flatMap((id) => (open.has(id) ? [] : (events.get(id) ?? []))));
   }
+  const { followUps } = state.journal.summary;
+  batches.push([...followUps.values()].flatMap(({ event, snoozedUntil }) => (snoozedUntil ? event : [])));
   const meant = names.flatMap((name) => {
     const id = name.startsWith('e-') ? name : (slotNamed(state.read(), name)?.id ?? name);
     const fits = (event: WatcherEvent) =>

@@ -1,19 +1,22 @@
-import { DAY } from '../../core/duration.js';
+import type { Loop } from '../../core/loop.js';
 import { isNewsType, ownerOf, type WatcherEvent } from '../../core/message.js';
-import { asItStands } from '../../core/occurrences.js';
+import { asItStands, occurrences } from '../../core/occurrences.js';
 import type { Today, TodayItem } from '../../core/reports.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { textOr } from '../../core/watcher.js';
+import { atMinuteOfDay, plusCalendar } from '../../core/zone.js';
 import { watcherProblems } from '../../engine/checking/problems.js';
 import { insteadOfTitle } from '../../engine/lifecycle/events.js';
 import { view } from '../../engine/lifecycle/view.js';
+import { asSentNow } from '../../engine/outbox/as-of-now.js';
 import { stateOf } from '../../engine/registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { messageFor } from '../../messages/events.js';
 import { minorChangesOf } from '../../store/changes.js';
 import type { Home } from '../../store/home.js';
-import { readableLoops } from '../../store/ledger.js';
+import { JournalSummary } from '../../store/journal-summary.js';
+import { readableLoops, type Loops } from '../../store/ledger.js';
 import { isInProject } from '../../store/project.js';
 import { unacknowledged } from './unacknowledged.js';
 
@@ -43,6 +46,12 @@ function eventItem(event: WatcherEvent, type: TodayItem['type'], at: string): To
     renewable: event.renewable ?? false,
     confirmable: event.confirmable,
     from_phone: event.fromPhone,
+    event_type: event.type,
+    ...(!event.loop && {
+      outcome: watcher?.outcome ?? undefined,
+      watching: watcher?.watching,
+      change: textOr(watcher?.data?.change, undefined),
+    }),
   };
 }
 
@@ -85,31 +94,46 @@ function watcherItems(slot: Slot, { home, now }: Registry): TodayItem[] {
   return items;
 }
 
-function loopItems(registry: Registry): TodayItem[] {
-  return [...readableLoops(registry.home).values()]
-    .filter((loop) => isInProject(loop, registry.home))
-    .map((loop) => asItStands(loop, registry.home.settings.timezone, registry.now))
-    .flatMap(
-      ({ id, title, owner, status, due, repeat_every: repeat, from_phone: fromPhone }): TodayItem[] => {
-        const at = status === 'open' ? timeIfValid(due) : undefined;
-        if (at === undefined) return [];
-        const type = at <= registry.now ? 'overdue' : 'due';
-        return [
-          {
-            type,
-            id,
-            title,
-            at: stamp(at),
-            next: '',
-            detail: [owner && `from ${owner}`, repeat && `repeats: ${repeat}`].filter(Boolean).join('; '),
-            watcher: null,
-            loop: id,
-            ...(fromPhone && { from_phone: true }),
-            url: null,
-          },
-        ];
-      },
-    );
+/** Lists a loop's open date, and each later date before the horizon. */
+function loopItems(stored: Loop, { home, now }: Registry, horizon: Instant): TodayItem[] {
+  const loop = asItStands(stored, home.settings.timezone, now);
+  if (loop.status !== 'open' || !isInProject(loop, home)) return [];
+  const { id, title, owner, repeat_every: repeat, from_phone: fromPhone } = loop;
+  const dates: Instant[] = [];
+  for (const date of occurrences(loop, loop.due_zone ?? home.settings.timezone)) {
+    if (date >= horizon) break;
+    if (date > now || dates.length === 0) dates.push(date);
+  }
+  return dates.map((at) => ({
+    type: at <= now ? 'overdue' : 'due',
+    id,
+    title,
+    at: stamp(at),
+    next: '',
+    detail: [owner && `from ${owner}`, repeat && `repeats: ${repeat}`].filter(Boolean).join('; '),
+    watcher: null,
+    loop: id,
+    ...(fromPhone && { from_phone: true as const }),
+    url: null,
+  }));
+}
+
+/**
+ * Whether a loop's notice needs no attention: its date has been completed or moved, or has passed since an early
+ * notice, or a later notice says more.
+ */
+function isOutdated(
+  { loop, lead, at }: WatcherEvent,
+  loops: Loops,
+  summary: JournalSummary,
+  now: Instant,
+): boolean {
+  if (!loop) return false;
+  const current = loops.get(loop.id);
+  const [due, openDate] = [Date.parse(loop.due), timeIfValid(current?.due) ?? Infinity];
+  if (current?.status !== 'open' || openDate > due) return true;
+  const hasLater = summary.loopNotices.get(loop.id)?.some((told) => told.at > Date.parse(at));
+  return lead !== undefined && (openDate <= now || Boolean(hasLater));
 }
 
 function failingItems(registry: Registry): TodayItem[] {
@@ -135,9 +159,12 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   const registry = state.read();
   const { now } = registry;
   const { summary } = state.journal;
+  const zone = home.settings.timezone;
+  const horizon = plusCalendar(atMinuteOfDay(now, 0, zone), { days: days + 1 }, zone);
+  const loops = readableLoops(home);
   const others = [
     ...registry.slots.flatMap((slot) => (isInProject(slot.entry, home) ? watcherItems(slot, registry) : [])),
-    ...loopItems(registry),
+    ...[...loops.values()].flatMap((loop) => loopItems(loop, registry, horizon)),
     ...failingItems(registry),
   ];
 
@@ -145,18 +172,9 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   // A late watcher or an overdue loop is listed for exactly as long as that state lasts, whatever notices were sent.
   const isListedAsState = ({ type, lead, loop }: WatcherEvent) =>
     (type === 'ledger' && lead === undefined && !loop?.reminder) || type === 'late';
-  const loops = readableLoops(registry.home);
-  // A notice needs no attention if its date has since been completed or moved.
-  const isOutdated = ({ loop }: WatcherEvent) => {
-    const current = loop && loops.get(loop.id);
-    return (
-      loop !== undefined &&
-      (current?.status !== 'open' || (timeIfValid(current.due) ?? Infinity) > Date.parse(loop.due))
-    );
-  };
-  const events = unacknowledged(home, summary).filter(
-    (event) => isNewsType(event.type) && !isOutdated(event),
-  );
+  const events = unacknowledged(home, summary)
+    .filter((event) => isNewsType(event.type) && !isOutdated(event, loops, summary, now))
+    .map((event) => (event.loop ? asSentNow(event, summary, home) : event));
   const snoozed = events.filter((event) => snoozedUntil(event) > now);
   const silenced = new Set(snoozed.filter(isListedAsState).map(ownerOf));
   const waiting = events.filter((event) => snoozedUntil(event) <= now && !isListedAsState(event));
@@ -165,14 +183,14 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
     ...waiting.slice(-MOST_EVENTS).map((event) => eventItem(event, 'event', event.at)),
     ...snoozed.map((event) => eventItem(event, 'snoozed', stamp(snoozedUntil(event)))),
     ...others.flatMap((item) => {
-      if (item.type === 'failing' || item.type === 'expires') return item;
+      if (item.type === 'failing' || item.type === 'expires' || item.type === 'due') return item;
       return silenced.has(item.id)
         ? []
         : { ...item, ...(notices.has(item.id) && { event: notices.get(item.id) }) };
     }),
   ];
 
-  const horizon = stamp(now + days * DAY);
+  const end = stamp(horizon);
   return {
     at: stamp(now),
     paused_until: summary.pausedUntil > now ? stamp(summary.pausedUntil) : null,
@@ -183,7 +201,7 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
       return changes > 0 ? [{ watcher: slot.id, title: identityOf(slot).title, count: changes }] : [];
     }),
     upcoming: items
-      .filter(({ type, at }) => !NEEDS_YOU.includes(type) && (at ?? '') <= horizon)
+      .filter(({ type, at }) => !NEEDS_YOU.includes(type) && (at ?? '') < end)
       .sort((a, b) => (a.at ?? '').localeCompare(b.at ?? '')),
   };
 }

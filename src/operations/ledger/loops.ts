@@ -156,7 +156,7 @@ export async function updateLoop(
   if (Object.keys(fields).length === 0 && (note ?? due ?? lead ?? repeat) === undefined)
     throw new UserError(
       (name) =>
-        `Nothing to change. Give ${['status', 'note', 'due', 'owner'].map(name).join(', ')} or ${name('title')}.`,
+        `Nothing to change. Give ${['status', 'note', 'due', 'owner'].map((field) => name(field)).join(', ')} or ${name('title')}.`,
     );
   const state = new State(home);
   try {

@@ -14,7 +14,7 @@ const LONGEST_LEAD = 3660;
 
 function leadDays(typed: readonly string[]): number[] {
   const days = typed
-    .flatMap((each) => each.split(','))
+    .flatMap((each) => each.trim().split(/\s*[,;]\s*|(?<=[a-z])\s+(?:and\s+)?(?=\d)/i))
     .map((text) => {
       const months = /^\s*(\d+) ?(mos?|months?)\s*$/i.exec(text)?.[1];
       const amount = months ? 30 * Number(months) : parseDuration(text, { zero: true }) / DAY;

@@ -15,7 +15,7 @@ import { directoriesOf, findProgram } from '../../system/programs.js';
 import { add } from './add.js';
 
 const ENDS_WITH_SANDBOX =
-  'This runs in a sandbox, and the job is killed when the sandbox ends. Wait for it in this same call, with --wait, or start it outside.';
+  'This runs in a sandbox, and the job is killed when the sandbox ends. Start it outside, or wait for it in this same call: watchers add run --wait -- COMMAND';
 
 /**
  * Launches a command as the user's shell would, with no allowlist, since whoever types a command could run it

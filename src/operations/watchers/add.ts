@@ -95,7 +95,7 @@ interface Admitted {
 }
 
 /** Does all of `add` except storing. If an active watcher already has the key, the result is that watcher. */
-export async function admit(home: Home, given: NewWatcher): Promise<Admitted | Stored> {
+export async function admit(home: Home, given: NewWatcher, wary = false): Promise<Admitted | Stored> {
   const project = given.project === undefined ? home.project : allowedProject(given.project, home);
   const request = { ...given, project };
   requireValidConfig(home);
@@ -119,7 +119,7 @@ export async function admit(home: Home, given: NewWatcher): Promise<Admitted | S
   requireTimeToFire(watcher, input);
   requireLinks(registry, entry);
   if (request.wait) ensureState(entry).attended = true;
-  const checks = await takeFirstLooks(registry, [watcher], { check: request.check });
+  const checks = await takeFirstLooks(registry, [watcher], { check: request.check, wary });
 
   const result = () => ({
     entry: publicEntry(entry),
@@ -130,9 +130,13 @@ export async function admit(home: Home, given: NewWatcher): Promise<Admitted | S
   return { state, registry, watcher, result, alreadyThere };
 }
 
-/** `marks` are fields that only watchers itself sets. */
-export async function add(home: Home, given: NewWatcher, marks?: Pick<Entry, 'from_phone'>): Promise<Stored> {
-  const admitted = await admit(home, given);
+/** `marks` are fields that only watchers itself sets. With `wary`, a first look that suggests a mistake is refused. */
+export async function add(
+  home: Home,
+  given: NewWatcher,
+  { marks, wary }: { marks?: Pick<Entry, 'from_phone'>; wary?: boolean } = {},
+): Promise<Stored> {
+  const admitted = await admit(home, given, wary);
   if ('entry' in admitted) return admitted;
   const { state, watcher } = admitted;
   Object.assign(watcher.entry, marks);

@@ -1,6 +1,5 @@
 import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
-import { Ambiguity, explain, Problem, UserError, type FieldNamer } from '../../core/errors.js';
-import { meaningProblem } from '../../core/fields.js';
+import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
 import { hasFired, lifeOf } from '../../core/phase.js';
@@ -11,7 +10,13 @@ import { stamp, type Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
 import { type Entry, isOngoing, mostEvents, type Watcher } from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
-import { noteMemory, noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
+import {
+  clearProblem,
+  noteMemory,
+  noteNearMiss,
+  noteProblem,
+  noteWhatWasRead,
+} from '../../engine/checking/notes.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { step } from '../../engine/lifecycle/step.js';
@@ -25,12 +30,12 @@ import { HIDDEN } from '../../secrets/inline.js';
 import { commandFor, type Home } from '../../store/home.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
 import { isLiveRunning } from '../../store/live-note.js';
-import { schemaProblems } from '../../store/schema-problems.js';
 import { loopIdOf } from '../names.js';
 import { noChannelWarning, sweepsStopped } from '../setup/status.js';
 import type { TypedInput } from '../typed-input.js';
 import { slotNamed } from '../watcher-names.js';
 import { checkReport } from './check.js';
+import { fieldAtFault, refuseLikelyMistake } from './likely-mistake.js';
 
 /** Validates a config, and lets its kind complete or refuse it. */
 export async function admitConfig(
@@ -53,18 +58,9 @@ export async function admitConfig(
     });
   } catch (error) {
     if (!(error instanceof UserError || error instanceof Problem) || error instanceof Ambiguity) throw error;
-    throw new UserError((nameOf) => explain(error, nameOf), { field: refusedField(name, config) });
+    const field = (error instanceof UserError && error.field) || (kindOf({ kind: name }) ? 'config' : 'kind');
+    throw new UserError((nameOf) => explain(error, nameOf), { field });
   }
-}
-
-/** Names the invalid key of a refused config, or the whole config if no single key is at fault. */
-function refusedField(name: string, config: JsonObject): string {
-  const kind = kindOf({ kind: name });
-  if (!kind) return 'kind';
-  const key =
-    schemaProblems(`kinds/${name}`, config, '')[0]?.key ??
-    Object.keys(config).find((each) => meaningProblem(kind.fields, { [each]: config[each] }, ''));
-  return key ? `config.${key}` : 'config';
 }
 
 /** The `ledger add` command to suggest for a date that is too far off for a watcher. */
@@ -134,19 +130,20 @@ export function requireTimeToFire(
         `${expiry} comes before it could have held for ${formatDuration(holdsFor)}. Give a later ${name('expires')}.`,
       { field: 'for' },
     );
-  for (const [what, awaited] of [
-    ['the date that it waits for', moment],
-    ['its start', startsAt],
-    ['the time that it is expected by', lateAt],
+  for (const [what, awaited, field] of [
+    ['the date that it waits for', moment, 'config.date'],
+    ['its start', startsAt, 'starts'],
+    ['the time that it is expected by', lateAt, 'by'],
   ] as const) {
     if (awaited === undefined || awaited < expiresAt) continue;
-    const fix = (name: FieldNamer) =>
-      awaited - now >= MAX_LIFE_DAYS * DAY
-        ? `No watcher lives more than ${MAX_LIFE_DAYS} days. The ledger has no such cap: ${ledgerLine(entry, awaited, zone, home)}`
-        : `Give a later ${name('expires')}.`;
+    if (awaited - now >= MAX_LIFE_DAYS * DAY)
+      throw new UserError(
+        `${what}, ${formatLocal(awaited, zone)}, is too far away. No watcher lives more than ${MAX_LIFE_DAYS} days. The ledger has no such cap: ${ledgerLine(entry, awaited, zone, home)}`,
+        { field },
+      );
     throw new UserError(
-      (name) => `${expiry} is not after ${what}, ${formatLocal(awaited, zone)}. ${fix(name)}`,
-      { field: 'expires' },
+      (name) =>
+        `${expiry} is not after ${what}, ${formatLocal(awaited, zone)}. Give a later ${name('expires')}.`,
     );
   }
 }
@@ -198,12 +195,18 @@ export function requireLinks(
 
 /**
  * Checks new watchers once, without firing. A yes is not remembered, so that the next sweep finds it again.
- * `blame` adds to the refusal of a hopeless watcher which of several it is.
+ * `blame` adds to the refusal of a hopeless watcher which of several it is. With `wary`, a look that suggests a
+ * mistake is refused too.
  */
 export async function takeFirstLooks(
   registry: Registry,
   watchers: readonly Watcher[],
-  { check = true, arming = true, blame = (_watcher: Watcher, error: UserError): unknown => error },
+  {
+    check = true,
+    arming = true,
+    wary = false,
+    blame = (_watcher: Watcher, error: UserError): unknown => error,
+  },
 ): Promise<Map<Watcher, CheckReport>> {
   const wanted = watchers.filter(({ entry }) => check || kindNamed(entry.kind).needsBaseline);
   const reports = new Map<Watcher, CheckReport>();
@@ -212,7 +215,8 @@ export async function takeFirstLooks(
     if (result instanceof Problem) {
       // A failure here is shown in the user's terminal, and does not count towards a notice.
       if (check) noteProblem(watcher, result, 0);
-      if (result.isHopeless) throw blame(watcher, new UserError(explain(result)));
+      if (result.isHopeless)
+        throw blame(watcher, new UserError(explain(result), { field: fieldAtFault(watcher, result) }));
     } else if (!result.yes) {
       // Maybes and one-time reports are left for the first sweep to find again.
       const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
@@ -222,10 +226,14 @@ export async function takeFirstLooks(
     }
     if (!(result instanceof Problem)) {
       noteWhatWasRead(watcher, result, registry.now, registry.home);
+      clearProblem(watcher.entry);
       const subject = subjectOf({ entry: watcher.entry, watcher }, registry.home.settings);
       Object.assign(watcher.entry, step(subject, { type: 'first look', answer: result }, registry.now).entry);
     }
-    if (check) reports.set(watcher, checkReport(each, registry.home));
+    if (!check) continue;
+    const report = checkReport(each, registry.home);
+    if (wary) refuseLikelyMistake(each, report);
+    reports.set(watcher, report);
   }
   return reports;
 }

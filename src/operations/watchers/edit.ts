@@ -59,11 +59,12 @@ export function edit(
   home: Home,
   id: string,
   changes: Edit & { kind?: string },
-  requireUnchanged?: (entry: StoredEntry) => void,
+  { requireUnchanged, wary }: { requireUnchanged?: (entry: StoredEntry) => void; wary?: boolean } = {},
 ): Promise<Stored> {
   return revise(home, id, changes.timezone, {
     type: 'edited',
     check: changes.check,
+    wary,
     async change(entry, registry, input) {
       requireUnchanged?.(entry);
       const asked = fingerprint(entry);

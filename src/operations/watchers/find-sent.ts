@@ -1,5 +1,5 @@
 import { DAY, MINUTE } from '../../core/duration.js';
-import { explain, Problem, UserError } from '../../core/errors.js';
+import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
 import type { NewWatcher } from '../../core/requests.js';
 import { cut, oneLine, quoted } from '../../core/text.js';
 import { withoutUndefined } from '../../core/values.js';
@@ -16,14 +16,30 @@ const DAYS_BACK = 30;
 const MOST_LISTED = 10;
 const FILLERS = /(?<!\S)(from|to|about|the|my)(?!\S)/gi;
 
-function candidates(mails: readonly Mail[], { settings }: Home): string {
-  const lines = mails
-    .slice(-MOST_LISTED)
-    .flatMap(({ sentAt, addressees, subject, messageId }) => [
-      `  ${formatLocal(sentAt, settings.timezone)}  ${cut(oneLine(`to ${addressees.join(', ')}: ${subject || '(no subject)'}`), 200)}`,
-      ...(messageId ? [`    ${cut(oneLine(messageId), 300)}`] : []),
-    ]);
-  return lines.map((line) => `\n${line}`).join('');
+function describe({ sentAt, addressees, subject }: Mail, { settings }: Home): string {
+  const what = cut(oneLine(`to ${addressees.join(', ')}: ${subject || '(no subject)'}`), 200);
+  return `${formatLocal(sentAt, settings.timezone)}  ${what}`;
+}
+
+/** Asks which of some sent mails is meant. `advice` is for a front end that cannot offer them as buttons. */
+function whichMail(finding: string, advice: string, mails: readonly Mail[], home: Home): Ambiguity {
+  const shown = mails.slice(-MOST_LISTED);
+  const lines = shown.flatMap((mail) => [
+    `\n  ${describe(mail, home)}`,
+    mail.messageId ? `\n    ${cut(oneLine(mail.messageId), 300)}` : '',
+  ]);
+  return new Ambiguity(
+    'config.words',
+    `${finding} ${advice}${shown.length > 0 ? ', or choose one:' : '.'}`,
+    shown.map((mail) => ({
+      about: describe(mail, home),
+      config: mail.messageId
+        ? { in_reply_to: mail.messageId }
+        : { words: `${mail.addressees[0]} ${mail.subject}` },
+    })),
+    (name) =>
+      `${finding} ${advice}, or ${name('config.in_reply_to')}${shown.length > 0 ? ':' : '.'}${lines.join('')}`,
+  );
 }
 
 function findMailByWords(sent: Mail[], words: string, home: Home): Mail {
@@ -35,16 +51,11 @@ function findMailByWords(sent: Mail[], words: string, home: Home): Mail {
   const [only] = threads;
   if (only && threads.length === 1) return only;
   if (only)
-    throw new UserError(
-      (name) =>
-        `${quoted(words)} fits ${threads.length} threads. Give more words, or ${name('config.in_reply_to')}:${candidates(threads, home)}`,
-    );
+    throw whichMail(`${quoted(words)} fits ${threads.length} threads.`, 'Give more words', threads, home);
   const near = sent.filter((mail) => words.split(/\s+/).some((word) => hasWords(mail, word)));
   const shown = lastOfEachThread(near.length > 0 ? near : sent.slice(-5 * MOST_LISTED));
-  throw new UserError(
-    (name) =>
-      `No mail that you sent in the last ${DAYS_BACK} days has ${quoted(words)} in its subject or recipients. Give other words, or ${name('config.in_reply_to')}${shown.length > 0 ? ':' : '.'}${candidates(shown, home)}`,
-  );
+  const finding = `No mail that you sent in the last ${DAYS_BACK} days has ${quoted(words)} in its subject or recipients.`;
+  throw whichMail(finding, 'Give other words', shown, home);
 }
 
 function readConfig(config: NewWatcher['config'] = {}) {
@@ -64,6 +75,7 @@ function readConfig(config: NewWatcher['config'] = {}) {
     throw new UserError(
       (name) =>
         `reply needs either words of the subject or recipient of a mail that you sent, or ${name('config.in_reply_to')}. Give one of them.`,
+      { field: 'config.words' },
     );
   return { words: words.trim(), id, rest };
 }

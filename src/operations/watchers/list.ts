@@ -1,10 +1,11 @@
 import { hasEnded } from '../../core/phase.js';
 import type { Reading, View } from '../../core/reports.js';
 import { folded } from '../../core/text.js';
-import { timeIfValid } from '../../core/time.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
 import { publicEntry, textOr, type Entry } from '../../core/watcher.js';
-import { readingsOf } from '../../engine/checking/readings.js';
+import { pointsOf, readingsOf, type Point } from '../../engine/checking/readings.js';
+import { lastAnsweredAt } from '../../engine/lifecycle/last-known.js';
 import { view } from '../../engine/lifecycle/view.js';
 import { isWaiting } from '../../engine/outbox/delivery.js';
 import { plan } from '../../engine/outbox/plan.js';
@@ -26,7 +27,15 @@ export interface Listed {
   view: View;
   /** What the watcher's last check read, if that is stored. */
   seen: string | undefined;
+  /** When a check last gave an answer. */
+  readAt: Instant | undefined;
+  /** What to do about the last check's problem, if it had one. */
+  fix: string | undefined;
+  /** How things ended, if they did not end well. */
+  outcome: string | undefined;
   readings: Reading[];
+  /** The history of the number, with its gaps and marks. */
+  points: Point[];
   /** How many minor changes came since the last change that counted. */
   minorChanges: number;
   /** The destinations that have yet to take one of the watcher's messages. */
@@ -57,7 +66,11 @@ function lister(state: State): (slot: Slot) => Listed {
       problem,
       view: view(slot, settings, now),
       seen: textOr(stateOf(entry)?.seen, undefined),
+      readAt: lastAnsweredAt(entry),
+      fix: textOr(stateOf(entry)?.failure?.fix, undefined),
+      outcome: textOr(stateOf(entry)?.outcome, undefined),
       readings: readingsOf(stateOf(entry)),
+      points: pointsOf(stateOf(entry)),
       minorChanges: minorChangesOf(stateOf(entry)),
       owedTo: [...(owed.get(id) ?? [])],
     };
@@ -67,22 +80,27 @@ function lister(state: State): (slot: Slot) => Listed {
 export interface ListFilter {
   all?: boolean;
   loop?: string;
-  /** Each of these words must be in the watcher's id, title, key, kind, next action or target. */
+  /** Each of these words must be in the watcher's id, title, key, kind, project, next action or target. */
   words?: string;
 }
 
-function hasWords({ id, entry }: Slot, words: string): boolean {
-  const { title, key, kind, escalate, config } = entry;
-  const texts = [id, title, key, kind, escalate, ...(isObject(config) ? Object.values(config) : [])];
-  const text = folded(
-    texts
-      .flat()
-      .filter((each) => typeof each === 'string')
-      .join('\n'),
-  );
-  return folded(words)
+/** A search ignores accents, which not every keyboard has. */
+const searchable = (text: string) =>
+  folded(text)
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize();
+
+export function fitsSearch(texts: readonly unknown[], words: string): boolean {
+  const text = searchable(texts.filter((each) => typeof each === 'string').join('\n'));
+  return searchable(words)
     .split(' ')
     .every((word) => text.includes(word));
+}
+
+function textsOf({ id, entry }: Slot): unknown[] {
+  const { title, key, kind, escalate, project, config } = entry;
+  return [id, title, key, kind, escalate, project, ...(isObject(config) ? Object.values(config).flat() : [])];
 }
 
 /** Lists the active watchers, and any watcher that is invalid or still has a message owed. */
@@ -95,7 +113,7 @@ export function list(home: Home, { all = false, loop, words }: ListFilter = {}):
       (slot) =>
         isInProject(slot.entry, home) &&
         (loopId === undefined || slot.entry.linked_loop === loopId) &&
-        (!words || hasWords(slot, words)),
+        (!words || fitsSearch(textsOf(slot), words)),
     );
   return slots.map(lister(state)).filter(({ entry, owedTo }) => all || !hasEnded(entry) || owedTo.length > 0);
 }

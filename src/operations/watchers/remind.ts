@@ -58,7 +58,9 @@ export async function remind(
   if (repeat === undefined && at - now < (MAX_LIFE_DAYS - 1) * DAY) {
     const request = { ...reminderRequest(text, at), ...withoutUndefined(options), check: false };
     const before = madeBefore(() => new State(home).read().slots.map(({ entry }) => entry));
-    const { entry, warnings } = before ? { entry: before, warnings: [] } : await add(home, request, marks);
+    const { entry, warnings } = before
+      ? { entry: before, warnings: [] }
+      : await add(home, request, { marks });
     return { id: String(entry.id), text, at: stamp(at), repeat: null, warnings };
   }
   const unfit = (['nag', 'urgent', 'notify'] as const).find((key) => options[key]);

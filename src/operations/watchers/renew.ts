@@ -7,7 +7,7 @@ import { stamp, timeIfValid } from '../../core/time.js';
 import { mostEvents, type StoredEntry } from '../../core/watcher.js';
 import { isExpiring } from '../../engine/lifecycle/expiring.js';
 import { supersededBecause } from '../../engine/lifecycle/unless.js';
-import type { Registry } from '../../engine/registry/registry.js';
+import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { validateConfig } from '../../engine/registry/validate.js';
 import { defaultLife } from '../../kinds/defaults.js';
@@ -105,10 +105,14 @@ export async function renewAll(home: Home, names: readonly string[], renewal: Re
   return stored;
 }
 
-/** Renews the ongoing watchers that expire soon, which are those that an `expiring` notice names. */
+/** The ongoing watchers that expire soon, which are those that an `expiring` notice names. */
+export function expiringSoon(home: Home, state = new State(home)): Slot[] {
+  const { slots, now } = state.read();
+  return slots.filter(({ entry }) => isInProject(entry, home) && isExpiring(entry, now));
+}
+
 export function renewExpiring(home: Home, renewal: Renewal = {}): Promise<Stored[]> {
-  const { slots, now } = new State(home).read();
-  const expiring = slots.filter(({ entry }) => isInProject(entry, home) && isExpiring(entry, now));
+  const expiring = expiringSoon(home);
   // An invalid entry would stop the renewal of the others, so such entries come last.
   const ids = expiring
     .sort((a, b) => Number(Boolean(a.problem)) - Number(Boolean(b.problem)))

@@ -44,6 +44,8 @@ export interface ByReply {
 export interface Revising {
   type: 'edited' | 'renewed';
   check?: boolean;
+  /** Refuses the revision if its first look suggests a mistake. */
+  wary?: boolean;
   byReply?: ByReply;
   /** Changes a copy of the entry, and gives the step that follows from the change. */
   change(entry: StoredEntry, registry: Registry, input: TypedInput): Promise<Input>;
@@ -79,7 +81,10 @@ export async function revised(
   const comparesOtherwise = kindOf(entry)
     ?.comparisonKeys?.(entry.config)
     .some((key) => canonicalJson(entry.config[key] ?? null) !== canonicalJson(before.config?.[key] ?? null));
-  const looks = !hasEnded(entry) && (arming || comparesOtherwise || before.status === 'triggered');
+  const mayBeMended =
+    Boolean(before.last_error) && canonicalJson(entry.config) !== canonicalJson(before.config ?? {});
+  const looks =
+    !hasEnded(entry) && (arming || comparesOtherwise || mayBeMended || before.status === 'triggered');
   return { watcher, arming, looks };
 }
 
@@ -104,7 +109,11 @@ export async function revise(
     const [formerUnless, wasChecked] = [before.unless, stateOf(before)?.memory !== undefined];
     const { watcher, arming, looks } = await revised(before, revision, registry, input);
     const { entry } = watcher;
-    const checks = await takeFirstLooks(registry, looks ? [watcher] : [], { check: revision.check, arming });
+    const checks = await takeFirstLooks(registry, looks ? [watcher] : [], {
+      check: revision.check,
+      wary: revision.wary,
+      arming,
+    });
 
     const saved = await state.change((current) => {
       const slot = requireSlot(current, found.id);

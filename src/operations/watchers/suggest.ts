@@ -1,4 +1,5 @@
 import type { Body } from '../../content/decode.js';
+import type { PageLine } from '../../content/html/places.js';
 import { formatPrice } from '../../content/prices/currency.js';
 import { SOLD_OUT } from '../../content/prices/written-price.js';
 import { read } from '../../content/read.js';
@@ -18,7 +19,7 @@ import { withDeadline } from '../../system/timers.js';
 
 export type { Suggestion };
 
-type Idea = Omit<Suggestion, 'command'> & { next: string };
+type Idea = Omit<Suggestion, 'command' | 'escalate'> & { next: string };
 
 const TIMEOUT = 30 * SECOND;
 /** A page with scripts and less text than this is taken to be rendered by JavaScript. */
@@ -110,36 +111,54 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
   ];
 }
 
-async function look(home: Home, url: URL, signal: AbortSignal): Promise<Idea[]> {
+async function look(
+  home: Home,
+  url: URL,
+  signal: AbortSignal,
+  wantsLines: boolean,
+): Promise<[Idea[], PageLine[]]> {
   try {
     const { body, url: final } = await fetchOnce(home, url, signal);
-    return await ideasFor(body, final, home, signal);
+    const ideas = await ideasFor(body, final, home, signal);
+    const isPage = wantsLines && ideas.some(({ kind }) => kind === 'http');
+    return [ideas, isPage ? await offload('linesToPick', body, signal, body.bytes.length) : []];
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.category !== 'network' && error.category !== 'http_status')
       throw new UserError(home.secrets.redact(explain(error)));
-    return [{ why: `${error.message}. When it is up`, kind: 'http', config: {}, next: 'Open it.' }];
+    return [[{ why: `${error.message}. When it is up`, kind: 'http', config: {}, next: 'Open it.' }], []];
   }
 }
 
-/** Reads a URL once, stores nothing, and returns the watchers that fit the page. `escalate` is their next action. */
-export async function suggestWatchers(home: Home, address: string, escalate?: string): Promise<Suggestion[]> {
-  requireValidConfig(home);
+function webUrlOf(address: string): URL {
   const url = parseWebUrl(address);
-  if (!url)
-    throw new UserError(
-      'That is not a web address. Start it with http:// or https://, and write a space as %20.',
-    );
+  if (url) return url;
+  throw new UserError(
+    'That is not a web address. Start it with http:// or https://, and write a space as %20.',
+  );
+}
+
+/**
+ * Reads a URL once, stores nothing, and returns the watchers that fit the page. `escalate` is their next action.
+ * With `wantsLines` it also returns the page's visible lines.
+ */
+export async function lookAt(
+  home: Home,
+  address: string,
+  { escalate, wantsLines = false }: { escalate?: string; wantsLines?: boolean },
+): Promise<{ suggestions: Suggestion[]; lines: PageLine[] }> {
+  requireValidConfig(home);
+  const url = webUrlOf(address);
   home.secrets.hideThoseIn(url.href);
   const { redact } = home.secrets;
-  const ideas = await withDeadline(
+  const [ideas, lines] = await withDeadline(
     TIMEOUT,
-    (signal) => look(home, url, signal),
+    (signal) => look(home, url, signal, wantsLines),
     () => {
       throw new UserError(explain(new NetworkFailure('silent', url.host)));
     },
   );
-  return ideas.map(({ why, kind, config: { url: own = url.href, ...keys }, ongoing, next }) => {
+  const suggestions = ideas.map(({ why, kind, config: { url: own = url.href, ...keys }, ongoing, next }) => {
     const target = linkTo(own, (text) => redact(masked(text))) === own ? String(own) : 'URL';
     const flags = Object.entries({
       ...keys,
@@ -154,7 +173,28 @@ export async function suggestWatchers(home: Home, address: string, escalate?: st
       kind,
       config: { url: target, ...keys },
       ...(ongoing && { ongoing }),
+      escalate: escalate ?? next,
       command: commandFor(home, 'add', kind, target, ...flags),
     };
   });
+  return { suggestions, lines: lines.map((line) => ({ ...line, text: redact(line.text) })) };
+}
+
+export async function suggestWatchers(home: Home, address: string, escalate?: string): Promise<Suggestion[]> {
+  return (await lookAt(home, address, { escalate })).suggestions;
+}
+
+/** Suggests the watcher for one of the lines that `lookAt` gave: for a drop of its price, or else for a change. */
+export async function suggestForLine(
+  home: Home,
+  url: string,
+  { text, repeat, isPrice }: PageLine,
+): Promise<Omit<Suggestion, 'why' | 'command'>> {
+  const [kind, implied, escalate] = isPrice
+    ? ['price', { drops: true }, 'Order it.']
+    : ['http', { changed: true }, 'See what changed.'];
+  const config = { url: webUrlOf(url).href };
+  const { replacePick } = await import('../../kinds/http/pick.js');
+  await replacePick(config, text, home, { isPrice, implied, repeat });
+  return { kind, config, escalate };
 }

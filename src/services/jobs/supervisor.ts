@@ -92,7 +92,9 @@ process.on('SIGTERM', () => child.pid !== undefined && signalGroup(child.pid, 'S
  */
 function startAttendant(): ChildProcess {
   const words = [path.join(import.meta.dirname, 'main.cjs'), ATTEND_JOB, home, id, directory];
-  const attendant = spawn(process.execPath, words, { cwd: '/', detached: true, stdio: 'ignore' });
+  // The attendant would inherit the job's lock, and then find the job alive for ever, so another file takes its place.
+  const stdio = withLock<'ignore'>(['ignore'], fs.openSync('/dev/null', 'r'));
+  const attendant = spawn(process.execPath, words, { cwd: '/', detached: true, stdio });
   // If the attendant cannot start, the next sweep reports the job's end.
   attendant.on('error', () => {}).unref();
   return attendant;

@@ -1,57 +1,76 @@
-import { DamagedState, UnwritableState, UserError } from '../../core/errors.js';
-import type { Page } from '../page.js';
-import { configKeyOf, type Input } from './inputs.js';
+import { Ambiguity, DamagedState, UnwritableState, UserError, type Candidate } from '../../core/errors.js';
+import { LikelyMistake } from '../../operations/watchers/likely-mistake.js';
+import type { Outcome, Page } from '../page.js';
+import { configKeyOf, readInputs, type Changes, type Input } from './inputs.js';
 
 /** Why a form was refused. `at` names the input at fault, and is missing if the whole form is at fault. */
 export interface Refusal {
   at?: string;
   text: string;
+  /** What the input may have meant. */
+  choices?: Candidate[];
+  /** The input is valid, so the user may insist on it. */
+  isDoubt?: boolean;
 }
 
 /** A form as it is shown: the values of its inputs, and why they were refused. */
 export interface Filled {
   values: URLSearchParams;
-  refusal?: Refusal;
+  refusals?: Refusal[];
 }
 
-/**
- * Matches a config key or the first word of an error. A user's quoted value is matched too, only so that it
- * stays unchanged.
- */
-const KEY_IN_TEXT = /"(?:[^"\\]|\\.)*"|\bconfig\.(?!toml)\w+|(?<![\w/.-])[a-z]+(?:_[a-z]+)+\b|^[a-z]+(?= )/g;
+export const blank = (): Filled => ({ values: new URLSearchParams() });
 
-/**
- * Attaches an error to its input, and calls each field by its label. An error that is not about the input is
- * rethrown.
- */
-export function refusalFor(error: unknown, inputs: readonly Input[]): Refusal {
+/** Attaches an error to the input that it names first, and calls each field by its label. */
+function refusalFor(error: UserError, inputs: readonly Input[]): Refusal {
+  const find = (name: string) => inputs.find((input) => input.name === name || configKeyOf(input) === name);
+  const labelOf = (name: string, key?: string) => {
+    const input = find(name);
+    return input ? `“${input.label}”` : (key ?? name);
+  };
+  const input = error.fields.map(find).find(Boolean) ?? (error.field === 'config' ? inputs[0] : undefined);
+  const text = error instanceof Ambiguity ? error.question : error.wordedWith(labelOf);
+  return {
+    at: input?.name,
+    text: !input || text.includes(labelOf(input.name)) ? text : `${labelOf(input.name)}: ${text}`,
+    choices: error instanceof Ambiguity ? error.choices : undefined,
+    isDoubt: error instanceof LikelyMistake,
+  };
+}
+
+function asRefusal(error: unknown): UserError {
   if (!(error instanceof UserError) || error instanceof DamagedState || error instanceof UnwritableState)
     throw error;
-  const find = (name: string | undefined) =>
-    inputs.find((input) => input.name === name) ??
-    inputs.find((input) => name && configKeyOf(input) === name);
-  const named = error.fields.map(find);
-  const labelOf = (name: string) => {
-    const input = find(name);
-    named.push(input);
-    return input ? `“${input.label}”` : name;
-  };
-  // A kind words its own refusals, and calls its fields by their keys.
-  const text = error.wordedWith(labelOf).replace(KEY_IN_TEXT, labelOf);
-  const isAboutConfig = error.field === 'config';
-  return { text, at: (named.find(Boolean) ?? (isAboutConfig ? inputs[0] : undefined))?.name };
+  return error;
 }
 
-/** Does what a form asks. If the input is refused, `again` shows the form with what was typed, and the reason. */
-export async function actOrShowRefusal<T>(
-  values: URLSearchParams,
-  inputs: readonly Input[],
-  again: (filled: Filled) => Page | Promise<Page>,
-  act: () => Promise<T>,
-): Promise<T | Page> {
+interface Handling {
+  inputs: readonly Input[];
+  /** Shows the form again, with what was typed and the reasons. */
+  again(filled: Filled): Page | Promise<Page>;
+  act(changes: Changes): Promise<Outcome | Page>;
+  /** Finds the form's other faults once it has one, so that all are shown at once. */
+  otherFaults?(changes: Changes): Promise<UserError[]>;
+  /** The inputs to read, if that is not all of them. */
+  read?: readonly Input[];
+}
+
+/** Does what a form asks, or shows the form again with each fault at its input. */
+export async function handleForm(values: URLSearchParams, handling: Handling): Promise<Outcome | Page> {
+  const { inputs, read = inputs } = handling;
+  const [changes, errors] = readInputs(values, read);
   try {
-    return await act();
+    if (errors.length === 0) return await handling.act(changes);
   } catch (error) {
-    return { ...(await again({ values, refusal: refusalFor(error, inputs) })), isRefusal: true };
+    errors.push(asRefusal(error));
   }
+  if (!(errors[0] instanceof LikelyMistake)) errors.push(...((await handling.otherFaults?.(changes)) ?? []));
+  const refusals: Refusal[] = [];
+  for (const error of errors) {
+    const refusal = refusalFor(asRefusal(error), inputs);
+    // A fault that names an input which is refused already may only follow from that one.
+    if (!refusals.some(({ at }) => at === refusal.at || error.fields.includes(at ?? '')))
+      refusals.push(refusal);
+  }
+  return { ...(await handling.again({ values, refusals })), isRefusal: true };
 }

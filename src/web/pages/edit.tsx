@@ -1,14 +1,19 @@
 import { UserError } from '../../core/errors.js';
+import { field, required } from '../../core/fields.js';
+import { isObject, own } from '../../core/values.js';
+import { kindOf, kinds } from '../../kinds/table.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { NamedOption } from '../../core/options.js';
 import { quoted } from '../../core/text.js';
 import { type Entry } from '../../core/watcher.js';
-import { show } from '../../operations/watchers/list.js';
+import { show, type Listed } from '../../operations/watchers/list.js';
 import { edit } from '../../operations/watchers/edit.js';
+import { refusalsOf } from '../../operations/watchers/refusals.js';
 import type { Home } from '../../store/home.js';
-import { Form, WatcherControls } from '../forms/controls.js';
-import { changesIn, configKeyOf, type Input, typedIn } from '../forms/inputs.js';
-import { type Filled, actOrShowRefusal } from '../forms/refusal.js';
+import { Anyway, applyChoice, Form, isInsisted, WatcherControls } from '../forms/controls.js';
+import { configKeyOf, inputFor, typedIn, type Input } from '../forms/inputs.js';
+import { JOBS } from '../forms/jobs.js';
+import { handleForm, type Filled } from '../forms/refusal.js';
 import { type StoredInput, storedInputs } from '../forms/stored.js';
 import { type Action, idIn, type Page, type View, watcherAddress } from '../page.js';
 import { Heading } from '../parts/layout.js';
@@ -38,21 +43,47 @@ const HINTS: Record<string, string> = {
 const hintFor = ({ name, hint, text, hasSecret }: StoredInput) =>
   hasSecret ? `It holds a secret. Leave it empty to keep ${text}` : (HINTS[name] ?? hint);
 
-function editForm(id: string, entry: Entry, inputs: StoredInput[], filled: Filled): Page {
+/** Lists an entry's inputs. An entry whose kind is not known also gets a choice of kinds, and the chosen kind's keys. */
+function inputsOf(entry: Entry, home: Home, chosen?: string | null): StoredInput[] {
+  if (kindOf(entry)) return storedInputs(entry, home);
+  const names = Object.keys(kinds).filter((name) => !kinds[name]?.isInternal);
+  const kind = required(
+    field.choice(`${quoted(entry.kind)} is not a kind. Choose the one that was meant`, names),
+  );
+  return [
+    { ...inputFor('kind', 'Kind', kind), text: '', hasSecret: false },
+    ...storedInputs({ ...entry, kind: chosen ?? '' }, home),
+  ];
+}
+
+function editForm({ id, entry, problem }: Listed, inputs: StoredInput[], filled: Filled): Page {
   const hidden = Object.fromEntries(
     inputs.map((input) => [formerly(input), filled.values.get(formerly(input))]),
   );
   const shown = inputs.map((input) => ({ ...input, hint: hintFor(input) }));
+  const hiddenValues = inputs.filter(({ hasSecret }) => hasSecret).map(({ name }) => name);
+  const main = [
+    'kind',
+    ...(own(JOBS, String(entry.kind))?.main ?? ['escalate']),
+    'title',
+    'expires',
+    ...hiddenValues,
+  ];
   const body = (
     <div class="narrow">
-      <Heading title={`Edit “${titleFor(entry, id)}”`} under="A change to what it asks arms it anew." />
+      <Heading
+        title={`Edit “${titleFor(entry, id)}”`}
+        under="If you change what it asks, it starts afresh."
+      />
+      {problem && !filled.refusals && <p class="notice bad">It is invalid: {problem}</p>}
       <Form action="edit" hidden={{ id, ...hidden }} filled={filled} class="stack">
-        <WatcherControls inputs={shown} filled={filled} />
-        <div class="buttons bar">
+        <WatcherControls inputs={shown} filled={filled} job={{ main }} />
+        <div class="buttons">
           <button class="primary">Save</button>
           <a class="button" href={watcherAddress(id)}>
             Back
           </a>
+          <Anyway filled={filled}>Save it anyway</Anyway>
         </div>
       </Form>
     </div>
@@ -61,14 +92,14 @@ function editForm(id: string, entry: Entry, inputs: StoredInput[], filled: Fille
 }
 
 export const editPage: View = (home, query) => {
-  const { id, entry } = show(home, idIn(query));
-  const inputs = storedInputs(entry, home);
+  const listed = show(home, idIn(query));
+  const inputs = inputsOf(listed.entry, home);
   const values = new URLSearchParams();
   for (const input of inputs) {
     values.set(formerly(input), input.text);
     if (!input.hasSecret) values.set(input.name, input.text);
   }
-  return editForm(id, entry, inputs, { values });
+  return editForm(listed, inputs, { values });
 };
 
 /**
@@ -76,7 +107,7 @@ export const editPage: View = (home, query) => {
  * so saving again replaces it.
  */
 function requireUnchanged(form: URLSearchParams, changed: Input[], current: Entry, home: Home): void {
-  const now = storedInputs(current, home);
+  const now = inputsOf(current, home, form.get('kind'));
   for (const input of changed) {
     const text = now.find(({ name }) => name === input.name)?.text ?? '';
     if (text === typedIn(form, formerly(input))) continue;
@@ -89,26 +120,50 @@ function requireUnchanged(form: URLSearchParams, changed: Input[], current: Entr
 }
 
 export const editWatcher: Action = (home, form) => {
-  const { id, entry } = show(home, idIn(form));
-  const inputs = storedInputs(entry, home);
-  return actOrShowRefusal(
-    form,
-    inputs,
-    (filled) => editForm(id, entry, inputs, filled),
-    async () => {
-      const changed = inputs.filter((input) => isChanged(form, input));
-      if (changed.length === 0) return { to: watcherAddress(id), text: 'Nothing was changed.' };
-      const emptied = changed.filter(({ name }) => typedIn(form, name).trim() === '');
-      const needed = emptied.find(({ field }) => (field as NamedOption).alwaysStored);
-      if (needed) throw new UserError((name) => `${name(needed.name)} is empty. Fill it in.`);
-      const changes = {
-        ...changesIn(form, changed),
-        unset: emptied.map((input) => configKeyOf(input) ?? input.name),
-      };
-      const saved = await edit(home, id, changes, (current) =>
-        requireUnchanged(form, changed, current, home),
-      );
-      return { to: watcherAddress(id), text: 'Saved.', look: saved.first_look, warnings: saved.warnings };
-    },
+  applyChoice(form);
+  const listed = show(home, idIn(form));
+  const { id, entry, problem } = listed;
+  const inputs = inputsOf(entry, home, form.get('kind'));
+  const changed = inputs.filter((input) => isChanged(form, input));
+  const emptied = changed.filter(({ name }) => typedIn(form, name).trim() === '');
+  const unset = emptied.map((input) => configKeyOf(input) ?? input.name);
+  // A value of an invalid entry may only have the wrong type, so each of its keys is saved as the form reads it.
+  const retyped = problem
+    ? inputs.filter((input) => !input.hasSecret && (configKeyOf(input) || input.name === 'kind'))
+    : [];
+  const isNeeded = (input: StoredInput) =>
+    emptied.includes(input) && (input.field as NamedOption).alwaysStored;
+  const read = [...new Set([...changed, ...retyped])].map((input) =>
+    isNeeded(input) ? { ...input, field: required(input.field) } : input,
   );
+  const kept = Object.entries(isObject(entry.config) ? entry.config : {}).filter(
+    ([key]) => !unset.includes(key),
+  );
+  return handleForm(form, {
+    inputs,
+    read,
+    again: (filled) => editForm(listed, inputs, filled),
+    otherFaults: (changes) =>
+      refusalsOf(home, form.get('kind') ?? entry.kind, {
+        ...changes,
+        config: {
+          ...Object.fromEntries(kept),
+          ...('pick' in changes.config && { selector: undefined, label: undefined }),
+          ...changes.config,
+        },
+      }),
+    async act(changes) {
+      if (read.length === 0) return { to: watcherAddress(id), text: 'Nothing was changed.' };
+      const { first_look: look, warnings } = await edit(
+        home,
+        id,
+        { ...changes, unset },
+        {
+          wary: !isInsisted(form),
+          requireUnchanged: (current) => requireUnchanged(form, changed, current, home),
+        },
+      );
+      return { to: watcherAddress(id), text: 'Saved.', look, warnings, watcher: id };
+    },
+  });
 };

@@ -4,39 +4,59 @@ import { field } from '../../core/fields.js';
 import { hasEnded } from '../../core/phase.js';
 import type { Renewal } from '../../core/requests.js';
 import { count, cut, oneLine } from '../../core/text.js';
-import { timeIfValid } from '../../core/time.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
-import { textOr } from '../../core/watcher.js';
+import { textOr, type Entry } from '../../core/watcher.js';
+import { zoneName } from '../../core/zone.js';
 import { kindOf } from '../../kinds/table.js';
+import { cancelWithUndo } from '../../operations/undo.js';
+import { diff } from '../../operations/watchers/diff.js';
 import { history, type HistoryItem } from '../../operations/events/history.js';
-import { cancel } from '../../operations/watchers/cancel.js';
 import { check } from '../../operations/watchers/check.js';
 import { show, type Listed } from '../../operations/watchers/list.js';
 import { logs } from '../../operations/watchers/logs.js';
-import { renew } from '../../operations/watchers/renew.js';
+import { renew, renewExpiring } from '../../operations/watchers/renew.js';
 import type { Home } from '../../store/home.js';
 import { Button, Controls, Form } from '../forms/controls.js';
-import { changesIn, configKeyOf, inputsFor, OPTION_INPUTS, type Input } from '../forms/inputs.js';
-import { actOrShowRefusal, type Filled } from '../forms/refusal.js';
-import { storedInputs, type StoredInput } from '../forms/stored.js';
-import { address, idIn, loopAddress, watcherAddress, type Action, type Page, type View } from '../page.js';
+import { configKeyOf, inputFor, type Input } from '../forms/inputs.js';
+import { blank, handleForm, type Filled } from '../forms/refusal.js';
+import { storedInputs, zoneOfEntry, type StoredInput } from '../forms/stored.js';
+import {
+  changeAddress,
+  editAddress,
+  idIn,
+  loopAddress,
+  watcherAddress,
+  type Action,
+  type Page,
+  type View,
+} from '../page.js';
+import { Advice } from '../parts/advice.js';
 import { Look, Seen, Warnings } from '../parts/answers.js';
+import { ChangeList } from '../parts/changes.js';
 import { Chart } from '../parts/chart.js';
-import { useHome } from '../parts/home-context.js';
+import { paged } from '../parts/paging.js';
+import { useHome, useVisit } from '../parts/visit.js';
 import { Heading, Section } from '../parts/layout.js';
-import { StateBadge, titleFor } from '../parts/state.js';
+import { Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { dayText, inWords, Outside, When } from '../parts/values.js';
 
-const MOST_HISTORY = 50;
-const MOST_OUTPUT = 200;
+const OUTPUT_PAGE = 5000;
 
-const EXPIRES = OPTION_INPUTS.filter(({ name }) => name === 'expires').map((input) => ({
-  ...input,
-  hint: 'Such as 2w from now, or a date. Left empty, it gets 30 days more',
-}));
-const NEW_DATE = inputsFor({ date: field.time('A new date to wait for') }, '');
-const renewalInputs = ({ entry }: Listed): Input[] =>
-  kindOf(entry)?.withDate ? [...NEW_DATE, ...EXPIRES] : EXPIRES;
+function renewalInputs(entry: Entry, home: Home): Input[] {
+  const zone = zoneOfEntry(entry, home);
+  const inZone = zoneName(zone) === zoneName(home.settings.timezone) ? '' : `, as in ${zone}`;
+  return [
+    ...(kindOf(entry)?.withDate
+      ? [inputFor('date', 'New date', field.time(`Such as "friday 9am"${inZone}`))]
+      : []),
+    inputFor(
+      'expires',
+      'Expires',
+      field.time('Such as 2w from now, or a date. Left empty, it gets as long again'),
+    ),
+  ];
+}
 
 function valueOf({ name, text, field: { form } }: StoredInput): Child {
   if (name === 'loop') return <a href={loopAddress(text)}>{text}</a>;
@@ -69,70 +89,105 @@ function Question({ listed: { id, entry, view } }: { listed: Listed }) {
   );
 }
 
+/** Shows all of a job's output. Very long output is paged from its end, where the result is. */
 function Output({ id }: { id: string }) {
+  const { query } = useVisit();
   const home = useHome();
   let shown: Child;
   const gone = refusalOf(() => {
-    const { lines, total_lines: total, running, exit_code: code } = logs(home, id, { tail: MOST_OUTPUT });
+    const { lines, running, exit_code: code, start_dropped: isCut } = logs(home, id);
+    const page = paged(lines.toReversed(), 'watcher', query, {
+      name: 'output',
+      size: OUTPUT_PAGE,
+      label: 'Earlier output',
+    });
     shown = (
       <div class="card stack">
         <p class="facts">
           <span>{running ? 'Still running' : code === null ? 'Ended' : `Exited with ${code}`}</span>
-          <span>
-            {total > lines.length && `the last ${lines.length} of `}
-            {count(total, 'line')}
-          </span>
+          <span>{count(lines.length, 'line')}</span>
+          {isCut && <span>its start was too long to keep</span>}
         </p>
-        {total > 0 && <pre class="seen">{lines.map((line) => cut(line, 2000)).join('\n')}</pre>}
+        {lines.length > 0 && <pre class="seen">{page.shown.toReversed().join('\n')}</pre>}
+        {page.links}
       </div>
     );
   });
-  return <Section title="Output">{gone ? <p class="card soft">{gone}</p> : shown}</Section>;
+  return (
+    <Section title="Output">
+      {gone ? (
+        <p class="card soft">
+          <Advice text={gone} />
+        </p>
+      ) : (
+        shown
+      )}
+    </Section>
+  );
 }
 
-function History({ items }: { items: HistoryItem[] }) {
+function History({ id, items }: { id: string; items: HistoryItem[] }) {
+  const { shown, links } = paged(items.toReversed(), 'watcher', useVisit().query, {
+    size: 20,
+    label: 'More history',
+  });
   return items.length === 0 ? null : (
-    <Section title="History" note={items.length === MOST_HISTORY && `the last ${MOST_HISTORY}`}>
+    <Section title="History">
       <ol class="card history">
-        {items.toReversed().map(({ at, type, detail, entry }) => (
-          <li>
-            <strong>{type === 'triggered' ? 'Fired' : inWords(type)}</strong>
-            <span class="soft">{detail !== entry?.title && cut(oneLine(detail), 200)}</span>
-            <When at={at} />
-          </li>
-        ))}
+        {shown.map(({ at, type, detail, entry, data }) => {
+          const label = type === 'triggered' ? 'Fired' : inWords(type);
+          // A job's event ends with the output, which has its own place on the page.
+          const said =
+            data && 'exit_code' in data ? detail.replace(/(; its output ends:)?\n.*/s, '') : detail;
+          return (
+            <li>
+              <strong>
+                {typeof data?.change === 'string' ? (
+                  <a href={changeAddress(id, data.change)}>{label}</a>
+                ) : (
+                  label
+                )}
+              </strong>
+              <span class="soft">{detail !== entry?.title && cut(oneLine(said), 200)}</span>
+              <When at={at} />
+            </li>
+          );
+        })}
       </ol>
+      {links}
     </Section>
   );
 }
 
 /** Shows what a watcher last read. A kind that answers at once stores no reading, and is checked now instead. */
-async function lastRead(home: Home, { id, entry, problem, seen, view, owedTo }: Listed): Promise<Child> {
+async function lastRead(home: Home, listed: Listed): Promise<Child> {
+  const { id, entry, problem, view, owedTo, readAt, fix } = listed;
+  const seen = entry.kind === 'job' ? undefined : listed.seen;
   const canAsk =
     view.watching && home.settings.problems.length === 0 && kindOf(entry)?.isImmediate?.(entry.config);
   const nearMiss = textOr(entry.last_near_miss, undefined);
   const error = hasEnded(entry) ? undefined : textOr(entry.last_error, undefined);
   const warnings = [
     problem && `It is invalid: ${problem}`,
-    !canAsk && error && `Could not check: ${error}`,
+    !canAsk && error && `Could not check: ${error}. ${fix ?? ''}`,
     !canAsk && nearMiss && `Near miss: ${nearMiss}`,
     owedTo.length > 0 && `A message is still owed to ${owedTo.join(', ')}.`,
   ];
-  if (hasEnded(entry) && !seen && !warnings.some(Boolean)) return null;
+  if ((hasEnded(entry) || entry.kind === 'job') && !seen && !warnings.some(Boolean)) return null;
   return (
     <Section
       title={canAsk ? 'What it reads now' : 'What it last read'}
-      note={!canAsk && <When at={entry.last_checked_at} />}
+      note={!canAsk && <When at={readAt ?? listed.points.at(-1)?.at} />}
     >
       <div class="card stack">
         {canAsk ? (
-          <Look report={await check(home, id)} />
+          <Look report={await check(home, id)} watcher={id} />
         ) : seen ? (
           <Seen text={seen} />
         ) : (
           <p class="soft">Nothing yet.</p>
         )}
-        <Warnings lines={warnings} />
+        <Warnings lines={warnings} watcher={id} />
       </div>
     </Section>
   );
@@ -143,7 +198,7 @@ function Maybes({ listed: { view } }: { listed: Listed }) {
     <Section title="This may be it">
       <ul class="card rows">
         {view.maybes.toReversed().map(({ id, at, seen, why }) => (
-          <li>
+          <li class="row">
             <div class="what">
               <Seen text={seen} />
               <p class="facts">
@@ -162,29 +217,30 @@ function Maybes({ listed: { view } }: { listed: Listed }) {
 }
 
 async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page> {
-  const { id, entry, readings } = listed;
+  const { id, entry, points, readings, readAt } = listed;
   const kind = kindOf(entry);
   const config = isObject(entry.config) ? entry.config : {};
   const limit = [config.below, config.above].find((value) => typeof value === 'number');
-  const past = history(home, id, { last: MOST_HISTORY });
-  const change = past.findLast(({ type }) => type === 'triggered');
+  const changes = config.changed ? diff(home, id, { all: true }) : [];
+  const lastPoint = points.at(-1);
   const title = titleFor(entry, id);
   const under = (
     <span class="facts">
       <StateBadge of={listed} />
       <span>{inWords(textOr(entry.kind, 'unknown'))}</span>
+      <Outlook of={listed} />
       <Outside url={kind?.link?.(config)} />
     </span>
   );
   const body = (
     <>
       <Heading title={title} under={under}>
-        {!hasEnded(entry) && (
-          <Button action="check" hidden={{ id }} class="lead">
+        {listed.view.watching && (
+          <Button action="check" hidden={{ id }} class="lead" isHarmless>
             Check now
           </Button>
         )}
-        <a class="button" href={address('edit', { id })}>
+        <a class="button" href={editAddress(id)}>
           Edit
         </a>
       </Heading>
@@ -192,29 +248,28 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
         <div>
           <Maybes listed={listed} />
           {await lastRead(home, listed)}
-          {readings.length > 0 && (
+          {lastPoint && (
             <Section title="Over time">
-              <Chart readings={readings} until={timeIfValid(entry.last_checked_at)} limit={limit} />
+              <Chart
+                points={points}
+                unit={readings[0]?.unit ?? null}
+                until={readAt ?? lastPoint.at}
+                limit={limit}
+              />
             </Section>
           )}
-          {change && (
-            <Section title="The last change" note={<When at={change.at} />}>
-              <div class="card">
-                <Seen text={change.detail} />
-              </div>
-            </Section>
-          )}
+          <ChangeList changes={changes} />
           {entry.kind === 'job' && <Output id={id} />}
-          <History items={past} />
+          <History id={id} items={history(home, id)} />
         </div>
         <div>
           <Section title="What it asks">
             <Question listed={listed} />
           </Section>
-          {!(hasEnded(entry) && kind?.whyNotRenewable) && (
+          {!listed.problem && !(hasEnded(entry) && kind?.whyNotRenewable) && (
             <Section title={hasEnded(entry) ? 'Watch again' : 'Watch for longer'}>
               <Form action="renew" hidden={{ id }} filled={filled} class="card stack">
-                <Controls inputs={renewalInputs(listed)} filled={filled} />
+                <Controls inputs={renewalInputs(entry, home)} filled={filled} />
                 <div class="buttons">
                   <button>Renew</button>
                 </div>
@@ -226,9 +281,9 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
               <summary>Stop watching</summary>
               <p class="soft small">
                 It ends with no message.{' '}
-                {entry.kind === 'job' ? 'Its command is stopped.' : 'You can renew it later.'}
+                {entry.kind === 'job' ? 'Its command is stopped.' : 'You can undo that, or renew it later.'}
               </p>
-              <Button action="cancel" hidden={{ id }} class="danger">
+              <Button action="cancel" hidden={{ id }} about={title} class="danger">
                 Cancel this watcher
               </Button>
             </details>
@@ -240,40 +295,57 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
   return { title, section: 'watchers', body };
 }
 
-export const watcherPage: View = (home, query) =>
-  pageOf(home, show(home, idIn(query)), { values: new URLSearchParams() });
+export const watcherPage: View = (home, query) => pageOf(home, show(home, idIn(query)), blank());
 
 export const checkNow: Action = async (home, form) => {
   const look = await check(home, idIn(form));
-  return { to: watcherAddress(look.id), text: 'Checked, with nothing saved or sent.', look };
+  return {
+    to: watcherAddress(look.id),
+    text: 'Checked, with nothing saved or sent.',
+    look,
+    watcher: look.id,
+  };
 };
 
 export const cancelWatcher: Action = async (home, form) => {
-  const { id, cancelled, dropped } = await cancel(home, idIn(form));
-  const warnings = dropped.map(({ subject, why }) => `Dropped, though it was ${why}: ${subject}`);
-  return { to: watcherAddress(id), text: cancelled ? 'Cancelled.' : 'It had ended already.', warnings };
+  const { id, entry, cancelled, dropped, undo } = await cancelWithUndo(home, idIn(form));
+  const title = `“${titleFor(entry, id)}”`;
+  return {
+    to: form.has('row') ? undefined : watcherAddress(id),
+    text: cancelled ? `Cancelled ${title}.` : `${title} had ended already.`,
+    warnings: dropped.map(({ subject, why }) => `Dropped, though it was ${why}: ${subject}`),
+    undo,
+  };
 };
 
 export const renewWatcher: Action = (home, form) => {
   const listed = show(home, idIn(form));
-  const inputs = renewalInputs(listed);
-  return actOrShowRefusal(
-    form,
-    inputs,
-    (filled) => pageOf(home, listed, filled),
-    async () => {
-      const {
-        entry,
-        first_look: look,
-        warnings,
-      } = await renew(home, listed.id, changesIn(form, inputs) as Renewal);
-      const until = dayText(Date.parse(entry.expires_at), home.settings.timezone);
-      const before = hasEnded(listed.entry) ? undefined : timeIfValid(listed.entry.expires_at);
+  const { id } = listed;
+  const day = (instant: Instant) => dayText(instant, home.settings.timezone);
+  return handleForm(form, {
+    inputs: renewalInputs(listed.entry, home),
+    again: (filled) => pageOf(home, listed, filled),
+    async act(changes) {
+      const renewal = { ...(changes as Renewal), timezone: zoneName(zoneOfEntry(listed.entry, home)) };
+      const { entry, first_look: look, warnings } = await renew(home, id, renewal);
+      const after = Date.parse(entry.expires_at);
+      const before = hasEnded(listed.entry) ? 0 : (timeIfValid(listed.entry.expires_at) ?? 0);
       const text =
-        before !== undefined && Date.parse(entry.expires_at) < before
-          ? `It now ends sooner: on ${until}, not ${dayText(before, home.settings.timezone)}.`
-          : `Renewed until ${until}.`;
-      return { to: watcherAddress(listed.id), text, look, warnings };
+        after < before
+          ? `It now ends sooner: on ${day(after)}, not ${day(before)}.`
+          : `Renewed until ${day(after)}.`;
+      return { to: watcherAddress(id), text, look, warnings, watcher: id };
     },
-  );
+  });
+};
+
+export const renewAllExpiring: Action = async (home) => {
+  const renewed = await renewExpiring(home);
+  const [first] = renewed;
+  if (!first) return { text: 'No ongoing watcher ends soon any more.' };
+  const until = dayText(Date.parse(first.entry.expires_at), home.settings.timezone);
+  return {
+    text: `Renewed ${count(renewed.length, 'watcher')} until ${until}.`,
+    warnings: renewed.flatMap(({ warnings }) => warnings),
+  };
 };

@@ -3,14 +3,16 @@ import { count, cut, oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
-import { sortedByNextDue, list, type Listed } from '../../operations/watchers/list.js';
+import { listLoops } from '../../operations/ledger/loops.js';
+import { fitsSearch, list, sortedByNextDue, type Listed } from '../../operations/watchers/list.js';
+import { expiringSoon } from '../../operations/watchers/renew.js';
 import { projectOf } from '../../store/project.js';
-import { watcherAddress, type View } from '../page.js';
-import { readingText } from '../parts/chart.js';
-import { useHome } from '../parts/home-context.js';
+import { address, loopAddress, watcherAddress, type View } from '../page.js';
+import { Expiring } from '../parts/expiring.js';
+import { useHome } from '../parts/visit.js';
 import { Empty, Heading } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
-import { StateBadge, titleFor } from '../parts/state.js';
+import { lastNumber, Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { inWords, When } from '../parts/values.js';
 
 /** The list's filters, each with the states that it shows. `all` shows every state. */
@@ -53,12 +55,12 @@ function Next({ listed: { view } }: { listed: Listed }) {
 }
 
 function Row({ listed }: { listed: Listed }) {
-  const { id, entry, problem, seen, readings } = listed;
-  const reading = readings.at(-1);
+  const { id, entry, problem, seen } = listed;
   const error = hasEnded(entry) ? undefined : (problem ?? textOr(entry.last_error, undefined));
-  const detail = error ?? (reading ? readingText(reading) : (seen ?? textOr(entry.escalate, '')));
+  const detail =
+    error ?? lastNumber(listed) ?? seen?.replace(/; its output ends:.*/s, '') ?? textOr(entry.escalate, '');
   return (
-    <li>
+    <li class="row">
       <div class="what">
         <a class="title" href={watcherAddress(id)}>
           {titleFor(entry, id)}
@@ -67,6 +69,7 @@ function Row({ listed }: { listed: Listed }) {
         <p class="facts">
           <span>{inWords(textOr(entry.kind, 'unknown'))}</span>
           {detail && <span>{cut(oneLine(detail), 100)}</span>}
+          <Outlook of={listed} />
         </p>
       </div>
       <div class="side">
@@ -79,7 +82,7 @@ function Row({ listed }: { listed: Listed }) {
   );
 }
 
-function Choice({
+function Select({
   name,
   label,
   options,
@@ -111,21 +114,27 @@ export const watchersPage: View = (home, query) => {
     query.get('project') ?? '',
   ];
   const all = list(home, { all: true });
-  const found = (words ? list(home, { all: true, words }) : all).filter(
-    ({ entry }) => !project || projectOf(entry) === project,
-  );
+  const matching = words ? list(home, { all: true, words }) : all;
+  const found = matching.filter(({ entry }) => !project || projectOf(entry) === project);
   const inState = (name: string) =>
     found.filter(
       ({ view }) =>
         own(FILTERS, name)?.states?.some((state) => [view.state, ...view.states].includes(state)) ?? true,
     );
-  const fitting = sortedByNextDue(inState(state));
+  // A search that fits nothing in the chosen state shows what it fits in the others.
+  const isWidened = words !== '' && inState(state).length === 0;
+  const fitting = sortedByNextDue(isWidened ? found : inState(state));
+  const elsewhere = words ? matching.length - fitting.length : 0;
+  const loops = words
+    ? listLoops(home, { all: true }).filter(({ title, owner }) => fitsSearch([title, owner], words))
+    : [];
   const isWell = (each: Listed) => Number(!['invalid', 'failing', 'maybe', 'late'].includes(each.view.state));
   const { shown, links } = paged(
     fitting.toSorted((a, b) => isWell(a) - isWell(b)),
     'watchers',
     query,
   );
+  const expiring = expiringSoon(home);
   const projects = [...new Set(all.flatMap(({ entry }) => projectOf(entry) ?? []))].toSorted();
   const states = Object.entries(FILTERS).map(([name, { label }]) => [
     name,
@@ -142,14 +151,19 @@ export const watchersPage: View = (home, query) => {
     ) : (
       <>
         <Heading title="Watchers" under={`${fitting.length} of ${count(all.length, 'watcher')}`} />
+        {expiring.length > 0 && (
+          <div class="card rows before">
+            <Expiring slots={expiring} />
+          </div>
+        )}
         <form class="filters" action="watchers" role="search">
           <div class="field wide">
             <label for="q">Search</label>
             <input id="q" name="q" type="search" value={words} />
           </div>
-          <Choice name="state" label="State" options={states} chosen={state} />
+          <Select name="state" label="State" options={states} chosen={state} />
           {projects.length > 0 && (
-            <Choice
+            <Select
               name="project"
               label="Project"
               options={[['', 'Any'], ...projects.map((name) => [name, name])]}
@@ -158,6 +172,7 @@ export const watchersPage: View = (home, query) => {
           )}
           <button>Show</button>
         </form>
+        {isWidened && fitting.length > 0 && <p class="intro">None in that state fits, but these do.</p>}
         {shown.length === 0 ? (
           <Empty title="No watcher fits.">
             <a href="watchers?state=all">Show all of them</a>
@@ -170,6 +185,21 @@ export const watchersPage: View = (home, query) => {
           </ul>
         )}
         {links}
+        {elsewhere > 0 && (
+          <p class="apart">
+            <a href={address('watchers', { q: words, state: 'all' })}>
+              {elsewhere} more in another state or project
+            </a>
+          </p>
+        )}
+        {loops.length > 0 && (
+          <p class="facts apart">
+            In the ledger:
+            {loops.map(({ id, title }) => (
+              <a href={loopAddress(id)}>{cut(oneLine(title), 100)}</a>
+            ))}
+          </p>
+        )}
       </>
     );
   return { title: 'Watchers', section: 'watchers', body };

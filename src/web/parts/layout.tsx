@@ -1,9 +1,11 @@
 import type { Child } from 'hono/jsx';
 import { plain } from '../../core/text.js';
 import type { Home } from '../../store/home.js';
-import type { Outcome, Page } from '../page.js';
-import { Look, Warnings } from './answers.js';
-import { HomeContext } from './home-context.js';
+import type { Page } from '../page.js';
+import { Advice } from './advice.js';
+import { Warnings } from './answers.js';
+import { OutcomeNotice } from './outcomes.js';
+import { NO_VISIT, VisitContext } from './visit.js';
 
 export const ICON =
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="9" fill="#1f6f63"/><path d="M5 16q11-14 22 0-11 14-22 0z" fill="#fff"/><circle cx="16" cy="16" r="4" fill="#1f6f63"/></svg>';
@@ -15,24 +17,12 @@ const MENU = [
   ['add', 'add', 'Add'],
 ] as const;
 
-function Notices({ home, outcome }: { home?: Home; outcome?: Outcome }) {
-  const problems = home?.settings.problems ?? [];
-  return (
-    <>
-      {problems.length > 0 && (
-        <div class="notice bad">
-          <strong>Nothing can be added or edited until {home?.files.config} is corrected.</strong>
-          <Warnings lines={problems} />
-        </div>
-      )}
-      {outcome && (
-        <div class={outcome.look?.answer === 'could_not_check' ? 'notice warn' : 'notice good'} role="status">
-          <strong>{outcome.text}</strong>
-          {outcome.look && <Look report={outcome.look} />}
-          <Warnings lines={outcome.warnings} />
-        </div>
-      )}
-    </>
+function ConfigNotice({ home }: { home?: Home }) {
+  return !home?.settings.problems.length ? null : (
+    <div class="notice bad">
+      <strong>Nothing can be added or edited until {home.files.config} is corrected.</strong>
+      <Warnings lines={home.settings.problems} />
+    </div>
   );
 }
 
@@ -43,9 +33,10 @@ function Notices({ home, outcome }: { home?: Home; outcome?: Outcome }) {
 const withPlainText = (html: string) =>
   html.replace(/<textarea[^<]*|<[^>]*>|([^<]+)/g, (whole, text?: string) => (text ? plain(text) : whole));
 
-export function documentOf({ title, section, body }: Page, home?: Home, outcome?: Outcome): string {
+export function documentOf({ title, section, body }: Page, visit = NO_VISIT): string {
+  const { home } = visit;
   const html = (
-    <HomeContext.Provider value={home}>
+    <VisitContext.Provider value={visit}>
       <html lang="en">
         <head>
           <meta charset="utf-8" />
@@ -73,12 +64,13 @@ export function documentOf({ title, section, body }: Page, home?: Home, outcome?
             </nav>
           </header>
           <main id="main">
-            <Notices home={home} outcome={outcome} />
+            <ConfigNotice home={home} />
+            <OutcomeNotice />
             {body}
           </main>
         </body>
       </html>
-    </HomeContext.Provider>
+    </VisitContext.Provider>
   );
   return `<!doctype html>${withPlainText(String(html as string))}`;
 }
@@ -120,7 +112,9 @@ export function errorPage(title: string, text: string): Page {
     <>
       <Heading title={title} />
       <p class="notice bad lines" role="alert">
-        {text}
+        <span>
+          <Advice text={text} />
+        </span>
       </p>
       <p>
         <a href="./">Back to Today</a>

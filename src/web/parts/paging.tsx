@@ -3,13 +3,18 @@ import { address } from '../page.js';
 const PAGE_SIZE = 50;
 
 /** The part of a list that the query's `page` asks for, and the links to the other pages. */
-export function paged<T>(items: readonly T[], path: string, query: URLSearchParams) {
-  const pages = Math.ceil(items.length / PAGE_SIZE);
-  const page = Math.max(1, Math.min(pages, Math.floor(Number(query.get('page'))) || 1));
+export function paged<T>(
+  items: readonly T[],
+  path: string,
+  query: URLSearchParams,
+  { name = 'page', size = PAGE_SIZE, label = 'More of this list' } = {},
+) {
+  const pages = Math.ceil(items.length / size);
+  const page = Math.max(1, Math.min(pages, Math.floor(Number(query.get(name))) || 1));
   const to = (other: number) =>
-    address(path, { ...Object.fromEntries(query), done: undefined, page: String(other) });
+    address(path, { ...Object.fromEntries(query), done: undefined, [name]: String(other) });
   const links = pages > 1 && (
-    <nav class="paging" aria-label="More of this list">
+    <nav class="paging" aria-label={label}>
       {page > 1 && (
         <a class="button" href={to(page - 1)}>
           Previous
@@ -25,5 +30,5 @@ export function paged<T>(items: readonly T[], path: string, query: URLSearchPara
       )}
     </nav>
   );
-  return { shown: items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE), links };
+  return { shown: items.slice((page - 1) * size, page * size), links };
 }

@@ -1,8 +1,12 @@
 import type { View } from '../../core/reports.js';
 import { cut, oneLine } from '../../core/text.js';
-import { textOr, type Entry } from '../../core/watcher.js';
+import { mostEvents, textOr, type Entry } from '../../core/watcher.js';
+import { isGap } from '../../engine/checking/readings.js';
 import type { Listed } from '../../operations/watchers/list.js';
 import { Badge, type Tone } from './answers.js';
+import { pointText } from './chart.js';
+import { dayText } from './values.js';
+import { useHome } from './visit.js';
 
 const STATES = {
   invalid: ['bad', 'Invalid'],
@@ -18,8 +22,38 @@ const STATES = {
 } satisfies Record<View['state'], [Tone, string]>;
 
 export function StateBadge({ of }: { of: Listed }) {
+  if (of.view.state === 'triggered' && of.outcome) return <OutcomeBadge outcome={of.outcome} />;
   const [tone, label] = STATES[of.view.state];
   return <Badge tone={tone}>{label}</Badge>;
 }
 
-export const titleFor = (entry: Entry, id: string) => cut(oneLine(textOr(entry.title, id)), 200) || id;
+export const titleFor = (entry: Partial<Entry>, id: string) =>
+  cut(oneLine(textOr(entry.title, id)), 200) || id;
+
+/** Says how things ended, if they did not end well. */
+export function OutcomeBadge({ outcome }: { outcome: string }) {
+  return <Badge tone="bad">{cut(outcome.replace(/:.*/s, ''), 40)}</Badge>;
+}
+
+/** Says whether a watcher goes on. */
+export function Outlook({ of: { entry, view } }: { of: Listed }) {
+  const { timezone } = useHome().settings;
+  if (!view.watching)
+    return <span>{view.state === 'invalid' ? 'not watched until it is mended' : 'no longer watched'}</span>;
+  const most = mostEvents(entry);
+  const tells =
+    most === 1 ? 'tells once' : most === Infinity ? 'tells every time' : `tells up to ${most} times`;
+  const until = view.fires_at ?? view.expires_at;
+  return (
+    <span>
+      {tells}
+      {until && `, watched until ${dayText(Date.parse(until), timezone)}`}
+    </span>
+  );
+}
+
+/** Gives a watcher's number as it was last read. */
+export function lastNumber({ points, readings }: Listed): string | undefined {
+  const last = points.findLast((point) => !isGap(point));
+  return last && pointText(last, readings[0]?.unit ?? null);
+}

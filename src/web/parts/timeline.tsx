@@ -3,9 +3,9 @@ import { count, cut, oneLine } from '../../core/text.js';
 import { type Instant, stamp } from '../../core/time.js';
 import { atMinuteOfDay, formatClock, plusCalendar } from '../../core/zone.js';
 import { loopAddress, watcherAddress } from '../page.js';
-import { useHome } from './home-context.js';
+import { useHome } from './visit.js';
 import { Empty } from './layout.js';
-import { dayText, withoutYear } from './values.js';
+import { dayText, END_OF_DAY, withoutYear } from './values.js';
 
 export const DAYS_AHEAD = 30;
 const MOST_DOTS = 5;
@@ -31,9 +31,11 @@ export const addressOf = ({ watcher, loop }: TodayItem) =>
 /** Groups items by day. Within a day expiries come last, since they matter least. */
 function byDay(items: readonly TodayItem[], now: Instant, zone: string): Day[] {
   const midnight = atMinuteOfDay(now, 0, zone);
-  const starts = Array.from({ length: DAYS_AHEAD + 1 }, (_, days) => plusCalendar(midnight, { days }, zone));
+  const starts = Array.from({ length: DAYS_AHEAD + 2 }, (_, days) => plusCalendar(midnight, { days }, zone));
   const stamps = starts.map(stamp);
-  const days = starts.map((start): Day => ({ name: withoutYear(dayText(start, zone)), items: [] }));
+  const days = starts
+    .slice(0, -1)
+    .map((start): Day => ({ name: withoutYear(dayText(start, zone)), items: [] }));
   const isExpiry = ({ type }: TodayItem) => Number(type === 'expires');
   for (const item of items.toSorted((a, b) => isExpiry(a) - isExpiry(b)))
     days[
@@ -91,8 +93,17 @@ export function Timeline({ items }: { items: readonly TodayItem[] }) {
     world,
     settings: { timezone },
   } = useHome();
-  if (items.length === 0) return <Empty title="No date lies ahead." />;
   const days = byDay(items, world.now(), timezone);
+  if (days.every((day) => day.items.length === 0)) return <Empty title="No date lies ahead." />;
+  const line = (item: TodayItem) => (
+    <>
+      <span class={`dot ${item.type}`} />
+      <a href={addressOf(item)}>{cut(oneLine(item.title), 120)}</a>
+      <span class="soft small">
+        {LABELS[item.type]} {formatClock(Date.parse(item.at ?? ''), timezone).replace(END_OF_DAY, '')}
+      </span>
+    </>
+  );
   return (
     <div class="card">
       <Picture days={days} />
@@ -103,16 +114,17 @@ export function Timeline({ items }: { items: readonly TodayItem[] }) {
               <div>
                 <dt>{['Today', 'Tomorrow'][index] ?? day.name}</dt>
                 {day.items.slice(0, MOST_LISTED).map((item) => (
-                  <dd>
-                    <span class={`dot ${item.type}`} />
-                    <a href={addressOf(item)}>{cut(oneLine(item.title), 120)}</a>
-                    <span class="soft small">
-                      {LABELS[item.type]} {formatClock(Date.parse(item.at ?? ''), timezone)}
-                    </span>
-                  </dd>
+                  <dd class="entry">{line(item)}</dd>
                 ))}
                 {day.items.length > MOST_LISTED && (
-                  <dd class="soft">and {day.items.length - MOST_LISTED} more</dd>
+                  <dd>
+                    <details>
+                      <summary>and {day.items.length - MOST_LISTED} more</summary>
+                      {day.items.slice(MOST_LISTED).map((item) => (
+                        <div class="entry">{line(item)}</div>
+                      ))}
+                    </details>
+                  </dd>
                 )}
               </div>
             ),

@@ -1,9 +1,14 @@
-import { formatRelative } from '../../core/duration.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
-import { calendarDay, formatClock, formatLocal } from '../../core/zone.js';
+import {
+  calendarDay,
+  calendarDaysBetween,
+  formatClock,
+  formatDistance,
+  formatLocal,
+} from '../../core/zone.js';
 import { linkTo } from '../../messages/links.js';
-import { useHome } from './home-context.js';
+import { useHome } from './visit.js';
 
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 
@@ -23,7 +28,7 @@ export function When({ at, full }: { at: Instant | string | null | undefined; fu
   } = useHome();
   const instant = typeof at === 'number' ? at : timeIfValid(at);
   if (instant === undefined) return null;
-  const relative = formatRelative(instant, world.now());
+  const relative = formatDistance(instant, world.now(), timezone);
   return (
     <time datetime={stamp(instant)} title={formatLocal(instant, timezone)}>
       {full ? `${dayText(instant, timezone)}, ${formatClock(instant, timezone)} (${relative})` : relative}
@@ -65,3 +70,22 @@ export function inWords(key: string): string {
 }
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Says when a loop is due, with the date and in calendar days. */
+export function Due({ at, zone: ownZone }: { at: string; zone?: string }) {
+  const { settings, world } = useHome();
+  const [instant, zone] = [Date.parse(at), ownZone ?? settings.timezone];
+  const days = calendarDaysBetween(world.now(), instant, zone);
+  const distance =
+    ['yesterday', 'today', 'tomorrow'][days + 1] ?? (days > 0 ? `in ${days} days` : `${-days} days ago`);
+  const clock = formatClock(instant, zone);
+  return (
+    <time datetime={stamp(instant)}>
+      due {dayText(instant, zone)}
+      {clock !== END_OF_DAY && `, ${clock}`} ({distance})
+    </time>
+  );
+}
+
+/** The time of a date that was given without one. */
+export const END_OF_DAY = '23:59';

@@ -1,0 +1,39 @@
+// A watcher may be valid and still not be what its user meant. The page asks before it saves such a watcher.
+import { Problem, UserError } from '../../core/errors.js';
+import type { CheckReport } from '../../core/reports.js';
+import type { Watcher } from '../../core/watcher.js';
+import type { Check } from '../../engine/checking/run-checks.js';
+import { kindNamed } from '../../engine/registry/validate.js';
+
+/** The request is valid, so the user may insist on it. */
+export class LikelyMistake extends UserError {}
+
+/** Names the key that a problem blames, or else the watcher's target. */
+export function fieldAtFault({ entry }: Watcher, result: Check['result']): string {
+  const target = Object.keys(kindNamed(entry.kind).fields).find((key) => key in entry.config);
+  return `config.${(result instanceof Problem && result.key) || target}`;
+}
+
+function selectorHint(selector: string): string {
+  return /^[a-z][\w-]*$/i.test(selector)
+    ? `If that is a class or an id, write .${selector} or #${selector}.`
+    : 'It may have a typo, or a script may write that part.';
+}
+
+function doubtAbout({ watcher: { entry, moment }, result }: Check, look: CheckReport): string | undefined {
+  if (look.answer === 'could_not_check') {
+    const isSelector =
+      result instanceof Problem && result.key === 'selector' && result.category === 'wrong_page';
+    const hint = isSelector ? `${selectorHint(String(entry.config.selector))} ` : '';
+    return `It cannot be checked: ${look.seen}. ${hint}${look.fix}`;
+  }
+  if (look.answer !== 'yes') return look.warning;
+  return moment === undefined
+    ? `It is already so, and would be told at the next sweep: ${look.seen}`
+    : `That is in the past, so it would be told at the next sweep: ${look.seen}. Check the year and the time of day.`;
+}
+
+export function refuseLikelyMistake(check: Check, look: CheckReport): void {
+  const doubt = doubtAbout(check, look);
+  if (doubt) throw new LikelyMistake(doubt, { field: fieldAtFault(check.watcher, check.result) });
+}

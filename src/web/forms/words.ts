@@ -1,0 +1,66 @@
+// These are the labels and hints of the inputs whose names and descriptions are written for the command line.
+type Words = [label: string, hint?: string];
+
+export const OPTION_WORDS: Record<string, Words | undefined> = {
+  escalate: [
+    'What to do then',
+    'It goes into the message. Write it for somebody who has forgotten, such as "Book the repair"',
+  ],
+  title: ['Title', 'Left empty, one is made up'],
+  by: ['Expected by', 'Such as "friday". If it has not happened by then you are told, and it keeps watching'],
+  otherwise: ['What to do if it is late', 'It goes into that other message. Such as "Ring them"'],
+  on_expiry: ['If it expires'],
+  every: ['Check every', 'Such as 1h; default 15m'],
+  notify: ['Channels', 'Instead of the default ones, with commas between'],
+  ongoing: ['Tell me every time', 'Otherwise it tells you once, and ends'],
+  max_events: ['Tell at most', 'How many times it may tell you; default 1'],
+  expect_every: ['Expected every', 'Such as 8d. You are then told only when nothing has come for that long'],
+  for: ['Must hold for', 'Such as 10m, so that a blip is not told'],
+  recovered: ['Tell me when it is over'],
+  nag: ['Remind every', 'Until you press Done, at most 10 times'],
+  project: ['Project', 'A name to keep it apart from others'],
+};
+
+/** An entry is for one kind's key, or for that key in every kind. */
+export const KEY_WORDS: Record<string, Words | undefined> = {
+  url: ['URL', 'Such as https://shop.example/kettle'],
+  path: ['Path', 'Such as ~/Downloads/contract.pdf'],
+  glob: ['Or a pattern', 'Such as ~/scans/*.pdf'],
+  pick: ['Only the part that now says', 'Words that the page shows there, such as "Sold out"'],
+  selector: ['CSS selector', 'The part of the page to read, such as .stock'],
+  label: ['Words before that part', 'If other words stand there, you are told that the page was rearranged'],
+  changed: ['When it changes', 'Any change of the text counts'],
+  text: ['When it says', 'Such as "In stock"'],
+  noise: [
+    'Ignored lines',
+    'What "Ignore this" has learnt, one on each line. Delete a line to hear of it again',
+  ],
+  require_text: ['Proof of the right page'],
+  render: ['Read it in a browser', 'For a page whose text is written by JavaScript'],
+  match: ['Pattern', 'A regular expression, such as (?i)release'],
+  in_reply_to: ['Message-ID', 'Of the mail whose answer you await'],
+  'reply.words': ['The mail that you sent', 'Words of its subject or recipient, such as "invoice 17"'],
+  'mail_search.query': ['The mail', 'Such as from:claims@insurer.example subject:claim'],
+  'price.below': ['When it costs less than', 'Such as 39.99'],
+  'price.drops': ['When it gets cheaper', 'By any amount'],
+  'price.in_stock': ['When it is in stock', "By the shop's own data"],
+  'price.pick': ['The price that it shows now', 'Such as 87.11, if the page has several or no product data'],
+  'feed.url': ['URL', 'Such as https://blog.example/feed.xml'],
+  'date_reached.date': ['Date', 'Such as "friday 9am" or 2027-03-01'],
+  'certificate.address': ['Host', 'Such as shop.example or mail.example:993'],
+  'domain.name': ['Domain', 'Such as shop.example'],
+  'port_open.address': ['Host and port', 'Such as localhost:5432'],
+  'port_open.down': ['When it is closed', 'Otherwise you are told when it is open'],
+  'file_mtime.unchanged_for': [
+    'Unchanged for',
+    'Such as 26h, to hear that a backup has stopped. Left empty, any change counts',
+  ],
+  'log_line.path': ['Path', 'Such as /var/log/import.log'],
+  'shell.command': ['Command', 'A program on the allowlist, such as dig +short shop.example'],
+  'tmux.session': ['Session', 'Such as build, or build:1.0 for one pane'],
+  'github_pr.pr': ['Pull request', 'Such as acme/shop#12, or its URL'],
+  'github_run.repo': ['Repository', 'Such as acme/shop'],
+  'github_run.branch': ['Branch', 'Such as main'],
+  'watcher_status.id': ['The other watcher', 'Its title or ID, such as w-7c1ea'],
+  'loop_status.id': ['The loop', 'Its title or ID, such as l-4hq2m'],
+};

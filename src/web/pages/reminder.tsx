@@ -1,0 +1,49 @@
+import { formatClock } from '../../core/zone.js';
+import { updateLoop } from '../../operations/ledger/loops.js';
+import { remind } from '../../operations/watchers/remind.js';
+import { cancel } from '../../operations/watchers/cancel.js';
+import { typedIn } from '../forms/inputs.js';
+import { handleForm, type Filled } from '../forms/refusal.js';
+import { REMINDER_INPUTS, ReminderLine } from '../forms/reminder.js';
+import type { Action, Page } from '../page.js';
+import { Heading } from '../parts/layout.js';
+import { dayText } from '../parts/values.js';
+import { todayWith } from './today.js';
+
+export function reminderPage(filled: Filled): Page {
+  const body = (
+    <>
+      <Heading
+        title="Add a reminder"
+        under="One message at that time, or one each time if it repeats. A bare day means 09:00."
+      />
+      <ReminderLine filled={filled} from="add" />
+    </>
+  );
+  return { title: 'Add a reminder', section: 'add', body };
+}
+
+export const addReminder: Action = (home, form) =>
+  handleForm(form, {
+    inputs: REMINDER_INPUTS,
+    again: (filled) =>
+      form.has('from') ? reminderPage(filled) : todayWith(home, new URLSearchParams(), filled),
+    async act() {
+      const { id, text, at, repeat, warnings } = await remind(
+        home,
+        typedIn(form, 'when').trim(),
+        typedIn(form, 'text'),
+      );
+      const [instant, { timezone }] = [Date.parse(at), home.settings];
+      const again = repeat ? `, and then ${repeat.replace(/^\d/, 'every $&')}` : '';
+      return {
+        to: './',
+        text: `A reminder of “${text}” on ${dayText(instant, timezone)} at ${formatClock(instant, timezone)}${again}.`,
+        warnings,
+        async undo(later) {
+          await (id.startsWith('l-') ? updateLoop(later, id, { status: 'cancelled' }) : cancel(later, id));
+          return [];
+        },
+      };
+    },
+  });

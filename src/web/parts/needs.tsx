@@ -1,0 +1,108 @@
+// These are the rows of Today. Every row has a way on.
+import type { LoopReport, TodayItem } from '../../core/reports.js';
+import { cut, oneLine } from '../../core/text.js';
+import { Button } from '../forms/controls.js';
+import { address, changeAddress, editAddress } from '../page.js';
+import { Advice } from './advice.js';
+import { Badge, type Tone } from './answers.js';
+import { OutcomeBadge } from './state.js';
+import { addressOf } from './timeline.js';
+import { Due, Outside, When } from './values.js';
+
+const STATES: Record<string, [Tone, string] | undefined> = {
+  late: ['warn', 'Late'],
+  overdue: ['warn', 'Overdue'],
+  failing: ['bad', 'Cannot be checked'],
+  still_true: ['calm', 'Still so'],
+  maybe: ['warn', 'Maybe'],
+  snoozed: ['plain', 'Snoozed'],
+};
+
+interface About {
+  item: TodayItem;
+  /** The open loop that the row is about. A loop that only reminds has nothing to complete, and is left out. */
+  loop: LoopReport | undefined;
+}
+
+function Link({ href, about, children }: { href: string; about: string; children: string }) {
+  return (
+    <a class="button" href={href} aria-label={`${children}: ${cut(oneLine(about), 200)}`}>
+      {children}
+    </a>
+  );
+}
+
+function Ways({ item, loop }: About) {
+  const { type, id, title, watcher, renewable, confirmable, change } = item;
+  const isEvent = type === 'event' || type === 'snoozed';
+  const event = isEvent ? id : item.event;
+  const button = (
+    action: string,
+    label: string,
+    hidden: Record<string, string | null | undefined>,
+    isLead = false,
+  ) => (
+    <Button action={action} hidden={{ ...hidden, title }} about={title} class={isLead ? 'lead' : undefined}>
+      {label}
+    </Button>
+  );
+  return (
+    <div class="buttons">
+      {confirmable && button('confirm', 'That was it', { id })}
+      {change && item.event_type === 'triggered' && button('ignore', 'Ignore this', { id })}
+      {isEvent && renewable && !item.watching && button('keep', 'Keep watching', { id, watcher })}
+      {watcher && !isEvent && (
+        <Link href={editAddress(watcher) + (type === 'late' ? '#field-by' : '')} about={title}>
+          {type === 'late' ? 'New date' : 'Edit'}
+        </Link>
+      )}
+      {watcher && !event && button('cancel', 'Stop watching', { id: watcher })}
+      {event && type === 'snoozed' && button('wake', 'Wake now', { id })}
+      {event && (
+        <div class="split">
+          {type !== 'snoozed' && button('snooze', 'Snooze', { id: event })}
+          <Link href={address('snooze', { id: event })} about={title}>
+            Until…
+          </Link>
+        </div>
+      )}
+      {event && type !== 'overdue' && button('ack', loop ? 'Seen' : 'Done', { id: event }, !loop)}
+      {loop && button('complete', 'Complete', { id: loop.id, occurrence: loop.occurrence }, true)}
+    </div>
+  );
+}
+
+export function Need({ item, loop }: About) {
+  const { type, title, at, next, detail, url, watcher, outcome, watching, change } = item;
+  const state = STATES[type] ?? STATES[item.confirmable ? 'maybe' : ''];
+  const isCalm = item.event_type === 'expired' || loop;
+  const [tone, badge] = state ?? [outcome ? 'bad' : isCalm ? 'calm' : 'good', undefined];
+  return (
+    <div class={`row need ${tone}`}>
+      <div class="what">
+        <h3>
+          <a href={addressOf(item)}>{cut(oneLine(title), 200)}</a>{' '}
+          {badge && <Badge tone={tone}>{badge}</Badge>}
+          {outcome && !badge && <OutcomeBadge outcome={outcome} />}
+        </h3>
+        {next && next !== title && (
+          <p>{type === 'failing' ? <Advice text={next} watcher={watcher} /> : cut(next, 500)}</p>
+        )}
+        <p class="facts">
+          {loop?.due && <Due at={loop.due} zone={loop.due_zone} />}
+          {at && (!loop || type === 'snoozed') && (
+            <span>
+              {type === 'late' ? 'expected ' : type === 'snoozed' && 'back '}
+              <When at={at} />
+            </span>
+          )}
+          {detail && <span>{cut(oneLine(detail), 160)}</span>}
+          {watching !== undefined && <span>{watching ? 'still watched' : 'no longer watched'}</span>}
+          {watcher && change && <a href={changeAddress(watcher, change)}>See the change</a>}
+          <Outside url={url} />
+        </p>
+      </div>
+      <Ways item={item} loop={loop} />
+    </div>
+  );
+}
