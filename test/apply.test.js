@@ -51,7 +51,7 @@ test('apply adds, edits and cancels its own watchers, and a dry run only prints'
   const registry = t.read(t.registryFile);
   const { stdout } = await t.ok('apply', t.write('repo/watchers.toml', second), '--dry-run');
   expect([stdout.replace(/w-\w+/g, 'ID'), t.read(t.registryFile)]).toEqual([
-    'Would edit a (ID): a exists; new every\nWould add d: d exists\nWould cancel b (ID): b exists\n1 unchanged.\n',
+    'Would edit a (ID): a exists; changed every\nWould add d: d exists\nWould cancel b (ID): b exists\n1 unchanged.\n',
     registry,
   ]);
   expect(await applied(t, second)).toEqual(['edited a every', 'unchanged c', 'added d', 'cancelled b']);
@@ -153,7 +153,7 @@ test('two repositories with the same file name keep apart, and a key that no fil
   const { stdout } = await t.ok('apply', 'watchers.toml', {
     cwd: t.write('one/watchers.toml', awaiting('a')).replace(/[^/]+$/, ''),
   });
-  expect(stdout).toBe(`Took over a (${id}): a exists; new then\n`);
+  expect(stdout).toBe(`Took over a (${id}): a exists; changed then\n`);
   const inTwo = (text) => (
     t.write('two/watchers.toml', text),
     ['apply', 'watchers.toml', { cwd: t.path('two') }]
@@ -183,7 +183,7 @@ test.each([
   ['kind = "file_mtime"\npath = "a"\nkey = "good"', 'line 9', '[watch.good] has the key'],
   ['kind = "file_mtime"\npath = "a"\nongoing = true\nmax-events = 2', 'line 10', 'Keep one'],
   ['kind = "shell"\ncommand = "true"\nthen = "Go."', 'line 6', 'allow'],
-  ['kind = "watcher_status"\nid = "nobody"\nthen = "Go."', 'line 6', 'there is no watcher'],
+  ['kind = "watcher_status"\nid = "nobody"\nthen = "Go."', 'line 8', 'there is no watcher'],
 ])('one error changes nothing, and names its line: %j', async (bad, ...phrases) => {
   const t = new TestHome();
   await t.refuses(['apply', t.write('w.toml', `${awaiting('good')}[watch.bad]\n${bad}\n`)], ...phrases);
@@ -339,4 +339,42 @@ describe('export', () => {
     );
     await fc.assert(property, { seed: 27, numRuns: 40 });
   });
+});
+
+test('a renamed key keeps its watcher, and a slip in the file is named and can be taken back', async () => {
+  const t = new TestHome();
+  const log = (key, more) =>
+    `[watch.${key}]\nkind = "log_line"\npath = "app.log"\nmatch = "ERROR"\nthen = "Go."\n${more}\n`;
+  const append = () => fs.appendFileSync(t.path('repo/app.log'), 'ERROR\n');
+  t.write('repo/app.log');
+  await applied(t, log('old', 'ongoing = true\nexpires = "3d"'));
+  const [{ id }] = t.registry;
+  append();
+  expect((await t.ok('apply', 'repo/watchers.toml')).stdout).toBe('1 unchanged.\n');
+  expect(await applied(t, log('new', 'ongoing = true'))).toEqual([
+    expect.stringMatching(/^edited new .*key/),
+  ]);
+  expect([await t.told(), daysLeft(t, 'new')]).toEqual([[`triggered ${id}`], 366]);
+  const { stderr } = await t.ok('apply', t.write('repo/watchers.toml', log('new', '')));
+  expect(stderr).toContain('new: It has fired as often as it now may, and is no longer watched.');
+  append();
+  await applied(t, log('new', 'ongoing = true'));
+  expect(await t.told()).toEqual([`triggered ${id}`]);
+});
+
+test('a copy of a named file in another repository and project leaves the first alone', async () => {
+  const t = new TestHome();
+  const file = (repo, name) =>
+    t.write(`${repo}/w.toml`, `name = "${name}"\n${awaiting('a', `project = "${repo}"`)}`);
+  for (const [repo, name] of [
+    ['one', 'ops'],
+    ['two', 'ops'],
+    ['two', 'other'],
+    ['one', 'ops'],
+  ])
+    await t.ok('apply', file(repo, name));
+  expect(t.registry.map(({ project, status }) => `${project} ${status}`)).toEqual([
+    'one active',
+    'two active',
+  ]);
 });

@@ -64,10 +64,12 @@ export interface Bookkeeping {
   failure?: Failure;
 }
 
-/** What `apply` remembers of a definition. All but `file` are digests. */
+/** What `apply` remembers of a definition. All but `file` and `path` are digests. */
 export interface Origin {
   /** The file's name. */
   file: string;
+  /** Where the file was, unless it came through a pipe. */
+  path?: string;
   /** The question as it was typed. */
   question: string;
   /** The kind and config, and the options, each as typed and as stored. A change on either side changes the digest. */

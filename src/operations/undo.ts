@@ -1,7 +1,6 @@
 // These operations also return the means to take back what they did.
 import { UserError } from '../core/errors.js';
 import type { Loop } from '../core/loop.js';
-import type { LoopChanges } from '../core/requests.js';
 import { quoted } from '../core/text.js';
 import { subjectOf } from '../engine/lifecycle/rules.js';
 import { step } from '../engine/lifecycle/step.js';
@@ -66,14 +65,15 @@ function reopen(home: Home, before: Loop, after: Loop, completed: unknown): Prom
 export async function closeLoopWithUndo(
   home: Home,
   name: string,
-  changes: Pick<LoopChanges, 'status' | 'occurrence'>,
+  end: 'completed' | 'cancelled',
+  occurrence?: string,
 ) {
   const { id, status } = showLoop(home, name);
   const state = new State(home);
   const stored = () => readLedger(home).loops.find((loop) => loop.id === id) as Loop;
   const [before, entriesBefore] = [stored(), entriesIn(state)];
   const notices = unacknowledged(home, state.journal.summary).filter(({ loop }) => loop?.id === id);
-  const result = await updateLoop(home, id, changes, { needsOccurrence: true });
+  const result = await updateLoop(home, id, { status: end, occurrence }, { needsOccurrence: true });
   const [after, formers] = [stored(), entriesBefore(result.cancelled)];
   const undo: Undo = async (later) => {
     await reopen(later, before, after, result.completed);

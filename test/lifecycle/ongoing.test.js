@@ -153,6 +153,32 @@ test.each([5, 101])(
 );
 
 describe('expect_every', () => {
+  test('a clean-up, an empty file and a file that came long ago are no arrivals', async () => {
+    const t = new TestHome();
+    const dump = (name, content, daysAgo = 0) => {
+      const at = new Date(t.now - daysAgo * DAY);
+      fs.utimesSync(t.write(`backups/${name}`, content), at, at);
+    };
+    dump('first', 'x');
+    await t.refuses(
+      ['add', 'file_mtime', 'backups', '--expect-every', '400d', '--ongoing'],
+      'could never fire',
+    );
+    const id = await t.add('file_mtime', 'backups', '--expect-every', '8d', '--ongoing', '--recovered');
+    const told = [];
+    for (const act of [
+      () => fs.rmSync(t.path('backups/first')),
+      () => dump('empty', ''),
+      () => dump('old', 'x', 9),
+      () => dump('new', 'x'),
+    ]) {
+      t.travel(7 * DAY);
+      act();
+      told.push(await t.told());
+    }
+    expect(told).toEqual([[], [`triggered ${id}`], [], [`recovered ${id}`]]);
+  });
+
   const rules = { expects: { every: 8 * DAY, from: NOW - 100 * DAY, needsBaseline: false } };
   const quietFor = (days) => ({ quiet: { since: NOW - days * DAY } });
   const lookalike = { key: 'a', seen: 'a mail', why: 'it is automatic' };

@@ -139,3 +139,16 @@ test("nothing but step writes a watcher's status or life", () => {
     'store/migrate.ts',
   ]);
 });
+
+test('an ongoing watcher fires for each later stage, such as the next certificate that is near its end', () => {
+  let entry = { ...QUESTION, status: 'active' };
+  const rules = { ...RULES, holdsFor: 0, maxEvents: Infinity };
+  const fired = ['01-20 near', '01-20 near', '01-20 past', '02-14 near', '01-20 past', '02-14 past'].map(
+    (stage) => {
+      const stepped = step({ entry, rules }, answered({ yes: true, stage }), NOW);
+      entry = stepped.entry;
+      return stepped.events.length;
+    },
+  );
+  expect(fired).toEqual([1, 0, 1, 1, 0, 1]);
+});

@@ -17,7 +17,7 @@ function linesOf({ watchers, dry_run: dryRun }: Applied): string[] {
     const named = `${key}${id && id !== key ? ` (${id})` : ''}${title ? `: ${title}` : ''}`;
     const verb = action === 'ended' ? `Stays ${status}` : VERBS[action]?.[Number(dryRun)];
     return [
-      verb && oneLine(`${verb} ${named}${changed.length > 0 ? `; new ${changed.join(', ')}` : ''}`),
+      verb && oneLine(`${verb} ${named}${changed.length > 0 ? `; changed ${changed.join(', ')}` : ''}`),
       why && oneLine(`Not renewed ${key}: ${why}`),
     ].filter((line) => typeof line === 'string');
   });

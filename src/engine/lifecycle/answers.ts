@@ -63,9 +63,10 @@ function onYes(before: Life, answer: Answer, at: Instant, { rules, emit }: Trans
   const spell = spellAt(life.phase, at, rules);
   const isState = !answer.fresh && !answer.ends;
   const told = life.phase.name === 'true' ? life.phase : undefined;
-  const stage = rules.maxEvents === Infinity ? answer.stage : undefined;
+  const isLaterStage = rules.maxEvents === Infinity && (answer.stage ?? '') > (told?.stage ?? '');
+  const stage = isLaterStage ? answer.stage : told?.stage;
   const lasting: ActivePhase = { name: 'true', ...spell, ...(stage && { stage }) };
-  if (isState && told && (!stage || stage === told.stage)) return { ...life, phase: lasting };
+  if (isState && told && !isLaterStage) return { ...life, phase: lasting };
   if (isState && !told && !hasHeld(spell, rules)) return { ...life, phase: { name: 'holding', ...spell } };
   const fired = afterTrigger(life, isState ? lasting : WAITING, rules);
   const held = isState && rules.holdsFor > 0 ? spell.held : undefined;

@@ -30,11 +30,13 @@ export function withNewExpiry(life: Life, at: Instant | undefined, now: Instant)
 /** Whether `renew --expiring` takes a watcher. A late answer to the notice still finds those that have just expired. */
 export function isExpiring(entry: LooseEntry, now: Instant): boolean {
   if (!isMeantToLast(entry) || Math.abs(expiryOf(entry) - now) > NEAR) return false;
-  return entry.status === 'active' || (entry.status === 'expired' && markOf(entry) === 'announced');
+  return entry.status === 'active' || entry.status === 'expired';
 }
 
 /** Picks the watchers that a notice must name now. */
 export function toAnnounce<T extends { entry: LooseEntry }>(all: readonly T[], now: Instant): T[] {
-  const unannounced = all.filter(({ entry }) => isExpiring(entry, now) && markOf(entry) === undefined);
+  const unannounced = all.filter(
+    ({ entry }) => entry.status === 'active' && isExpiring(entry, now) && markOf(entry) === undefined,
+  );
   return unannounced.some(({ entry }) => expiryOf(entry) - now <= NOTICE) ? unannounced : [];
 }

@@ -19,11 +19,14 @@ export function asAsked(
   const { maybes = [], change: _change, ...plain } = found;
   // A time ahead of now means that the clock went back, and must not silence anything.
   const known = Math.min(at, life.quiet?.since ?? (expects.needsBaseline ? at : 0));
-  const since = Math.max(known, expects.from);
-  if (found.yes) {
-    const quiet = { since: Math.max(since, Math.min(at, found.arrivedAt ?? at)) };
-    return { life: { ...life, quiet }, answer: { ...plain, yes: false, more: false, outcome: undefined } };
-  }
+  const arrivedAt = found.yes ? Math.min(at, found.arrivedAt ?? at) : 0;
+  const since = Math.max(known, expects.from, arrivedAt);
+  // What came long ago, and was found only now, ends no silence.
+  if (found.yes && (found.more || at - since < expects.every))
+    return {
+      life: { ...life, quiet: { since } },
+      answer: { ...plain, yes: false, more: false, outcome: undefined },
+    };
   // A lookalike is no arrival, and is named in the trigger. A lasting doubt, such as a captcha, hides what came.
   const lookalike = maybes.findLast(({ fix }) => fix === undefined);
   const doubtful = lookalike ? doubtfulArrival(lookalike) : life.quiet?.doubtful;

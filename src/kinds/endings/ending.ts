@@ -28,6 +28,6 @@ export function answerToEnd(
     context.arming && due >= context.expiresAt
       ? `The watcher expires before that end is near. Renew it then, or use the ledger: ${ledgerLine(home, `Renew ${what}`, day, leadDays)}`
       : undefined;
-  const stage = end <= now ? 'ended' : undefined;
+  const stage = due <= now ? `${day} ${end <= now ? 'past' : 'near'}` : undefined;
   return { yes: due <= now, stage, seen: `${what} ${when}`, data: { ends_at: stamp(end) }, warning };
 }

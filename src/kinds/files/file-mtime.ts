@@ -112,7 +112,19 @@ function change(
   const last = newestOf(files, now) ?? newest;
   const dated = `${last === newest ? 'it' : last.file} is dated ${stamp(last.stats.mtimeMs)}`;
   const seen = `${newest.file} ${changed ? 'changed' : 'is unchanged'}; ${dated}`;
-  return { yes: changed, fresh: true, seen, data: factsOf(newest), memory };
+  // A clean-up or an empty backup is a change, but for `expect_every` nothing has come.
+  const filled = newestOf(
+    files.filter(({ stats }) => stats.isFile() && stats.size > 0),
+    now,
+  );
+  return {
+    yes: changed,
+    fresh: true,
+    arrivedAt: filled?.stats.mtimeMs ?? 0,
+    seen,
+    data: factsOf(newest),
+    memory,
+  };
 }
 
 export const fileMtime = defineKind<typeof fields, Memory | Freshness>({
@@ -121,6 +133,7 @@ export const fileMtime = defineKind<typeof fields, Memory | Freshness>({
   fields,
   reportsState: ({ unchanged_for: quietFor }) => quietFor !== undefined,
   title: (config) => `${nameOf(config)} ${config.unchanged_for ? 'has gone stale' : 'changed'}`,
+  quietTitle: (config) => `${nameOf(config)} has stopped changing`,
   alternatives: [['path', 'glob']],
   whyInvalid: (config) => exactlyOne(config, 'path', 'glob'),
   isImmediate: (config) => config.glob === undefined,

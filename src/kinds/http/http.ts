@@ -95,6 +95,7 @@ export const http = defineKind<typeof fields, Memory>({
   fields,
   title,
   hasDoubts: true,
+  quietTitle: ({ url }) => `${placeOf(url)} has stopped changing`,
   whyInvalid,
   admit,
   ...urlHooks,

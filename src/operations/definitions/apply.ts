@@ -13,7 +13,7 @@ import { writeEndedDefinitions } from '../../store/ended-definitions.js';
 import { commandFor, requireValidConfig, type Home } from '../../store/home.js';
 import { projectOf } from '../../store/project.js';
 import { takeFirstLooks, warningsFor } from '../watchers/admission.js';
-import { ATTEMPTS } from '../watchers/revise.js';
+import { ARMED_ANEW, ATTEMPTS, SPENT } from '../watchers/revise.js';
 import { type DefinitionFile, readDefinitions } from './file.js';
 import { type Holders, holdersOf, stillEnded } from './holders.js';
 import { heldBy } from './origin.js';
@@ -108,6 +108,14 @@ function reportOf(plan: Planned, looks: Looks, dryRun: boolean): AppliedChange {
   };
 }
 
+/** Warns of what an edit does beyond its own words. */
+function consequencesOf({ definition, before, next }: Planned): string[] {
+  if (!before || !next || hasEnded(before)) return [];
+  const { key } = definition.request;
+  if (hasEnded(next.watcher.entry)) return [`${key}: ${SPENT}.`];
+  return next.arming && stateOf(before)?.memory !== undefined ? [`${key}: ${ARMED_ANEW}`] : [];
+}
+
 /**
  * Makes the registry agree with a file of definitions. First looks are taken outside the lock, so the work
  * starts over if a watcher that it changes has changed meanwhile.
@@ -141,7 +149,7 @@ export async function apply(home: Home, source: string, options: ApplyOptions = 
       name: file.name,
       dry_run: dryRun,
       watchers: [...plans.map((plan) => reportOf(plan, looks, dryRun)), ...cancelled],
-      warnings: started.length > 0 ? warningsFor(home, started) : [],
+      warnings: [...plans.flatMap(consequencesOf), ...(started.length > 0 ? warningsFor(home, started) : [])],
     };
   }
   throw new UserError('Nothing was changed, since the watchers kept changing meanwhile. Try again.');

@@ -29,6 +29,7 @@ export interface Definition {
 
 export interface DefinitionFile {
   name: string;
+  path: string | undefined;
   /** The home as seen from the file's directory, where the file's relative paths start. */
   home: Home;
   definitions: Definition[];
@@ -79,6 +80,8 @@ function valuesOf(table: JsonObject, fields: Fields): JsonObject {
   for (const [key, value] of Object.entries(table)) {
     const name = fieldNameOf(key);
     const field = own(fields, name);
+    if (name === 'name' && !field)
+      throw refusal(key, 'name belongs at the top of the file, above every table.');
     if (!field)
       throw refusal(
         key,
@@ -166,5 +169,5 @@ export async function readDefinitions(given: Home, source: string): Promise<Defi
     tables.set(scopedKey(request), table);
     return { table, request, blame };
   });
-  return { name, home, definitions };
+  return { name, path: file, home, definitions };
 }

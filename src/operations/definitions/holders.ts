@@ -1,11 +1,13 @@
 // This file finds what stands for each key of a file, and keeps the list of ended definitions in step.
+import fs from 'node:fs';
 import { UserError } from '../../core/errors.js';
 import { hasEnded } from '../../core/phase.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
-import type { Status } from '../../core/watcher.js';
+import type { Origin, Status } from '../../core/watcher.js';
 import type { LooseEntry } from '../../engine/registry/entry.js';
+import { fingerprint } from '../../engine/registry/fingerprint.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import {
   type EndedDefinition,
@@ -37,10 +39,33 @@ export function endedAs(entry: LooseEntry, { now }: Registry): Status | undefine
   return (timeIfValid(entry.expires_at) ?? Infinity) <= now ? 'expired' : undefined;
 }
 
-/** With a project given, a file speaks only for that project and for the projects that it names. */
-function reachOf({ home, definitions }: DefinitionFile): (owned: { project?: unknown }) => boolean {
-  const named = new Set(definitions.map(({ request }) => request.project));
-  return (owned) => isInProject(owned, home) || named.has(projectOf(owned));
+const isFrom = (origin: Origin | undefined, { name, path }: DefinitionFile) =>
+  origin !== undefined && (origin.file === name || (path !== undefined && origin.path === path));
+
+/**
+ * Says whether a file speaks for a watcher that it holds. It always does in the projects that it names. It does
+ * not in a project that the user has ruled out, or for a copy of itself that still stands in another repository.
+ */
+function reachOf(file: DefinitionFile): (owned: { project?: unknown }, origin?: Origin) => boolean {
+  const named = new Set(file.definitions.map(({ request }) => request.project));
+  const isElsewhere = (path: string | undefined) =>
+    path !== undefined && path !== file.path && fs.existsSync(path);
+  return (owned, origin) =>
+    isFrom(origin, file) &&
+    (named.has(projectOf(owned)) ||
+      (isInProject(owned, file.home) && !(named.size > 0 && isElsewhere(origin?.path))));
+}
+
+/** Gives each new definition the dropped watcher that asks the same, so that a renamed key loses nothing. */
+function followRenames({ held, dropped }: Holders, registry: Registry): Holders {
+  const free = groupBy(
+    dropped.filter(({ entry }) => !endedAs(entry, registry)),
+    ({ entry }) => heldBy(entry)?.question ?? '',
+  );
+  for (const each of held)
+    if (!each.slot && !each.pruned) each.slot = free.get(fingerprint(each.definition.request))?.shift();
+  const kept = new Set(held.map(({ slot }) => slot));
+  return { held, dropped: dropped.filter((slot) => !kept.has(slot)) };
 }
 
 /** Matches the definitions with the registry. Throws if another file holds one of the keys. */
@@ -57,7 +82,7 @@ export function holdersOf(file: DefinitionFile, registry: Registry): Holders {
     const slot = slots.find(({ entry }) => !endedAs(entry, registry)) ?? slots.at(-1);
     const pruned = slot ? undefined : ended.get(scopedKey(request));
     const other = [...slots.map(({ entry }) => heldBy(entry)), pruned?.origin].find(
-      (origin) => origin && origin.file !== file.name,
+      (origin) => origin && !isFrom(origin, file),
     );
     const refuse = (why: string) =>
       definition.blame(new UserError(`The key ${quoted(request.key)} belongs to ${why}`, { field: 'key' }));
@@ -71,9 +96,9 @@ export function holdersOf(file: DefinitionFile, registry: Registry): Holders {
   const kept = new Set(held.map(({ slot }) => slot));
   const isReached = reachOf(file);
   const dropped = registry.slots.filter(
-    (slot) => !kept.has(slot) && heldBy(slot.entry)?.file === file.name && isReached(slot.entry),
+    (slot) => !kept.has(slot) && isReached(slot.entry, heldBy(slot.entry)),
   );
-  return { held, dropped };
+  return followRenames({ held, dropped }, registry);
 }
 
 /** The ended definitions that are still needed after a file was applied, or undefined if all of them are. */
@@ -84,9 +109,7 @@ export function stillEnded(file: DefinitionFile, registry: Registry): EndedDefin
     holdersOf(file, registry).held.flatMap(({ pruned }) => (pruned ? scopedKey(pruned) : [])),
   );
   const isReached = reachOf(file);
-  const needed = all.filter(
-    (each) => each.origin.file !== file.name || !isReached(each) || inUse.has(scopedKey(each)),
-  );
+  const needed = all.filter((each) => !isReached(each, each.origin) || inUse.has(scopedKey(each)));
   return needed.length < all.length ? needed : undefined;
 }
 

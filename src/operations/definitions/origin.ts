@@ -35,12 +35,17 @@ function typedTimes(request: Definition['request']): Origin['times'] {
 }
 
 /** The origin of `entry`, were it to stand for the definition as it is. */
-export function originOf({ request }: Definition, entry: LooseEntry, { name, home }: DefinitionFile): Origin {
+export function originOf(
+  { request }: Definition,
+  entry: LooseEntry,
+  { name, path, home }: DefinitionFile,
+): Origin {
   const { kind, config, ...options } = request;
   // `ignore` adds to the noise, often from a phone, and the next `apply` must not take that back.
   const stored = { ...entry.config, noise: undefined };
   return {
     file: name,
+    ...(path && { path }),
     question: fingerprint(request),
     config: digestOf(kind, config, request.timezone, home.world.cwd(), entry.kind, stored),
     options: digestOf(options, ...COMPARED.map(({ storedAs }) => (entry as JsonObject)[storedAs])),

@@ -4,10 +4,11 @@ import { unusedId } from '../../core/ids.js';
 import type { AppliedChange } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
-import type { Origin, Status, StoredEntry } from '../../core/watcher.js';
+import { mostEvents, type Origin, type Status, type StoredEntry } from '../../core/watcher.js';
 import { ensureState, keysThatDiffer, type LooseEntry } from '../../engine/registry/entry.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { toWatcher, validateConfig } from '../../engine/registry/validate.js';
+import { DEFAULT_LIFE } from '../../kinds/defaults.js';
 import { awaitedBy } from '../../kinds/table.js';
 import { TypedInput } from '../typed-input.js';
 import { requireLinks, requireSoundOptions, requireTimeToFire } from '../watchers/admission.js';
@@ -85,12 +86,19 @@ export class Planner {
     return slot ? endedAs(slot.entry, this.registry) : pruned?.status;
   }
 
-  /** An ended watcher starts again if it is asked something else, or if it has expired and is given a new expiry. */
+  /** An ended watcher starts again if it is asked something else, or is given what it had run out of: time or events. */
   #startsAgain(held: Held): boolean {
     const former = held.slot ? heldBy(held.slot.entry) : held.pruned?.origin;
     const { question, times } = originOf(held.definition, {}, this.file);
     const hasNewExpiry = times.expires !== undefined && times.expires !== former?.times.expires;
-    return question !== former?.question || (this.#endOf(held) === 'expired' && hasNewExpiry);
+    const hasMoreEvents =
+      held.slot !== undefined && mostEvents(held.definition.request) > mostEvents(held.slot.entry);
+    const end = this.#endOf(held);
+    return (
+      question !== former?.question ||
+      (end === 'expired' && hasNewExpiry) ||
+      (end === 'triggered' && hasMoreEvents)
+    );
   }
 
   async #planOne(held: Held): Promise<Omit<Planned, 'definition'>> {
@@ -131,7 +139,11 @@ export class Planner {
       ? await this.#revised(definition, slot, { renews: true })
       : await this.#added(definition);
     const { moment = Infinity, expiresAt } = next.watcher;
-    if (!this.#endOf(held)) return expiresAt > (timeIfValid(slot?.entry.expires_at) ?? 0) ? next : undefined;
+    if (!this.#endOf(held)) {
+      if (expiresAt > (timeIfValid(slot?.entry.expires_at) ?? 0)) return next;
+      if (moment < Infinity || expiresAt - this.registry.now > DEFAULT_LIFE) return undefined;
+      throw new UserError('Its expires in the file gives it no more time. Give it a later one.');
+    }
     if (moment > this.registry.now) return next;
     throw new UserError('Its date is past, so it would fire at once. Give it a new one in the file.');
   }

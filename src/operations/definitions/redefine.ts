@@ -64,7 +64,9 @@ export async function redefine(
   const expiresAt = timeIfValid(entry.expires_at) ?? 0;
   const isNewTerm =
     expiresAt <= Math.max(0, ...awaited.map((moment) => moment ?? 0)) ||
-    (request.expires === undefined ? isOngoing(entry) && !isOngoing(before) : !isAsBefore('expires'));
+    (request.expires === undefined
+      ? (isOngoing(entry) && !isOngoing(before)) || former?.times.expires !== undefined
+      : !isAsBefore('expires'));
   const expiry = !isNewTerm
     ? expiresAt
     : request.expires === undefined

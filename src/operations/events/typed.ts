@@ -10,7 +10,7 @@ import { todayLines } from '../../messages/today.js';
 import type { Home } from '../../store/home.js';
 import { allRecords } from '../../store/journal-file.js';
 import { Journal } from '../../store/journal.js';
-import { remind, type Origin } from '../watchers/remind.js';
+import { remind, type AskedBy } from '../watchers/remind.js';
 import { today } from './today.js';
 
 // What is typed on a phone is untrusted. It can make a reminder or ask what today holds, and nothing else.
@@ -26,7 +26,7 @@ function answered({ files }: Home): Map<string, Instant> {
   return marks;
 }
 
-async function answerTo(rest: string | undefined, origin: Origin, home: Home): Promise<Wording> {
+async function answerTo(rest: string | undefined, origin: AskedBy, home: Home): Promise<Wording> {
   const zone = home.settings.timezone;
   if (rest === undefined) return PHONE_ANSWERS.today(todayLines(today(home), zone));
   const [, when, text] = /^([^]*?):\s([^]*)$/.exec(rest) ?? [];

@@ -1,14 +1,14 @@
-import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
+import { DAY, formatDuration, formatRelative, tryDuration } from '../../core/duration.js';
 import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
-import { hasFired, lifeOf } from '../../core/phase.js';
+import { hasEnded, hasFired, lifeOf } from '../../core/phase.js';
 import type { CheckReport } from '../../core/reports.js';
 import { cadenceOf } from '../../core/schedule.js';
 import { oneLine, quoted } from '../../core/text.js';
 import { stamp, type Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
-import { type Entry, isOngoing, mostEvents, type Watcher } from '../../core/watcher.js';
+import { expectedEvery, isOngoing, mostEvents, type Entry, type Watcher } from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
 import {
   clearProblem,
@@ -77,7 +77,7 @@ function ledgerLine(entry: Entry, awaited: Instant, typedZone: string, home: Hom
  * whose own options stand as they are.
  */
 export function requireSoundOptions(
-  { entry, lateAt, startsAt }: Watcher,
+  { entry, lateAt, startsAt, expiresAt }: Watcher,
   { now, zone }: TypedInput,
   before: Partial<Entry> = {},
 ): void {
@@ -87,6 +87,15 @@ export function requireSoundOptions(
     throw new UserError(
       (name) =>
         `${name('max_events')} cannot be used with ${name('ongoing')}, which has no limit. Keep one${before.id ? ', and unset the other' : ''}.`,
+    );
+  if (
+    newly('expect_every') &&
+    now + (tryDuration(expectedEvery(entry) ?? '') ?? 0) >= expiresAt &&
+    !hasEnded(entry)
+  )
+    throw new UserError(
+      (name) =>
+        `${name('expect_every')} is longer than the watcher lives, so it could never fire. Shorten it, or give a later ${name('expires')}.`,
     );
   if (otherwise && lateAt === undefined)
     throw new UserError(

@@ -20,7 +20,7 @@ import { warningsFor } from './admission.js';
 const LONGEST_TEXT = 500;
 
 /** The message that asked for a reminder. */
-export interface Origin {
+export interface AskedBy {
   name: string;
   /** When the message was written. "In 10 minutes" counts from then, and not from when the message is read. */
   at: Instant;
@@ -37,7 +37,7 @@ export async function remind(
   when: string,
   typed: string,
   options: ReminderOptions = {},
-  origin?: Origin,
+  origin?: AskedBy,
 ): Promise<Reminded> {
   const text = oneLine(typed);
   if (text === '' || text.length > LONGEST_TEXT)

@@ -28,9 +28,9 @@ import {
 import { activeByKey, scopedKey } from './keys.js';
 
 export const ATTEMPTS = 5;
-const ARMED_ANEW =
+export const ARMED_ANEW =
   'It asks something else now, so it starts afresh: what has come until now will not be told.';
-const SPENT = 'It has fired as often as it now may, and is no longer watched';
+export const SPENT = 'It has fired as often as it now may, and is no longer watched';
 
 /**
  * A change that a tap or a reply asked for. `used` names the reply in the journal, and `records` are journalled

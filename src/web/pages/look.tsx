@@ -48,7 +48,7 @@ function Lines({ lines, values }: { lines: PageLine[]; values: URLSearchParams }
     { size: 200 },
   );
   return (
-    <Section title="Or pick a part of it" note={`its text, in ${count(lines.length, 'line')}`}>
+    <Section title="Or pick a part of it" note={`choose one of its ${count(lines.length, 'line')}`}>
       <form class="filters" action="add#parts" id="parts" role="search">
         {['job', 'kept'].map((name) => (
           <input type="hidden" name={name} value={query.get(name) ?? ''} />

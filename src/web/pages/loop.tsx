@@ -169,7 +169,7 @@ const alsoCancelled = (ids: string[]) =>
   ids.length > 0 ? ` That cancelled ${count(ids.length, 'watcher')}.` : '';
 
 export const completeLoop: Action = async (home, form) => {
-  const changes = { status: 'completed', occurrence: form.get('occurrence') ?? undefined } as const;
+  const date = form.get('occurrence') ?? undefined;
   const { title, completed, occurrence, cancelled, undo } = await closeLoopWithUndo(
     home,
     idIn(form),
@@ -187,7 +187,7 @@ export const completeLoop: Action = async (home, form) => {
 };
 
 export const endLoop: Action = async (home, form) => {
-  const { title, cancelled, undo } = await closeLoopWithUndo(home, idIn(form), { status: 'cancelled' });
+  const { title, cancelled, undo } = await closeLoopWithUndo(home, idIn(form), 'cancelled');
   return { text: `Ended “${title}”.${alsoCancelled(cancelled)}`, undo };
 };
 

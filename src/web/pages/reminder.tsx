@@ -1,5 +1,5 @@
 import { formatClock } from '../../core/zone.js';
-import { updateLoop } from '../../operations/ledger/loops.js';
+import { closeLoopWithUndo } from '../../operations/undo.js';
 import { remind } from '../../operations/watchers/remind.js';
 import { cancel } from '../../operations/watchers/cancel.js';
 import { typedIn } from '../forms/inputs.js';
@@ -41,7 +41,7 @@ export const addReminder: Action = (home, form) =>
         text: `A reminder of “${text}” on ${dayText(instant, timezone)} at ${formatClock(instant, timezone)}${again}.`,
         warnings,
         async undo(later) {
-          await (id.startsWith('l-') ? updateLoop(later, id, { status: 'cancelled' }) : cancel(later, id));
+          await (id.startsWith('l-') ? closeLoopWithUndo(later, id, 'cancelled') : cancel(later, id));
           return [];
         },
       };

@@ -60,15 +60,18 @@ function Picture({ points, unit, until, limit, values }: Series & { values: numb
       role="img"
       aria-label={`From ${pointText(first, unit)} to ${pointText(last, unit)}. The table below has each value.`}
     >
+      {spans.map(
+        ({ from, to, shown }) =>
+          shown === undefined && (
+            <rect class="gap" x={`${from}%`} width={`${to - from}%`} y={0} height={floor} />
+          ),
+      )}
       <svg width="100%" height={floor} viewBox={`0 0 100 ${floor}`} preserveAspectRatio="none">
         <path class="area" d={area.join('')} />
         <path class="line" d={line.join('')} />
       </svg>
       {spans.map(({ from, to, shown, isSoldOut, isNewSource }, index) => (
         <>
-          {shown === undefined && (
-            <rect class="gap" x={`${from}%`} width={`${to - from}%`} y={0} height={floor} />
-          )}
           {shown === undefined && to - from > 20 && (
             <text x={`${(from + to) / 2}%`} y={floor / 2} text-anchor="middle">
               {isSoldOut ? 'sold out' : 'not read'}

@@ -5,7 +5,6 @@ import { Button } from '../forms/controls.js';
 import { address, changeAddress, editAddress } from '../page.js';
 import { Advice } from './advice.js';
 import { Badge, type Tone } from './answers.js';
-import { OutcomeBadge } from './state.js';
 import { addressOf } from './timeline.js';
 import { Due, Outside, When } from './values.js';
 
@@ -82,12 +81,12 @@ export function Need({ item, loop }: About) {
       <div class="what">
         <h3>
           <a href={addressOf(item)}>{cut(oneLine(title), 200)}</a>{' '}
-          {badge && <Badge tone={tone}>{badge}</Badge>}
-          {outcome && !badge && <OutcomeBadge outcome={outcome} />}
+          {badge && !title.startsWith(badge) && <Badge tone={tone}>{badge}</Badge>}
         </h3>
         {next && next !== title && (
           <p>{type === 'failing' ? <Advice text={next} watcher={watcher} /> : cut(next, 500)}</p>
         )}
+        {detail && !loop && <p class="soft small">{cut(oneLine(detail), 160)}</p>}
         <p class="facts">
           {loop?.due && <Due at={loop.due} zone={loop.due_zone} />}
           {at && (!loop || type === 'snoozed') && (
@@ -96,7 +95,7 @@ export function Need({ item, loop }: About) {
               <When at={at} />
             </span>
           )}
-          {detail && <span>{cut(oneLine(detail), 160)}</span>}
+          {detail && loop && <span>{detail}</span>}
           {watching !== undefined && <span>{watching ? 'still watched' : 'no longer watched'}</span>}
           {watcher && change && <a href={changeAddress(watcher, change)}>See the change</a>}
           <Outside url={url} />

@@ -22,18 +22,14 @@ const STATES = {
 } satisfies Record<View['state'], [Tone, string]>;
 
 export function StateBadge({ of }: { of: Listed }) {
-  if (of.view.state === 'triggered' && of.outcome) return <OutcomeBadge outcome={of.outcome} />;
+  if (of.view.state === 'triggered' && of.outcome)
+    return <Badge tone="bad">{cut(of.outcome.replace(/:.*/s, ''), 40)}</Badge>;
   const [tone, label] = STATES[of.view.state];
   return <Badge tone={tone}>{label}</Badge>;
 }
 
 export const titleFor = (entry: Partial<Entry>, id: string) =>
   cut(oneLine(textOr(entry.title, id)), 200) || id;
-
-/** Says how things ended, if they did not end well. */
-export function OutcomeBadge({ outcome }: { outcome: string }) {
-  return <Badge tone="bad">{cut(outcome.replace(/:.*/s, ''), 40)}</Badge>;
-}
 
 /** Says whether a watcher goes on. */
 export function Outlook({ of: { entry, view } }: { of: Listed }) {
