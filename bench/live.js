@@ -142,8 +142,9 @@ async function tapLatency() {
   async function confirmed() {
     while (!Buffer.from((await stream.read()).value).includes('Snoozed'));
   }
-  const tap = async (round) =>
-    void (await fetch(`${url}/taps`, { method: 'POST', body: JSON.parse(messages[round]).actions[1].body }));
+  const tap = async (round) => {
+    await fetch(`${url}/taps`, { method: 'POST', body: JSON.parse(messages[round]).actions[1].body });
+  };
   row('`live`: a tap on ntfy, to its confirmation', await latency(home, confirmed, tap), '1 s');
   await stream.cancel();
   server.kill();

@@ -72,7 +72,7 @@ export interface Holding {
   /** Gives the cursor that the last collection returned. */
   cursor(): unknown;
   /** Is called once the connection stands, and whenever there may be a new reply. */
-  onNews(): void;
+  onNews: () => void;
 }
 
 /** One type of channel. A channel only formats and sends: its caller handles deadlines, retries and redaction. */

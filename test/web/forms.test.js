@@ -145,7 +145,7 @@ test('every error stands at its field and names it, all at once and in view', as
     [`job=shell&config.command=${script}&config.cwd=/none&escalate=x`, { 'config.cwd': /does not exist/ }],
     ['job=file_exists&config.path=/none/x&escalate=x', { 'config.path': /\/none/ }],
   ]) {
-    await go(`add?${query}`);
+    await go('add?'.concat(query));
     await press('Add watcher');
     const patterns = Object.entries(expected).map(([name, pattern]) => [
       name,

@@ -13,7 +13,7 @@ export interface Source {
   /** The source's table in the config, such as "mail.main". */
   table: string;
   hold(signal: AbortSignal, onNews: () => void): Promise<void>;
-  onNews(): void;
+  onNews: () => void;
 }
 
 export class Connections {

@@ -173,7 +173,8 @@ export const completeLoop: Action = async (home, form) => {
   const { title, completed, occurrence, cancelled, undo } = await closeLoopWithUndo(
     home,
     idIn(form),
-    changes,
+    'completed',
+    date,
   );
   const next =
     completed === undefined ? '' : ` It is next due on ${dayText(Date.parse(occurrence ?? ''), 'UTC')}.`;
