@@ -1,51 +1,40 @@
-// `npm start` runs this tour, which uses the checkout as its home and needs no server or config.
+// `npm start` runs this tour, which uses the checkout as its home and needs no server.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import fs from 'node:fs';
 
-function watchers(...args) {
-  console.log(`\n$ watchers ${args.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`);
-  const { status } = spawnSync(process.execPath, ['dist/main.cjs', '--home', '.', ...args], {
-    stdio: 'inherit',
-  });
+const CONTRACT = 'state/contract.pdf';
+
+function run(args, stdio) {
+  const { status } = spawnSync(process.execPath, ['dist/main.cjs', '--home', '.', ...args], { stdio });
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const registry = existsSync('state/watchers.json')
-  ? JSON.parse(readFileSync('state/watchers.json', 'utf8'))
-  : [];
-if (!registry.some(({ status }) => status === 'active')) {
-  watchers(
-    'add',
-    'file_mtime',
-    'README.md',
-    '--title',
-    'The README changed',
-    '--escalate',
-    'Read what is new.',
-  );
-  watchers(
-    'add',
-    'date_reached',
-    'in 2 weeks',
-    '--lead-days',
-    '3',
-    '--title',
-    'Token runs out',
-    '--escalate',
-    'Make a new one.',
-  );
+function watchers(...args) {
+  console.log(`$ watchers ${args.map((word) => (word.includes(' ') ? `"${word}"` : word)).join(' ')}`);
+  run(args, 'inherit');
 }
-// This watcher is added on every run, since it ends once it has fired.
-watchers(
-  'add',
-  'file_exists',
-  'dist/main.cjs',
-  '--title',
-  'The build is done',
-  '--escalate',
-  'Try: node dist/main.cjs --help',
-);
+
+const say = (text) => console.log(`\n# ${text}`);
+
+if (!fs.existsSync('config.toml'))
+  fs.writeFileSync('config.toml', '# The tour prints its messages.\n[channels.terminal]\ntype = "stdout"\n', {
+    mode: 0o600,
+  });
+fs.rmSync(CONTRACT, { force: true });
+// This sweep stands in for the schedule, whose absence `add` would warn of.
+run(['sweep'], ['ignore', 'ignore', 'inherit']);
+
+say('You are waiting for a contract. Say so once, with what you will have to do.');
+watchers('add', 'file_exists', CONTRACT, '--then', 'Sign it and send it back.');
+if (!fs.readFileSync('state/watchers.json', 'utf8').includes('date_reached')) {
+  say('A watcher can also wait for a date, a reply, a price or a site that is down.');
+  watchers('add', 'date_reached', 'in 2 weeks', '--title', 'The token runs out', '--then', 'Make a new one.');
+}
+say('The contract arrives. The next sweep, which cron would run, sends one message.');
+fs.writeFileSync(CONTRACT, 'A contract\n');
+watchers('sweep');
+say('That watcher has retired, so the next sweep says nothing.');
 watchers('sweep');
 watchers('list');
-console.log('\nTo see these in a browser, run this and open the address that it prints:');
-console.log('  node dist/main.cjs serve --home .');
+say('To see this in a browser, run: node dist/main.cjs serve --home .');
+console.log('# To get messages on your phone, install the command and run: watchers setup');

@@ -29,6 +29,13 @@ export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  watchers ${line}`).join('\n')}`;
 }
 
+/** Gives a command the examples, and each of its subcommands those that are its own. */
+export function shareExamples(parent: Command, ...lines: string[]): void {
+  parent.addHelpText('after', examples(...lines));
+  for (const command of parent.commands)
+    command.addHelpText('after', examples(...lines.filter((line) => line.split(' ')[1] === command.name())));
+}
+
 const TAKES_A_LIST = /^--(notify|unset|folders|not-yet-codes|lead|without|ignore|noise)$/;
 
 /** Returns a list that fills during parsing with the single-value flags that were given different values. */

@@ -55,7 +55,7 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
         'remind "friday 9am" "Call the dentist"',
         'add reply claim 4471 --by friday --otherwise "Ring them."',
         'add https://shop.example/toaster',
-        'add file_exists ~/Downloads/contract.pdf --escalate "Sign it." --expires 2w',
+        'add file_exists ~/Downloads/contract.pdf --then "Sign it." --expires 2w',
         'add run --wait -- make release',
         'cron install',
         'today',

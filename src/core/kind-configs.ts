@@ -7,7 +7,7 @@ export interface KindConfigs {
     glob?: string;
     /** Yes when it is gone */
     absent?: boolean;
-    /** And has not been written for this long */
+    /** Yes only once it has not been written for this long, as with an upload that must finish */
     unchanged_for?: string;
     /** How long one check may take; default 30s */
     check_timeout?: string;
@@ -93,7 +93,7 @@ export interface KindConfigs {
     status?: number;
     /** Yes when it gives no answer, 404 or 5xx */
     down?: boolean;
-    /** Yes when the page or value holds these words */
+    /** Yes when the page or value holds these words, whatever their case, spacing, quotes and dashes */
     text?: string;
     /** Yes when the page or value fits this regular expression; with changed, an added line must */
     match?: string;
@@ -111,7 +111,7 @@ export interface KindConfigs {
     without?: readonly string[];
     /** Read this attribute of what selector picks, not its text */
     attribute?: string;
-    /** The encoding of a page that declares none */
+    /** The encoding of a page that declares none; default UTF-8 */
     charset?: string;
     /** Yes when text or match is not there */
     absent?: boolean;
@@ -133,7 +133,7 @@ export interface KindConfigs {
     above?: number;
     /** Read it in a browser */
     render?: boolean;
-    /** Words that prove it is the right page, not a login or a captcha */
+    /** Words that only the right page has. Without them, the page is taken for a login or a captcha */
     require_text?: string;
     /** How long one check may take; default 30s */
     check_timeout?: string;
@@ -161,7 +161,7 @@ export interface KindConfigs {
   feed: {
     /** An http or https address */
     url?: string;
-    /** Its title or summary must match */
+    /** A regular expression that an item's title or summary must match */
     match?: string;
     /** How long one check may take; default 30s */
     check_timeout?: string;
@@ -189,7 +189,7 @@ export interface KindConfigs {
   port_open: {
     /** host:port */
     address?: string;
-    /** Yes when it does not */
+    /** Yes when the port does not accept a connection */
     down?: boolean;
     /** How long one check may take; default 30s */
     check_timeout?: string;
@@ -207,15 +207,15 @@ export interface KindConfigs {
   github_pr: {
     /** owner/repo#12, or its URL */
     pr?: string;
-    /** Default: merged */
+    /** What to wait for; default merged */
     when?: 'merged' | 'approved' | 'checks_done' | 'checks_pass' | 'activity' | (string & {});
     /** How long one check may take; default 30s */
     check_timeout?: string;
   };
   github_run: {
-    /** owner/repo */
+    /** The repository, as owner/repo */
     repo?: string;
-    /** One run */
+    /** The id of one run */
     run_id?: number | string;
     /** All runs of the branch's head commit; a watcher that fires again follows the branch */
     branch?: string;
@@ -247,7 +247,7 @@ export interface KindConfigs {
   watcher_status: {
     /** The other watcher's id */
     id?: string;
-    /** Default: triggered */
+    /** The status to wait for; default triggered */
     status?: 'triggered' | 'expired' | 'cancelled' | 'active' | (string & {});
     /** How long one check may take; default 30s */
     check_timeout?: string;
@@ -255,7 +255,7 @@ export interface KindConfigs {
   loop_status: {
     /** The loop's id */
     id?: string;
-    /** Default: completed */
+    /** The status to wait for; default completed */
     status?: 'completed' | 'cancelled' | 'open' | (string & {});
     /** How long one check may take; default 30s */
     check_timeout?: string;

@@ -19,7 +19,7 @@ const shown = (config: Config) => formatLocal(dateOf(config), config.timezone ??
 
 export const dateReached = defineKind({
   summary: 'a date has come, or is a number of days away',
-  example: '"in 30 days" --lead-days 5 --escalate "Make a new deploy token."',
+  example: '"in 30 days" --lead-days 5 --then "Make a new deploy token."',
   fields,
   title: shown,
   moment: momentOf,

@@ -27,8 +27,11 @@ async function connectTo(address: string, signal: AbortSignal): Promise<void> {
 
 export const portOpen = defineKind({
   summary: 'a TCP port accepts connections, or does not',
-  example: 'localhost:5432 --escalate "Run the migrations."',
-  fields: { address: required(field.text('host:port')), down: field.flag('Yes when it does not') },
+  example: 'localhost:5432 --then "Run the migrations."',
+  fields: {
+    address: required(field.text('host:port')),
+    down: field.flag('Yes when the port does not accept a connection'),
+  },
   reportsState: () => true,
   title: ({ address, down }) => `${address} is ${down ? 'down' : 'open'}`,
   whyInvalid({ address }) {

@@ -123,7 +123,7 @@ async function judge(
 
 export const shell = defineKind<typeof fields, Baseline>({
   summary: 'an allowlisted command succeeds, fails, or prints something',
-  example: '"dig +short shop.example" --match "^203" --escalate "Switch off the old server."',
+  example: '"dig +short shop.example" --match "^203" --then "Switch off the old server."',
   fields,
   reportsState: ({ changed }) => !changed,
   title: (config) =>

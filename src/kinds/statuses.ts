@@ -30,10 +30,15 @@ function answer(
 
 export const watcherStatus = defineKind({
   summary: 'another watcher reached a status',
-  example: 'w-7c1ea --status expired --escalate "Phone them."',
+  example: 'w-7c1ea --status expired --then "Phone them."',
   fields: {
     id: required(field.text("The other watcher's id")),
-    status: field.choice('Default: triggered', ['triggered', 'expired', 'cancelled', 'active']),
+    status: field.choice('The status to wait for; default triggered', [
+      'triggered',
+      'expired',
+      'cancelled',
+      'active',
+    ]),
   },
   title: ({ id, status = 'triggered' }) => `${id} is ${status}`,
   isImmediate: () => true,
@@ -59,13 +64,13 @@ export const watcherStatus = defineKind({
 
 const loopFields = {
   id: required(field.text("The loop's id")),
-  status: field.choice('Default: completed', ['completed', 'cancelled', 'open']),
+  status: field.choice('The status to wait for; default completed', ['completed', 'cancelled', 'open']),
 };
 
 /** The `loop_status` kind. Its memory is the time of the last completion that the watcher reported. */
 export const loopStatus = defineKind<typeof loopFields, Instant>({
   summary: 'a loop in the ledger reached a status',
-  example: 'l-4hq2m --escalate "Pay the invoice."',
+  example: 'l-4hq2m --then "Pay the invoice."',
   fields: loopFields,
   title: ({ id, status = 'completed' }) => `${id} is ${status}`,
   isImmediate: () => true,

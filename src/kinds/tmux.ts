@@ -27,7 +27,7 @@ const SCROLLBACK = '-2000';
 
 export const tmux = defineKind<typeof fields, Memory>({
   summary: 'a tmux pane shows something, or has gone quiet',
-  example: 'build --match "BUILD (OK|FAILED)" --escalate "Look at the result."',
+  example: 'build --match "BUILD (OK|FAILED)" --then "Look at the result."',
   fields,
   reportsState: () => true,
   title: ({ session, match, unchanged_for: quietFor }) =>

@@ -27,32 +27,43 @@ const oauth: Field<OAuthClient> = {
 export const serverFields = {
   host: required(field.text('The server')),
   port: field.integer('Default: the usual one for `security`', { minimum: 1, maximum: 65_535 }),
-  security: field.choice('Never downgraded', ['tls', 'starttls', 'none']),
+  security: field.choice(
+    'How the connection is encrypted; default: tls, or starttls on a port other than the usual one for TLS',
+    ['tls', 'starttls', 'none'],
+  ),
   password: field.secret('The password, or an app password'),
-  oauth_token: field.secret('An access token for XOAUTH2, instead of a password'),
+  oauth_token: field.secret(
+    'An access token for XOAUTH2, instead of a password. Give a command that prints a fresh one',
+  ),
   oauth,
-  ca_file: field.path('The certificate of a private authority to trust'),
+  ca_file: field.path('The certificate of a private authority, to trust instead of the usual ones'),
 };
 
 export const sectionFields = {
   top: {
     timezone: field.zone("The zone of typed times and quiet hours; default: the system's"),
-    path: field.names('The directories where programs are looked for'),
+    path: field.names(
+      'The directories where programs are looked for; default: /usr/local/bin, /usr/bin and /bin',
+    ),
   },
   sweep: {
-    every: field.duration('How often cron runs a sweep'),
+    every: field.duration('How often a sweep runs; default 15m'),
     notify: field.names('The default channels; default: all', { minItems: 1 }),
     errors: field.names('Who gets could-not-check notices; default: notify'),
-    expired: field.names('Who gets expiry notices; default: notify'),
-    errors_after: field.integer('Failed checks in a row before a notice', { minimum: 1 }),
-    remind_every: field.duration('How often a lasting problem is reported again'),
-    deadline: field.duration('How long one sweep may spend on checks'),
+    expired: field.names('Who gets expiry notices; default: notify. An empty list leaves them to the inbox'),
+    errors_after: field.integer('How many checks must fail in a row before a notice; default 1', {
+      minimum: 1,
+    }),
+    remind_every: field.duration('How often a lasting problem is reported again; default 24h'),
+    deadline: field.duration(
+      'How long one sweep may spend on checks; default 10m. What it has not checked goes first next time',
+    ),
     heartbeat_url: field.secret('Fetched after each sweep, with /fail appended if something is stuck'),
   },
   mail: {
     ...serverFields,
     user: required(field.text('The login name')),
-    aliases: field.names("The account's other addresses"),
+    aliases: field.names('Your other addresses, so that mail from them counts as your own'),
     authserv_id: field.text("The name that the account's server puts in Authentication-Results"),
     follow_up: field.text('A folder: each thread in it becomes a watcher for its answer, or a reminder'),
     follow_up_after: field.duration('When such an answer is late; default 3d'),
@@ -63,8 +74,10 @@ export const sectionFields = {
     notify: field.names('Who gets it; default: the default channels', { minItems: 1 }),
   },
   github: {
-    token: field.secret('Default: GH_TOKEN or GITHUB_TOKEN'),
-    api_url: field.text('For GitHub Enterprise', { pattern: '^https?://[^\\s/]+\\S*$' }),
+    token: field.secret('The access token; default: GH_TOKEN or GITHUB_TOKEN'),
+    api_url: field.text('The address of the API, for GitHub Enterprise', {
+      pattern: '^https?://[^\\s/]+\\S*$',
+    }),
   },
   browser: { program: field.path('The Chromium that renders pages') },
   rdap: {

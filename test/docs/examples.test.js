@@ -30,7 +30,8 @@ function expectNpmScripts(line) {
 async function runCommands(stage, { body }) {
   for (const line of linesOf(body)) {
     if (line.startsWith('npm ')) expectNpmScripts(line);
-    else {
+    // `setup` needs a terminal, in which test/phone/setup.test.js runs it.
+    else if (!line.startsWith('watchers setup')) {
       const { code, output } = await stage.shell(line);
       expect(code, `${line}\n${output}`).toBe(0);
       expect(output, line).not.toMatch(/cannot be checked|FETCH_FAILED|TIMEOUT/);
@@ -162,8 +163,7 @@ for (const { page, heading, blocks } of SECTIONS) {
     if (PROGRAMS.openssl.test(text)) await stage.serveCertificate();
     for (const block of blocks) await run(stage, block);
     if (page === 'docs/kinds.md') await expectEachToFireOnce(stage, heading.replaceAll('`', ''));
-    if (page === 'docs/everyday.md' && heading in RECURRENCES)
-      await expectEachTime(stage, RECURRENCES[heading]);
+    if (heading in RECURRENCES) await expectEachTime(stage, RECURRENCES[heading]);
     if (PROGRAMS.task.test(text)) await expectOneAnnotation(stage);
   });
 }

@@ -23,7 +23,11 @@ export const SCENES = {
     (await mailArrives(stage, 'claims@insurer.example', 'Re: Claim 4471')) + (await stage.later(HOUR)),
   'The roofer answers:': (stage) => mailArrives(stage, 'ann@roofer.example', 'Re: New roof'),
   'If Friday ends with no answer to the mail that you sent:': fridayEnds,
-  'Friday ends with no answer. You get two messages:': fridayEnds,
+  'Friday comes, and ends with no answer. You get three messages:': fridayEnds,
+  'When the file is there, the next sweep sends you this:'(stage) {
+    stage.touch('Downloads/contract.pdf');
+    return stage.later(MINUTE);
+  },
 };
 
 /** For each kind's section, what makes all of its examples come true. */
@@ -73,7 +77,7 @@ export const HAPPENINGS = {
   loop_status: (stage) => stage.shell('watchers ledger update l-4hq2m --status completed'),
 };
 
-/** For each everyday job that is ongoing: what makes it happen, what ends that, and the messages of one such time. */
+/** For each section of a guide whose watcher is ongoing: what makes it happen, what ends that, and the messages of one such time. */
 export const RECURRENCES = {
   'A certificate': {
     happens: ({ t }) => t.travel(80 * DAY),

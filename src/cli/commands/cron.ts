@@ -6,7 +6,7 @@ import {
   SCHEDULERS,
   type Scheduling,
 } from '../../operations/schedulers/install.js';
-import { Cli, examples, withHome } from '../define.js';
+import { Cli, shareExamples, withHome } from '../define.js';
 
 const withChoice = (command: Command) =>
   command
@@ -20,7 +20,7 @@ const withChoice = (command: Command) =>
 export function defineCron(cli: Cli): void {
   const cron = withHome(
     cli.program.command('cron').description('schedule the sweep, with cron, systemd or launchd'),
-  ).addHelpText('after', examples('cron install', 'cron install --with systemd --live'));
+  );
   cli.handle<Scheduling>(
     withChoice(cli.command('install', "add or update this home's schedule; others are left alone", cron)),
     async (terminal, _operands, flags) => {
@@ -49,4 +49,5 @@ export function defineCron(cli: Cli): void {
       await terminal.show({ line }, () => [line]);
     },
   );
+  shareExamples(cron, 'cron install', 'cron install --with systemd --live', 'cron print', 'cron remove');
 }

@@ -5,7 +5,7 @@ import { timeIfValid } from '../../core/time.js';
 import { formatDistance } from '../../core/zone.js';
 import { addLoop, listLoops, showLoop, updateLoop } from '../../operations/ledger/loops.js';
 import type { Home } from '../../store/home.js';
-import { type Cli, examples, withHome } from '../define.js';
+import { shareExamples, withHome, type Cli } from '../define.js';
 import { when } from '../describe.js';
 import { collect } from '../field-flags.js';
 import type { Row } from '../table.js';
@@ -52,16 +52,6 @@ function detailsOf(loop: LoopReport, home: Home, zone = loop.due_zone): string[]
 
 export function defineLedger(cli: Cli): void {
   const ledger = withHome(cli.program.command('ledger').description('the promises that are still open'));
-  ledger.addHelpText(
-    'after',
-    examples(
-      'ledger add "Roofer\'s quote" --owner roofer --due friday',
-      'ledger add Passport --due 2031-05-01 --lead 90d,30d',
-      'ledger add "VAT return" --due 2027-01-31 --repeat "3 months" --lead 7d',
-      'ledger list',
-      'ledger update l-4hq2m --status completed',
-    ),
-  );
   const withFields = (usage: string, summary: string) =>
     cli
       .projectCommand(usage, summary, ledger)
@@ -118,4 +108,13 @@ export function defineLedger(cli: Cli): void {
     const ended = loop.cancelled.map((watcher) => `Cancelled ${watcher}, which was watching for it.`);
     await terminal.show(loop, () => [...said, ...ended, ...detailsOf(loop, terminal.home, flags.timezone)]);
   });
+  shareExamples(
+    ledger,
+    'ledger add "Roofer\'s quote" --owner roofer --due friday',
+    'ledger add Passport --due 2031-05-01 --lead 90d,30d',
+    'ledger add "VAT return" --due 2027-01-31 --repeat "3 months" --lead 7d',
+    'ledger list',
+    'ledger show Passport',
+    'ledger update l-4hq2m --status completed',
+  );
 }

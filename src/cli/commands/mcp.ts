@@ -1,12 +1,12 @@
 import { openHome } from '../../store/home.js';
 import { forProject } from '../../store/project.js';
-import { type Cli, withHome, withProject } from '../define.js';
+import { examples, withHome, withProject, type Cli } from '../define.js';
 
 export function defineMcp(cli: Cli): void {
   const { world } = cli.surroundings;
   const command = withProject(
     withHome(cli.program.command('mcp').description('serve these operations to a coding agent, over stdio')),
-  );
+  ).addHelpText('after', examples('mcp --project .'));
   command.action(async () => {
     const { home, project } = cli.flagsOf<{ project?: string }>(command);
     await (

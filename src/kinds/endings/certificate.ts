@@ -26,7 +26,7 @@ export function serverOf({ address, starttls }: Config) {
 
 export const certificate = defineKind({
   summary: 'a TLS certificate ends soon, or is not valid',
-  example: 'shop.example --every 1d --escalate "Renew it."',
+  example: 'shop.example --every 1d --then "Renew it."',
   fields,
   title: ({ address }) => `The certificate of ${siteOf(address)?.host} needs renewing`,
   hasDoubts: true,

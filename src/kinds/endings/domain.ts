@@ -4,7 +4,7 @@ import { defineKind } from '../kind.js';
 
 export const domain = defineKind({
   summary: "a domain's registration ends soon",
-  example: 'shop.example --escalate "Renew it."',
+  example: 'shop.example --then "Renew it."',
   fields: {
     name: required(field.text('The domain', { maxLength: 2000 })),
     lead_days: field.integer('Days before its end; default 30', { maximum: 3660 }),

@@ -6,7 +6,7 @@ import { fields } from './fields.js';
 
 export const feed = defineKind<typeof fields, Memory>({
   summary: 'an RSS, Atom or JSON feed has a new item',
-  example: 'https://blog.example/feed.xml --match "(?i)release" --escalate "Upgrade."',
+  example: 'https://blog.example/feed.xml --match "(?i)release" --then "Upgrade."',
   fields,
   ...urlHooks,
   title: ({ url, match }) => `${placeOf(url)} has a new item${match ? ` with ${match}` : ''}`,

@@ -10,7 +10,9 @@ import { gone, notThere } from './missing.js';
 const fields = {
   ...locationFields,
   absent: field.flag('Yes when it is gone'),
-  unchanged_for: field.duration('And has not been written for this long'),
+  unchanged_for: field.duration(
+    'Yes only once it has not been written for this long, as with an upload that must finish',
+  ),
 };
 type Config = Values<typeof fields>;
 /** The memory is true once the file's directory has been seen. */
@@ -52,7 +54,7 @@ function judge(
 
 export const fileExists = defineKind<typeof fields, Memory>({
   summary: 'a file exists, or is gone',
-  example: '~/Downloads/contract.pdf --escalate "Sign it and send it back."',
+  example: '~/Downloads/contract.pdf --then "Sign it and send it back."',
   fields,
   reportsState: () => true,
   title: (config) => `${nameOf(config)} ${config.absent ? 'is gone' : 'exists'}`,

@@ -129,7 +129,7 @@ function change(
 
 export const fileMtime = defineKind<typeof fields, Memory | Freshness>({
   summary: 'a file changed, or has not changed for too long',
-  example: '/backups/db.dump --unchanged-for 26h --escalate "Find out why the backup stopped."',
+  example: '/backups/db.dump --unchanged-for 26h --then "Find out why the backup stopped."',
   fields,
   reportsState: ({ unchanged_for: quietFor }) => quietFor !== undefined,
   title: (config) => `${nameOf(config)} ${config.unchanged_for ? 'has gone stale' : 'changed'}`,

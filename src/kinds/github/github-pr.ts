@@ -20,7 +20,13 @@ import { newActivity, type Activity } from './activity.js';
 
 const fields = {
   pr: required(field.text('owner/repo#12, or its URL')),
-  when: field.choice('Default: merged', ['merged', 'approved', 'checks_done', 'checks_pass', 'activity']),
+  when: field.choice('What to wait for; default merged', [
+    'merged',
+    'approved',
+    'checks_done',
+    'checks_pass',
+    'activity',
+  ]),
 };
 
 interface Memory {
@@ -95,7 +101,7 @@ async function checkOutcome(
 
 export const githubPr = defineKind<typeof fields, Memory>({
   summary: 'a pull request is merged, approved, checked or has news',
-  example: 'acme/shop#12 --when checks_pass --escalate "Merge it."',
+  example: 'acme/shop#12 --when checks_pass --then "Merge it."',
   fields,
   ...GITHUB_PACE,
   reportsState: ({ when }) => when === 'approved' || when === 'checks_done' || when === 'checks_pass',

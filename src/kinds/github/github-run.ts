@@ -21,11 +21,11 @@ import { GITHUB_PACE } from './github-pr.js';
 // Scripts may give a run's id as a number or as a string.
 const runId: Field<number | string> = {
   form: 'integer',
-  schema: { description: 'One run', type: ['integer', 'string'], minimum: 1, pattern: '^\\d+$' },
+  schema: { description: 'The id of one run', type: ['integer', 'string'], minimum: 1, pattern: '^\\d+$' },
 };
 
 const fields = {
-  repo: required(field.text('owner/repo', { pattern: `^${REPO}$` })),
+  repo: required(field.text('The repository, as owner/repo', { pattern: `^${REPO}$` })),
   run_id: runId,
   branch: field.text("All runs of the branch's head commit; a watcher that fires again follows the branch"),
   workflow: field.text('With branch: only the workflow of this name or file name'),
@@ -171,7 +171,7 @@ const followsBranch = ({ branch, fails }: Config, repeats: boolean) =>
 
 export const githubRun = defineKind<typeof fields, Memory>({
   summary: 'a GitHub Actions run ended',
-  example: 'acme/shop --branch main --escalate "Deploy it if it passed."',
+  example: 'acme/shop --branch main --then "Deploy it if it passed."',
   fields,
   ...GITHUB_PACE,
   title: ({ repo, run_id, branch, fails }) =>

@@ -7,7 +7,9 @@ export const fields = {
   url: urlField,
   status: field.integer('Yes when it answers with this status; default 200', { minimum: 200, maximum: 599 }),
   down: field.flag('Yes when it gives no answer, 404 or 5xx'),
-  text: field.text('Yes when the page or value holds these words'),
+  text: field.text(
+    'Yes when the page or value holds these words, whatever their case, spacing, quotes and dashes',
+  ),
   match: field.pattern(
     'Yes when the page or value fits this regular expression; with changed, an added line must',
   ),
@@ -20,14 +22,18 @@ export const fields = {
   label: labelField,
   without: field.lines('Leave out what this CSS selector picks; may be repeated'),
   attribute: field.text('Read this attribute of what selector picks, not its text', { maxLength: 256 }),
-  charset: field.text('The encoding of a page that declares none', { maxLength: 64 }),
+  charset: field.text('The encoding of a page that declares none; default UTF-8', { maxLength: 64 }),
   absent: field.flag('Yes when text or match is not there'),
   changed: field.flag('Yes when the page or value changes'),
   ...comparisonFields,
   whole_page: field.flag('With changed: menus, the footer and "2 hours ago" count too'),
   ...boundFields,
   render: renderField,
-  require_text: tuning(field.text('Words that prove it is the right page, not a login or a captcha')),
+  require_text: tuning(
+    field.text(
+      'Words that only the right page has. Without them, the page is taken for a login or a captcha',
+    ),
+  ),
 };
 export type Config = Values<typeof fields>;
 

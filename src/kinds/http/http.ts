@@ -91,7 +91,7 @@ function title(config: Config): string {
 
 export const http = defineKind<typeof fields, Memory>({
   summary: 'a URL answers, holds some text or JSON value, or changed',
-  example: 'https://shop.example/kettle --selector .stock --text "In stock" --escalate "Order it."',
+  example: 'https://shop.example/kettle --selector .stock --text "In stock" --then "Order it."',
   fields,
   title,
   hasDoubts: true,

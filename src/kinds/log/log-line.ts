@@ -16,7 +16,7 @@ const fields = {
 
 export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
   summary: 'a new line in a log matches',
-  example: '/var/log/import.log --match "imported \\d+ rows" --escalate "Check the totals."',
+  example: '/var/log/import.log --match "imported \\d+ rows" --then "Check the totals."',
   fields,
   title: (config) => `${config.match} in ${nameOf(config)}`,
   quietTitle: (config) => `No more ${config.match} in ${nameOf(config)}`,

@@ -6,7 +6,7 @@ import { parseParty, parseQuery } from './query.js';
 
 export const mailSearch = defineKind<typeof fields, Memory>({
   summary: 'a mail from a certain sender arrived',
-  example: '"from:claims@insurer.example subject:claim" --escalate "Book the repair."',
+  example: '"from:claims@insurer.example subject:claim" --then "Book the repair."',
   fields,
   title: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')}`,
   quietTitle: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')} has stopped coming`,

@@ -9,7 +9,7 @@ const hasCondition = ({ below, drops, in_stock: inStock }: Config) => below !== 
 
 export const price = defineKind<typeof fields, Memory>({
   summary: "a product's price is low or drops, or it is in stock",
-  example: 'https://shop.example/kettle --below 40 --escalate "Order it."',
+  example: 'https://shop.example/kettle --below 40 --then "Order it."',
   fields,
   ...urlHooks,
   ...pickHooks,
