@@ -284,3 +284,16 @@ test('what the deadline left unchecked stays due and goes first next time', asyn
   expect(await t.json('sweep')).toMatchObject({ unreached: 1, triggered: [], exit_code: 1 });
   expect(await t.json('sweep', '--force')).toMatchObject({ triggered: ['w-last'] });
 });
+
+test('a watcher that is added and fires while a sweep is sending is not taken for a loss', async () => {
+  let release;
+  const hook = await webServer(() => (release ? {} : new Promise((resolve) => (release = resolve))));
+  const t = new TestHome(`[channels.hook]\ntype = "webhook"\nurl = "${hook.url}"`);
+  await t.add('file_exists', '/');
+  const sweeping = t.sweep();
+  await eventually(() => expect(release).toBeDefined());
+  await t.ok('add', 'file_exists', '/', '--wait');
+  release({});
+  await sweeping;
+  expect(await t.told()).toEqual([]);
+});

@@ -81,7 +81,7 @@ function explainLack(
         `nothing at ${where} fits the selector ${quoted(selector)}`,
         /\btbody\b/i.test(selector ?? '')
           ? `A browser adds a tbody that the page may lack: try without it. ${WRONG_PAGE}`
-          : WRONG_PAGE,
+          : `${WRONG_PAGE} To choose the part by its words: watchers edit ID --pick WORDS`,
       );
     case 'no_attribute':
       return wrongPage(

@@ -63,8 +63,8 @@ interface Run extends SweepOptions {
 /** Sending gets at least this long, so that events go out even when the checks used up the deadline. */
 const LEAST_TIME_TO_SEND = MINUTE;
 const FLUSH_AFTER_MS = 800;
-/** A quick round comes at least each minute, and only then tries a failed message again. */
-const QUICK_RETRY = 50 * SECOND;
+/** A quick round comes at least each minute, and with each event. Rounds that come this soon try no failed message again. */
+const QUICK_RETRY = 10 * SECOND;
 
 export async function sweep(home: Home, options: SweepOptions = {}, live?: LiveRound): Promise<SweepReport> {
   const run = begin(home, options, live);

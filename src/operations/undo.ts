@@ -13,7 +13,10 @@ import { undoAck } from './events/ack.js';
 import { unacknowledged } from './events/unacknowledged.js';
 import { showLoop, updateLoop } from './ledger/loops.js';
 import { cancel } from './watchers/cancel.js';
+import { edit } from './watchers/edit.js';
+import { ignore } from './watchers/ignore.js';
 import { activeByKey, scopedKey } from './watchers/keys.js';
+import { show } from './watchers/list.js';
 
 /** Takes an action back, and returns a warning for each part that stays as it is. */
 export type Undo = (home: Home) => Promise<string[]>;
@@ -86,4 +89,18 @@ export async function closeLoopWithUndo(
   };
   const wasOpen = status === 'open' && result.completed !== null;
   return { ...result, undo: wasOpen ? undo : undefined };
+}
+
+/** Ignores a change. Undoing that forgets the lines that were learnt, and the watcher goes on. */
+export async function ignoreWithUndo(home: Home, name: string) {
+  const result = await ignore(home, name);
+  const { entry, learnt } = result;
+  const undo: Undo = async (later) => {
+    const noise = ((show(later, entry.id).entry.config.noise ?? []) as string[]).filter(
+      (line) => !learnt.includes(line),
+    );
+    await edit(later, entry.id, noise.length > 0 ? { config: { noise } } : { unset: ['noise'] });
+    return [];
+  };
+  return { ...result, undo: learnt.length > 0 ? undo : undefined };
 }

@@ -65,6 +65,10 @@ export class Submissions {
     if (!outcome?.undo) return { text: 'That was undone already.' };
     const warnings = await outcome.undo(home);
     this.#outcomes.delete(id);
-    return { text: `Undone: ${outcome.text}`, warnings, floats: outcome.row !== undefined };
+    return {
+      text: `Undone: ${outcome.text.replace(/”[^”]*$/, '”.')}`,
+      warnings,
+      floats: outcome.row !== undefined,
+    };
   }
 }

@@ -268,6 +268,12 @@ test('words, hidden elements, encodings and JSON are read as a person would', as
   await expectAnswers([
     [{ text: 'Available' }, html('Currently unavailable'), 'not yet'],
     [{ text: '0 left' }, html('10 left'), 'not yet'],
+    [
+      { text: 'In stock' },
+      html('Not in stock. Back in stock soon! Tell me when it is back in stock'),
+      'not yet',
+    ],
+    [{ text: 'In stock' }, html('Blue is not in stock. Red is in stock'), 'yes'],
     [{ text: '2.0' }, html('v2.0.'), 'yes'],
     [{ text: 'größe m' }, html('GRÖSSE M'), 'yes'],
     [{ text: 'biletler satışta' }, html('BİLETLER SATIŞTA'), 'yes'],

@@ -101,3 +101,16 @@ test('ack --undo puts an event back, and its reminders go on', async () => {
     [`reminder ${id}`],
   ]);
 });
+
+test('a repeating reminder keeps its time on another day, lists one notice, and is not completed by mistake', async () => {
+  const t = new TestHome();
+  t.travelTo('2027-03-01T08:00:00Z');
+  const { id } = await t.json('remind', 'every monday 7pm', 'Bins');
+  expect((await t.json('ledger', 'update', id, '--due', 'wednesday')).due).toBe('2027-03-03T19:00:00Z');
+  for (const day of ['03', '10']) {
+    t.travelTo(`2027-03-${day}T19:05:00Z`);
+    expect(await t.told()).toEqual(['ledger']);
+  }
+  expect((await t.json('today')).needs_you.map(({ title }) => title)).toEqual(['Bins']);
+  await t.refuses(['ledger', 'update', id, '--status', 'completed'], 'It only reminds');
+});

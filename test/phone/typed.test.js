@@ -127,3 +127,14 @@ test.runIf(hasNtfy)(
     ]).toEqual([['Completed: Tax'], [], 1]);
   },
 );
+
+test('a reminder that came due before it was read goes in the same sweep, and a lookalike is no command', async () => {
+  const { bot, t } = await chat();
+  await t.sweep();
+  bot.write('remind in 5 minutes: eggs', { at: t.now });
+  bot.write('Reminder: the dentist is on friday', { at: t.now });
+  t.travel(HOUR / 4);
+  await t.sweep();
+  expect(bot.news().toSorted()).toEqual(['Not understood', 'Reminder set: eggs', 'eggs']);
+  expect(await t.told()).toEqual([]);
+});

@@ -58,7 +58,8 @@ test('a watcher is added from a URL, checked, edited and renewed, and Back keeps
 
 test('a line or a price is picked from the text of a page, also where others read the same', async () => {
   const t = new TestHome();
-  const item = (name, price, stock) => `<div><h2>${name}</h2><b>${price} €</b><p>${stock}</p></div>`;
+  const item = (name, price, stock) =>
+    `<div><h2>${name}</h2><b><s>99,00 €</s> ${price} €</b><p>${stock}</p></div>`;
   const shop =
     (...items) =>
     () =>

@@ -15,15 +15,17 @@ test('a reload does not repeat an answer that may be out of date', async () => {
   expect(text).not.toContain('Not yet');
 });
 
-test('a renewal that ends a watcher sooner says so', async () => {
+test('a renewal that would end a watcher sooner, and a second watcher of the same thing, ask first', async () => {
   const t = new TestHome();
   const id = await t.add('file_exists', 'awaited');
-  const { get, post } = await serve(t);
-  for (const [expires, said] of [
-    ['2w', 'It now ends sooner'],
-    ['', 'Renewed until'],
-  ])
-    expect((await get((await post('renew', { id, expires })).headers.location)).text).toContain(said);
+  const before = t.registry;
+  const { submit } = await serve(t);
+  expect((await submit('renew', { id, expires: '2w' })).text).toContain('That would end it sooner');
+  const again = { kind: 'file_exists', 'config.path': 'awaited', escalate: 'Act.' };
+  expect((await submit('add', again)).text).toContain('being watched already');
+  expect(t.registry).toEqual(before);
+  await submit('renew', { id, expires: '2w', press: 'End it sooner' });
+  expect(Date.parse(t.entry(id).expires_at)).toBeLessThan(t.now + 15 * DAY);
 });
 
 test('an edit leaves alone an address that was given a secret meanwhile', async () => {

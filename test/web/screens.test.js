@@ -73,10 +73,13 @@ test('each change has its screen, with minor ones folded, and one can be ignored
   expect(await marked()).toEqual(['Monday', 'Friday']);
   await follow('Later');
   expect(await press('Ignore this')).toContain(
-    'From now on “Visitors: #” will not be told. It is still watched.',
+    'Ignored from now on: “Visitors: (any number)”. It is still watched.',
   );
   site.reply = council('Friday', 3, 4);
   expect(await t.told()).toEqual([]);
+  await press('Undo');
+  site.reply = council('Friday', 4, 4);
+  expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
 test('a failed job says so and shows all its output once, and a search says where a watcher is', async () => {

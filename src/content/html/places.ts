@@ -86,7 +86,7 @@ export function linesToPick(body: Body): PageLine[] {
   const { source, format } = decode(body);
   if (format === 'pdf' || format === 'binary' || !source.includes('<')) return [];
   const seen = new Map<string, number>();
-  return linesIn(elementsIn(treeOf(source))).map((text) => {
+  return linesIn(elementsIn(treeOf(normalisePriceMarkup(source)))).map((text) => {
     const repeat = seen.get(text) ?? 0;
     seen.set(text, repeat + 1);
     const price = text.length < 200 ? writtenPrice(text) : 'none';

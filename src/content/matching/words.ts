@@ -45,6 +45,17 @@ function standsAlone(text: string, start: number, end: number): boolean {
   return !(DIGIT.test(text.charAt(end - 1)) && /^[.,']?\p{Nd}/u.test(text.slice(end, end + 2)));
 }
 
+/** "Not in stock", "when it is back in stock" and "in stock soon" do not say that it is in stock. */
+const HEDGE_BEFORE =
+  /(?:\b(?:not|no longer|nicht(?: mehr)?|when(?: it is| it's| they are)?)|n't)(?: yet| currently| back)? $/;
+const HEDGE_AFTER = /^(?: again)? soon\b/;
+
+function hedged(text: string, start: number, end: number): string | undefined {
+  const [before = ''] = HEDGE_BEFORE.exec(text.slice(Math.max(0, start - 30), start)) ?? [];
+  const [after = ''] = HEDGE_AFTER.exec(text.slice(end, end + 20)) ?? [];
+  return before || after ? before + text.slice(start, end) + after : undefined;
+}
+
 /** Extends a match to the whole word or number that contains it. */
 function widened(text: string, start: number, end: number): string {
   const before = /(?:[\p{L}\p{M}\p{Nd}]|(?<=\p{Nd})[.,'])*$/u.exec(
@@ -56,16 +67,22 @@ function widened(text: string, start: number, end: number): string {
 
 /**
  * Looks for the words, which must start at the start of a word and must not split a number. Otherwise the
- * longer words that contain them are the near misses.
+ * longer words that contain them are the near misses. With `asserted`, so are words that are denied or put off.
  */
-export function findWords(searchable: Searchable, words: string): { found: boolean; nearMisses: string[] } {
+export function findWords(
+  searchable: Searchable,
+  words: string,
+  { asserted = false } = {},
+): { found: boolean; nearMisses: string[] } {
   const fold = foldingFor(words);
   const wanted = fold(words).trim();
   const nearMisses = new Set<string>();
   for (const text of formsOf(searchable, words).map(fold)) {
     for (let at = text.indexOf(wanted); at !== -1; at = text.indexOf(wanted, at + 1)) {
-      if (standsAlone(text, at, at + wanted.length)) return { found: true, nearMisses: [] };
-      if (nearMisses.size < MOST_NEAR_MISSES) nearMisses.add(widened(text, at, at + wanted.length));
+      const end = at + wanted.length;
+      const miss = standsAlone(text, at, end) ? asserted && hedged(text, at, end) : widened(text, at, end);
+      if (!miss) return { found: true, nearMisses: [] };
+      if (nearMisses.size < MOST_NEAR_MISSES) nearMisses.add(miss);
     }
   }
   return { found: false, nearMisses: [...nearMisses] };

@@ -106,7 +106,8 @@ export function stateProblem(category: string, detail: string, fix: string): Ope
 }
 
 function configProblems({ settings, files }: Home): OpenProblem[] {
-  const fix = `Correct ${files.config}, then run: watchers doctor`;
+  const holdsMessages = settings.partlyUnread || [...settings.channels.values()].includes(null);
+  const fix = `${holdsMessages ? 'Messages may be held until this is mended. ' : ''}Correct ${files.config}, then run: watchers doctor`;
   return settings.problems.map((detail) => ({
     key: `config:${digest(detail)}`,
     category: 'config',

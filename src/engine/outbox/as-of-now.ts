@@ -88,9 +88,9 @@ function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant):
     if (date >= due) break;
   }
   if (!isOpen) return 'that date was completed or moved';
-  // A reminder still goes after later notices, since the user asked for it.
+  // A reminder still goes after later notices, since the user asked for it, but not once its date has passed.
   const isLatest =
-    event.reminder ??
+    (event.reminder && (event.lead === undefined || due > now)) ||
     latestNotices(loop, zone, now).find((each) => each.due === due && each.lead === event.lead);
   return isLatest ? undefined : 'a later notice says more';
 }

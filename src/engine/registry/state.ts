@@ -53,7 +53,9 @@ export class State {
   checkpoint(registry: Registry | undefined): void {
     const { world, settings } = this.home;
     this.journal.checkpoint((summary) => {
-      if (registry) forgetRemovedWatchers(registry, summary);
+      // A watcher that was added after the registry was read would look like one that has been removed.
+      if (registry?.signature === signatureOf(this.home.files.registry))
+        forgetRemovedWatchers(registry, summary);
       summary.hadChannel ||= settings.channels.size > 0;
       forgetOldReports(summary, world.now(), settings.sweep.remindEvery);
     });

@@ -52,7 +52,7 @@ function whyUnseen({ config, picked, body: { bytes } }: Page, words: string): st
 function judgeWords(page: Page, words: string): Judged {
   const { config, picked, what, memory, context } = page;
   if (config.absent) return verdict(page, holds(picked, words));
-  const { found, nearMisses } = findWords(picked, words);
+  const { found, nearMisses } = findWords(picked, words, { asserted: true });
   // "10 left" and "20 left" are the same near miss.
   const keyOf = (word: string) => digest(word.replace(/\d[\d.,']*/g, '0'));
   const known = memory?.nearMisses ?? nearMisses.map(keyOf);
@@ -67,7 +67,9 @@ function judgeWords(page: Page, words: string): Judged {
   // Near misses are in lower case, where a secret could not be redacted. So only those also found in the
   // redacted text are named.
   const { redact } = context.home.secrets;
-  const showable = findWords({ text: redact(picked.spelledOut ?? picked.text) }, words).nearMisses;
+  const showable = findWords({ text: redact(picked.spelledOut ?? picked.text) }, words, {
+    asserted: true,
+  }).nearMisses;
   const describe = (among: string[]) => {
     const named = among.filter((word) => showable.includes(word)).slice(0, 3);
     return `${named.map(quoted).join(', ') || 'a longer word'}, but not the word ${quoted(words)}`;
@@ -75,7 +77,7 @@ function judgeWords(page: Page, words: string): Judged {
   const maybe = {
     key: fresh.map(keyOf).join(' '),
     seen: `${what} now has ${describe(fresh)}`,
-    why: 'only part of a word fits; to count that, use match instead of text',
+    why: 'only part of a word or phrase fits; to count that, use match instead of text',
   };
   return {
     ...answer,

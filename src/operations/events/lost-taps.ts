@@ -27,7 +27,9 @@ export function reminderAfterGap(
   // The same gap gives the same id, so that if this sweep is killed here, the next sweep sends no second reminder.
   const id = `e-${digest(`${channel} ${readAt}`).padStart(10, '0')}`;
   const open = [...summary.answerable.values()].filter(
-    ({ event, sentAt, channels: sentTo }) =>
+    ({ event, sentAt, channels: sentTo, listed }) =>
+      // A laptop sleeps every night, and must not hear of the same message each morning.
+      !listed &&
       sentTo.includes(channel) &&
       sentAt < now - keptFor &&
       sentAt > readAt - STILL_IN_VIEW &&
@@ -35,8 +37,7 @@ export function reminderAfterGap(
       !summary.followUps.has(event.id) &&
       !summary.openEvents.has(event.id),
   );
-  // A laptop sleeps every night, and must not get the same list each morning.
-  if (summary.openEvents.has(id) || open.every((each) => each.listed)) return [];
+  if (summary.openEvents.has(id) || open.length === 0) return [];
   const listed = open.map(({ event }) => event);
   const lists = listed.map((event) => event.id);
   const wording = listWording(listed.map(messageFor));

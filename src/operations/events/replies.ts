@@ -2,7 +2,7 @@
 import type { Reply } from '../../channels/channel.js';
 import { DAY, tryDuration } from '../../core/duration.js';
 import { messageOf, Problem, UnwritableState, UserError } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import { digest, randomId } from '../../core/ids.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { Loop } from '../../core/loop.js';
 import { isTestMessage, type OpenProblem, type WatcherEvent } from '../../core/message.js';
@@ -114,7 +114,8 @@ async function act(
   ];
   const afterConfirming = (entry: StoredEntry) => confirming(words.confirmed(entry));
   const watcher = event.loop ? undefined : event.watchers[0]?.id;
-  const answer = (wording: Wording) => journal.write(() => [{ ...confirmation(home, reply, wording), used }]);
+  const answer = (wording: Wording, mark = used) =>
+    journal.write(() => [{ ...confirmation(home, reply, wording), used: mark }]);
 
   if (history.used.has(used)) {
     const effect = history.effects.get(used);
@@ -175,7 +176,11 @@ async function act(
       }
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof UnwritableState) throw error;
-      await answer(words.refused(action, error.message));
+      // A date that could not be completed yet can be completed by the same button later.
+      const mark = action === 'complete' ? `${used} refused ${digest(error.message)}` : used;
+      const isAnswered = mark !== used && history.used.has(mark);
+      history.used.add(mark);
+      if (!isAnswered) await answer(words.refused(action, error.message), mark);
     }
   }
 }

@@ -133,6 +133,7 @@ function isOutdated(
   const [due, openDate] = [Date.parse(loop.due), timeIfValid(current?.due) ?? Infinity];
   if (current?.status !== 'open' || openDate > due) return true;
   const hasLater = summary.loopNotices.get(loop.id)?.some((told) => told.at > Date.parse(at));
+  if (loop.reminder) return Boolean(hasLater);
   return lead !== undefined && (openDate <= now || Boolean(hasLater));
 }
 

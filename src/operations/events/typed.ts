@@ -3,7 +3,10 @@ import { DAY } from '../../core/duration.js';
 import { UnwritableState, UserError } from '../../core/errors.js';
 import { digest, randomId } from '../../core/ids.js';
 import { stamp, type Instant } from '../../core/time.js';
+import { commit } from '../../engine/checking/commit.js';
 import { safeLine } from '../../engine/checking/presentable.js';
+import { runChecks } from '../../engine/checking/run-checks.js';
+import { State } from '../../engine/registry/state.js';
 import type { Wording } from '../../messages/confirmation.js';
 import { PHONE_ANSWERS } from '../../messages/phone.js';
 import { todayLines } from '../../messages/today.js';
@@ -16,7 +19,7 @@ import { today } from './today.js';
 // What is typed on a phone is untrusted. It can make a reminder or ask what today holds, and nothing else.
 
 const MOST_IN_A_DAY = 50;
-const COMMAND = /^\/?(?:(?<today>today)[.?!]?$|remind(?:er)?\b(?: me\b)?(?<rest>[^]*))/i;
+const COMMAND = /^\/?(?:(?<today>today)[.?!]?$|remind(?:er(?!:))?\b(?: me\b)?(?<rest>[^]*))/i;
 
 /** Finds the marks of the messages that were answered, each with its time. */
 function answered({ files }: Home): Map<string, Instant> {
@@ -26,6 +29,16 @@ function answered({ files }: Home): Map<string, Instant> {
   return marks;
 }
 
+/** A reminder may have come due before its message was read, and must not wait for one more sweep. */
+async function fireIfDue(home: Home, id: string): Promise<void> {
+  const state = new State(home);
+  const registry = state.read();
+  const watcher = registry.find(id)?.watcher;
+  if (!watcher || (watcher.moment ?? Infinity) > registry.now) return;
+  const checks = await runChecks(registry, [watcher], {});
+  await state.change((current) => commit(current, checks, current.now));
+}
+
 async function answerTo(rest: string | undefined, origin: AskedBy, home: Home): Promise<Wording> {
   const zone = home.settings.timezone;
   if (rest === undefined) return PHONE_ANSWERS.today(todayLines(today(home), zone));
@@ -33,7 +46,9 @@ async function answerTo(rest: string | undefined, origin: AskedBy, home: Home): 
   if (when === undefined || text === undefined)
     return PHONE_ANSWERS.refused('A colon and a space must divide the time from the text.');
   try {
-    return PHONE_ANSWERS.reminded(await remind(home, when, text, {}, origin), zone);
+    const made = await remind(home, when, text, {}, origin);
+    await fireIfDue(home, made.id);
+    return PHONE_ANSWERS.reminded(made, zone);
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof UnwritableState) throw error;
     return PHONE_ANSWERS.refused(safeLine(error.message, home));

@@ -173,6 +173,11 @@ export async function updateLoop(
     const comesAgain =
       changes.status === 'completed' && loop.status === 'open' && loop.repeat_every && loop.due;
     if (comesAgain) {
+      if (loop.reminder && occurrence === undefined)
+        throw new UserError(
+          (name) =>
+            `It only reminds, so a date is over once its message has gone. To skip the next date, give ${name('occurrence')} ${occurrenceOf(loop, home).occurrence}. To end it, give ${name('status')} cancelled.`,
+        );
       if (needsOccurrence && occurrence === undefined)
         throw new UserError(
           (name) =>

@@ -6,7 +6,7 @@ import { occurrences, parseRepeat } from '../../core/occurrences.js';
 import type { LoopChanges } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { type Instant, parseTime, preciseStamp, stamp } from '../../core/time.js';
-import { localDay, zoneName } from '../../core/zone.js';
+import { atMinuteOfDay, localDay, minuteOfDay, zoneName } from '../../core/zone.js';
 import type { TypedInput } from '../typed-input.js';
 
 const MOST_LEADS = 20;
@@ -40,9 +40,15 @@ export async function datesFrom(
   const leads =
     lead === undefined || String(lead) === 'none' ? [] : withField('lead', () => leadDays(typedLeads));
   if (repeat !== undefined && repeat !== 'none') withField('repeat', () => parseRepeat(repeat));
+  const isBareDay = due !== undefined && dueAt !== undefined && dueAt !== (await input.time('due', due));
+  // A reminder that is moved to another day keeps its time of day.
+  const withTimeOfDay = (at: Instant, { reminder, due: former }: Loop) =>
+    isBareDay && reminder && former
+      ? atMinuteOfDay(at, minuteOfDay(parseTime(former), input.zone), input.zone)
+      : at;
   return (loop) => {
     if ((due ?? lead ?? repeat) === undefined) return;
-    if (due !== undefined) loop.due = dueAt === undefined ? null : stamp(dueAt);
+    if (due !== undefined) loop.due = dueAt === undefined ? null : stamp(withTimeOfDay(dueAt, loop));
     if (lead !== undefined) loop.lead_days = leads.length > 0 ? leads : undefined;
     if (repeat !== undefined) loop.repeat_every = repeat === 'none' ? undefined : repeat.trim();
     const needsDate = loop.repeat_every ? 'repeat' : loop.lead_days ? 'lead' : undefined;

@@ -118,7 +118,7 @@ export async function status(home: Home): Promise<StatusReport> {
     if (lastFailure) problems.push(`The could-not-check notice did not reach ${name}: ${lastFailure.error}`);
   if (stuck.size > 0)
     problems.push(
-      `Messages are stuck for ${[...stuck].join(', ')}. Try: watchers notify-test. To give up on one: watchers ack ID`,
+      `Messages are stuck for ${[...stuck].join(', ')}. ${home.settings.problems.length > 0 ? 'Correct config.toml' : 'Try: watchers notify-test'}. To give up on one: watchers ack ID`,
     );
   const withProblems = new Set(failing.map(({ id }) => id)).size;
   if (withProblems > 0)

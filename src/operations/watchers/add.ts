@@ -28,6 +28,7 @@ import {
   warningsFor,
 } from './admission.js';
 import { activeByKey, keyWarnings, scopedKey, unreportedJob } from './keys.js';
+import { refuseDouble } from './likely-mistake.js';
 
 const LIVE_CADENCE = 2 * SECOND;
 
@@ -118,6 +119,7 @@ export async function admit(home: Home, given: NewWatcher, wary = false): Promis
   requireSoundOptions(watcher, input);
   requireTimeToFire(watcher, input);
   requireLinks(registry, entry);
+  if (wary) refuseDouble(watcher, registry);
   if (request.wait) ensureState(entry).attended = true;
   const checks = await takeFirstLooks(registry, [watcher], { check: request.check, wary });
 

@@ -95,6 +95,8 @@ export function edit(
 
       const options = withLinkIds(await input.options(changes), registry);
       requireLinks(registry, { ...options, id: entry.id });
+      // A reminder's text is both its title and its next action, so a new title corrects both.
+      if (options.title && entry.title === entry.escalate) entry.escalate = options.title;
       Object.assign(entry, options);
       if (fingerprint(entry) !== asked) {
         if (hadGeneratedTitle) entry.title = options.title ?? defaultTitle(kind, entry);

@@ -90,6 +90,9 @@ export async function ignore(
     },
   });
   if (!byReply) await ack(home, trigger);
+  const prices = learnt.some((line) => /\p{Sc} ?#|# ?(\p{Sc}|[A-Z]{3}\b)/u.test(line))
+    ? ['That change was of a price, so no change of that price will be told, however large.']
+    : [];
   const hints = change.lines.flatMap((line) => (line.minor ? [] : (steadyStartOf(line) ?? [])));
   const advice = hints
     .slice(0, 3)
@@ -97,5 +100,5 @@ export async function ignore(
       (words) =>
         `If that line has other words each time, leave it out for good: ${commandFor(home, 'edit', slot.id, ...[...((stored.entry.config.ignore ?? []) as string[]), words].flatMap((each) => ['--ignore', each]))}`,
     );
-  return { ...stored, learnt, warnings: [...stored.warnings, ...advice] };
+  return { ...stored, learnt, warnings: [...stored.warnings, ...prices, ...advice] };
 }

@@ -4,8 +4,8 @@ import { UserError } from '../../core/errors.js';
 import { count, cut } from '../../core/text.js';
 import { kindOf } from '../../kinds/table.js';
 import { history } from '../../operations/events/history.js';
+import { ignoreWithUndo } from '../../operations/undo.js';
 import { diff } from '../../operations/watchers/diff.js';
-import { ignore } from '../../operations/watchers/ignore.js';
 import { show } from '../../operations/watchers/list.js';
 import { Button } from '../forms/controls.js';
 import { changeAddress, idIn, watcherAddress, type Action, type View } from '../page.js';
@@ -96,19 +96,12 @@ export const changePage: View = (home, query) => {
 };
 
 export const ignoreChange: Action = async (home, form) => {
-  const { entry, learnt, warnings } = await ignore(home, idIn(form));
-  const lines = learnt
-    .slice(0, 3)
-    .map((line) => `“${cut(line, 80)}”`)
-    .join(', ');
+  const { entry, learnt, warnings, undo } = await ignoreWithUndo(home, idIn(form));
+  const asRead = (line: string) => `“${cut(line.replace(/^.*⏎ /, '').replaceAll('#', '(any number)'), 80)}”`;
   const more = learnt.length > 3 ? ` and ${count(learnt.length - 3, 'more line')}` : '';
   const goesOn = entry.status === 'active' ? 'It is still watched.' : 'It is no longer watched.';
-  return {
-    text:
-      learnt.length > 0
-        ? `From now on ${lines}${more} will not be told. ${goesOn}`
-        : `That was ignored already. ${goesOn}`,
-    warnings,
-    watcher: entry.id,
-  };
+  const said = undo
+    ? `Ignored from now on: ${learnt.slice(0, 3).map(asRead).join(', ')}${more}.`
+    : 'That was ignored already.';
+  return { text: `${said} ${goesOn}`, warnings, watcher: entry.id, undo };
 };

@@ -56,7 +56,13 @@ function inputsOf(entry: Entry, home: Home, chosen?: string | null): StoredInput
   ];
 }
 
-function editForm({ id, entry, problem }: Listed, inputs: StoredInput[], filled: Filled): Page {
+/** `wanted` is the key whose input a link has asked to have in view. */
+function editForm(
+  { id, entry, problem }: Listed,
+  inputs: StoredInput[],
+  filled: Filled,
+  wanted?: string | null,
+): Page {
   const hidden = Object.fromEntries(
     inputs.map((input) => [formerly(input), filled.values.get(formerly(input))]),
   );
@@ -68,6 +74,9 @@ function editForm({ id, entry, problem }: Listed, inputs: StoredInput[], filled:
     'title',
     'expires',
     ...hiddenValues,
+    ...[wanted, entry.config?.selector && 'pick', entry.config?.changed && 'ignore'].flatMap((key) =>
+      typeof key === 'string' ? [key, `config.${key}`] : [],
+    ),
   ];
   const body = (
     <div class="narrow">
@@ -99,7 +108,7 @@ export const editPage: View = (home, query) => {
     values.set(formerly(input), input.text);
     if (!input.hasSecret) values.set(input.name, input.text);
   }
-  return editForm(listed, inputs, { values });
+  return editForm(listed, inputs, { values }, query.get('show'));
 };
 
 /**

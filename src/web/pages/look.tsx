@@ -151,6 +151,9 @@ function lineIn(form: URLSearchParams): PageLine {
 
 export const pickLine: Action = (home, form) =>
   withAddress(form, async () => {
-    const suggestion = await suggestForLine(home, typedIn(form, 'url'), lineIn(form));
-    return addWatcher(home, new URLSearchParams(valuesFor(suggestion, form)));
+    const [url, line] = [typedIn(form, 'url'), lineIn(form)];
+    const values = valuesFor(await suggestForLine(home, url, line), form);
+    // Two parts of one page would otherwise get the same title.
+    const title = line.isPrice ? '' : `“${cut(line.text, 50)}” changed at ${new URL(url).host}`;
+    return addWatcher(home, new URLSearchParams({ ...values, title }));
   });

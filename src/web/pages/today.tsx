@@ -54,7 +54,11 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
   const expiring = expiringSoon(home, state);
   const isExpiryNotice = ({ event_type: type }: TodayItem) => type === 'expiring';
   const notices = all.filter(isExpiryNotice).map(({ id }) => id);
-  const needs = all.filter((item) => !isExpiryNotice(item));
+  // While a trigger is listed, a row that says it is still so would only repeat that trigger.
+  const told = new Set(all.flatMap(({ event_type: type, watcher }) => (type === 'triggered' ? watcher : [])));
+  const needs = all.filter(
+    (item) => !isExpiryNotice(item) && !(item.type === 'still_true' && told.has(item.watcher)),
+  );
   // Events are shown newest first, and the other items keep their order. Snoozed events come last.
   const events = needs.filter(({ type }) => type === 'event');
   const snoozed = upcoming.filter(({ type }) => type === 'snoozed');

@@ -9,15 +9,17 @@ import { isObject } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { zoneName } from '../../core/zone.js';
 import { kindOf } from '../../kinds/table.js';
+import { TypedInput } from '../../operations/typed-input.js';
 import { cancelWithUndo } from '../../operations/undo.js';
 import { diff } from '../../operations/watchers/diff.js';
 import { history, type HistoryItem } from '../../operations/events/history.js';
 import { check } from '../../operations/watchers/check.js';
+import { LikelyMistake } from '../../operations/watchers/likely-mistake.js';
 import { show, type Listed } from '../../operations/watchers/list.js';
 import { logs } from '../../operations/watchers/logs.js';
 import { renew, renewExpiring } from '../../operations/watchers/renew.js';
 import type { Home } from '../../store/home.js';
-import { Button, Controls, Form } from '../forms/controls.js';
+import { Anyway, Button, Controls, Form, isInsisted } from '../forms/controls.js';
 import { configKeyOf, inputFor, type Input } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
 import { storedInputs, zoneOfEntry, type StoredInput } from '../forms/stored.js';
@@ -272,6 +274,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
                 <Controls inputs={renewalInputs(entry, home)} filled={filled} />
                 <div class="buttons">
                   <button>Renew</button>
+                  <Anyway filled={filled}>End it sooner</Anyway>
                 </div>
               </Form>
             </Section>
@@ -327,13 +330,15 @@ export const renewWatcher: Action = (home, form) => {
     again: (filled) => pageOf(home, listed, filled),
     async act(changes) {
       const renewal = { ...(changes as Renewal), timezone: zoneName(zoneOfEntry(listed.entry, home)) };
-      const { entry, first_look: look, warnings } = await renew(home, id, renewal);
-      const after = Date.parse(entry.expires_at);
       const before = hasEnded(listed.entry) ? 0 : (timeIfValid(listed.entry.expires_at) ?? 0);
-      const text =
-        after < before
-          ? `It now ends sooner: on ${day(after)}, not ${day(before)}.`
-          : `Renewed until ${day(after)}.`;
+      const wanted =
+        renewal.expires && (await new TypedInput(home, renewal.timezone).expiry(renewal.expires));
+      if (wanted && wanted < before && !isInsisted(form))
+        throw new LikelyMistake(`That would end it sooner: on ${day(wanted)}, not ${day(before)}.`, {
+          field: 'expires',
+        });
+      const { entry, first_look: look, warnings } = await renew(home, id, renewal);
+      const text = `Watching until ${day(Date.parse(entry.expires_at))}.`;
       return { to: watcherAddress(id), text, look, warnings, watcher: id };
     },
   });

@@ -1,7 +1,8 @@
 // Errors and warnings name the command that helps. Where a screen does the same, a link to it stands in its place.
 import type { Child } from 'hono/jsx';
 import { own } from '../../core/values.js';
-import { editAddress, watcherAddress } from '../page.js';
+import { KEY_WORDS, OPTION_WORDS } from '../forms/words.js';
+import { address, watcherAddress } from '../page.js';
 
 /** A command after a colon or in backquotes, up to the end of its sentence. */
 const COMMAND = /(?:(?<=: )|`)watchers ([a-z-]+)((?:'[^']*'|(?!\.(?: |$))[^`\n'])*)`?/g;
@@ -22,12 +23,12 @@ function screenFor(command: string, words: string, watcher: string | undefined):
   if (label && first !== 'run') return <a href={href}>{label}</a>;
   if (command !== 'edit' && !ON_ITS_PAGE.includes(command))
     return <code>{`watchers ${command}${words}`}</code>;
-  if (!id) return command === 'edit' ? 'this form' : "the watcher's page";
-  return command === 'edit' ? (
-    <a href={editAddress(id)}>the Edit page</a>
-  ) : (
-    <a href={watcherAddress(id)}>the watcher's page</a>
-  );
+  if (command !== 'edit')
+    return id ? <a href={watcherAddress(id)}>the watcher's page</a> : "the watcher's page";
+  const key = / --([a-z-]+)/.exec(words)?.[1]?.replaceAll('-', '_') ?? '';
+  const [input] = own(KEY_WORDS, key) ?? own(OPTION_WORDS, key) ?? [];
+  const place = `${input ? `“${input}” on ` : ''}${id ? 'the Edit page' : 'this form'}`;
+  return id ? <a href={address('edit', { id, show: key })}>{place}</a> : place;
 }
 
 /** `watcher` is the one that the text calls ID. */

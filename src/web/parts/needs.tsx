@@ -17,6 +17,11 @@ const STATES: Record<string, [Tone, string] | undefined> = {
   snoozed: ['plain', 'Snoozed'],
 };
 
+function shortened(text: string): string {
+  const lines = text.split('\n').map((line) => cut(line, 140));
+  return [...lines.slice(0, 4), ...(lines.length > 4 ? ['…'] : [])].join('\n');
+}
+
 interface About {
   item: TodayItem;
   /** The open loop that the row is about. A loop that only reminds has nothing to complete, and is left out. */
@@ -32,7 +37,7 @@ function Link({ href, about, children }: { href: string; about: string; children
 }
 
 function Ways({ item, loop }: About) {
-  const { type, id, title, watcher, renewable, confirmable, change } = item;
+  const { type, id, title, watcher, renewable, confirmable } = item;
   const isEvent = type === 'event' || type === 'snoozed';
   const event = isEvent ? id : item.event;
   const button = (
@@ -48,7 +53,6 @@ function Ways({ item, loop }: About) {
   return (
     <div class="buttons">
       {confirmable && button('confirm', 'That was it', { id })}
-      {change && item.event_type === 'triggered' && button('ignore', 'Ignore this', { id })}
       {isEvent && renewable && !item.watching && button('keep', 'Keep watching', { id, watcher })}
       {watcher && !isEvent && (
         <Link href={editAddress(watcher) + (type === 'late' ? '#field-by' : '')} about={title}>
@@ -86,7 +90,7 @@ export function Need({ item, loop }: About) {
         {next && next !== title && (
           <p>{type === 'failing' ? <Advice text={next} watcher={watcher} /> : cut(next, 500)}</p>
         )}
-        {detail && !loop && <p class="soft small">{cut(oneLine(detail), 160)}</p>}
+        {detail && !loop && <p class="soft small lines">{shortened(detail)}</p>}
         <p class="facts">
           {loop?.due && <Due at={loop.due} zone={loop.due_zone} />}
           {at && (!loop || type === 'snoozed') && (
