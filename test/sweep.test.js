@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { DAY, HOUR, iso, MINUTE, SECOND, summary, TestHome } from './support/home.js';
-import { receiver } from './support/servers.js';
+import { DAY, eventually, HOUR, iso, MINUTE, SECOND, summary, TestHome } from './support/home.js';
+import { receiver, webServer } from './support/servers.js';
 
 test('each local kind fires once, and never again', async () => {
   const hook = await receiver();

@@ -4,6 +4,7 @@ import { codeOf, messageOf, Problem } from '../../core/errors.js';
 import { MIB } from '../../core/limits.js';
 import { packageFile } from '../../system/paths.js';
 import { limiter, stopClock } from '../../system/timers.js';
+import type { Picking } from '../pick.js';
 import type { tasks } from './tasks.js';
 
 type Tasks = typeof tasks;
@@ -16,6 +17,8 @@ const MOST_THREADS = 3;
 const threads = limiter(MOST_THREADS);
 /** The tree of a page is tens of times the page's size, so only one input over 1 MiB is worked on at a time. */
 const largeInputs = limiter(1);
+/** Plain reading cannot hang, and a second thread for it would only load and optimise the parser again. */
+const plainReading = limiter(1);
 let pool: Promise<Piscina> | undefined;
 
 async function openPool(): Promise<Piscina> {
@@ -66,5 +69,7 @@ export function offload<Name extends keyof Tasks>(
         throw problemOf(error, name, signal);
       }) as Promise<unknown>;
     });
-  return (size >= MIB ? largeInputs(run) : run()) as Promise<Result<Name>>;
+  const { jq, selector, without } = (input as { picking?: Picking }).picking ?? {};
+  const isPlain = name === 'pick' && (jq ?? selector ?? without) === undefined;
+  return (size >= MIB ? largeInputs(run) : isPlain ? plainReading(run) : run()) as Promise<Result<Name>>;
 }

@@ -75,6 +75,8 @@ class Session {
         const nextLook = await this.#look();
         const nextRound = this.#rounds.startDue({ isChecking: this.#looks.isBusy });
         await this.#sleeper.take(Math.min(LONGEST_SLEEP, Math.min(nextLook, nextRound) - world.now()));
+        // Under a flood of events the sleep ends at once, and signals would never be handled.
+        await nextTurn();
       }
     } finally {
       signal.removeEventListener('abort', this.#sleeper.wake);
