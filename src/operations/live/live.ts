@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { channels } from '../../channels/table.js';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { DamagedState, UnwritableState, UserError } from '../../core/errors.js';
