@@ -2,7 +2,7 @@ import { getDocumentProxy } from 'unpdf';
 import { plain } from '../core/text.js';
 import { tidyLines } from './html/page-text.js';
 
-export const MOST_PDF_PAGES = 200;
+const MOST_PDF_PAGES = 200;
 
 export type PdfText = { text: string } | { fault: string };
 

@@ -19,7 +19,7 @@ const LABELS: Record<TodayItem['type'], string> = {
   snoozed: 'Snooze ends: ',
 };
 
-export const headlineOf = ({ type, title }: TodayItem) => `${LABELS[type]}${cut(oneLine(title), 100)}`;
+const headlineOf = ({ type, title }: TodayItem) => `${LABELS[type]}${cut(oneLine(title), 100)}`;
 
 function needLines(item: TodayItem, now: number): string[] {
   const { type, id, at, next, detail } = item;

@@ -1,5 +1,4 @@
 import type { Child } from 'hono/jsx';
-import { refusalOf } from '../../core/errors.js';
 import { field } from '../../core/fields.js';
 import { hasEnded } from '../../core/phase.js';
 import type { Renewal } from '../../core/requests.js';
@@ -12,11 +11,10 @@ import { kindOf } from '../../kinds/table.js';
 import { TypedInput } from '../../operations/typed-input.js';
 import { cancelWithUndo } from '../../operations/undo.js';
 import { diff } from '../../operations/watchers/diff.js';
-import { history, type HistoryItem } from '../../operations/events/history.js';
+import { history } from '../../operations/events/history.js';
 import { check } from '../../operations/watchers/check.js';
 import { LikelyMistake } from '../../operations/watchers/likely-mistake.js';
 import { show, type Listed } from '../../operations/watchers/list.js';
-import { logs } from '../../operations/watchers/logs.js';
 import { renew, renewExpiring } from '../../operations/watchers/renew.js';
 import type { Home } from '../../store/home.js';
 import { Anyway, Button, Controls, Form, isInsisted } from '../forms/controls.js';
@@ -24,7 +22,6 @@ import { configKeyOf, inputFor, type Input } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
 import { storedInputs, zoneOfEntry, type StoredInput } from '../forms/stored.js';
 import {
-  changeAddress,
   editAddress,
   idIn,
   loopAddress,
@@ -33,17 +30,15 @@ import {
   type Page,
   type View,
 } from '../page.js';
-import { Advice } from '../parts/advice.js';
 import { Look, Seen, Warnings } from '../parts/answers.js';
 import { ChangeList } from '../parts/changes.js';
 import { Chart } from '../parts/chart.js';
-import { paged } from '../parts/paging.js';
-import { useHome, useVisit } from '../parts/visit.js';
+import { History } from '../parts/history.js';
+import { Output } from '../parts/output.js';
+import { useHome } from '../parts/visit.js';
 import { Heading, Section } from '../parts/layout.js';
 import { Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { dayText, inWords, Outside, When } from '../parts/values.js';
-
-const OUTPUT_PAGE = 5000;
 
 function renewalInputs(entry: Entry, home: Home): Input[] {
   const zone = zoneOfEntry(entry, home);
@@ -88,76 +83,6 @@ function Question({ listed: { id, entry, view } }: { listed: Listed }) {
           ),
       )}
     </dl>
-  );
-}
-
-/** Shows all of a job's output. Very long output is paged from its end, where the result is. */
-function Output({ id }: { id: string }) {
-  const { query } = useVisit();
-  const home = useHome();
-  let shown: Child;
-  const gone = refusalOf(() => {
-    const { lines, running, exit_code: code, start_dropped: isCut } = logs(home, id);
-    const page = paged(lines.toReversed(), 'watcher', query, {
-      name: 'output',
-      size: OUTPUT_PAGE,
-      label: 'Earlier output',
-    });
-    shown = (
-      <div class="card stack">
-        <p class="facts">
-          <span>{running ? 'Still running' : code === null ? 'Ended' : `Exited with ${code}`}</span>
-          <span>{count(lines.length, 'line')}</span>
-          {isCut && <span>its start was too long to keep</span>}
-        </p>
-        {lines.length > 0 && <pre class="seen">{page.shown.toReversed().join('\n')}</pre>}
-        {page.links}
-      </div>
-    );
-  });
-  return (
-    <Section title="Output">
-      {gone ? (
-        <p class="card soft">
-          <Advice text={gone} />
-        </p>
-      ) : (
-        shown
-      )}
-    </Section>
-  );
-}
-
-function History({ id, items }: { id: string; items: HistoryItem[] }) {
-  const { shown, links } = paged(items.toReversed(), 'watcher', useVisit().query, {
-    size: 20,
-    label: 'More history',
-  });
-  return items.length === 0 ? null : (
-    <Section title="History">
-      <ol class="card history">
-        {shown.map(({ at, type, detail, entry, data }) => {
-          const label = type === 'triggered' ? 'Fired' : inWords(type);
-          // A job's event ends with the output, which has its own place on the page.
-          const said =
-            data && 'exit_code' in data ? detail.replace(/(; its output ends:)?\n.*/s, '') : detail;
-          return (
-            <li>
-              <strong>
-                {typeof data?.change === 'string' ? (
-                  <a href={changeAddress(id, data.change)}>{label}</a>
-                ) : (
-                  label
-                )}
-              </strong>
-              <span class="soft">{detail !== entry?.title && cut(oneLine(said), 200)}</span>
-              <When at={at} />
-            </li>
-          );
-        })}
-      </ol>
-      {links}
-    </Section>
   );
 }
 
