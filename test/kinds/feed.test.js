@@ -169,3 +169,13 @@ test('an old post that slides into the feed is not new, but one with the date of
   site.reply = () => ({ body: feedOf(aged(10), aged(90)) });
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
+
+test('a feed with no title and no items is empty, and its first item is news though it has no date', async () => {
+  const feed = (items) => () => ({ body: `<rss><channel>${items}</channel></rss>` });
+  const site = await webServer(feed(''));
+  const t = new TestHome();
+  const id = await t.add('feed', site.url);
+  expect(await t.told()).toEqual([]);
+  site.reply = feed('<item><title>First</title></item>');
+  expect(await t.told()).toEqual([`triggered ${id}`]);
+});

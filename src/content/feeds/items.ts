@@ -81,6 +81,8 @@ function salvagedItems(source: string): RawItem[] {
   return elements.length > 0 ? parsedItems(ENVELOPES[name](markup.join(''))) : [];
 }
 
+const EMPTY_FEED = /<rss\b[^>]*>\s*<channel\b/;
+
 function attempted(read: () => RawItem[]): RawItem[] | undefined {
   try {
     return read();
@@ -95,7 +97,9 @@ export function itemsOf(source: string): RawItem[] | undefined {
   const tags = /^\s*</.test(source)
     ? source.replace(/<!\[CDATA\[[^]*?(\]\]>|$)|<!--[^]*?(-->|$)/g, '').match(ITEM_TAG)
     : null;
-  if (!tags || (items?.length ?? 0) >= tags.length) return items;
+  // The parser refuses a feed that has neither items nor a title, which is only empty.
+  if (!tags) return items ?? (EMPTY_FEED.test(source) ? [] : undefined);
+  if ((items?.length ?? 0) >= tags.length) return items;
   if (!items && !/<(\w+:)?(rss|feed|RDF|entry)[\s>]/.test(source)) return undefined;
   const salvaged = attempted(() => salvagedItems(source)) ?? [];
   const most = salvaged.length > (items?.length ?? 0) ? salvaged : items;

@@ -29,6 +29,7 @@ const FAILURE_TEXT = anyOf(
   /\b[45]\d\d[ :-]+#?[45]\.\d{1,3}\.\d{1,3}\b/,
   /\b5[057]\d\b[^.]{0,80}\b(unknown|unavailable|rejected|denied|no such|not found|not exist|not taken)/,
   /\b(final-recipient|diagnostic-code): /,
+  /\bcould not be delivered to:? <?[^\s@]{1,64}@/,
   /\b(user unknown|unknown (user|recipient)|no such (user|mailbox)|invalid (user|recipient))\b/,
   /\b(your|this|the|following) (e-?mail|mail|message)\b.{0,120}\b(could ?n[o']t be|can ?not be|was ?n[o']t|has not been) delivered/,
   /\b(unable|not able|failed) to deliver (your |the |this )?(e-?mail|mail|message)/,
