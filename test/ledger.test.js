@@ -151,3 +151,16 @@ test('a due date with no offset is UTC in the file, and the end of the day in yo
     tag: 'kept',
   });
 });
+
+test('going back to a date that was completed by mistake moves no later date', async () => {
+  const t = new TestHome();
+  await t.ok('ledger', 'add', 'Rent', '--due', '2041-01-31', '--repeat', 'monthly');
+  const update = (...flags) => t.json('ledger', 'update', 'Rent', ...flags);
+  for (const flags of [
+    ['--status', 'completed'],
+    ['--status', 'completed'],
+    ['--due', '2041-02-28'],
+  ])
+    await update(...flags);
+  expect((await update('--status', 'completed')).occurrence).toBe('2041-03-31');
+});

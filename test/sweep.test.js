@@ -297,3 +297,16 @@ test('a watcher that is added and fires while a sweep is sending is not taken fo
   await sweeping;
   expect(await t.told()).toEqual([]);
 });
+
+test('a daily check that failed is tried again by the next sweep, and then less often', async () => {
+  const site = await webServer(() => ({ body: 'No' }));
+  const t = new TestHome();
+  await t.add('http', site.url, '--text', 'Yes', '--every', '1d');
+  site.reply = () => ({ status: 403 });
+  const checked = [];
+  for (let sweep = 0; sweep < 4; sweep++) {
+    checked.push((await t.json('sweep')).checked);
+    t.travel(15 * MINUTE);
+  }
+  expect(checked).toEqual([1, 1, 0, 1]);
+});

@@ -31,6 +31,12 @@ test.each([
   ['auto-generated mail', answer(BOB, GENERATED), BOB, 'marked as automated'],
   ['bulk mail', answer(BOB, 'Precedence: bulk'), BOB, 'marked as automated'],
   ['junk mail', answer(BOB, 'Precedence: junk'), BOB, 'marked as automated'],
+  [
+    'a new subject that holds ours',
+    { from: BOB, subject: 'Re: Overdue: invoice 17, again' },
+    BOB,
+    'not in your thread',
+  ],
   ['a colleague', answer(COLLEAGUE), COLLEAGUE, `not from ${BOB}`],
   ['a no-reply address', answer('noreply@desk.example'), 'noreply@desk.example', `not from ${BOB}`],
   ['somebody in Cc', answer(PARTNER), PARTNER, `not from ${BOB}`],
@@ -183,3 +189,21 @@ test('an unknown reason among the stored near misses breaks nothing', async () =
   await box.receive(answer(BOB));
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
+
+test.each(['text/rfc822-headers', 'message/rfc822'])(
+  'the bounce of a chaser, returned as %s, is told once and ends nothing',
+  async (type) => {
+    const { box, t, id } = await waiting();
+    await box.receive(
+      report({ [BOB]: 'failed' }, ['Message-ID: <chaser@example.com>', ...replyTo(ID)], { type }),
+    );
+    expect(await t.sweep()).toMatchObject([
+      {
+        type: 'could_not_check',
+        text: expect.stringContaining(`your later mail could not be delivered to ${BOB}`),
+      },
+    ]);
+    await box.receive(answer(BOB));
+    expect(await t.told()).toEqual([`triggered ${id}`]);
+  },
+);

@@ -70,6 +70,12 @@ function unlessTargetsFirst(checks: readonly Check[]): readonly Check[] {
   });
 }
 
+/** A check that failed is tried again by the next sweep, and then less and less often, up to its own cadence. */
+function waitAfter(watcher: Watcher, result: Check['result'], { sweep }: Settings): number {
+  if (!(result instanceof Problem)) return result.more ? 0 : cadenceOf(watcher);
+  return Math.min(cadenceOf(watcher), sweep.every * 2 ** ((watcher.entry._state?.failure?.inARow ?? 1) - 1));
+}
+
 /** Applies what was seen at `checkedAt` to the entries that nobody changed meanwhile. Returns the checks that counted. */
 export function commit(registry: Registry, checks: readonly Check[], checkedAt: Instant): Check[] {
   const { home } = registry;
@@ -89,9 +95,7 @@ export function commit(registry: Registry, checks: readonly Check[], checkedAt: 
       // The next check is timed from the start of the round, so that slow checks do not make a watcher miss the
       // next sweep.
       watcher.lastCheckedAt = wholeSeconds(checkedAt);
-      watcher.nextCheckAt = wholeSeconds(
-        checkedAt + ('more' in result && result.more ? 0 : cadenceOf(watcher)),
-      );
+      watcher.nextCheckAt = wholeSeconds(checkedAt + waitAfter(watcher, result, home.settings));
       entry.next_check_at = stampOnce(watcher.nextCheckAt);
       entry.last_checked_at = stampOnce(watcher.lastCheckedAt);
     });

@@ -6,7 +6,7 @@ import type { Answer, Context } from '../kind.js';
 
 export type EndingContext = Pick<
   Context,
-  'home' | 'now' | 'signal' | 'expiresAt' | 'arming' | 'shared' | 'timeout'
+  'home' | 'now' | 'signal' | 'expiresAt' | 'arming' | 'repeats' | 'shared' | 'timeout'
 >;
 
 export function ledgerLine(home: Home, title: string, due: string, leadDays: number): string {
@@ -25,7 +25,7 @@ export function answerToEnd(
   const due = end - leadDays * DAY;
   const when = end <= now ? `ended ${day}` : `ends ${day}, in ${count(Math.floor((end - now) / DAY), 'day')}`;
   const warning =
-    context.arming && due >= context.expiresAt
+    context.arming && !context.repeats && due >= context.expiresAt
       ? `The watcher expires before that end is near. Renew it then, or use the ledger: ${ledgerLine(home, `Renew ${what}`, day, leadDays)}`
       : undefined;
   const stage = due <= now ? `${day} ${end <= now ? 'past' : 'near'}` : undefined;

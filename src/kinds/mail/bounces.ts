@@ -7,13 +7,18 @@ import type { Memory } from './memory.js';
 export interface Bounce {
   mail: Mail;
   report: DeliveryReport;
+  /** The bounce is of a later mail in the thread, so the first mail may well have arrived. */
+  isOfChaser: boolean;
 }
 
-function describe({ mail, report }: Bounce, awaited: readonly string[]): string {
+function describe({ mail, report, isOfChaser }: Bounce, awaited: readonly string[]): string {
   const known = report.failed.filter((address) => awaited.includes(address));
   const failed = [...new Set(known.length > 0 ? known : report.failed)].join(', ');
   const what = failed ? `could not be delivered to ${failed}` : report.isDelayed ? 'is delayed' : 'bounced';
-  return cut(oneLine(`your mail ${what}: ${report.reason ?? mail.subject}`), 400);
+  return cut(
+    oneLine(`your ${isOfChaser ? 'later ' : ''}mail ${what}: ${report.reason ?? mail.subject}`),
+    400,
+  );
 }
 
 /**
@@ -26,7 +31,10 @@ export function judgeBounces(
   memory: Memory,
 ): { end?: Answer<Memory>; reports: NonNullable<Answer['reportOnce']> } {
   if (bounces.length === 0) return { reports: [] };
-  const failed = [...(memory.undelivered ?? []), ...bounces.flatMap(({ report }) => report.failed)];
+  const failed = [
+    ...(memory.undelivered ?? []),
+    ...bounces.flatMap(({ report, isOfChaser }) => (isOfChaser ? [] : report.failed)),
+  ];
   const undelivered = awaited.filter((address) => failed.includes(address));
   const left = awaited.filter((address) => !failed.includes(address));
   memory.undelivered = undelivered;

@@ -91,7 +91,12 @@ function tallyFolder(
     const verdict = matcher.judge(mail, body);
     if (verdict === 'undecided') firstUndecided = Math.min(firstUndecided, mail.uid);
     else if (verdict === 'returned') {
-      if (body?.report) tally.bounces.set(mail.identity, { mail, report: body.report });
+      if (body?.report)
+        tally.bounces.set(mail.identity, {
+          mail,
+          report: body.report,
+          isOfChaser: !matcher.isOfOwnMail(body.report),
+        });
     } else if (verdict === 'match') {
       if (!matches.has(mail.identity))
         matches.set(mail.identity, {

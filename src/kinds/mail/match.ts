@@ -8,7 +8,7 @@ import { isBounce } from '../../services/mail/classify.js';
 import { type DeliveryReport, deliveryReport } from '../../services/mail/delivery-report.js';
 import { gestureInText } from '../../services/mail/gestures.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
-import { isSameSubject } from '../../services/mail/subjects.js';
+import { isSameSubject, mentionsSubject } from '../../services/mail/subjects.js';
 import { NEED } from '../../services/mail/read-folder.js';
 import type { MailAccount, Settings } from '../../store/config.js';
 import type { Question } from '../kind.js';
@@ -105,7 +105,11 @@ export class Matcher {
     if (this.#isOurs(mail) || this.#known.has(mail.identity)) return 'other';
     if (this.#config.bounces && mail.bounceSign !== 'none' && mail.arrivedAt >= this.since) {
       if (!body) return 'undecided';
-      if (body.report?.about.includes(this.#repliedTo?.toLowerCase() ?? '')) return 'returned';
+      const { report } = body;
+      const isOfChaser =
+        report?.thread.includes(this.#repliedTo?.toLowerCase() ?? '') &&
+        report.failed.some((address) => this.query.from.includes(address));
+      if (report && (this.isOfOwnMail(report) || isOfChaser)) return 'returned';
     }
     const isNamed = mail.claimedSenders.some((address) => this.#isAmong(this.#senders, address));
     if (!isNamed && !this.#isThirdPartyReply(mail, body)) return 'other';
@@ -117,7 +121,7 @@ export class Matcher {
     if (mail.bounceSign === 'certain' || body?.isBounce) return 'bounce';
     if (mail.isAwayMessage && !this.#config.auto_replies) return 'away';
     if (
-      !isReply ||
+      !(isReply || this.#mentionsSubject(mail)) ||
       !query.to.every((party) => mail.recipients.some((recipient) => isParty(recipient, party))) ||
       !query.subject.every((part) => folded(mail.subject).includes(part))
     )
@@ -132,12 +136,14 @@ export class Matcher {
   }
 
   /** Returns the reason why a matching mail is only a possible match, or undefined if the match is certain. */
-  doubtAbout({ sender, isAutomatic, isBulk, authenticationResults }: Mail): string | undefined {
+  doubtAbout(mail: Mail): string | undefined {
+    const { sender, isAutomatic, isBulk, authenticationResults } = mail;
     const { from } = this.query;
     const doubts = [
       hasFailedDmarc(authenticationResults, this.#account.authserv_id) &&
         'the mail failed DMARC at your server, so its sender may be forged',
       !this.#isAmong(from, sender) && `the mail is not from ${from.join(' or ')}`,
+      !this.#isReply(mail) && 'the mail names your subject, but is not in your thread',
       (isAutomatic || isBulk) &&
         this.#wantsPerson() &&
         'the mail is marked as automated, so it may only acknowledge yours',
@@ -174,6 +180,16 @@ export class Matcher {
     const { same_subject: sent } = this.#config;
     if (this.#thread.length === 0 && sent === undefined) return true;
     return this.#refersToThread(mail) || (sent !== undefined && isSameSubject(mail.subject, sent));
+  }
+
+  #mentionsSubject({ subject, sender }: Mail): boolean {
+    const { same_subject: sent } = this.#config;
+    return sent !== undefined && this.#isAmong(this.query.from, sender) && mentionsSubject(subject, sent);
+  }
+
+  /** Whether a bounce is of the awaited mail itself, and not of a later mail in its thread. */
+  isOfOwnMail({ about }: DeliveryReport): boolean {
+    return about.includes(this.#repliedTo?.toLowerCase() ?? '');
   }
 
   /**

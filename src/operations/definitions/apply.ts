@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.js';
-import { hasEnded } from '../../core/phase.js';
+import { hasEnded, lifeOf } from '../../core/phase.js';
 import type { Applied, AppliedChange, CheckReport } from '../../core/reports.js';
 import type { ApplyOptions } from '../../core/requests.js';
 import { count } from '../../core/text.js';
@@ -113,7 +113,8 @@ function consequencesOf({ definition, before, next }: Planned): string[] {
   if (!before || !next || hasEnded(before)) return [];
   const { key } = definition.request;
   if (hasEnded(next.watcher.entry)) return [`${key}: ${SPENT}.`];
-  return next.arming && stateOf(before)?.memory !== undefined ? [`${key}: ${ARMED_ANEW}`] : [];
+  const hasHistory = stateOf(before)?.memory !== undefined || lifeOf(before).phase.name === 'true';
+  return next.arming && hasHistory ? [`${key}: ${ARMED_ANEW}`] : [];
 }
 
 /**

@@ -173,8 +173,13 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   // A late watcher or an overdue loop is listed for exactly as long as that state lasts, whatever notices were sent.
   const isListedAsState = ({ type, lead, loop }: WatcherEvent) =>
     (type === 'ledger' && lead === undefined && !loop?.reminder) || type === 'late';
+  const wasRenewed = (event: WatcherEvent) =>
+    event.type === 'expired' &&
+    ['active', 'triggered'].includes(registry.find(ownerOf(event) ?? '')?.entry.status ?? '');
   const events = unacknowledged(home, summary)
-    .filter((event) => isNewsType(event.type) && !isOutdated(event, loops, summary, now))
+    .filter(
+      (event) => isNewsType(event.type) && !isOutdated(event, loops, summary, now) && !wasRenewed(event),
+    )
     .map((event) => (event.loop ? asSentNow(event, summary, home) : event));
   const snoozed = events.filter((event) => snoozedUntil(event) > now);
   const silenced = new Set(snoozed.filter(isListedAsState).map(ownerOf));

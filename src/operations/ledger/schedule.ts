@@ -28,6 +28,13 @@ function leadDays(typed: readonly string[]): number[] {
   return [...new Set(days)].sort((a, b) => b - a);
 }
 
+/** Whether a repeating loop has this date anyway. Going back to 28 February must not move the 31st of later months. */
+function isDateOf(loop: Loop, at: Instant, zone: string): boolean {
+  for (const date of occurrences({ ...loop, due: loop.repeat_from }, loop.due_zone ?? zone))
+    if (date >= at) return date === at;
+  return false;
+}
+
 /** Reads the typed dates, and returns the change to make once the ledger is locked. */
 export async function datesFrom(
   { due, lead, repeat, timezone }: LoopChanges,
@@ -48,6 +55,7 @@ export async function datesFrom(
       : at;
   return (loop) => {
     if ((due ?? lead ?? repeat) === undefined) return;
+    const staysInStep = repeat === undefined && dueAt !== undefined && isDateOf(loop, dueAt, input.zone);
     if (due !== undefined) loop.due = dueAt === undefined ? null : stamp(withTimeOfDay(dueAt, loop));
     if (lead !== undefined) loop.lead_days = leads.length > 0 ? leads : undefined;
     if (repeat !== undefined) loop.repeat_every = repeat === 'none' ? undefined : repeat.trim();
@@ -57,7 +65,7 @@ export async function datesFrom(
         (name) =>
           `${name(needsDate)} needs a date to count from. Give ${name('due')}, or ${name(needsDate)} none.`,
       );
-    if ((due ?? repeat) !== undefined)
+    if ((due ?? repeat) !== undefined && !staysInStep)
       loop.repeat_from = loop.repeat_every ? (loop.due ?? undefined) : undefined;
     if (needsDate && (timezone !== undefined || !loop.due_zone)) loop.due_zone = zoneName(input.zone);
     if ((due ?? lead) !== undefined) loop.dated_at = stamp(input.now);

@@ -137,7 +137,9 @@ export async function revise(
           ...droppedFromLists(before, entry),
           ...(formerUnless === entry.unless ? [] : outlivesItsUnless(watcher, registry)),
           ...(wasEnded ? cancelledBy(entry, registry) : []),
-          ...(arming && wasChecked && revision.type === 'edited' ? [ARMED_ANEW] : []),
+          ...(arming && wasChecked && revision.type === 'edited' && checks.get(watcher)?.answer !== 'yes'
+            ? [ARMED_ANEW]
+            : []),
           ...(revision.type === 'edited' ? definedElsewhere(entry) : []),
         ];
     return { entry: publicEntry(entry), created: false, first_look: checks.get(watcher) ?? null, warnings };

@@ -30,6 +30,8 @@ export interface Outline {
   gesture?: Gesture;
   /** These Message-IDs belong to the mails that are enclosed in this mail. */
   enclosedIds: string[];
+  /** The enclosed mails are replies to these Message-IDs. */
+  enclosedParents: string[];
   /** This phrase tells the user why some of the mail's text cannot be read. */
   unread?: string;
   /** Some parts are missing from the outline, so the mail may have an attachment even if `hasAttachment` is false. */
@@ -70,7 +72,14 @@ function addText(outline: Outline, key: string, node: MessageStructureObject, li
 }
 
 export function outlineOf(structure: MessageStructureObject | undefined, mayBeBounce = false): Outline {
-  const outline: Outline = { parts: [], bytes: 0, types: [], hasAttachment: false, enclosedIds: [] };
+  const outline: Outline = {
+    parts: [],
+    bytes: 0,
+    types: [],
+    hasAttachment: false,
+    enclosedIds: [],
+    enclosedParents: [],
+  };
   const visit = (node: MessageStructureObject | undefined, above: MessageStructureObject[]) => {
     // imapflow omits a structure that is nested deeper than its own limit.
     if (!node || above.length > MAX_NESTING_DEPTH) {
@@ -85,6 +94,8 @@ export function outlineOf(structure: MessageStructureObject | undefined, mayBeBo
     if (type.endsWith('-signature')) return;
     const enclosed = bareId(node.envelope?.messageId);
     if (enclosed) outline.enclosedIds.push(enclosed);
+    const parent = bareId(node.envelope?.inReplyTo);
+    if (parent) outline.enclosedParents.push(parent);
     if (mayBeBounce && REPORT_PART.test(type)) addText(outline, node.part ?? 'text', node);
     if (disposition === 'attachment' && !type.startsWith('multipart/')) outline.hasAttachment = true;
     else if (isMalformedMultipart(node))

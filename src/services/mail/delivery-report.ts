@@ -6,6 +6,8 @@ import type { Mail } from './mail.js';
 export interface DeliveryReport {
   /** These Message-IDs, in lower case, identify the mail that bounced. */
   about: string[];
+  /** The returned mail refers to these Message-IDs. */
+  thread: string[];
   /** Delivery to these addresses has failed permanently. */
   failed: string[];
   /** The mail system is still trying to deliver the mail. */
@@ -15,6 +17,7 @@ export interface DeliveryReport {
 }
 
 const RETURNED_ID = /(?<![\w-])(?:x-original-)?message-id:\s*<([^\s<>]+)>/gi;
+const REFERENCES = /\b(?:in-reply-to|references):(?:\s*<[^\s<>]+>)+/gi;
 const RETURNED_MAIL = /\b(return-path|received|message-id): |copy of the message|original message/;
 const ADDRESS = /[^\s<>()[\],;:"']{1,64}@[a-z\d.-]{1,255}[a-z\d]/g;
 const PERMANENT_FAILURE =
@@ -48,19 +51,29 @@ export function deliveryReport(mail: Mail, body: Body): DeliveryReport | undefin
   const returned = [...body.enclosedIds, ...quoted];
   // Only the last reference names the mail that bounced. The other references name earlier mails in the thread.
   const about = (returned.length > 0 ? returned : mail.repliesTo.slice(-1)).map((id) => id.toLowerCase());
+  const references = Array.from(
+    `${body.report}\n${body.text}`.matchAll(REFERENCES),
+    ([ids]) => ids.match(/(?<=<)[^\s<>]+/g) ?? [],
+  );
+  const thread = [...references.flat(), ...body.enclosedParents, ...mail.repliesTo].map((id) =>
+    id.toLowerCase(),
+  );
 
   const groups = recipientGroups(body.report);
   if (groups.length > 0) {
     const failed = groups.filter(({ action }) => action === 'failed');
     const [first] = [...failed, ...groups.filter(({ action }) => action === 'delayed')];
     const addresses = failed.flatMap((group) => group.addresses);
-    return first && { about, failed: addresses, isDelayed: failed.length === 0, reason: first.reason };
+    return (
+      first && { about, thread, failed: addresses, isDelayed: failed.length === 0, reason: first.reason }
+    );
   }
-  if (mail.failedRecipients.length > 0) return { about, failed: mail.failedRecipients, isDelayed: false };
+  if (mail.failedRecipients.length > 0)
+    return { about, thread, failed: mail.failedRecipients, isDelayed: false };
   // The returned mail names all of its recipients, so only the text above the returned mail shows which recipients
   // failed.
   const [lead = ''] = body.text.slice(0, MAX_LEAD_LENGTH).split(RETURNED_MAIL, 1);
   const isDelayed = STILL_TRYING.test(lead);
   const failed = !isDelayed && PERMANENT_FAILURE.test(lead) ? (lead.match(ADDRESS) ?? []) : [];
-  return { about, failed: failed.map(normalAddress), isDelayed };
+  return { about, thread, failed: failed.map(normalAddress), isDelayed };
 }

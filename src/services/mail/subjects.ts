@@ -53,3 +53,10 @@ export function isSameSubject(subject: string, sent: string): boolean {
     return after === '' || (!/^\w/.test(after) && [...stripPrefixes(tags, TAG_AFTER)].at(-1)?.rest === '');
   });
 }
+
+/** Tells whether `subject` holds all of `sent` among other words. A subject of one word says too little for that. */
+export function mentionsSubject(subject: string, sent: string): boolean {
+  const wordsOf = (text: string) => folded(text).match(/[\p{L}\p{N}]+(?:[./-]\p{N}+)*/gu) ?? [];
+  const wanted = wordsOf(bareSubject(sent));
+  return wanted.length > 1 && ` ${wordsOf(subject).join(' ')} `.includes(` ${wanted.join(' ')} `);
+}
