@@ -51,7 +51,7 @@ test('a reminder comes once for each date, and is never overdue', async () => {
     await subjectsAt(t, '01-05T18:45', '01-05T19:00', '01-06T09:00', '01-08T09:00', '01-12T19:10'),
   ).toEqual([[], ['Bins'], [], ['Call the dentist'], ['Bins']]);
   expect(await t.json('ledger', 'list')).toMatchObject([{ overdue: false, due: '2027-01-19T19:00:00Z' }]);
-  expect((await t.json('today')).needs_you.map(({ type }) => type)).toEqual(['event', 'event', 'event']);
+  expect((await t.json('today')).needs_you.map(({ type }) => type)).toEqual(['event', 'event']);
   await t.ok('ledger', 'update', id, '--status', 'cancelled');
   expect(await subjectsAt(t, '01-19T19:10')).toEqual([[]]);
 

@@ -58,7 +58,8 @@ export async function admitConfig(
     });
   } catch (error) {
     if (!(error instanceof UserError || error instanceof Problem) || error instanceof Ambiguity) throw error;
-    const field = (error instanceof UserError && error.field) || (kindOf({ kind: name }) ? 'config' : 'kind');
+    const blamed = error instanceof UserError ? error.field : error.key && `config.${error.key}`;
+    const field = blamed || (kindOf({ kind: name }) ? 'config' : 'kind');
     throw new UserError((nameOf) => explain(error, nameOf), { field });
   }
 }

@@ -94,8 +94,8 @@ export function outlineOf(structure: MessageStructureObject | undefined, mayBeBo
     if (type.endsWith('-signature')) return;
     const enclosed = bareId(node.envelope?.messageId);
     if (enclosed) outline.enclosedIds.push(enclosed);
-    const parent = bareId(node.envelope?.inReplyTo);
-    if (parent) outline.enclosedParents.push(parent);
+    const repliedTo = bareId(node.envelope?.inReplyTo);
+    if (repliedTo) outline.enclosedParents.push(repliedTo);
     if (mayBeBounce && REPORT_PART.test(type)) addText(outline, node.part ?? 'text', node);
     if (disposition === 'attachment' && !type.startsWith('multipart/')) outline.hasAttachment = true;
     else if (isMalformedMultipart(node))
