@@ -61,7 +61,7 @@ test('apply adds, edits and cancels its own watchers, and a dry run only prints'
   expect(statuses(t).filter((each) => each.endsWith('active'))).toEqual(['other active', 'b active']);
 });
 
-test('what is typed as before keeps its baseline and its times, and makes no request', async () => {
+test('what is typed as before keeps its baseline and its times, and makes no request @long', async () => {
   const site = await webServer(() => ({ body: 'One' }));
   const t = new TestHome();
   const text = (more = '') =>
@@ -90,7 +90,7 @@ test('what is typed as before keeps its baseline and its times, and makes no req
   expect([daysLeft(t, 'page'), await t.told()]).toEqual([200, [`triggered ${byKey(t, 'page').id}`]]);
 });
 
-test('apply keeps what pick found and what ignore learnt, and takes lists', async () => {
+test('apply keeps what pick found and what ignore learnt, and takes lists @long', async () => {
   const page = (stock, visitors) =>
     html(`<div id="stock"><p>${stock}</p><p>Seen by ${visitors}</p></div><b id="offer">${stock} today</b>`);
   const site = await webServer(() => page('Sold out', 5));
@@ -116,7 +116,7 @@ test('apply keeps what pick found and what ignore learnt, and takes lists', asyn
 });
 
 test.each([[false], [true]])(
-  'what has ended stays ended until --renew or a new question; pruned: %s',
+  'what has ended stays ended until --renew or a new question; pruned: %s @long',
   async (prunes) => {
     const t = new TestHome();
     const date = `[watch.date]\nkind = "date_reached"\ndate = ${iso(t.now + DAY)}\nthen = "Go."\n`;
@@ -198,7 +198,7 @@ test.each([
   expect(lineOf(text, keys)).toBe(line);
 });
 
-test('apply is all or nothing wherever it is killed, and the next one finishes', async () => {
+test('apply is all or nothing wherever it is killed, and the next one finishes @long', async () => {
   const t = new TestHome();
   await applied(t, awaiting('a') + awaiting('b') + awaiting('pruned'));
   await t.ok('cancel', 'pruned');

@@ -9,7 +9,7 @@ test.each([
   ['killed halfway through', 'torn'],
   ['out of space at', 'full'],
 ])(
-  'a sweep that is %s any write or rename loses nothing, and repeats one marked message at most',
+  'a sweep that is %s any write or rename loses nothing, and repeats one marked message at most @long',
   { timeout: 600_000 },
   async (_name, how) => {
     const busy = await busyHome(1);
@@ -23,7 +23,7 @@ test.each([
 );
 
 test(
-  'the same holds for one that is killed while it sends early, beside a slow check',
+  'the same holds for one that is killed while it sends early, beside a slow check @long',
   { timeout: 600_000 },
   async () => {
     const busy = await busyHome(1, { slow: true });
@@ -45,7 +45,7 @@ test.each([
   ['send', false, 10],
   ['early or late send', true, 12],
 ])(
-  'a sweep that is killed during any %s repeats that message, marked, under its id',
+  'a sweep that is killed during any %s repeats that message, marked, under its id @long',
   async (_name, slow, messages) => {
     const busy = await busyHome(2, { slow });
     let killed = 0;
@@ -66,7 +66,7 @@ test.each([
   },
 );
 
-test('an add that is killed anywhere is either all there or not at all, and raises no false alarm', async () => {
+test('an add that is killed anywhere is either all there or not at all, and raises no false alarm @long', async () => {
   const t = new TestHome();
   const effects = await atEachEffect(t, 'kill', ['add', 'file_exists', t.write('here'), '--escalate', 'x'], {
     before: () => fs.rmSync(t.home, { recursive: true, force: true }),

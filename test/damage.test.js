@@ -246,16 +246,19 @@ test('with no damage, all of the home is sent and nothing is reported', async ()
   expect(await commands.isHealthy()).toBe(true);
 });
 
-test.each(DAMAGES)('whichever file is %s, nothing is lost or the human is told', async (how, damages) => {
-  const home = await prepare();
-  const commands = inProcess(home.t, home.hook);
-  const faults = [];
-  for (const name of FILES)
-    for (const [index, damage] of damages.entries()) {
-      home.reset();
-      const run = how === 'a FIFO' ? killable(home.t, commands) : commands;
-      const found = await faultsAfter(damage, name, home, run).catch((error) => [error.stack]);
-      faults.push(...found.map((fault) => `${name} (${index}): ${fault}`));
-    }
-  expect(faults).toEqual([]);
-});
+test.each(DAMAGES)(
+  'whichever file is %s, nothing is lost or the human is told @long',
+  async (how, damages) => {
+    const home = await prepare();
+    const commands = inProcess(home.t, home.hook);
+    const faults = [];
+    for (const name of FILES)
+      for (const [index, damage] of damages.entries()) {
+        home.reset();
+        const run = how === 'a FIFO' ? killable(home.t, commands) : commands;
+        const found = await faultsAfter(damage, name, home, run).catch((error) => [error.stack]);
+        faults.push(...found.map((fault) => `${name} (${index}): ${fault}`));
+      }
+    expect(faults).toEqual([]);
+  },
+);

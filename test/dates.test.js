@@ -10,7 +10,7 @@ import { webServer } from './support/servers.js';
 
 const BERLIN = 'timezone = "Europe/Berlin"\n';
 
-test('a late watcher is looked at afresh, told of once, and still fires; one that came in time is not late', async () => {
+test('a late watcher is looked at afresh, told of once, and still fires; one that came in time is not late @long', async () => {
   const site = await webServer(() => ({ status: 404 }));
   const t = new TestHome();
   const by = ['--by', '3d', '--every', '20d', '--otherwise', 'Chase them.'];
@@ -47,7 +47,7 @@ test('a late watcher is looked at afresh, told of once, and still fires; one tha
   expect((await t.json('wait', late)).type).toBe('triggered');
 });
 
-test('a deadline or a repeat that cannot work is refused with its fix', async () => {
+test('a deadline or a repeat that cannot work is refused with its fix @long', async () => {
   const t = new TestHome();
   const add = (...flags) => ['add', 'file_exists', 'x', '--then', 'x', ...flags];
   await t.refuses(add('--by', 'yesterday'), '--by', 'in the past');
@@ -79,7 +79,7 @@ test('a lead that had begun when the date was given has its notice at once', () 
   expect(['2027-01-15T00:00Z', '2027-01-30T08:59Z', '2027-01-30T09:00Z'].map(leadAt)).toEqual([90, 90, 30]);
 });
 
-test('a far date is heard of on its lead days, and after a sleep only of the latest', async () => {
+test('a far date is heard of on its lead days, and after a sleep only of the latest @long', async () => {
   const t = new TestHome(BERLIN);
   await t.ok('ledger', 'add', 'Passport', '--due', '2039-05-01', '--lead', '180d,90d', '--lead', '30d');
   const at = async (time) => {
@@ -98,7 +98,7 @@ test('a far date is heard of on its lead days, and after a sleep only of the lat
   expect(sent).toEqual([[], ['Due in 180 days: Passport'], [], ['Due in 20 days: Passport'], []]);
 });
 
-test('four years of a monthly loop from 31 January, with some months never completed', async () => {
+test('four years of a monthly loop from 31 January, with some months never completed @long', async () => {
   const t = new TestHome(BERLIN);
   t.travelTo('2027-01-04T12:00Z');
   const watchers = openWatchersIn(t);
@@ -136,7 +136,7 @@ function openWatchersIn(t) {
   };
 }
 
-test('completing one date counts as completed for what was armed before, and not for what is armed after', async () => {
+test('completing one date counts as completed for what was armed before, and not for what is armed after @long', async () => {
   const t = new TestHome();
   const { id } = await t.json('ledger', 'add', 'VAT', '--due', '9d', '--repeat', 'yearly');
   const linked = await t.add('file_exists', 'x', '--loop', 'vat');
@@ -196,7 +196,7 @@ test.runIf(hasReader)(
   },
 );
 
-test('the calendar has a component when it is empty, the coming dates of a loop with their alarms, and updates', async () => {
+test('the calendar has a component when it is empty, the coming dates of a loop with their alarms, and updates @long', async () => {
   const t = new TestHome(BERLIN);
   t.travelTo('2027-01-04T12:00Z');
   const text = async () => (await t.ok('calendar')).stdout;

@@ -32,7 +32,9 @@ function processesNaming(text) {
   });
 }
 
-test('a dead mount costs only the checks that lead into it, and no process piles up', async ({ skip }) => {
+test('a dead mount costs only the checks that lead into it, and no process piles up @long', async ({
+  skip,
+}) => {
   const t = new TestHome();
   if (!mountDead(t.path('nas'))) skip('it needs root, and leave to mount FUSE');
   fs.symlinkSync(t.path('nas/file'), t.path('link'));

@@ -19,7 +19,7 @@ test.each([
   ['dropping the connection', (_request, response) => void response.destroy(), true],
   ['answering 500', () => ({ status: 500 }), true],
 ])(
-  'with one channel %s the other is served once, and it gets its message later though the file is gone',
+  'with one channel %s the other is served once, and it gets its message later though the file is gone @long',
   async (_name, reply, inDoubt) => {
     const { good, shaky, t } = await twoChannels('timeout = "2s"');
     const id = await t.add('file_exists', t.write('here'));
@@ -51,7 +51,7 @@ test('Retry-After is obeyed, for all that is owed to that channel', async () => 
   expect(shaky.told()).toEqual(['triggered w-1', 'triggered w-2']);
 });
 
-test('a receiver that takes messages but answers badly gets them at growing intervals, and is reported through the other', async () => {
+test('a receiver that takes messages but answers badly gets them at growing intervals, and is reported through the other @long', async () => {
   const { good, shaky, t } = await twoChannels();
   const id = await t.add('file_exists', t.write('here'));
   shaky.answers(500);
@@ -67,7 +67,7 @@ test('a receiver that takes messages but answers badly gets them at growing inte
   expect(good.taken()[1].text).toContain('The channel shaky is failing');
 });
 
-test('a message that always gets 400 stays owed and is reported, later ones still go, and ack gives up on it', async () => {
+test('a message that always gets 400 stays owed and is reported, later ones still go, and ack gives up on it @long', async () => {
   const hook = await receiver();
   const t = new TestHome(hook.config);
   hook.reply = ({ body }) => ({ status: body.includes('Poison') ? 400 : 200 });
@@ -141,7 +141,7 @@ test('notify, errors and expired each go their own way', async () => {
   expect(summary(await t.json('inbox'))).toEqual(['expired over', 'triggered default', 'triggered chosen']);
 });
 
-test("quiet hours hold messages in the config's zone, across midnight, and each goes once from 07:00", async () => {
+test("quiet hours hold messages in the config's zone, across midnight, and each goes once from 07:00 @long", async () => {
   const hook = await receiver('phone', 'quiet_hours = "22:00-07:00"');
   const t = new TestHome(`timezone = "Asia/Tokyo"\n${hook.config}`);
   t.travelTo('2027-01-12T12:00:00+09:00');
@@ -188,7 +188,7 @@ test.each([
   ['fails', 'echo half-a-secret; echo half-a-secret >&2; exit 3'],
   ['hangs', 'sleep 600'],
 ])(
-  "when a secret's command %s under cron, the message stays owed and the setting is named",
+  "when a secret's command %s under cron, the message stays owed and the setting is named @long",
   async (_name, command) => {
     const hook = await receiver('hook', 'secret = { command = "~/secret" }');
     const t = new TestHome(hook.config);

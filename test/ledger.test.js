@@ -5,7 +5,7 @@ const LEDGER = '.watchers/state/ledger.json';
 const openLoop = async (t, ...args) => (await t.json('ledger', 'add', ...args)).id;
 const notesOf = async (t, loop) => (await t.json('ledger', 'show', loop)).notes.map(({ text }) => text);
 
-test('a linked watcher that fires or expires leaves one note, even if acknowledged at once, and the loop stays open', async () => {
+test('a linked watcher that fires or expires leaves one note, even if acknowledged at once, and the loop stays open @long', async () => {
   const t = new TestHome();
   const loop = await openLoop(t, 'Quote');
   const fired = await t.add('file_exists', t.write('quote.pdf'), '--loop', loop, '--title', 'File');
@@ -107,7 +107,7 @@ test.each([
   ['invalid', (text) => text.replace('"open"', '"opne"')],
   ['from a newer version', (text) => text.replace('"version": 1', '"version": 2')],
 ])(
-  'a ledger that is %s is never overwritten and stops no watcher, and its note stays owed',
+  'a ledger that is %s is never overwritten and stops no watcher, and its note stays owed @long',
   async (_name, damage) => {
     const t = new TestHome();
     const loop = await openLoop(t, 'Quote');

@@ -76,7 +76,7 @@ test('the renew command in an expiry notice works as pasted, and the watcher car
   expect(await t.told({ env })).toEqual([`triggered ${id}`]);
 });
 
-test('renew extends an active watcher and carries on with a fired one; a past date needs a new one', async () => {
+test('renew extends an active watcher and carries on with a fired one; a past date needs a new one @long', async () => {
   const t = new TestHome();
   const [file, date] = [await t.add('file_mtime', t.write('file', 'a')), await t.add('timer', '1h')];
   const before = Date.parse(t.entry(file).expires_at);
@@ -94,7 +94,7 @@ test('renew extends an active watcher and carries on with a fired one; a past da
   expect(await t.told()).toEqual([`triggered ${date}`]);
 });
 
-test("edit reads times in the given zone, keeps the memory unless the question changes, and is held to add's rules", async () => {
+test("edit reads times in the given zone, keeps the memory unless the question changes, and is held to add's rules @long", async () => {
   const t = new TestHome();
   t.travelTo('2027-01-06T09:00:00Z');
   const date = await t.add('date_reached', '2027-01-10');
@@ -124,7 +124,7 @@ test("edit reads times in the given zone, keeps the memory unless the question c
   await t.refuses(['edit', moved], 'Nothing to change');
 });
 
-test("history tells a watcher's life; prune removes only what ended long ago, with nothing owed and nobody depending on it", async () => {
+test("history tells a watcher's life; prune removes only what ended long ago, with nothing owed and nobody depending on it @long", async () => {
   const hook = await receiver();
   const t = new TestHome(hook.config);
   const old = await t.add('file_exists', t.write('a'));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { TestHome } from './support/home.js';
 
-test('a long table is cut to its newest and says so, and its JSON is whole', async () => {
+test('a long table is cut to its newest and says so, and its JSON is whole @long', async () => {
   const t = new TestHome();
   const ids = Array.from({ length: 1003 }, (_, index) => `w-${1000 + index}`);
   t.registry = ids.map((id) => t.handWritten(id, 'file_exists', { path: t.directory }));

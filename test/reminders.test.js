@@ -13,7 +13,7 @@ async function setUp(forChannel = '', more = '') {
   return { hook, t, later };
 }
 
-test('a nag repeats until ack, once after a long sleep; without it there is one message', async () => {
+test('a nag repeats until ack, once after a long sleep; without it there is one message @long', async () => {
   const { hook, t, later } = await setUp();
   const id = await t.add('file_exists', t.write('here'), '--nag', '2h');
   await t.add('file_exists', t.path('here'));
@@ -36,7 +36,7 @@ test('a nag repeats until ack, once after a long sleep; without it there is one 
   expect(await later(DAY)).toBe('');
 });
 
-test('a nag ends by itself after ten, and a kill during one makes only a marked copy of it', async () => {
+test('a nag ends by itself after ten, and a kill during one makes only a marked copy of it @long', async () => {
   const { hook, t, later } = await setUp();
   await t.add('file_exists', 'never', '--nag', '1h', '--expires', '1h');
   expect(await later(2 * HOUR)).toBe('expired');
@@ -52,7 +52,7 @@ test('a nag ends by itself after ten, and a kill during one makes only a marked 
   expect(reminders.map(({ text }) => text.includes('This is the last reminder.')).indexOf(true)).toBe(10);
 });
 
-test('a snooze ends in one reminder, and any nagging then goes on', async () => {
+test('a snooze ends in one reminder, and any nagging then goes on @long', async () => {
   const { t, later } = await setUp();
   await t.add('file_exists', t.write('here'), '--nag', '1h', '--title', 'Nagging');
   await t.add('file_exists', t.path('here'), '--key', 'plain');
@@ -70,7 +70,7 @@ test('a snooze ends in one reminder, and any nagging then goes on', async () => 
   expect(await later(DAY)).toBe('');
 });
 
-test('a pause holds all but what is urgent, while checks and the heartbeat go on', async () => {
+test('a pause holds all but what is urgent, while checks and the heartbeat go on @long', async () => {
   const service = await webServer();
   const { hook, t, later } = await setUp(
     'quiet_hours = "22:00-07:00"',
@@ -90,7 +90,7 @@ test('a pause holds all but what is urgent, while checks and the heartbeat go on
   expect([await later(MINUTE), t.entry(usual).urgent]).toEqual(['triggered', 'somewhat']);
 });
 
-test('the digest goes once on each of its days, across a change of the clocks and a sleep, and never empty', async () => {
+test('the digest goes once on each of its days, across a change of the clocks and a sleep, and never empty @long', async () => {
   const { hook, t } = await setUp('', '[digest]\nat = "02:30"\ndays = ["Sunday", "mon", "wed", "sat"]');
   const at = async (time) => {
     t.travelTo(time);

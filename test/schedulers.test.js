@@ -26,7 +26,7 @@ async function startSystemd(t) {
 }
 
 test.runIf(mayRunSystemd)(
-  'under systemd, the timer sweeps, a woken agent outlives the sweep, and live is kept running',
+  'under systemd, the timer sweeps, a woken agent outlives the sweep, and live is kept running @long',
   async () => {
     const t = new TestHome();
     t.home = t.path('my 100% $home');

@@ -42,7 +42,7 @@ test('a secret that a command gives is hidden when a job prints it', async () =>
   );
 });
 
-test('the secrets of an address or a command reach no message, calendar or agent, and stay stored', async () => {
+test('the secrets of an address or a command reach no message, calendar or agent, and stay stored @long', async () => {
   const site = await webServer(({ url }) => ({ body: `You asked for ${url}` }));
   const t = new TestHome();
   const url = `${site.url.replace('//', '//bob:hunter2@')}/private-${HEX}/x?feed=${HEX}`;

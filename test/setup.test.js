@@ -150,7 +150,7 @@ test.each([
   ['[mail.a]\nhost = "127.0.0.1"\nuser = "u"\npasword = "hunter2-secret"', 'mail.a.pasword', '"password"'],
   ['[github]\ntoken = { evn = "X" }', 'github.token.evn', '"env"'],
 ])(
-  'the typo %j is exit 2 with the nearest valid name; a sweep still runs, and reports it once',
+  'the typo %j is exit 2 with the nearest valid name; a sweep still runs, and reports it once @long',
   async (typo, key, nearest) => {
     const hook = await receiver();
     const t = new TestHome(`${typo}\n${hook.config}`);

@@ -112,7 +112,7 @@ test('sweeps that keep dying are reported by the next, before it checks anything
   await t.ok('status');
 });
 
-test('a channel that refuses everything is asked about a few in turn, fills no journal, and gets all when mended', async () => {
+test('a channel that refuses everything is asked about a few in turn, fills no journal, and gets all when mended @long', async () => {
   const { hook, t } = await setUp();
   const ids = Array.from({ length: 9 }, (_, index) => `w-${index}`);
   t.registry = ids.map((id) => here(t, id));
@@ -143,7 +143,7 @@ test('a channel that refuses everything is asked about a few in turn, fills no j
   expect(t.read(t.journalFile)).not.toContain('"failure"');
 });
 
-test('a sweep that is killed during a retry which the journal does not have repeats it marked', async () => {
+test('a sweep that is killed during a retry which the journal does not have repeats it marked @long', async () => {
   const { hook, t } = await setUp();
   t.registry = [here(t, 'w-1')];
   hook.answers(403);
@@ -253,7 +253,7 @@ test('what would silently not be what was meant gets a warning, and a made-up ti
   expect(title).toContain(iso(t.now + 100 * DAY).slice(0, 10));
 });
 
-test('damage that was mended and comes back the same day is told again, but a site that comes and goes is not', async () => {
+test('damage that was mended and comes back the same day is told again, but a site that comes and goes is not @long', async () => {
   const { hook, config, t } = await setUp();
   let isUp;
   const site = await webServer(() => ({ status: isUp ? 200 : 403, body: 'Sold out' }));

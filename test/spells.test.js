@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { DAY, MINUTE, summary, TestHome } from './support/home.js';
 import { webServer } from './support/servers.js';
 
-test('one 503 wakes nobody; an outage is told once it has held, and so is its end', async () => {
+test('one 503 wakes nobody; an outage is told once it has held, and so is its end @long', async () => {
   const site = await webServer(() => ({ status: 200 }));
   const t = new TestHome('[sweep]\nerrors_after = 9\n');
   const id = await t.add('http', site.url, '--down', '--for', '20m', '--recovered');

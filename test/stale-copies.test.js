@@ -5,7 +5,7 @@ test.each([
   [['--path', 'other'], 'path, title'],
   [['--by', '2d', '--urgent'], 'by, urgent'],
   [['--expires', '2d'], 'expires'],
-])('an old copy of the registry that undoes edit %j is told of once', async (flags, keys) => {
+])('an old copy of the registry that undoes edit %j is told of once @long', async (flags, keys) => {
   const t = new TestHome();
   const id = await t.add('file_exists', t.path('first'));
   const stale = t.registry;

@@ -18,24 +18,27 @@ test.each([
     /not UTF-8 text at line \d+/,
   ],
   ['nested without end', () => '['.repeat(1_000_000), /limit of 64/],
-])('a registry that is %s is left alone, and the human is told once a day', async (_name, damage, cause) => {
-  const { hook, t } = await setUp();
-  const id = await t.add('file_exists', t.write('here'));
-  const damaged = Buffer.from(damage(t.read(t.registryFile)));
-  t.write(t.registryFile, damaged);
-  expect(await t.refuses(['sweep'], 'watchers.last-good.json')).toMatch(cause);
-  for (const args of [['sweep'], ['list'], ['add', 'timer', '1h']]) await t.refuses(args);
-  expect(hook.taken()).toMatchObject([
-    { type: 'could_not_check', text: expect.stringContaining('watchers.last-good.json') },
-  ]);
-  t.travel(DAY + MINUTE);
-  await t.refuses(['sweep']);
-  expect(fs.readFileSync(t.registryFile).equals(damaged)).toBe(true);
+])(
+  'a registry that is %s is left alone, and the human is told once a day @long',
+  async (_name, damage, cause) => {
+    const { hook, t } = await setUp();
+    const id = await t.add('file_exists', t.write('here'));
+    const damaged = Buffer.from(damage(t.read(t.registryFile)));
+    t.write(t.registryFile, damaged);
+    expect(await t.refuses(['sweep'], 'watchers.last-good.json')).toMatch(cause);
+    for (const args of [['sweep'], ['list'], ['add', 'timer', '1h']]) await t.refuses(args);
+    expect(hook.taken()).toMatchObject([
+      { type: 'could_not_check', text: expect.stringContaining('watchers.last-good.json') },
+    ]);
+    t.travel(DAY + MINUTE);
+    await t.refuses(['sweep']);
+    expect(fs.readFileSync(t.registryFile).equals(damaged)).toBe(true);
 
-  fs.copyFileSync(t.path('.watchers/state/watchers.last-good.json'), t.registryFile);
-  await t.ok('sweep');
-  expect(hook.told()).toEqual(['could_not_check', 'could_not_check', `triggered ${id}`]);
-});
+    fs.copyFileSync(t.path('.watchers/state/watchers.last-good.json'), t.registryFile);
+    await t.ok('sweep');
+    expect(hook.told()).toEqual(['could_not_check', 'could_not_check', `triggered ${id}`]);
+  },
+);
 
 test('files saved with a byte order mark, CRLF, tabs, blank lines and accents work as clean ones do', async () => {
   const { hook, t } = await setUp();
@@ -91,7 +94,7 @@ test('a torn last line of the journal is dropped; a damaged one in the middle is
   expect(hook.told()).toEqual([`triggered ${id}`, 'could_not_check']);
 });
 
-test('a restored backup repeats nothing, loses nothing owed, undoes no cancel, and what it drops is reported once', async () => {
+test('a restored backup repeats nothing, loses nothing owed, undoes no cancel, and what it drops is reported once @long', async () => {
   const { hook, t } = await setUp();
   const [sent, owed, cancelled] = [
     await t.add('file_exists', t.write('a')),

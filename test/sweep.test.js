@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { DAY, eventually, HOUR, iso, MINUTE, SECOND, summary, TestHome } from './support/home.js';
 import { receiver, webServer } from './support/servers.js';
 
-test('each local kind fires once, and never again', async () => {
+test('each local kind fires once, and never again @long', async () => {
   const hook = await receiver();
   const t = new TestHome(hook.config);
   t.write('notes.txt', 'one');

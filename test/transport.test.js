@@ -27,7 +27,7 @@ const ANSWERS = {
 const outcomes = (t) =>
   Object.fromEntries(t.registry.map(({ id, status, last_error }) => [id, last_error ? 'error' : status]));
 
-test.each(['directly', 'through a proxy'])('odd answers are read alike %s', async (route) => {
+test.each(['directly', 'through a proxy'])('odd answers are read alike %s @long', async (route) => {
   const server = net.createServer((socket) =>
     socket.once('data', (request) => {
       const [answer, closes] = ANSWERS[/([\w-]+) HTTP/.exec(String(request))[1]];

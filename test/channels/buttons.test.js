@@ -21,27 +21,31 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     return { ntfy, t, sweep };
   }
 
-  test('That was it confirms a maybe once, wherever the sweep is killed', { timeout: 600_000 }, async () => {
-    const { ntfy, t, sweep } = await setUp();
-    const site = await webServer(() => ({ body: 'Closed' }));
-    const id = await t.add('http', site.url, '--text', 'tickets', '--max-events', '2');
-    site.reply = () => ({ body: 'Konzerttickets' });
-    const [maybe] = await sweep();
-    expect(labels(maybe)).toEqual(['That was it', 'Done', 'Snooze']);
-    await ntfy.tap(maybe, 'That was it');
-    fs.cpSync(t.home, t.path('start'), { recursive: true });
-    await atEachEffect(t, 'kill', ['sweep'], {
-      before() {
-        fs.rmSync(t.home, { recursive: true });
-        fs.cpSync(t.path('start'), t.home, { recursive: true });
-      },
-      async after() {
-        const titles = (await sweep()).map(({ title }) => title.split(':')[0]);
-        expect(new Set(titles)).toEqual(new Set(['Confirmed']));
-        expect((await t.json('history', id)).filter(({ type }) => type === 'triggered')).toHaveLength(1);
-      },
-    });
-  });
+  test(
+    'That was it confirms a maybe once, wherever the sweep is killed @long',
+    { timeout: 600_000 },
+    async () => {
+      const { ntfy, t, sweep } = await setUp();
+      const site = await webServer(() => ({ body: 'Closed' }));
+      const id = await t.add('http', site.url, '--text', 'tickets', '--max-events', '2');
+      site.reply = () => ({ body: 'Konzerttickets' });
+      const [maybe] = await sweep();
+      expect(labels(maybe)).toEqual(['That was it', 'Done', 'Snooze']);
+      await ntfy.tap(maybe, 'That was it');
+      fs.cpSync(t.home, t.path('start'), { recursive: true });
+      await atEachEffect(t, 'kill', ['sweep'], {
+        before() {
+          fs.rmSync(t.home, { recursive: true });
+          fs.cpSync(t.path('start'), t.home, { recursive: true });
+        },
+        async after() {
+          const titles = (await sweep()).map(({ title }) => title.split(':')[0]);
+          expect(new Set(titles)).toEqual(new Set(['Confirmed']));
+          expect((await t.json('history', id)).filter(({ type }) => type === 'triggered')).toHaveLength(1);
+        },
+      });
+    },
+  );
 
   test('buttons still work after the journal is deleted, and reading them does not grow it', async () => {
     const { ntfy, t, sweep } = await setUp();
@@ -55,7 +59,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect([await sweep(), t.read(t.journalFile)]).toEqual([[], journal]);
   });
 
-  test('after a sleep in which a tap may have been forgotten, one reminder lists what is unacknowledged', async () => {
+  test('after a sleep in which a tap may have been forgotten, one reminder lists what is unacknowledged @long', async () => {
     const { ntfy, t, sweep } = await setUp();
     t.registry = [fires(t, 'w-1'), fires(t, 'w-2'), fires(t, 'w-3')];
     await sweep();
@@ -73,7 +77,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect([await sweep(), await unacknowledged(t)]).toEqual([[], []]);
   });
 
-  test('Done and Snooze act once, each on its own event, and no other code does anything', async () => {
+  test('Done and Snooze act once, each on its own event, and no other code does anything @long', async () => {
     const { ntfy, t, sweep } = await setUp();
     const site = await webServer();
     t.registry = [
@@ -113,7 +117,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect(t.stateText()).not.toContain(REPLY_TOPIC);
   });
 
-  test('Keep watching renews a fired watcher, an expired one, and all of a notice of several', async () => {
+  test('Keep watching renews a fired watcher, an expired one, and all of a notice of several @long', async () => {
     const { ntfy, t, sweep } = await setUp();
     const lapses = (id, hours) =>
       t.handWritten(id, 'file_exists', { path: t.path('never') }, { expires_at: iso(t.now + hours * HOUR) });
@@ -145,7 +149,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect([await sweep(), await unacknowledged(t)]).toEqual([[], []]);
   });
 
-  test('a flood is read a part at a time, is reported, and does not bury the tap behind it', async () => {
+  test('a flood is read a part at a time, is reported, and does not bury the tap behind it @long', async () => {
     const { ntfy, t, sweep } = await setUp();
     t.registry = [fires(t, 'w-1')];
     const [message] = await sweep();
@@ -157,7 +161,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect([await sweep(), await unacknowledged(t)]).toEqual([[], []]);
   });
 
-  test("a test message's button shows up as received", async () => {
+  test("a test message's button shows up as received @long", async () => {
     const { ntfy, t, sweep } = await setUp();
     const examined = async () =>
       (await t.json('doctor', '--this-environment')).find(({ check }) => check === 'channels.phone.replies');
@@ -194,7 +198,7 @@ describe('with a server that misbehaves', () => {
     return { t, double, source, site, config };
   }
 
-  test('a replayed cache does nothing twice, and another server never gets the token', async () => {
+  test('a replayed cache does nothing twice, and another server never gets the token @long', async () => {
     const { t, double, source } = await setUp();
     await t.sweep();
     fs.rmSync(t.path('here'));
@@ -210,7 +214,7 @@ describe('with a server that misbehaves', () => {
     ['is refused', () => ({ status: 403 }), 'answered 403'],
     ['is a login page', () => ({ body: '<html>' }), 'did not answer as ntfy does'],
     ['never ends', (_request, response) => void response.write('x'.repeat(5 << 20)), 'flooded'],
-  ])('a source that %s is reported after the trigger', async (_name, reply, detail) => {
+  ])('a source that %s is reported after the trigger @long', async (_name, reply, detail) => {
     const { t, double, source } = await setUp();
     source.reply = reply;
     expect(await t.told()).toEqual(['triggered w-1', 'could_not_check']);
@@ -237,7 +241,7 @@ describe('with a server that misbehaves', () => {
   });
 
   test.each(['kill', 'torn'])(
-    'a crash (%s) at any write neither loses nor repeats a tap',
+    'a crash (%s) at any write neither loses nor repeats a tap @long',
     { timeout: 600_000 },
     async (how) => {
       const { t, double } = await setUp();

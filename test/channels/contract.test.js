@@ -26,7 +26,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     /^Title of w-1: Act on w-1\.\nSeen: probe exited 0: done\nNo longer watched\. To go on: watchers renew w-1\nWhen it is done: watchers ack e-\w+$/,
   );
 
-  test('refused: stays owed with the secret hidden; taken: goes once', async () => {
+  test('refused: stays owed with the secret hidden; taken: goes once @long', async () => {
     const { t, service } = await setUp();
     service.mode = 'refusing';
     const { code, stdout, stderr } = await t.run('sweep');
@@ -38,7 +38,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     expect(service.texts).toEqual([TEXT]);
   });
 
-  test('unknown: goes again, and says that it may be a repeat', async () => {
+  test('unknown: goes again, and says that it may be a repeat @long', async () => {
     const { t, service } = await setUp({ more: 'timeout = "3s"' });
     service.mode = 'silent';
     expect((await t.run('sweep')).code).toBe(1);
@@ -48,7 +48,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     expect(service.texts).toEqual([TEXT, expect.stringMatching(/ack e-\w+\nThis may be a repeat/)]);
   });
 
-  test('throttled: waits as long as it is told to', async () => {
+  test('throttled: waits as long as it is told to @long', async () => {
     const { t, service } = await setUp();
     service.mode = 'throttling';
     await t.sweep();
@@ -62,7 +62,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
   });
 
   test.each(['', 'x'])(
-    'too long, with the limit at or inside an emoji (%j): the watched text goes first, then the end of the action',
+    'too long, with the limit at or inside an emoji (%j): the watched text goes first, then the end of the action @long',
     async (pad) => {
       const { t, service } = await setUp({ escalate: `Call${pad} them ${'🙂'.repeat(3000)}` });
       await t.ok('sweep');

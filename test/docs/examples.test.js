@@ -157,7 +157,7 @@ for (const { page, heading, blocks } of SECTIONS) {
   const text = blocks.map(({ body }) => body).join('');
   const isPossible = Object.entries(PROGRAMS).every(([program, uses]) => !uses.test(text) || has(program));
 
-  test.runIf(isPossible)(`${page}: ${heading}`, async () => {
+  test.runIf(isPossible)(`${page}: ${heading}${page === 'README.md' ? '' : ' @long'}`, async () => {
     const stage = await Stage.open({ configured: !text.includes('watchers init') });
     if (PROGRAMS.tmux.test(text)) stage.tmux = tmuxServer(stage.t, 'build', 'cat');
     if (PROGRAMS.openssl.test(text)) await stage.serveCertificate();

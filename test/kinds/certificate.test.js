@@ -11,7 +11,7 @@ import { closedPort, listen, smtpServer, webServer } from '../support/servers.js
 const AUTHORITY = 'basicConstraints=CA:TRUE';
 
 describe.runIf(has('openssl'))('certificates', () => {
-  test('a certificate, or one on its path, ends soon or is not valid; silence is a problem', async () => {
+  test('a certificate, or one on its path, ends soon or is not valid; silence is a problem @long', async () => {
     const { t, issue, watch } = withAuthority();
     issue('middle', 'root', 5, AUTHORITY);
     const [good, expired] = [issue('good', 'root', 60), issue('expired', 'root', 0)];
@@ -57,7 +57,7 @@ describe.runIf(has('openssl'))('certificates', () => {
     ['a valid certificate for its own name', 'root', 60, 'DNS:portal.example'],
     ['an expired certificate for its own name', 'stranger', 0, 'DNS:portal.example'],
     ['a certificate that it made for our name', 'stranger', 60, 'DNS:localhost'],
-  ])('a portal with %s is one maybe, and a problem after a day', async (_, issuer, days, name) => {
+  ])('a portal with %s is one maybe, and a problem after a day @long', async (_, issuer, days, name) => {
     const { t, root, issue, watch } = withAuthority();
     root('stranger');
     const id = await watch(issue('portal', issuer, days, `subjectAltName=${name}`));
@@ -69,7 +69,7 @@ describe.runIf(has('openssl'))('certificates', () => {
   test.each([
     ['SSL_CERT_FILE', 'store/root.pem'],
     ['SSL_CERT_DIR', 'store'],
-  ])('an authority in %s is trusted by certificate, http, IMAP and SMTP', async (variable, place) => {
+  ])('an authority in %s is trusted by certificate, http, IMAP and SMTP @long', async (variable, place) => {
     const { t, issue } = withAuthority();
     const keys = issue('leaf', 'root', 60);
     t.write('store/root.pem', t.read('root.pem'));

@@ -16,7 +16,7 @@ test('a certificate watcher lives a year when it is renewed or comes from JSON, 
   ]);
 });
 
-test('a domain is asked for by its registered name, and one with no date is refused with the ledger line', async () => {
+test('a domain is asked for by its registered name, and one with no date is refused with the ledger line @long', async () => {
   const t = new TestHome();
   const end = iso(t.now + 100 * DAY);
   const site = await webServer();
@@ -82,7 +82,7 @@ test.each([
   ['client hold', 360, ['triggered'], 'is suspended'],
   ['serverHold', 360, ['triggered'], 'server hold'],
 ])(
-  'a domain with the status %s, %s days from its end at the registrar, sends %j',
+  'a domain with the status %s, %s days from its end at the registrar, sends %j @long',
   async (status, days, types, seen) => {
     const { t, id } = await registered(status, days);
     expect((await t.json('check', id)).seen).toContain(seen);

@@ -39,7 +39,7 @@ test.each([
   },
 );
 
-test('only an item that it never had is news; a login page and a cut feed are problems', async () => {
+test('only an item that it never had is news; a login page and a cut feed are problems @long', async () => {
   const site = await webServer(() => ({ body: rss('b', 'a') }));
   const t = new TestHome('[sweep]\nerrors_after = 9\n');
   expect((await t.ok('add', 'feed', site.url, '--max-events', '9', '--then', 'x')).stderr).toContain(

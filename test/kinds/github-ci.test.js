@@ -25,7 +25,7 @@ async function expectAnswers(kind, config, rows) {
   }
 }
 
-test('checks_pass goes by the newest run of each name, workflow and event', async () => {
+test('checks_pass goes by the newest run of each name, workflow and event @long', async () => {
   const [queued, other] = [run(2, null), run(2, 'success', { event: 'pull_request' })];
   const nightly = run(3, 'failure', { event: 'schedule' });
   await expectAnswers('github_pr', { pr: 'acme/shop#12', when: 'checks_pass' }, [

@@ -11,7 +11,7 @@ async function setUp(more = 'token = "gh-secret"') {
 
 const sightings = async (t) => (await t.sweep()).map(({ watchers }) => watchers[0]);
 
-test('merged fires with the URL; closed unmerged fires too, and says so first', async () => {
+test('merged fires with the URL; closed unmerged fires too, and says so first @long', async () => {
   const { repo, t, watch } = await setUp();
   const id = await t.add('pr-merged:acme/shop:12');
   expect(await t.told()).toEqual([]);
@@ -38,7 +38,7 @@ test("approved goes by each reviewer's latest verdict, on any page", async () =>
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
-test('checks: none is not yet, two of one name are two, statuses count, and all done takes 30 seconds', async () => {
+test('checks: none is not yet, two of one name are two, statuses count, and all done takes 30 seconds @long', async () => {
   const { repo, t, watch } = await setUp();
   const ids = [await watch('checks_pass'), await watch('checks_done')];
   expect(await t.told()).toEqual([]);
@@ -62,7 +62,7 @@ test('a failed check ends checks_pass at once, with its name; an unknown conclus
   ]);
 });
 
-test("activity names what changed, and ignores the token's own comments and a mergeability not yet computed", async () => {
+test("activity names what changed, and ignores the token's own comments and a mergeability not yet computed @long", async () => {
   const { repo, t, watch } = await setUp();
   repo.comments = Array.from({ length: 100 }, () => remark('old'));
   await watch('activity', '--max-events', '9');
@@ -90,7 +90,7 @@ test("activity names what changed, and ignores the token's own comments and a me
   expect(await changes()).toEqual([]);
 });
 
-test("a branch's runs are those of the commit that was its head when armed", async () => {
+test("a branch's runs are those of the commit that was its head when armed @long", async () => {
   const { repo, t } = await setUp();
   repo.runs = [workflowRun(1, 'ci', 'older00', 'failure')];
   const [all, one] = [
@@ -138,7 +138,7 @@ test.each([
     () => ({ status: 403, body: '{"message":"You have exceeded a secondary rate limit"}' }),
     1,
   ],
-])('throttling by %s stops all requests for as long as it says', async (_name, reply, minutes) => {
+])('throttling by %s stops all requests for as long as it says @long', async (_name, reply, minutes) => {
   const { repo, t, watch } = await setUp();
   const ids = [await watch('merged'), await t.add('github_run', 'acme/shop', '--branch', 'main')];
   repo.override = reply(t.now);
@@ -152,7 +152,7 @@ test.each([
   expect(await t.json('sweep', '--force')).toMatchObject({ checked: 2, failed: [] });
 });
 
-test("the token goes to api_url only, whatever a URL or a redirect names; a page that is not GitHub's is an error", async () => {
+test("the token goes to api_url only, whatever a URL or a redirect names; a page that is not GitHub's is an error @long", async () => {
   const { repo, t } = await setUp('');
   const stranger = await webServer();
   const id = await t.add('github_pr', `${stranger.url}/acme/shop/pull/12/files`, {

@@ -35,7 +35,7 @@ test.each([
     'could_not_check',
     'keeps programs out',
   ],
-])('%s, for case %#', async (_name, reply, config, answer, words) => {
+])('%s, for case %# @long', async (_name, reply, config, answer, words) => {
   const site = await webServer(reply);
   const t = new TestHome();
   t.registry = [t.handWritten('w-1', 'http', { url: `${site.url}/results`, ...config })];

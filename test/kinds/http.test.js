@@ -131,7 +131,7 @@ test('many pages get each their own answer, also around a filter that never ends
   ]);
 });
 
-test('changed: page A, a 429, page A is one error and no trigger; reordered keys are no change; a real change is shown', async () => {
+test('changed: page A, a 429, page A is one error and no trigger; reordered keys are no change; a real change is shown @long', async () => {
   const site = await webServer(() => json({ item: { a: 1, b: 2 } }));
   const t = new TestHome();
   const id = await t.add('http', site.url, '--jq', '.item', '--changed');
@@ -145,7 +145,7 @@ test('changed: page A, a 429, page A is one error and no trigger; reordered keys
   expect((await t.sweep())[0].watchers[0].seen).toMatch(/- {"a":1,"b":2}\n\+ {"a":1,"b":3}$/);
 });
 
-test('with no network, twenty watchers over ten sweeps give one notice with one cause, and nothing is down', async () => {
+test('with no network, twenty watchers over ten sweeps give one notice with one cause, and nothing is down @long', async () => {
   const site = await webServer();
   const t = new TestHome();
   t.env.TEST_OFFLINE = String(site.port);
@@ -340,7 +340,7 @@ test('a redirect keeps its cookie, its accents and the login, and a search word 
   ]);
 });
 
-test('a 304 keeps each answer; then a change far down is shown, and a longer word is one maybe', async () => {
+test('a 304 keeps each answer; then a change far down is shown, and a longer word is one maybe @long', async () => {
   let last = 'Closed';
   const site = await webServer(({ headers }) =>
     headers['if-none-match'] === last
@@ -422,7 +422,7 @@ test('an address that begins to lead to the front page or a login is a problem; 
   ]);
 });
 
-test('a value that goes missing is a near miss, and after a day is reported once; words in a script are a near miss', async () => {
+test('a value that goes missing is a near miss, and after a day is reported once; words in a script are a near miss @long', async () => {
   let answer = { stock: 0 };
   const site = await webServer(({ url, headers }) => {
     if (url === '/page') return html('<p>Loading<script>show("In stock")</script>');

@@ -32,7 +32,7 @@ test.each([
   ['renaming', (log) => fs.renameSync(log, `${log}.1`)],
   ['copying and truncating', (log) => [fs.copyFileSync(log, `${log}-20270104`), fs.truncateSync(log)]],
   ['compressing', (log) => [fs.writeFileSync(`${log}.1.gz`, gzipSync(fs.readFileSync(log))), fs.rmSync(log)]],
-])('rotation by %s loses no line and repeats none', async (_name, rotate) => {
+])('rotation by %s loses no line and repeats none @long', async (_name, rotate) => {
   const { t, log, lines, append } = await setUp('done', 'old done\n');
   t.write('app.log.2', 'older done\n');
   fs.utimesSync(t.path('app.log.2'), 1, 1);

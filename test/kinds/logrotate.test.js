@@ -17,7 +17,7 @@ const WHERE = [{ path: 'app.log' }, { glob: '*.log' }, { glob: 'app*' }];
 const STORY = 'or wrrr or rw r r wrw rwrr w rr orw'.split(' ');
 
 test.skipIf(!has('logrotate'))(
-  'under logrotate each line is reported once, and nothing else is',
+  'under logrotate each line is reported once, and nothing else is @long',
   async () => {
     const t = new TestHome();
     const logs = WAYS.map((_, index) => t.write(`${index}/app.log`));

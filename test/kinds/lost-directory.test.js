@@ -13,7 +13,7 @@ test.each(
     ['log_line', '--glob', 'disk/new*.log', '--match', 'ERROR'],
     ['log_line', '--glob', 'disk/*.log', '--match', 'ERROR'],
   ].map((words) => [words]),
-)('%j cannot be checked while its directory is gone, and fires when that is back', async (words) => {
+)('%j cannot be checked while its directory is gone, and fires when that is back @long', async (words) => {
   const t = new TestHome('[sweep]\nerrors_after = 1');
   t.write('disk/old.log', 'fine\n');
   const id = await t.add(...words);

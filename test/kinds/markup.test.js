@@ -58,7 +58,7 @@ function jumbles(count) {
   );
 }
 
-test.runIf(has(CHROMIUM))('no word that Chromium shows is lost', async () => {
+test.runIf(has(CHROMIUM))('no word that Chromium shows is lost @long', async () => {
   const browser = await launch();
   onTestFinished(() => browser.close());
   const pages = jumbles(Number(process.env.PAGES ?? 1500));

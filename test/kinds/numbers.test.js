@@ -56,7 +56,7 @@ test.each([
   expect(numeralsIn(text, 'any').some(hasTwoReadings)).toBe(expected);
 });
 
-test('a bound needs one number, on a page, in JSON, in JSON on a page, and from a command', async () => {
+test('a bound needs one number, on a page, in JSON, in JSON on a page, and from a command @long', async () => {
   const page = (stock, data) => html(`<p>${stock}</p><script id="data">${data}</script>`);
   const site = await webServer(() => page('1.299 left', '{"n": 1.299}'));
   const t = new TestHome();

@@ -55,7 +55,7 @@ test.each([
   expect(offer.amount).toBe(amount);
 });
 
-test("data that says in stock against the product's own button is a maybe, and the restock still fires", async () => {
+test("data that says in stock against the product's own button is a maybe, and the restock still fires @long", async () => {
   const page = (availability, buttons) => () =>
     html(`${data(product({ price: 49, availability }))}${buttons}`);
   const site = await webServer(page('OutOfStock', ''));
@@ -81,7 +81,7 @@ test.each([
   ['£9/month', '£2/month', 2],
   ['Waiting time: 9 weeks', 'Waiting time: 2 weeks', 2],
   ['£120', '2', 2],
-])('a limit on "%s", which becomes "%s", gives %s', async (first, then, expected) => {
+])('a limit on "%s", which becomes "%s", gives %s @long', async (first, then, expected) => {
   const site = await webServer(() => html(`<p>${first}</p>`));
   const t = new TestHome();
   const id = await t.add('http', site.url, '--selector', 'p', '--below', '1');

@@ -230,7 +230,7 @@ test.each([
   expect(read(markup).offer.amount).toBe(amount);
 });
 
-test('no price, and another currency, are problems; a drop counts from the price last told', async () => {
+test('no price, and another currency, are problems; a drop counts from the price last told @long', async () => {
   const site = await webServer(() => html(productPage({ price: 1299, availability: 'InStock' })));
   const t = new TestHome('[sweep]\nerrors_after = 9\n');
   expect((await t.ok('add', site.url, '--drops', '--max-events', '5', '--then', 'x')).stderr).toContain(
@@ -264,7 +264,7 @@ test('no price, and another currency, are problems; a drop counts from the price
   await t.refuses(['add', 'price', site.url, '--drops', '--for', '1h', '--then', 'x'], 'needs a state');
 });
 
-test('an address alone stores nothing, and gives commands that work', async () => {
+test('an address alone stores nothing, and gives commands that work @long', async () => {
   const pages = {
     '/kettle': `<link rel="alternate" type="application/rss+xml" href="/feed">${productPage({ price: 50, availability: 'OutOfStock' })}`,
     '/feed': rss('Hello'),
@@ -293,7 +293,7 @@ test('an address alone stores nothing, and gives commands that work', async () =
   expect(t.registry.map((entry) => entry.last_error ?? entry.escalate)).toEqual(Array(5).fill('Buy'));
 });
 
-test('neither another product behind the address nor a price that turned to 0 is a drop', async () => {
+test('neither another product behind the address nor a price that turned to 0 is a drop @long', async () => {
   const site = await webServer(() => html('<h1>Kettle</h1><p>$50</p>'));
   const t = new TestHome('[sweep]\nerrors_after = 9\n');
   const id = await t.add('price', `${site.url}/kettle`, '--selector', 'p', '--drops');

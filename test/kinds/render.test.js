@@ -121,7 +121,7 @@ describe.runIf(has('chromium-headless-shell'))('in Chromium', () => {
     expect(sent(other)).toEqual({ '/script': 0, '/back': 0, '/frame': 0 });
   });
 
-  test('a page that spins ends at its deadline; a killed sweep leaves no process, and no profile past the next', async () => {
+  test('a page that spins ends at its deadline; a killed sweep leaves no process, and no profile past the next @long', async () => {
     const site = await webServer(() => html(SPINS));
     const t = homeWithBrowser();
     const spinning = (timeout) => [

@@ -73,7 +73,7 @@ test.each([
   ['echo not ready', ['--match', '^ready$'], 'not_yet'],
   ['echo ready; exit 1', ['--match', 'ready'], 'not_yet'],
   ['head -c 2000000 /dev/zero | tr "\\0" x; echo ready', ['--match', 'ready'], 'could_not_check'],
-])('`%s` with %j answers %s', async (body, flags, answer) => {
+])('`%s` with %j answers %s @long', async (body, flags, answer) => {
   const t = new TestHome();
   expect(await t.answer(await t.add('shell', t.allowedScript('probe', body), '--no-check', ...flags))).toBe(
     answer,

@@ -21,7 +21,7 @@ async function siteWatcher(...flags) {
   return { t, id, after };
 }
 
-test('the recovery says that a site is no longer watched, unless it was renewed during the outage', async () => {
+test('the recovery says that a site is no longer watched, unless it was renewed during the outage @long', async () => {
   const { t, id, after } = await siteWatcher('--recovered');
   expect(await after(503)).toEqual([['triggered', true, 'Still']]);
   await t.ok('renew', id);
@@ -41,7 +41,7 @@ test('two failures with a sleep between them are no long outage', async () => {
   expect(await after(503)).toEqual([['triggered', false, 'No longer']]);
 });
 
-test('what came between a trigger and the renewal is news, but not what came after a cancel', async () => {
+test('what came between a trigger and the renewal is news, but not what came after a cancel @long', async () => {
   const items = ['a'];
   const xml = () =>
     items.map((name) => `<item><guid>${name}</guid><title>Item ${name}</title></item>`).join('');
@@ -82,7 +82,7 @@ test('what came between a trigger and the renewal is news, but not what came aft
 test.each([
   ['200d', 200],
   ['2d', 30],
-])('a watcher that had %s is renewed for %d days, each time', async (life, days) => {
+])('a watcher that had %s is renewed for %d days, each time @long', async (life, days) => {
   const t = new TestHome();
   const id = await t.add('file_exists', 'never', '--expires', life);
   for (let round = 0; round < 2; round++) {

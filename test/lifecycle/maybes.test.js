@@ -17,7 +17,7 @@ async function setUp(...flags) {
   return { t, id, page, shows };
 }
 
-test('a maybe is told once, spends nothing, is named by the late notice, and the real thing still fires', async () => {
+test('a maybe is told once, spends nothing, is named by the late notice, and the real thing still fires @long', async () => {
   const { t, id, page, shows } = await setUp('--by', '2d');
   await t.add('timer', '20d', '--unless', id);
   page.text += ' Konzerttickets';
@@ -39,7 +39,7 @@ test('a maybe is told once, spends nothing, is named by the late notice, and the
   await t.refuses(['confirm', maybe.id], 'can no longer be confirmed');
 });
 
-test('confirming is the trigger with no second message: it cancels, notes, nags and ends a wait', async () => {
+test('confirming is the trigger with no second message: it cancels, notes, nags and ends a wait @long', async () => {
   const { t, id, shows } = await setUp('--nag', '2h');
   const loop = await t.json('ledger', 'add', 'Concert');
   await t.ok('edit', id, '--loop', loop.id);
@@ -58,7 +58,7 @@ test('confirming is the trigger with no second message: it cancels, notes, nags 
   await t.refuses(['confirm', id], 'no maybe');
 });
 
-test('a maybe can be confirmed after the expiry, which names it, but not after a cancel or a new question', async () => {
+test('a maybe can be confirmed after the expiry, which names it, but not after a cancel or a new question @long', async () => {
   const { t, id, shows } = await setUp('--expires', '1d');
   const { url } = t.entry(id).config;
   const [cancelled, edited] = [
@@ -86,7 +86,7 @@ test('a maybe can be confirmed after the expiry, which names it, but not after a
 test.each([
   ['the day', (t) => t.travel(DAY)],
   ['the watcher', (t, id) => t.ok('cancel', id)],
-])('past three in a day, maybes go as one message when %s ends', async (_name, end) => {
+])('past three in a day, maybes go as one message when %s ends @long', async (_name, end) => {
   const { t, id, shows } = await setUp();
   const told = [];
   for (const word of ['bus', 'tram', 'train', 'ferry', 'plane'])
@@ -111,7 +111,7 @@ test('a maybe ends no wait: the command prints it on standard error, and MCP ret
   expect((await call('confirm', { id: maybes[0].id })).entry.status).toBe('triggered');
 });
 
-test('a mistaken confirmation is taken back by renewing, and its unless names a maybe that is open', async () => {
+test('a mistaken confirmation is taken back by renewing, and its unless names a maybe that is open @long', async () => {
   const { t, id, shows } = await setUp('--nag', '1d');
   const [soon, later] = [
     await t.add('timer', '2h', '--unless', id),

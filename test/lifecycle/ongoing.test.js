@@ -199,7 +199,7 @@ describe('expect_every', () => {
     expect([verdict, (NOW - life.quiet.since) / DAY, answer.maybes]).toEqual([expected, days, undefined]);
   });
 
-  test('a newsletter stops and comes back, also while the mailbox is unreachable for a week', async () => {
+  test('a newsletter stops and comes back, also while the mailbox is unreachable for a week @long', async () => {
     const { box, t } = await setUp();
     // Dovecot takes no date of arrival that is in the future.
     t.travel(-60 * DAY);
@@ -242,7 +242,7 @@ describe('expect_every', () => {
     ]);
   });
 
-  test('a feed and a log count their own arrivals, and an edit does not count from long ago', async () => {
+  test('a feed and a log count their own arrivals, and an edit does not count from long ago @long', async () => {
     const site = await webServer(() => ({ body: rss('Hello') }));
     const t = new TestHome();
     const feed = await t.add('feed', site.url, '--ongoing');
@@ -293,7 +293,7 @@ describe('github_run on a branch', () => {
     return { t, told, run, push };
   }
 
-  test('with fails, a branch that breaks twice is told twice', async () => {
+  test('with fails, a branch that breaks twice is told twice @long', async () => {
     const { told, push } = await following('--ongoing', '--fails');
     const all = [
       await push(1, 'success'),
@@ -305,7 +305,7 @@ describe('github_run on a branch', () => {
     expect(all).toEqual([[], ['c2 failure'], [], [], ['c4 failure']]);
   });
 
-  test('an earlier head is told when it ends, unless the next cancelled it, and so is a run that is repeated', async () => {
+  test('an earlier head is told when it ends, unless the next cancelled it, and so is a run that is repeated @long', async () => {
     const { run, push } = await following('--max-events', '9');
     expect([await push(1, null), await push(2, null), await push(3, null)]).toEqual([[], [], []]);
     expect([await run(1, 'failure'), await run(2, 'cancelled'), await run(3, 'failure')]).toEqual([

@@ -62,7 +62,7 @@ test('an urgent message goes before a backlog', async () => {
   expect(hook.told()).toEqual(['triggered urgent', 'triggered w-0']);
 });
 
-test('a channel that takes a newer message gets the older one in that sweep', async () => {
+test('a channel that takes a newer message gets the older one in that sweep @long', async () => {
   const { hook, t } = await setUp();
   t.config(`[sweep]\nerrors = []\n${hook.config}`);
   t.registry = [fires(t, 'old')];

@@ -19,7 +19,7 @@ async function longPage(config) {
   return { t, id, page, texts: t.path('.watchers/state/texts') };
 }
 
-test("a page's text is kept outside the registry and the journal, and prune removes the old ones", async () => {
+test("a page's text is kept outside the registry and the journal, and prune removes the old ones @long", async () => {
   const { t, page, texts } = await longPage();
   const before = fs.statSync(t.journalFile).size;
   for (page.version = 1; page.version <= 5; page.version++)
@@ -48,7 +48,7 @@ test('if a kept text is lost, a change still fires and says so; with no change t
 });
 
 test.each(['kill', 'torn', 'full'])(
-  'a sweep that fails (%s) at any write of a changed page tells the change once, with its difference',
+  'a sweep that fails (%s) at any write of a changed page tells the change once, with its difference @long',
   { timeout: 600_000 },
   async (how) => {
     const hook = await receiver();
@@ -91,16 +91,19 @@ test('when the journal is deleted, an overdue loop is not told again, and a nag 
 test.each([
   ['the same text in other lines', 'A\nkettle', []],
   ['another text', 'A kettle\nHello', ['maybe w-1']],
-])('a baseline of another reading, with %s, is adopted and spends nothing', async (_name, text, told) => {
-  const page = { text: 'A kettle' };
-  const site = await webServer(() => ({ body: page.text }));
-  const t = new TestHome();
-  const _state = { v: 1, memory: { digest: 'other', text } };
-  t.registry = [t.handWritten('w-1', 'http', { url: site.url, changed: true }, { _state })];
-  expect([await t.told(), await t.told()]).toEqual([told, []]);
-  page.text = 'A toaster';
-  expect(await t.told()).toEqual(['triggered w-1']);
-});
+])(
+  'a baseline of another reading, with %s, is adopted and spends nothing @long',
+  async (_name, text, told) => {
+    const page = { text: 'A kettle' };
+    const site = await webServer(() => ({ body: page.text }));
+    const t = new TestHome();
+    const _state = { v: 1, memory: { digest: 'other', text } };
+    t.registry = [t.handWritten('w-1', 'http', { url: site.url, changed: true }, { _state })];
+    expect([await t.told(), await t.told()]).toEqual([told, []]);
+    page.text = 'A toaster';
+    expect(await t.told()).toEqual(['triggered w-1']);
+  },
+);
 
 test('a home of format 3 opens whole: its maybe, spell, deadline and kept text carry on', async () => {
   const hook = await receiver();

@@ -16,7 +16,7 @@ test("the MCP server offers the operations but not allow, in a short list, and a
   expect((await call('status')).healthy).toBe(false);
 });
 
-test("a wait outlasts the client's own timeout, kept alive by progress", async () => {
+test("a wait outlasts the client's own timeout, kept alive by progress @long", async () => {
   const t = new TestHome();
   const { client } = await connect(t);
   const heard = [];
@@ -29,7 +29,7 @@ test("a wait outlasts the client's own timeout, kept alive by progress", async (
   expect(heard[5]).toMatch(/late does not exist$/);
 });
 
-test("a job's long output is cut to fit, and logs gives all of it in parts", async () => {
+test("a job's long output is cut to fit, and logs gives all of it in parts @long", async () => {
   const t = new TestHome();
   const { call, refusal } = await connect(t);
   t.write('work/here');

@@ -23,7 +23,7 @@ async function line(port) {
 }
 
 test.runIf(has('dovecot'))(
-  'a mail wakes live, also after a cut, and a stalled connection costs one cadence',
+  'a mail wakes live, also after a cut, and a stalled connection costs one cadence @long',
   async () => {
     const [box, hook] = [await mailbox(await startDovecot()), await receiver()];
     const wire = await line(box.port);
@@ -47,7 +47,7 @@ test.runIf(has('dovecot'))(
 );
 
 test.runIf(hasNtfy)(
-  'a tap wakes live, also after a cut, and a stalled connection costs one sweep',
+  'a tap wakes live, also after a cut, and a stalled connection costs one sweep @long',
   async () => {
     const phone = await ntfyServer();
     const wire = await line(Number(new URL(phone.url).port));

@@ -67,14 +67,14 @@ test('and once when its supervisor is killed, as a job that vanished', async () 
   expect((await expectOnce(id)).watchers[0].outcome).toBe('Vanished');
 });
 
-test('its expiry stops it and is told, with no sweep', async () => {
+test('its expiry stops it and is told, with no sweep @long', async () => {
   const { run, jobOf, expectOnce } = await wakingHome();
   const id = await run('--expires', '3s');
   expect((await expectOnce(id, 'expired')).text).toContain('the command had not finished, and runs no more');
   await eventually(() => expect(isRunning(jobOf(id).command.pid)).toBe(false));
 });
 
-test("a waiter prints its own job's end in the channels' place, and they get it if the waiter is killed", async () => {
+test("a waiter prints its own job's end in the channels' place, and they get it if the waiter is killed @long", async () => {
   const { t, hook, expectOnce } = await wakingHome();
   await t.ok('add', 'run', '--wait', '--', 'true');
   const waiter = t.start(['add', 'run', '--wait', '--project', 'shop', '--', ...UNTIL_GO]);

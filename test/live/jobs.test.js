@@ -86,7 +86,7 @@ test('a job that vanished, as in a reboot, fires and says so', async () => {
 test.each([
   ['cancelling', (t, id) => t.ok('cancel', id)],
   ['expiring', (t) => (t.travel(31 * DAY), t.ok('sweep'))],
-])('%s ends the whole process group, even one that ignores SIGTERM', async (_name, end) => {
+])('%s ends the whole process group, even one that ignores SIGTERM @long', async (_name, end) => {
   const t = new TestHome();
   const id = await t.add('run', '--', 'sh', '-c', 'trap "" TERM; sleep 600 & echo $! > pid; wait');
   await eventually(() => expect(t.read('pid')).toMatch(/\d\n/));

@@ -12,7 +12,7 @@ async function setUp(more = '') {
   return { t, hook, hears };
 }
 
-test('live takes up new watchers and tells each once, while a check and another channel hang', async () => {
+test('live takes up new watchers and tells each once, while a check and another channel hang @long', async () => {
   const [silent, dead] = [await webServer(() => undefined), await receiver('dead')];
   dead.reply = () => undefined;
   const { t, hears } = await setUp(dead.config.replace('/hook"', '/hook"\ntimeout = "5m"'));
@@ -37,7 +37,7 @@ test('live takes up new watchers and tells each once, while a check and another 
   expect((await t.json('status')).live).toBe(false);
 });
 
-test('killed at random moments beside sweeps, live loses nothing, and marks every copy', async () => {
+test('killed at random moments beside sweeps, live loses nothing, and marks every copy @long', async () => {
   const { t, hook } = await setUp();
   const names = Array.from({ length: 24 }, (_, index) => `w-${index}`);
   t.registry = names.map((id) => t.handWritten(id, 'file_exists', { path: t.path(`in/${id}`) }));
@@ -92,7 +92,7 @@ test('a config or a registry that breaks is logged, and live goes on once it is 
   await hears(`triggered ${first}`, `triggered ${second}`);
 });
 
-test('after a sleep, expiry comes first, and what is due is checked', async () => {
+test('after a sleep, expiry comes first, and what is due is checked @long', async () => {
   const site = await webServer(() => ({ status: 503 }));
   const { t, hook } = await setUp();
   const [short, long] = [await t.add('http', site.url, '--expires', '1d'), await t.add('http', site.url)];

@@ -4,7 +4,7 @@ import { connect } from '../support/mcp.js';
 
 const ids = (items) => items.map(({ id }) => id);
 
-test('two projects share a home, a key and a title without seeing each other', async () => {
+test('two projects share a home, a key and a title without seeing each other @long', async () => {
   const t = new TestHome();
   const build = (project, code) =>
     t.add(

@@ -220,7 +220,7 @@ describe.runIf(has('bash') && has('curl') && has('jq'))('with curl and jq', () =
       { paginate: [[], [], [], [{ id: 1, user: { login: 'bob' }, path: 'a.ts', line: 7, body: 'Why?' }]] },
       'NEW_REVIEW_COMMENTS\nNEW_REVIEW_COMMENTS_ITEMS=[{"id":1,"author":"bob","path":"a.ts","line":7,"body":"Why?"}]',
     ],
-  ])('wait-for-pr-activity wakes on %s', async (_name, answers, told) => {
+  ])('wait-for-pr-activity wakes on %s @long', async (_name, answers, told) => {
     const always = (answer) => [answer, answer, answer, answer];
     const t = withGh({ view: always({}), paginate: always([]), checks: always([]), ...answers });
     expect(await shipped(['wait-for-pr-activity.recipe.sh', 'acme/shop', '12'], {}, t)).toBe(

@@ -72,7 +72,7 @@ test('a channel that was named is still owed its message after the waiter has pr
 });
 
 test.each(['SIGKILL', 'SIGSTOP'])(
-  'a live waiter holds its watcher; after %s a sweep carries on and sends the message once',
+  'a live waiter holds its watcher; after %s a sweep carries on and sends the message once @long',
   async (signal) => {
     const { hook, t } = await setUp();
     const { child, done } = await waiter(
@@ -119,7 +119,7 @@ test("two waiters and racing sweeps make one event; both wake, and the watcher's
   expect(printed.map((message) => message.id)).toEqual([hook.taken()[0].id, hook.taken()[0].id]);
 });
 
-test('timeout is 124 and Ctrl-C is 130, and both leave the watcher active; ending unfired is 4', async () => {
+test('timeout is 124 and Ctrl-C is 130, and both leave the watcher active; ending unfired is 4 @long', async () => {
   const t = new TestHome();
   const id = await t.add('file_exists', 'x');
   expect(await t.run('wait', id, '--timeout', '200ms')).toMatchObject({
@@ -273,7 +273,7 @@ test.runIf(has('tmux'))('on a terminal, one line shows what was last seen and th
   );
 });
 
-test('among several ids, what was printed is passed over; --all waits for each, and --keep outlives its reader', async () => {
+test('among several ids, what was printed is passed over; --all waits for each, and --keep outlives its reader @long', async () => {
   const t = new TestHome();
   const [a, b, c] = [
     await t.add('file_exists', 'a'),

@@ -42,7 +42,7 @@ test('a tag of your own is part of the subject, and an empty subject is like no 
   expect(isSameSubject('Re:', '')).toBe(false);
 });
 
-test('only real answers count: from anybody in To, by reference or subject, and from before add', async () => {
+test('only real answers count: from anybody in To, by reference or subject, and from before add @long', async () => {
   const { box, t } = await setUp();
   const at = Date.now() - HOUR;
   await box.receive(
@@ -77,7 +77,7 @@ test('only real answers count: from anybody in To, by reference or subject, and 
   expect(box.said).not.toMatch(/\b(SELECT|STORE|EXPUNGE)\b/);
 });
 
-test('several threads, or none, are refused with the candidates; a name or a Message-ID picks one', async () => {
+test('several threads, or none, are refused with the candidates; a name or a Message-ID picks one @long', async () => {
   const { box, t } = await setUp();
   await box.receive(
     sent(ID),
@@ -98,7 +98,7 @@ test('several threads, or none, are refused with the candidates; a name or a Mes
   await t.refuses(['add', 'reply', 'adler'], 'Your sent mail cannot be searched');
 });
 
-test('the words may be typed as people say them', async () => {
+test('the words may be typed as people say them @long', async () => {
   const { box, t } = await setUp();
   await box.receive(
     sent('hall@example.com', { subject: 'Hall booking' }),
@@ -143,7 +143,7 @@ test('an answer in time is the only message', async () => {
   expect(await t.told()).toEqual([]);
 });
 
-test('no answer is told once, and so is the late one', async () => {
+test('no answer is told once, and so is the late one @long', async () => {
   const { box, t, id } = await waiting({}, '--by', '3d', '--otherwise', 'Ring him.');
   t.travel(4 * DAY);
   const messages = await t.sweep();
@@ -173,7 +173,7 @@ test('with the mailbox unreachable at the deadline, it does not say that there w
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
-test('a bounce is told at once, and ends the watcher when every recipient has failed for good', async () => {
+test('a bounce is told at once, and ends the watcher when every recipient has failed for good @long', async () => {
   const { box, t, id } = await waiting({ to: `${BOB}, ${EVE}` });
   const ours = [`Message-ID: <${ID}>`];
   await box.receive(
@@ -200,7 +200,7 @@ test('a bounce is told at once, and ends the watcher when every recipient has fa
 test.each([
   ['a header', [`X-Failed-Recipients: ${BOB}`], 'It failed.'],
   ['plain words', [], `This is a permanent error; I've given up.\r\n<${BOB}>: no mailbox`],
-])('a bounce that names the failed recipient in %s ends it too', async (_, headers, text) => {
+])('a bounce that names the failed recipient in %s ends it too @long', async (_, headers, text) => {
   const { box, t, id } = await waiting();
   const body = `${text}\r\n--- Below this line is a copy of the message.\r\nMessage-ID: <${ID}>`;
   await box.receive({ from: 'MAILER-DAEMON@mx.example.com', subject: 'failure notice', headers, body });

@@ -34,7 +34,7 @@ test('a mail in the folder is due from when it was first seen there, or as its s
   expect(box.said).not.toMatch(/\b(SELECT|STORE|EXPUNGE|MOVE|COPY|CREATE|APPEND)\b/);
 });
 
-test('a copy, a rebuilt folder, prune and add reply make no second watcher', async () => {
+test('a copy, a rebuilt folder, prune and add reply make no second watcher @long', async () => {
   const { box, t } = await withFolder('follow_up_after = "2d"');
   const mail = sent('a@example.com', { folder });
   await box.receive(mail, mail, sent('b@example.com', { subject: 'Lease' }));
@@ -52,7 +52,7 @@ test('a copy, a rebuilt folder, prune and add reply make no second watcher', asy
   expect(t.registry).toEqual([]);
 });
 
-test('a kill at any write leaves exactly one watcher, even if it is pruned at once', async () => {
+test('a kill at any write leaves exactly one watcher, even if it is pruned at once @long', async () => {
   const { box, t } = await withFolder();
   await box.receive(sent('a@example.com', { folder }));
   const seen = new Set();
@@ -98,7 +98,7 @@ test("others' mail and a note to yourself become reminders, and a message of our
   ]);
 });
 
-test('a move to another subfolder moves the time, and a later mail takes over its thread', async () => {
+test('a move to another subfolder moves the time, and a later mail takes over its thread @long', async () => {
   const { box, t } = await withFolder();
   await box.receive(sent('a@example.com', { folder }));
   await t.sweep();
@@ -109,7 +109,7 @@ test('a move to another subfolder moves the time, and a later mail takes over it
   expect([await t.told(), t.registry.map(({ status }) => status)]).toEqual([[], ['cancelled', 'active']]);
 });
 
-test('50 are taken in one sweep, and the rest in the next', async () => {
+test('50 are taken in one sweep, and the rest in the next @long', async () => {
   const { box, t } = await withFolder();
   await box.receive(...Array.from({ length: 53 }, (_, index) => sent(`${index}@example.com`, { folder })));
   for (const expected of [50, 53, 53]) {
@@ -118,7 +118,7 @@ test('50 are taken in one sweep, and the rest in the next', async () => {
   }
 });
 
-test('a folder that does not exist is told by doctor, by a sweep and by status, until it does', async () => {
+test('a folder that does not exist is told by doctor, by a sweep and by status, until it does @long', async () => {
   const { box, t } = await setUp(SETTINGS);
   expect(
     (await t.json('doctor', '--this-environment')).find(({ check }) => check === 'mail.work'),

@@ -47,7 +47,7 @@ test.each([
     answer('[EXTERNAL] Automatic reply: Invoice 17'),
     answer('Out of office until Monday', GENERATED),
   ],
-])('%s, and nothing is sent', async (nearMiss, ...mails) => {
+])('%s, and nothing is sent @long', async (nearMiss, ...mails) => {
   const { box, t, id } = await waiting();
   await box.receive(...mails);
   expect(await t.told()).toEqual([]);
@@ -76,13 +76,13 @@ test.each([
   ['', 'mx.example.com; spf=fail (dmarc=fail); dmarc=none', 'triggered'],
   ['authserv_id = "example.com"', 'mx.example.com; dmarc=fail', 'maybe'],
   ['authserv_id = "example.com"', 'relay.other.example; dmarc=fail', 'triggered'],
-])('with the setting "%s", the verdict "%s" is told as %s', async (setting, text, type) => {
+])('with the setting "%s", the verdict "%s" is told as %s @long', async (setting, text, type) => {
   const { box, t, id } = await waiting(`password = "secret"\n${setting}`);
   await box.receive(verdict(text));
   expect(await t.told()).toEqual([`${type} ${id}`]);
 });
 
-test('our own messages never match, but other mail from their address can be asked for', async () => {
+test('our own messages never match, but other mail from their address can be asked for @long', async () => {
   const [{ box, t }, relay] = [await setUp(), await smtpServer()];
   const from = 'watchers@example.com';
   t.config(box.config() + relay.config().replace(/^from = .*/m, `from = "Watchers <${from}>"`));
@@ -97,7 +97,7 @@ test('our own messages never match, but other mail from their address can be ask
   expect(await t.told()).toEqual([`triggered ${byAddress}`]);
 });
 
-test('a server that finds a Message-ID only with its angle brackets gives the mail and its earlier reply', async () => {
+test('a server that finds a Message-ID only with its angle brackets gives the mail and its earlier reply @long', async () => {
   const { box, t } = await setUp();
   box.ask = (line) => (/SEARCH/.test(line) ? line.replace(/(?<!<)inv17@/g, 'nothing@') : line);
   await box.receive(sent(ID, { at: t.now - 9 * DAY }), { ...answer('Paid'), at: t.now - 8 * DAY });

@@ -41,7 +41,7 @@ test.each([
   ['a no-reply address', answer('noreply@desk.example'), 'noreply@desk.example', `not from ${BOB}`],
   ['somebody in Cc', answer(PARTNER), PARTNER, `not from ${BOB}`],
   ['somebody in Cc, by subject', { from: PARTNER, subject: 'AW: Invoice 17' }, PARTNER, `not from ${BOB}`],
-])('%s is a maybe once, and the real answer still fires', async (_, mail, from, why) => {
+])('%s is a maybe once, and the real answer still fires @long', async (_, mail, from, why) => {
   const { box, t, id } = await waiting();
   const raw = mail.raw ?? rawMail(mail);
   await box.receive({ raw });
@@ -61,14 +61,14 @@ test.each([
   ['Auto-Submitted: no', {}, answer(BOB, 'Auto-Submitted: no')],
   ['Cc, when To has only you', { to: ME }, answer(PARTNER)],
   ['Bcc, when there is nobody else', { to: ME, headers: [`Bcc: ${EVE}`] }, answer(EVE)],
-])('%s fires', async (_, mail, reply) => {
+])('%s fires @long', async (_, mail, reply) => {
   const { box, t, id } = await waiting(mail);
   await box.receive(reply);
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
 test.each(Object.entries(ACKNOWLEDGEMENTS))(
-  'the acknowledgement of %s is only a near miss',
+  'the acknowledgement of %s is only a near miss @long',
   async (_, headers) => {
     const { box, t, id } = await waiting();
     await box.receive(answer(BOB, ...headers), answer('noreply@desk.example', ...headers));
@@ -77,7 +77,7 @@ test.each(Object.entries(ACKNOWLEDGEMENTS))(
   },
 );
 
-test('a stranger with only the subject, an away message, a delivery receipt and your own mail are no maybes', async () => {
+test('a stranger with only the subject, an away message, a delivery receipt and your own mail are no maybes @long', async () => {
   const { box, t } = await waiting();
   const receipt = report({ [BOB]: 'delivered' }, [`Message-ID: <${ID}>`]);
   await box.receive(
@@ -92,7 +92,7 @@ test('a stranger with only the subject, an away message, a delivery receipt and 
   expect(await t.told()).toEqual([]);
 });
 
-test('with auto_replies, automated mail and an acknowledgement fire, and a colleague is still a maybe', async () => {
+test('with auto_replies, automated mail and an acknowledgement fire, and a colleague is still a maybe @long', async () => {
   const { box, t, id } = await waiting({}, '--auto-replies', '--max-events', '9');
   await box.receive(answer(BOB, GENERATED));
   expect(await t.told()).toEqual([`triggered ${id}`]);
@@ -102,7 +102,7 @@ test('with auto_replies, automated mail and an acknowledgement fire, and a colle
   expect(await t.told()).toEqual([`maybe ${id}`]);
 });
 
-test('a plain mail_search fires on automated mail, and takes neither a stranger nor a tag', async () => {
+test('a plain mail_search fires on automated mail, and takes neither a stranger nor a tag @long', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${BOB}`, '--in-reply-to', ID);
   await box.receive(answer(COLLEAGUE), answer('bob+881@client.example'));
@@ -120,7 +120,7 @@ test('maybe_from takes addresses and domains, and their mail must fit the rest o
   expect(await t.told()).toEqual([`maybe ${id}`]);
 });
 
-test('a mail that fails require_auth is no maybe', async () => {
+test('a mail that fails require_auth is no maybe @long', async () => {
   const { box, t } = await setUp('password = "secret"\nauthserv_id = "mx.example.com"');
   await box.receive(sent(ID, { at: Date.now() - DAY }));
   const { id } = await t.json('add', 'reply', 'invoice', '--require-auth');
@@ -131,7 +131,7 @@ test('a mail that fails require_auth is no maybe', async () => {
   expect(await t.told()).toEqual([`maybe ${id}`]);
 });
 
-test('a maybe from before add is told by the first sweep, and confirm makes it the trigger', async () => {
+test('a maybe from before add is told by the first sweep, and confirm makes it the trigger @long', async () => {
   const { box, t } = await setUp();
   await box.receive(sent(ID, { at: Date.now() - DAY }), answer(COLLEAGUE));
   const { id } = await t.json('add', 'reply', 'invoice', '--by', '3d');
@@ -141,7 +141,7 @@ test('a maybe from before add is told by the first sweep, and confirm makes it t
   expect([await t.told(), t.entry(id).status]).toEqual([[], 'triggered']);
 });
 
-test('a folder that cannot be read hides no maybe in another, and is then reported', async () => {
+test('a folder that cannot be read hides no maybe in another, and is then reported @long', async () => {
   const { box, t, id } = await waiting();
   await box.receive(answer(COLLEAGUE), { ...answer(BOB), folder: 'Archive' });
   box.refuse = (line) => (/EXAMINE "?Archive/.test(line) ? 'NO not now' : undefined);
@@ -154,7 +154,7 @@ test('a folder that cannot be read hides no maybe in another, and is then report
 test.each([
   ['the answer', answer(BOB)],
   ['the bounce', report({ [BOB]: 'failed' }, [`Message-ID: <${ID}>`])],
-])('a maybe that comes together with %s is named in the one message', async (_, mail) => {
+])('a maybe that comes together with %s is named in the one message @long', async (_, mail) => {
   const { box, t, id } = await waiting();
   await box.receive(answer(PARTNER), mail);
   const messages = await t.sweep();

@@ -11,7 +11,7 @@ const multipart = (type, ...parts) => ({
   body: `${parts.map((part) => `--b\r\n${part}\r\n`).join('')}--b--`,
 });
 
-test('a reply is found in any folder but Sent and Drafts, and a quiet folder is not read', async () => {
+test('a reply is found in any folder but Sent and Drafts, and a quiet folder is not read @long', async () => {
   const { box, t } = await setUp();
   await box.create('Insurance', 'Büro "2"', 'Insurance/Drafts');
   await t.add('mail_search', `from:${SALES}`, '--max-events', '5');
@@ -38,7 +38,7 @@ test('where there is All Mail, labels are not read', async () => {
   expect(box.said).not.toContain('Label');
 });
 
-test('a watcher with a cursor for only the inbox reads the other folders too, and repeats nothing', async () => {
+test('a watcher with a cursor for only the inbox reads the other folders too, and repeats nothing @long', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${SALES}`, '--max-events', '5');
   await box.receive({ from: SALES, subject: 'reported' });
@@ -67,7 +67,7 @@ test('a watcher with a cursor for only the inbox reads the other folders too, an
 test.each([
   ['is refused', 'NO Mailbox is damaged', ['triggered w-1', 'could_not_check w-2']],
   ['never answers', SILENCE, ['could_not_check w-1 w-2', 'triggered w-1']],
-])('a folder that %s hides no match in another', async (_, refusal, told) => {
+])('a folder that %s hides no match in another @long', async (_, refusal, told) => {
   const { box, t } = await setUp();
   t.registry = [SALES, 'other.example'].map((from, index) =>
     t.handWritten(`w-${index + 1}`, 'mail_search', { query: `from:${from}`, check_timeout: '3s' }),
@@ -77,7 +77,7 @@ test.each([
   expect([...(await t.told()), ...(await t.told())]).toEqual(told);
 });
 
-test('a mail that is nested too deep is reported once, to the watcher that needed its text', async () => {
+test('a mail that is nested too deep is reported once, to the watcher that needed its text @long', async () => {
   const { box, t } = await setUp();
   const [needy, other] = [
     await t.add('mail_search', 'from:odd.example invoice'),
@@ -103,7 +103,7 @@ test('a mail that is nested too deep is reported once, to the watcher that neede
   expect(await t.told()).toEqual([`triggered ${needy}`]);
 });
 
-test('the text of many mails takes a few requests, and what was read before a failure stays read', async () => {
+test('the text of many mails takes a few requests, and what was read before a failure stays read @long', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${SALES} needle`);
   await box.receive(...many(30, () => ({ from: SALES })), {
@@ -118,7 +118,7 @@ test('the text of many mails takes a few requests, and what was read before a fa
   expect(box.said.match(/FETCH \S+/g)).toEqual(['FETCH 31:*', 'FETCH 31', 'FETCH 31']);
 });
 
-test('only text parts are fetched; a related PDF is an attachment and a logo is not; quotes are as typed', async () => {
+test('only text parts are fetched; a related PDF is an attachment and a logo is not; quotes are as typed @long', async () => {
   const { box, t } = await setUp();
   for (const terms of ['needle', 'has:attachment', `subject:"we're in" "it's 9-5"`])
     await t.add('mail_search', `from:${SALES} ${terms}`);
@@ -194,7 +194,7 @@ test.each([
   'OK [MESSAGELIMIT 2 3] Partial',
   'NO Some of the requested messages no longer exist',
   'NO Failed',
-])('a fetch that is answered in part with "%s" loses nothing', async (ending) => {
+])('a fetch that is answered in part with "%s" loses nothing @long', async (ending) => {
   const { box, t } = await setUp();
   await t.add('mail_search', `from:${SALES}`);
   await box.receive(...many(5, (index) => ({ from: SALES, subject: `${index}` })));
@@ -214,7 +214,7 @@ test('a mail that the server keeps back is a problem, and is read when it is giv
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
-test('a reply that came before add is already true, unless since says otherwise', async () => {
+test('a reply that came before add is already true, unless since says otherwise @long', async () => {
   const { box, t } = await setUp();
   const headers = ['In-Reply-To: <mine@example.com>'];
   await box.receive({ from: SALES, headers, folder: 'Archive', at: Date.now() - 40 * DAY });
@@ -224,7 +224,7 @@ test('a reply that came before add is already true, unless since says otherwise'
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
-test('a question that cannot turn yes is refused, and near misses stay in show', async () => {
+test('a question that cannot turn yes is refused, and near misses stay in show @long', async () => {
   const { box, t } = await setUp('password = "secret"\nauthserv_id = "example.com"');
   await t.refuses(
     ['add', 'mail_search', `from:${SALES}`, '--folders', 'Sent', '--then', 'x'],
@@ -252,7 +252,7 @@ test('a question that cannot turn yes is refused, and near misses stay in show',
   );
 });
 
-test('a busy server is not taken for a wrong password, and a throttle is not slept through', async () => {
+test('a busy server is not taken for a wrong password, and a throttle is not slept through @long', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${SALES}`);
   await box.receive({ from: SALES });
@@ -281,7 +281,7 @@ test('a busy server is not taken for a wrong password, and a throttle is not sle
   }
 });
 
-test('a renewed watcher that looks back does not report the same mail again', async () => {
+test('a renewed watcher that looks back does not report the same mail again @long', async () => {
   const { box, t } = await setUp();
   const reply = { from: SALES, headers: ['In-Reply-To: <mine@example.com>'] };
   await box.receive({ ...reply, subject: 'first', at: Date.now() - DAY });
@@ -302,7 +302,7 @@ test.each([
   ['EXAMINE', 'NO Some of the requested messages no longer exist', 'mailbox'],
   ['FETCH', 'NO Some of the requested messages no longer exist', 'mailbox'],
   ['SEARCH', 'BAD Request is throttled. Suggested Backoff Time: 299000 milliseconds', 'throttled'],
-])('%s answered with "%s" is a problem and never "no mail"', async (name, refusal, cause) => {
+])('%s answered with "%s" is a problem and never "no mail" @long', async (name, refusal, cause) => {
   const { box, t } = await setUp();
   t.registry = [t.handWritten('w-1', 'mail_search', { query: `from:${SALES}` })];
   await box.receive({ from: SALES });
@@ -312,7 +312,7 @@ test.each([
   expect(await t.told()).toEqual(['triggered w-1']);
 });
 
-test('without LIST-STATUS, checks that each have time for only some folders reach every folder in turn', async () => {
+test('without LIST-STATUS, checks that each have time for only some folders reach every folder in turn @long', async () => {
   const { box, t } = await setUp();
   await box.create(...many(20, (index) => `Client ${index + 10}`));
   box.tell = withoutListStatus;

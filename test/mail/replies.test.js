@@ -55,7 +55,7 @@ test('a text that was made to stall the parser gives no new text', () => {
   expect(newText({ main: { content: '2027from<'.repeat(2000), isHtml: false } })).toBe('');
 });
 
-test('a reply counts wherever it lies, and wherever its code survived', async () => {
+test('a reply counts wherever it lies, and wherever its code survived @long', async () => {
   const { box, t, sweep, open } = await setUp(['w-1', 'w-2', 'w-3', 'w-4', 'w-5'], { nag_every: '2h' });
   const mails = await sweep();
   const [, code] = /^Title of w-3 \[(.+)\]$/.exec(mails[2].subject);
@@ -81,7 +81,7 @@ test('a reply counts wherever it lies, and wherever its code survived', async ()
   expect(await box.seenFlags()).not.toContain(true);
 });
 
-test('only a recipient is heard or answered, once, so no loop can start', async () => {
+test('only a recipient is heard or answered, once, so no loop can start @long', async () => {
   const { box, sweep, open } = await setUp(['w-1']);
   const [mail] = await sweep();
   const copyOf = ({ messageId, subject, text }) => ({
@@ -108,7 +108,7 @@ test('only a recipient is heard or answered, once, so no loop can start', async 
   expect([await sweep(), await open()]).toEqual([[], []]);
 });
 
-test('a mailbox that refuses is reported, and the reply in it counts later', async () => {
+test('a mailbox that refuses is reported, and the reply in it counts later @long', async () => {
   const { box, sweep, open } = await setUp(['w-1']);
   const [mail] = await sweep();
   await box.receive(replyTo(mail, 'done'));
@@ -135,7 +135,7 @@ test('a mail has a sender name, its priority, and HTML in which watched text sta
   expect([notice.text, relay.mails.length]).toEqual([expect.stringContaining('unknown mail account'), 2]);
 });
 
-test('only a channel that asks gets an excerpt, and without one no text is fetched', async () => {
+test('only a channel that asks gets an excerpt, and without one no text is fetched @long', async () => {
   const [box, plain, asking] = [await mailbox(), await receiver('a'), await receiver('b', 'excerpts = true')];
   const t = new TestHome(box.config() + plain.config);
   const from = 'bo@acme.example';

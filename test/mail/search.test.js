@@ -5,7 +5,7 @@ import { smtpServer } from '../support/servers.js';
 
 const SALES = 'sales@vendor.example';
 
-test('only the real reply fires; it arrives by SMTP once, and stays unread', async () => {
+test('only the real reply fires; it arrives by SMTP once, and stays unread @long', async () => {
   const [box, relay] = [await mailbox(), await smtpServer()];
   const t = new TestHome(
     box.config() + relay.config('security = "none"\nuser = "ada"\npassword = "smtp-password"'),
@@ -48,7 +48,7 @@ test('only the real reply fires; it arrives by SMTP once, and stays unread', asy
   expect(box.said).not.toMatch(/\b(SELECT|STORE|EXPUNGE)\b/);
 });
 
-test('a wrong password gives one notice that names every mail watcher, and the reply that came meanwhile is not lost', async () => {
+test('a wrong password gives one notice that names every mail watcher, and the reply that came meanwhile is not lost @long', async () => {
   const { box, t } = await setUp();
   const ids = [await t.add('mail_search', `from:${SALES}`), await t.add('mail_search', 'from:other.example')];
   t.config(box.config('password = "wrong-password"'));
@@ -80,7 +80,7 @@ test('odd mails stop nothing, and addresses compare without case', async () => {
   expect(messages[0].watchers[0].data).toMatchObject({ from: 'ann@example.com', subject: 'Café Bcc: x' });
 });
 
-test('a domain covers its subdomains; bounces, away messages and your own aliases never match; automated notices do', async () => {
+test('a domain covers its subdomains; bounces, away messages and your own aliases never match; automated notices do @long', async () => {
   const { box, t } = await setUp('password = "secret"\naliases = ["ada@corp.example"]');
   await t.refuses(['add', 'mail_search', 'from:Ada@corp.example', '--escalate', 'x'], 'your own address');
   const [strict, lenient] = [
@@ -111,7 +111,7 @@ test('a domain covers its subdomains; bounces, away messages and your own aliase
   expect(await t.told()).toEqual([`triggered ${strict}`]);
 });
 
-test('each term narrows the search: subject, phrases in an HTML body, attachments, in_reply_to, folders and since', async () => {
+test('each term narrows the search: subject, phrases in an HTML body, attachments, in_reply_to, folders and since @long', async () => {
   const { box, t } = await setUp();
   await box.use(undefined, (client) => client.mailboxCreate('Vendors'));
   await box.receive({ from: SALES, subject: 'old', at: Date.now() - 3 * DAY });
@@ -155,7 +155,7 @@ test('each term narrows the search: subject, phrases in an HTML body, attachment
   });
 });
 
-test('a repeating watcher reports each mail once, though mail is archived and deleted', async () => {
+test('a repeating watcher reports each mail once, though mail is archived and deleted @long', async () => {
   const { box, t } = await setUp();
   await box.receive({ from: 'noise@else.example' });
   await t.add('mail_search', `from:${SALES}`, '--max-events', '5');
@@ -188,7 +188,7 @@ test('many watchers make one login, and read only what is new', async () => {
 });
 
 test.each(['EXAMINE', 'SEARCH', 'FETCH'])(
-  'a connection lost at %s is an error and never "no mail"',
+  'a connection lost at %s is an error and never "no mail" @long',
   async (command) => {
     const { box, t } = await setUp();
     t.registry = [t.handWritten('w-1', 'mail_search', { query: `from:${SALES}` })];
@@ -200,7 +200,7 @@ test.each(['EXAMINE', 'SEARCH', 'FETCH'])(
   },
 );
 
-test('a rebuilt mailbox is read again by date, without repeating what was reported', async () => {
+test('a rebuilt mailbox is read again by date, without repeating what was reported @long', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${SALES}`, '--max-events', '5');
   await box.receive({ raw: rawMail({ from: SALES, subject: 'one' }) });
@@ -236,7 +236,7 @@ test("require_auth trusts only the topmost verdict of the account's own server",
   expect(subjectsIn(await t.sweep())).toEqual([['dmarc', 'dkim']]);
 });
 
-test('with several accounts each watcher reads its own, and one that fails stops no other', async () => {
+test('with several accounts each watcher reads its own, and one that fails stops no other @long', async () => {
   const [work, home] = [await mailbox(), await mailbox()];
   const t = new TestHome(work.config() + home.config('password = { command = "echo nope" }', 'home'));
   await t.refuses(

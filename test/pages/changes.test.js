@@ -9,7 +9,7 @@ const council = ({ tip = 'walk', stamp = '4 Jan, 10:15', day = 'Monday', menu = 
   `<nav>Home ${menu}</nav><main><h1>Bins</h1><p>Did you know? You can ${tip}.</p><p>Green bins go out on ${day}.</p>` +
   `<p>Posted ${age} hours ago</p><p>Page made on ${stamp}</p></main>`;
 
-test('a council page: minor changes are kept, noise is learnt, and the real change is told', async () => {
+test('a council page: minor changes are kept, noise is learnt, and the real change is told @long', async () => {
   const { t, id, after } = await watched(council(), '--changed', '--ignore', 'Did you know');
   expect(await after(council({ tip: 'cycle', menu: 'Pools', age: 3 }))).toEqual([]);
   expect((await t.json('show', id)).minor_changes).toBe(1);
@@ -48,7 +48,7 @@ test('the digest and the expiry notice count minor changes', async () => {
   expect((await t.sweep()).map(({ text }) => text.includes('It had 2 minor changes'))).toEqual([true]);
 });
 
-test('ignore gives an event back once, and never leaves nothing to watch', async () => {
+test('ignore gives an event back once, and never leaves nothing to watch @long', async () => {
   const page = (number) => `<p id="n">Seats: ${number}</p><p>Hall</p>`;
   const whole = await watched(page(1), '--changed', '--max-events', '2');
   await whole.t.refuses(['ignore', whole.id], 'no change to ignore');
@@ -67,7 +67,7 @@ test('ignore gives an event back once, and never leaves nothing to watch', async
   await part.t.refuses(['ignore', part.id], 'nothing would be left');
 });
 
-test('an edit of what counts tells a pending change, and then takes a new baseline', async () => {
+test('an edit of what counts tells a pending change, and then takes a new baseline @long', async () => {
   const page = (advert, text) => `<div class="ad">${advert}</div><p>${text}</p>`;
   const { t, id, serve, after } = await watched(page('a', 'Old'), '--changed', '--max-events', '9');
   serve(page('a', 'New'));
@@ -95,7 +95,7 @@ const appointments = (more = '') => `<title>Appointments</title>${PROSE.join('')
 const captcha = (ray) => `<title>One moment</title><p>Prove that you are human. Ray ${ray}</p>`;
 
 test.each([['--changed'], ['--text', 'no appointments', '--absent']])(
-  'with %s, a captcha for an hour is one maybe, and for two days a problem',
+  'with %s, a captcha for an hour is one maybe, and for two days a problem @long',
   async (...flags) => {
     const { t, typesAfter } = await watched(appointments(), ...flags);
     expect([await typesAfter(captcha(1)), await typesAfter(captcha(2))]).toEqual([['maybe'], []]);
@@ -148,7 +148,7 @@ test('line watches the lines that hold its words, and is a problem when none doe
   ]);
 });
 
-test('a PDF that is made again is the same, and one that cannot be read is a problem', async () => {
+test('a PDF that is made again is the same, and one that cannot be read is a problem @long', async () => {
   const timetable = (time, options) => pdf([['Line 7'], [`Last bus at ${time}`]], options);
   const { t, id, site, serve, after } = await watched(timetable('22:10'), '--changed');
   expect(await after(timetable('22:10', { madeAt: '20270301080000' }))).toEqual([]);
@@ -200,7 +200,7 @@ test('texts that nothing needs do not pile up', async () => {
 });
 
 test.each([['--line', 'High St'], ['--match', 'High St'], ['--only-new'], ['--any-order']])(
-  "with %s, a table's row is one line",
+  "with %s, a table's row is one line @long",
   async (...flags) => {
     const table = (high, low) => `<table><tr><td>High St<td><p>${high}</p><tr><td>Low St<td>${low}</table>`;
     const { after } = await watched(table('Pending', 'Granted'), '--changed', ...flags);
@@ -208,7 +208,7 @@ test.each([['--line', 'High St'], ['--match', 'High St'], ['--only-new'], ['--an
   },
 );
 
-test("a maintenance notice under the page's own title, or in a PDF's place, is a maybe", async () => {
+test("a maintenance notice under the page's own title, or in a PDF's place, is a maybe @long", async () => {
   for (const first of [appointments(), pdf([['Last bus at 22:10']])]) {
     const { typesAfter } = await watched(first, '--changed');
     expect(await typesAfter('<title>Appointments</title><p>Down for maintenance.</p>')).toEqual(['maybe']);

@@ -4,7 +4,7 @@ import { html, productPage } from '../support/pages.js';
 import { webServer } from '../support/servers.js';
 import { seenLines, watched } from './site.js';
 
-test('a restock is picked by its words, though the class changes with the state', async () => {
+test('a restock is picked by its words, though the class changes with the state @long', async () => {
   const shop = (state, words, viewers) =>
     `<h1>Kettle</h1><p>${viewers} are looking</p><p class="stock ${state}">${words}</p>`;
   const { t, id, site, after } = await watched(shop('sold-out', 'Sold out', 3), '--pick', 'Sold out');
@@ -14,7 +14,7 @@ test('a restock is picked by its words, though the class changes with the state'
   await t.refuses(['add', site.url, '--pick', 'Sold out', '--then', 'x'], 'does not show "Sold out"');
 });
 
-test('several places each get a ready line, and a place by position is guarded by its label', async () => {
+test('several places each get a ready line, and a place by position is guarded by its label @long', async () => {
   const table = (...rows) =>
     html(
       `<table id="t">${rows.map(([name, state]) => `<tr><td>${name}<td>€9<td>${state}`).join('')}</table>`,

@@ -38,7 +38,7 @@ async function setUp() {
 }
 
 test.runIf(has('dovecot'))(
-  'a token is got, expires, is refreshed once by two processes, and is revoked',
+  'a token is got, expires, is refreshed once by two processes, and is revoked @long',
   async () => {
     const { t, oauth, login, tokenFile, tokens } = await setUp();
     const id = await t.add('mail_search', 'from:ann@roofer.example');
@@ -80,7 +80,7 @@ test.runIf(has('dovecot'))(
   },
 );
 
-test.runIf(has('dovecot'))('--device signs in by a code', async () => {
+test.runIf(has('dovecot'))('--device signs in by a code @long', async () => {
   const { t, oauth, login } = await setUp();
   const typeCode = (address, { output }) =>
     oauth.signIn(address, { code: /the code ([\w-]+)/.exec(output.stderr)[1] });

@@ -42,7 +42,7 @@ async function subjectsAt(t, ...times) {
   return told;
 }
 
-test('a reminder comes once for each date, and is never overdue', async () => {
+test('a reminder comes once for each date, and is never overdue @long', async () => {
   const t = new TestHome();
   t.travelTo(iso(MONDAY_NOON));
   expect((await t.ok('remind', 'friday', 'Call the dentist')).stdout).toContain('Fri 2027-01-08 09:00');

@@ -29,7 +29,7 @@ function terminal(t, flags = '') {
 test('without a terminal, setup names init', () => new TestHome().refuses(['setup'], 'watchers init'));
 
 test.runIf(has('tmux') && hasNtfy)(
-  'setup leads from an empty home to a tap, a mail account and a reminder',
+  'setup leads from an empty home to a tap, a mail account and a reminder @long',
   async () => {
     const [phone, box, t] = [await ntfyServer({ isOpen: true }), await mailbox(), new TestHome()];
     const { screen, shows, answer, table } = terminal(t);

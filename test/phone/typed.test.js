@@ -16,7 +16,7 @@ async function chat(more = '') {
   return { bot, t, answersTo };
 }
 
-test('a reminder from Telegram is confirmed, made once, and kept from programs', async () => {
+test('a reminder from Telegram is confirmed, made once, and kept from programs @long', async () => {
   const { bot, t, answersTo } = await chat('[channels.agent]\ntype = "command"\ncommand = "cat >> ~/agent"');
   for (let index = 0; index < 150; index++) bot.write('remind 1h: spam', { from: 666 });
   expect(
@@ -31,7 +31,7 @@ test('a reminder from Telegram is confirmed, made once, and kept from programs',
   expect([await answersTo('today'), t.exists('agent')]).toEqual([['Today'], false]);
 });
 
-test('a kill at any write makes no reminder twice, and loses none', async () => {
+test('a kill at any write makes no reminder twice, and loses none @long', async () => {
   const { bot, t } = await chat();
   for (let at = 1, wasKilled = true; wasKilled; at += 2) {
     bot.write(`remind in 3 days: number ${at}`);
@@ -55,7 +55,7 @@ test('past fifty in a day, nothing is taken, and one message says so', async () 
   expect([t.registry.length, t.read(t.journalFile).match(/"subject":"Not taken/g).length]).toEqual([50, 1]);
 });
 
-test("a reply answers a message, and a loop's notice needs complete", async () => {
+test("a reply answers a message, and a loop's notice needs complete @long", async () => {
   const { bot, t } = await chat();
   const replies = async (message, text) => {
     bot.write(text, { replyTo: message });

@@ -10,7 +10,7 @@ import { listen, webServer } from '../support/servers.js';
 const STEP = 4;
 
 test.runIf(has('openssl') && hasNtfy)(
-  'two years of a feed, a site and a certificate, with one renewal by button',
+  'two years of a feed, a site and a certificate, with one renewal by button @long',
   async () => {
     const { t, issue } = withAuthority();
     const ntfy = await ntfyServer();

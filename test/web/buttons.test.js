@@ -16,7 +16,7 @@ async function withEvents(...ids) {
 }
 
 test.for([200, 450])(
-  'a double click with %i ms between its clicks is one action, and no row moves',
+  'a double click with %i ms between its clicks is one action, and no row moves @long',
   async (gap) => {
     const t = await withEvents('a', 'b');
     await t.ok('ledger', 'add', 'Insurance', '--due', '2020-01-31', '--repeat', 'yearly');
@@ -69,7 +69,7 @@ test('a button of a page that is under a second old asks first', async () => {
   expect(await needs(t)).toEqual([]);
 });
 
-test('Done and Snooze name what they did and can be undone, and a snoozed event stays within reach', async () => {
+test('Done and Snooze name what they did and can be undone, and a snoozed event stays within reach @long', async () => {
   const t = await withEvents('a', 'b');
   const { go, press, follow, fill, errors } = await open(t);
   await go('./');
@@ -95,7 +95,7 @@ test('Done and Snooze name what they did and can be undone, and a snoozed event 
   expect(await t.told()).toEqual(['expired b']);
 });
 
-test('undoing Complete or Cancel brings the watcher back, and what came meanwhile is told', async () => {
+test('undoing Complete or Cancel brings the watcher back, and what came meanwhile is told @long', async () => {
   const t = new TestHome();
   const site = await webServer(() => html('<p>Closed</p>'));
   const loop = await t.json('ledger', 'add', 'Rent', '--due', '2020-01-31', '--repeat', 'monthly');
@@ -128,7 +128,7 @@ test('undoing Complete or Cancel brings the watcher back, and what came meanwhil
   ]);
 });
 
-test('a late watcher has a way on after Done, and a loop has one row however many notices it had', async () => {
+test('a late watcher has a way on after Done, and a loop has one row however many notices it had @long', async () => {
   const t = new TestHome();
   t.travelTo('2027-03-01T08:00:00Z');
   const id = await t.add('file_exists', 'x', '--title', 'Scan', '--by', '1d', '--expires', '90d');
@@ -151,7 +151,7 @@ test('a late watcher has a way on after Done, and a loop has one row however man
   expect([await needs(t), t.entry(id).late_at]).toEqual([[], '2027-04-20T23:59:59Z']);
 });
 
-test('a loop is added, corrected, ended and reopened, and a reminder is added in one line', async () => {
+test('a loop is added, corrected, ended and reopened, and a reminder is added in one line @long', async () => {
   const t = new TestHome();
   const { go, press, fill, unfold, errors } = await open(t);
   const stored = async () => (await t.json('ledger', 'list', '--all'))[0];
@@ -188,7 +188,7 @@ test('a loop is added, corrected, ended and reopened, and a reminder is added in
   expect(await t.json('list')).toMatchObject([{ title: 'Call the dentist', config: { date } }]);
 });
 
-test('a maybe is confirmed, and ongoing watchers that end soon are renewed together', async () => {
+test('a maybe is confirmed, and ongoing watchers that end soon are renewed together @long', async () => {
   const t = new TestHome();
   const site = await webServer(() => html('<p>Nothing</p>'));
   const ongoing = await Promise.all(

@@ -6,7 +6,7 @@ import { html, PHONE, product, test, useBrowser } from './browsing.js';
 
 const open = useBrowser();
 
-test('a watcher is added from a URL, checked, edited and renewed, and Back keeps the work', async () => {
+test('a watcher is added from a URL, checked, edited and renewed, and Back keeps the work @long', async () => {
   const t = new TestHome();
   const site = await webServer(() => product(80));
   const { page, go, fill, press, text } = await open(t);
@@ -56,7 +56,7 @@ test('a watcher is added from a URL, checked, edited and renewed, and Back keeps
   });
 });
 
-test('a line or a price is picked from the text of a page, also where others read the same', async () => {
+test('a line or a price is picked from the text of a page, also where others read the same @long', async () => {
   const t = new TestHome();
   const item = (name, price, stock) =>
     `<div><h2>${name}</h2><b><s>99,00 €</s> ${price} €</b><p>${stock}</p></div>`;
@@ -112,7 +112,7 @@ test('a selector that fits nothing, and a date in the past, are saved only by a 
 
 const URL = 'config.url=http://127.0.0.1:1/';
 
-test('every error stands at its field and names it, all at once and in view', async () => {
+test('every error stands at its field and names it, all at once and in view @long', async () => {
   const t = new TestHome();
   const script = t.allowedScript('tool', 'exit 1');
   const { page, go, press, errors } = await open(t, PHONE);
@@ -160,7 +160,7 @@ test('every error stands at its field and names it, all at once and in view', as
   expect(await t.json('list')).toEqual([]);
 });
 
-test('"no reply by Friday" has both boxes and both messages, and its thread can be clicked', async () => {
+test('"no reply by Friday" has both boxes and both messages, and its thread can be clicked @long', async () => {
   const { t, box } = await setUp();
   const sent = (subject, id) => ({
     folder: 'Sent',

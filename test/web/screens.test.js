@@ -19,7 +19,7 @@ test('the timeline has every date of 30 days, all within reach', async () => {
   expect(await page.locator('.agenda dt').last().innerText()).toBe('Wed 31 Mar');
 });
 
-test('a price says when it was last read and when it is sold out, and a mend keeps its history', async () => {
+test('a price says when it was last read and when it is sold out, and a mend keeps its history @long', async () => {
   const t = new TestHome();
   const shop = (name, price) => () => html(`<h1>Kettle</h1><b class="${name}">${price} EUR</b>`);
   const [site, other] = await Promise.all([webServer(shop('old', 50)), webServer(() => product(39))]);
@@ -48,7 +48,7 @@ test('a price says when it was last read and when it is sold out, and a mend kee
   expect(t.entry(guarded).last_error).toBeUndefined();
 });
 
-test('each change has its screen, with minor ones folded, and one can be ignored', async () => {
+test('each change has its screen, with minor ones folded, and one can be ignored @long', async () => {
   const t = new TestHome();
   const council = (day, visitors, hours) => () =>
     html(`<p>Bins go on ${day} this week</p><p>Visitors: ${visitors}</p><p>Updated ${hours} hours ago</p>`);
@@ -96,7 +96,7 @@ test('a failed job says so and shows all its output once, and a search says wher
   expect(await go('watchers?q=zebra')).toContain('No watcher fits');
 });
 
-test('each screen shows its part, fits a phone, and passes axe', async () => {
+test('each screen shows its part, fits a phone, and passes axe @long', async () => {
   const t = new TestHome();
   const site = await webServer(() => product(80));
   const news = await webServer(() => html('<p>Closed</p>'));
@@ -141,7 +141,7 @@ test('each screen shows its part, fits a phone, and passes axe', async () => {
   await expectSound(page, 'Undo');
 });
 
-test('so do an empty home with its true next step, a look, a preview, errors and notices', async () => {
+test('so do an empty home with its true next step, a look, a preview, errors and notices @long', async () => {
   const t = new TestHome();
   await t.ok('init');
   await t.sweep();
