@@ -165,7 +165,7 @@ export async function lookAt(
       ...(ongoing && { ongoing }),
       escalate: escalate ?? next,
     }).flatMap(([key, value]: [string, unknown]) => [
-      key === 'escalate' ? '--then' : `--${key.replaceAll('_', '-')}`,
+      `--${key === 'escalate' ? 'then' : key.replaceAll('_', '-')}`,
       ...(value === true ? [] : [String(value)]),
     ]);
     return {
