@@ -10,7 +10,7 @@ const MAIN = path.resolve('dist/main.cjs');
 const home = fs.mkdtempSync(path.join(os.tmpdir(), 'watchers-picture-'));
 const options = { cwd: home, env: { PATH: '/usr/bin:/bin', HOME: home, WATCHERS_HOME: home, TZ: 'UTC' } };
 const watchers = (...args) => execFileSync(process.execPath, [MAIN, ...args], { ...options, stdio: 'pipe' });
-const add = (title, next, ...args) => watchers('add', ...args, '--title', title, '--escalate', next);
+const add = (title, next, ...args) => watchers('add', ...args, '--title', title, '--then', next);
 const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
 
 function prints(name, text) {
