@@ -177,10 +177,14 @@ test('a bounce is told at once, and ends the watcher when every recipient has fa
   const { box, t, id } = await waiting({ to: `${BOB}, ${EVE}` });
   const ours = [`Message-ID: <${ID}>`];
   await box.receive(
-    report({ [BOB]: 'failed', [EVE]: 'failed' }, ['Message-ID: <later@example.com>', ...replyTo(ID)]),
+    report({ [BOB]: 'failed', [EVE]: 'failed' }, ['Message-ID: <other@example.com>']),
     report({ [BOB]: 'delivered' }, ours),
   );
   expect(await t.told()).toEqual([]);
+  await box.receive(
+    report({ [BOB]: 'failed', [EVE]: 'failed' }, ['Message-ID: <later@example.com>', ...replyTo(ID)]),
+  );
+  expect(await t.told()).toEqual([`could_not_check ${id}`]);
   for (const [actions, text] of [
     [{ [BOB]: 'delayed', [EVE]: 'delayed' }, 'your mail is delayed: 4.4.1'],
     [{ [BOB]: 'failed', [EVE]: 'delayed' }, `your mail could not be delivered to ${BOB}: 5.1.1`],

@@ -1,6 +1,7 @@
 import type { InboxItem } from '../../core/reports.js';
 import { stamp } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
+import { asOfNow } from '../../engine/outbox/as-of-now.js';
 import { readPlan, waitingEvents } from '../../engine/outbox/read-plan.js';
 import { messageFor } from '../../messages/events.js';
 import type { Home } from '../../store/home.js';
@@ -23,7 +24,7 @@ export async function newestInInbox(
   const items = events.slice(older).map((event) => {
     const waiting = byEvent.get(event.id)?.map(({ event: _id, ...delivery }) => delivery);
     const snoozedUntil = summary.followUps.get(event.id)?.snoozedUntil;
-    return Object.assign(messageFor(event), {
+    return Object.assign(messageFor(asOfNow(event, summary, home)), {
       owed_to: waiting?.map(({ to }) => to) ?? [],
       ...(waiting && { waiting }),
       ...(snoozedUntil !== undefined && { snoozed_until: stamp(snoozedUntil) }),

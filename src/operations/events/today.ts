@@ -8,7 +8,7 @@ import { atMinuteOfDay, plusCalendar } from '../../core/zone.js';
 import { watcherProblems } from '../../engine/checking/problems.js';
 import { insteadOfTitle } from '../../engine/lifecycle/events.js';
 import { view } from '../../engine/lifecycle/view.js';
-import { asSentNow } from '../../engine/outbox/as-of-now.js';
+import { asOfNow, asSentNow } from '../../engine/outbox/as-of-now.js';
 import { stateOf } from '../../engine/registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
@@ -176,18 +176,17 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   const wasRenewed = (event: WatcherEvent) =>
     event.type === 'expired' &&
     ['active', 'triggered'].includes(registry.find(ownerOf(event) ?? '')?.entry.status ?? '');
-  const events = unacknowledged(home, summary)
-    .filter(
-      (event) => isNewsType(event.type) && !isOutdated(event, loops, summary, now) && !wasRenewed(event),
-    )
-    .map((event) => (event.loop ? asSentNow(event, summary, home) : event));
+  const events = unacknowledged(home, summary).filter(
+    (event) => isNewsType(event.type) && !isOutdated(event, loops, summary, now) && !wasRenewed(event),
+  );
+  const current = (event: WatcherEvent) => (event.loop ? asSentNow : asOfNow)(event, summary, home);
   const snoozed = events.filter((event) => snoozedUntil(event) > now);
   const silenced = new Set(snoozed.filter(isListedAsState).map(ownerOf));
   const waiting = events.filter((event) => snoozedUntil(event) <= now && !isListedAsState(event));
   const notices = new Map(events.filter(isListedAsState).map((event) => [ownerOf(event), event.id]));
   const items = [
-    ...waiting.slice(-MOST_EVENTS).map((event) => eventItem(event, 'event', event.at)),
-    ...snoozed.map((event) => eventItem(event, 'snoozed', stamp(snoozedUntil(event)))),
+    ...waiting.slice(-MOST_EVENTS).map((event) => eventItem(current(event), 'event', event.at)),
+    ...snoozed.map((event) => eventItem(current(event), 'snoozed', stamp(snoozedUntil(event)))),
     ...others.flatMap((item) => {
       if (item.type === 'failing' || item.type === 'expires' || item.type === 'due') return item;
       return silenced.has(item.id)

@@ -1,7 +1,7 @@
 import { DAY } from '../../core/duration.js';
 import { firstOf, isNewsType, sharedProject, type WatcherEvent } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
-import { asOfNow, whyNotExpiring } from '../../engine/outbox/as-of-now.js';
+import { whyNotExpiring } from '../../engine/outbox/as-of-now.js';
 import type { Home } from '../../store/home.js';
 import { clearedBy } from '../../store/journal-records.js';
 import { eventsIn, type JournalSummary } from '../../store/journal-summary.js';
@@ -35,7 +35,7 @@ const unclearedIn = journalView(
 
 /**
  * Lists, oldest first, the last 30 days' unacknowledged news, and any event that is still owed, nagging or
- * snoozed.
+ * snoozed. The events are as they were raised, since `asOfNow` is too slow for all of a long history.
  */
 export function unacknowledged(home: Home, summary: JournalSummary): WatcherEvent[] {
   const { openEvents, followUps } = summary;
@@ -51,6 +51,5 @@ export function unacknowledged(home: Home, summary: JournalSummary): WatcherEven
     if (others.delete(event.id) || heardAt >= since || openEvents.has(event.id)) events.push(event);
   return events
     .concat([...others.values()])
-    .filter((event) => isEventInProject(event, home) && !whyNotExpiring(event, summary))
-    .map((event) => asOfNow(event, summary, home));
+    .filter((event) => isEventInProject(event, home) && !whyNotExpiring(event, summary));
 }
