@@ -22,6 +22,7 @@ const LONGEST = 1000 * 365 * DAY;
 
 /** Milliseconds in "90s", "1h30m", "2 weeks" or "half an hour"; undefined for anything else. */
 export function tryDuration(text: string): number | undefined {
+  if (text === '') return undefined;
   const trimmed = text
     .trim()
     .replace(/^(hour|dai|week)ly$/i, (word) => `1${word.charAt(0)}`)

@@ -70,6 +70,8 @@ export function offload<Name extends keyof Tasks>(
       }) as Promise<unknown>;
     });
   const { jq, selector, without } = (input as { picking?: Picking }).picking ?? {};
-  const isPlain = name === 'pick' && (jq ?? selector ?? without) === undefined;
-  return (size >= MIB ? largeInputs(run) : isPlain ? plainReading(run) : run()) as Promise<Result<Name>>;
+  // A PDF has no finite size, and may be slow.
+  const isPlain = name === 'pick' && size < Infinity && (jq ?? selector ?? without) === undefined;
+  const inTurn = () => (size >= MIB ? largeInputs(run) : run());
+  return (isPlain ? plainReading(inTurn) : inTurn()) as Promise<Result<Name>>;
 }
