@@ -236,7 +236,8 @@ test('a short write keeps the old registry whole, sends no trigger, and tells th
   t.registry = Array.from({ length: 200 }, (_, index) =>
     t.handWritten(`w-${index}`, 'file_exists', { path: index === 0 ? path : 'x' }),
   );
-  const limited = { wrapper: ['sh', '-c', 'ulimit -f 20; exec "$@"', 'sh'] };
+  // Node writes its compile cache as it exits, when this limit would kill the process with a signal.
+  const limited = { wrapper: ['sh', '-c', 'ulimit -f 20; NODE_DISABLE_COMPILE_CACHE=1 exec "$@"', 'sh'] };
   await t.refuses(['sweep', limited], 'EFBIG');
   await t.refuses(['sweep', limited], 'EFBIG');
   await t.refuses(['add', 'timer', '1h', limited], 'EFBIG');

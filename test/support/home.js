@@ -1,5 +1,6 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import nodeModule from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
@@ -8,6 +9,10 @@ export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const MAIN = path.join(ROOT, 'dist/main.cjs');
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 export const isRoot = process.getuid() === 0;
+/** Where Node has a compile cache, every test uses the same one, since filling a new one is slower than having none. */
+const SHARED_CACHE = nodeModule.enableCompileCache && {
+  XDG_CACHE_HOME: path.join(ROOT, 'node_modules/.cache'),
+};
 export const NOBODY = 65_534;
 
 export const iso = (moment) => `${new Date(moment).toISOString().slice(0, 19)}Z`;
@@ -69,7 +74,7 @@ export class TestHome {
   directory = scratchDirectory();
   home = path.join(this.directory, '.watchers');
   main = MAIN;
-  env = { HOME: this.directory, PATH: '/usr/bin:/bin', TZ: 'UTC', TMPDIR: this.directory };
+  env = { HOME: this.directory, PATH: '/usr/bin:/bin', TZ: 'UTC', TMPDIR: this.directory, ...SHARED_CACHE };
   #shift = 0;
 
   constructor(config) {
