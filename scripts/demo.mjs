@@ -37,4 +37,4 @@ say('That watcher has retired, so the next sweep says nothing.');
 watchers('sweep');
 watchers('list');
 say('To see this in a browser, run: node dist/main.cjs serve --home .');
-console.log('# To get messages on your phone, install the command and run: watchers setup');
+console.log('# To get messages on your phone, install the command and run: cd ~ && watchers setup');
