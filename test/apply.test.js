@@ -26,7 +26,7 @@ async function applied(t, text, ...flags) {
   return JSON.parse(stdout).watchers.map(({ action, key, changed }) => [action, key, ...changed].join(' '));
 }
 
-test('apply adds, edits and cancels its own watchers, and a dry run only prints', async () => {
+test('apply adds, edits and cancels its own watchers, and a dry run only prints @long', async () => {
   const t = new TestHome();
   await t.add('file_exists', 'other', '--key', 'other');
   const defaults = '[defaults]\nongoing = true\nevery = "1h"\n';

@@ -166,7 +166,7 @@ const hasReader =
   process.env.WATCHERS_TEST_ALL || spawnSync('/usr/bin/python3', ['-c', 'import icalendar']).status === 0;
 
 test.runIf(hasReader)(
-  'the calendar is read back whole by another program, and its ids stay the same',
+  'the calendar is read back whole by another program, and its ids stay the same @long',
   async () => {
     const t = new TestHome(BERLIN);
     t.travelTo('2027-01-04T12:00Z');

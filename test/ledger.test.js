@@ -69,7 +69,7 @@ test('an overdue loop gets one notice for each due date', async () => {
   expect(await t.told()).toEqual(['ledger']);
 });
 
-test('closing a loop, by command or by hand, cancels its watchers and fires those that wait for it', async () => {
+test('closing a loop, by command or by hand, cancels its watchers and fires those that wait for it @long', async () => {
   const t = new TestHome();
   const [done, dropped] = [await openLoop(t, 'Done'), await openLoop(t, 'Dropped')];
   const file = t.write('here');

@@ -181,7 +181,7 @@ test('a home in format 2 opens whole: its nag, snooze and pause carry on', async
   expect(hook.taken()[1].reminder.number).toBe(2);
 });
 
-test('a key or a title goes wherever an id does, several at once, and two that fit are listed', async () => {
+test('a key or a title goes wherever an id does, several at once, and two that fit are listed @long', async () => {
   const t = new TestHome();
   const date = await t.add('date_reached', '9d', '--title', 'VAT return');
   const keyed = await t.add('file_exists', t.write('here'), '--key', 'Build', '--max-events', '9');

@@ -64,7 +64,7 @@ test('the secrets of an address or a command reach no message, calendar or agent
   expect(JSON.stringify([outside, messages])).not.toMatch(new RegExp(`hunter2|${HEX}`));
 });
 
-test("an item's link is whole, unless it repeats the feed's own token", async () => {
+test("an item's link is whole, unless it repeats the feed's own token @long", async () => {
   const links = [
     `https://git.example/commit/${'9fceb02d'.repeat(5)}`,
     `https://pod.example/1.mp3?feed=${HEX}`,

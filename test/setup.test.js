@@ -17,7 +17,7 @@ test("init writes a config that is valid, has the user's PATH, and is never over
   expect(t.read('.watchers/config.toml')).toContain('\n[channels.phone]');
 });
 
-test('cron install and remove are idempotent, and leave other lines as they were, byte for byte', async () => {
+test('cron install and remove are idempotent, and leave other lines as they were, byte for byte @long', async () => {
   const t = new TestHome();
   const table = useScratchCrontab(t);
   expect((await t.ok('cron', 'install')).stderr).toContain('No channel is configured');
@@ -89,7 +89,7 @@ test('status is unhealthy with no sweep, no channel, a failing check or sweeps t
   expect(await problems()).toEqual(['The last sweep']);
 });
 
-test('the heartbeat says /fail when messages are stuck or state is damaged, and is not sent by a dry run', async () => {
+test('the heartbeat says /fail when messages are stuck or state is damaged, and is not sent by a dry run @long', async () => {
   const [hook, monitor] = [await receiver(), await webServer()];
   const t = new TestHome(`[sweep]\nheartbeat_url = "${monitor.url}/ping/abc?rid=1"\n${hook.config}`);
   await t.ok('sweep');

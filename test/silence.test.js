@@ -94,7 +94,7 @@ function withResolvers() {
   return { promise: new Promise((done) => (resolve = done)), resolve };
 }
 
-test('sweeps that keep dying are reported by the next, before it checks anything', async () => {
+test('sweeps that keep dying are reported by the next, before it checks anything @long', async () => {
   const { hook, t } = await setUp();
   let sweep;
   const site = await webServer(() => void sweep.child.kill('SIGKILL'));
@@ -224,7 +224,7 @@ test("an expiry tells what is true: a job's result, and that a log was not all r
   expect(text).toMatch(/exited 3; its output ends:\n +broke\n +Ship it\.[^]*not all had been read/);
 });
 
-test('a heartbeat whose id the service does not know is a problem', async () => {
+test('a heartbeat whose id the service does not know is a problem @long', async () => {
   const service = await webServer(() => ({ body: 'OK (not found)' }));
   const { hook, t } = await setUp(`heartbeat_url = "${service.url}/ping/mistyped"`);
   expect((await t.run('sweep')).code).toBe(1);
@@ -282,7 +282,7 @@ test('damage that was mended and comes back the same day is told again, but a si
   expect(causes()).toEqual([...all, '403', ...all]);
 });
 
-test('sweeps that cannot save are named by status at once, and told of again after one that could', async () => {
+test('sweeps that cannot save are named by status at once, and told of again after one that could @long', async () => {
   const { hook, t } = await setUp();
   t.registry = Array.from({ length: 20 }, (_, index) =>
     t.handWritten(`w-${index}`, 'file_exists', { path: 'x' }),
@@ -322,7 +322,7 @@ test('loops that leave the ledger are told of and kept, each time, even if it is
   ]);
 });
 
-test('a deleted journal or registry is one notice, which doubts no message that arrived', async () => {
+test('a deleted journal or registry is one notice, which doubts no message that arrived @long', async () => {
   const { hook, t } = await setUp();
   const fired = await t.add('file_exists', t.write('here'));
   const waiting = await t.add('file_exists', 'x');

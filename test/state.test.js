@@ -179,7 +179,7 @@ test('what a person changed in a stale copy still counts: a later expiry, or ano
   expect(await t.told()).toEqual([`triggered ${extended}`, `triggered ${changed}`]);
 });
 
-test('during a slow check: another sweep yields, add does not wait, and a cancelled or edited watcher does not fire', async () => {
+test('during a slow check: another sweep yields, add does not wait, and a cancelled or edited watcher does not fire @long', async () => {
   const { hook, t } = await setUp();
   const command = t.allowedScript(
     'slow',

@@ -298,7 +298,7 @@ test('a watcher that is added and fires while a sweep is sending is not taken fo
   expect(await t.told()).toEqual([]);
 });
 
-test('a daily check that failed is tried again by the next sweep, and then less often', async () => {
+test('a daily check that failed is tried again by the next sweep, and then less often @long', async () => {
   const site = await webServer(() => ({ body: 'No' }));
   const t = new TestHome();
   await t.add('http', site.url, '--text', 'Yes', '--every', '1d');

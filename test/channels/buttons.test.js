@@ -47,7 +47,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     },
   );
 
-  test('buttons still work after the journal is deleted, and reading them does not grow it', async () => {
+  test('buttons still work after the journal is deleted, and reading them does not grow it @long', async () => {
     const { ntfy, t, sweep } = await setUp();
     t.registry = [fires(t, 'w-1')];
     const [message] = await sweep();

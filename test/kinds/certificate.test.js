@@ -106,7 +106,7 @@ describe.runIf(has('openssl'))('STARTTLS', () => {
   const endsIn4Days = { answer: 'yes', seen: expect.stringMatching(/in 4 days$/) };
   const FAR = ['--lead-days', '30'];
 
-  test('an SMTP server shows its certificate, and one that has no STARTTLS is a problem', async () => {
+  test('an SMTP server shows its certificate, and one that has no STARTTLS is a problem @long', async () => {
     const { t, issue } = withAuthority();
     const relay = await smtpServer(issue('leaf', 'root', 60));
     const id = await watch(t, relay.port, 'smtp');

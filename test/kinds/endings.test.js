@@ -90,7 +90,7 @@ test.each([
   },
 );
 
-test('a domain is checked daily, and the list of servers is kept for a week, or longer while it fails', async () => {
+test('a domain is checked daily, and the list of servers is kept for a week, or longer while it fails @long', async () => {
   const { t, id, answers, asked } = await registered('active', 360);
   const fetches = () => asked.filter((url) => url === '/dns.json').length;
   expect([t.entry(id).cadence_minutes, await t.told(), fetches()]).toEqual([1440, [], 1]);

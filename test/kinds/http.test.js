@@ -169,7 +169,7 @@ test('a proxy that is down does not make the site look down', async () => {
   });
 });
 
-test("the config's headers go to their own origin only, and secrets in a URL are not shown", async () => {
+test("the config's headers go to their own origin only, and secrets in a URL are not shown @long", async () => {
   const stranger = await webServer(() => ({ body: 'hello' }));
   const api = await webServer(({ url }) =>
     url === '/away' ? { status: 302, headers: { location: stranger.url } } : { status: 403 },
@@ -366,7 +366,7 @@ test('a 304 keeps each answer; then a change far down is shown, and a longer wor
   expect(await t.told()).toEqual([]);
 });
 
-test('a page that is unchanged by its date is read again after an edit', async () => {
+test('a page that is unchanged by its date is read again after an edit @long', async () => {
   const modified = 'Mon, 01 Jan 2024 00:00:00 GMT';
   const site = await webServer(({ headers }) =>
     headers['if-modified-since'] === modified

@@ -53,7 +53,7 @@ function compress(file, to) {
   fs.rmSync(file);
 }
 
-test('a program that still holds the rotated file is heard, once, through later rotations too', async () => {
+test('a program that still holds the rotated file is heard, once, through later rotations too @long', async () => {
   const names = ['renamed', 'zipped', 'empty'];
   const { log, news, append } = await watching({ renamed: 'old done\n', zipped: 'old done\n', empty: '' });
   const rotate = (name) => [fs.renameSync(log(name), log(name, '.1')), append(name, '')];

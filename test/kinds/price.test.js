@@ -84,7 +84,7 @@ test.each([
   );
 });
 
-test('an instalment in the place of the price is a problem, unless it was one from the start', async () => {
+test('an instalment in the place of the price is a problem, unless it was one from the start @long', async () => {
   const site = await webServer(({ url }) => html(`<p>${url === '/plan' ? '$450/mo' : '$599'}`));
   const t = new TestHome();
   const add = (path) => t.add('price', site.url + path, '--selector', 'p', '--below', '400');

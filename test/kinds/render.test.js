@@ -34,7 +34,7 @@ test('without the setting, render is refused', async () => {
 });
 
 describe.runIf(has('chromium-headless-shell'))('in Chromium', () => {
-  test('doctor finds it, and tries the one that is named', async () => {
+  test('doctor finds it, and tries the one that is named @long', async () => {
     const browser = async (t) => (await t.json('doctor')).find(({ check }) => check === 'browser');
     expect((await browser(new TestHome())).detail).toMatch(/program = "\/.*chromium-headless-shell"/);
     expect(await browser(homeWithBrowser())).toMatchObject({

@@ -63,7 +63,7 @@ describe('a timer whose unless cannot be checked at waking', () => {
   }
   const CAVEAT = 'First make sure that this has not happened';
 
-  test('waits an hour for the answer, and then goes and says so', async () => {
+  test('waits an hour for the answer, and then goes and says so @long', async () => {
     const { timer, after } = await setUp();
     expect(await after(3 * DAY, { status: 503 })).toEqual([]);
     expect(await after(HOUR / 2, { status: 503 })).toEqual([]);
@@ -80,7 +80,7 @@ describe('a timer whose unless cannot be checked at waking', () => {
     expect(JSON.stringify([messages, await t.json('inbox')])).not.toContain(CAVEAT);
   });
 
-  test('is withdrawn once the answer is yes', async () => {
+  test('is withdrawn once the answer is yes @long', async () => {
     const { t, paid, timer, after } = await setUp();
     expect(await after(3 * DAY, { status: 503 })).toEqual([]);
     expect(summary(await after(HOUR / 4, { body: 'paid' }))).toEqual([`triggered ${paid}`]);

@@ -99,7 +99,7 @@ test.each([
   expect(await t.told()).toEqual([]);
 });
 
-test('a maybe ends no wait: the command prints it on standard error, and MCP returns it', async () => {
+test('a maybe ends no wait: the command prints it on standard error, and MCP returns it @long', async () => {
   const { t, id, page } = await setUp();
   page.text += ' Konzerttickets';
   const { code, stdout, stderr } = await t.run('wait', id, '--timeout', '1s');

@@ -9,7 +9,7 @@ async function setUp() {
   return { hook, t: new TestHome(hook.config) };
 }
 
-test('after a pause only what is still true is sent, and the history has what was dropped', async () => {
+test('after a pause only what is still true is sent, and the history has what was dropped @long', async () => {
   const t = new TestHome();
   const [arrives, cancelled, moved, stillLate] = [
     await t.add('file_exists', 'report', '--by', '1d'),

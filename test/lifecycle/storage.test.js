@@ -34,7 +34,7 @@ test("a page's text is kept outside the registry and the journal, and prune remo
   expect((await t.sweep())[0].watchers[0].seen).toContain('- Version 5');
 });
 
-test('if a kept text is lost, a change still fires and says so; with no change the text is kept again', async () => {
+test('if a kept text is lost, a change still fires and says so; with no change the text is kept again @long', async () => {
   const { t, page, texts } = await longPage();
   fs.rmSync(texts, { recursive: true });
   page.version++;
@@ -71,7 +71,7 @@ test.each(['kill', 'torn', 'full'])(
   },
 );
 
-test('when the journal is deleted, an overdue loop is not told again, and a nag and a pause go on', async () => {
+test('when the journal is deleted, an overdue loop is not told again, and a nag and a pause go on @long', async () => {
   const t = new TestHome();
   await t.ok('ledger', 'add', 'Quote', '--due', '1h');
   const id = await t.add('file_exists', '/', '--nag', '1d');

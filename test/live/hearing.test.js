@@ -7,7 +7,7 @@ import { receiver } from '../support/servers.js';
 
 const pluginFile = (name) => JSON.parse(fs.readFileSync(path.join(ROOT, name), 'utf8'));
 
-test("the plugin's hook and monitor name what needs somebody, and nothing that was seen", async () => {
+test("the plugin's hook and monitor name what needs somebody, and nothing that was seen @long", async () => {
   const hook = await receiver();
   const t = new TestHome(hook.config);
   t.installCommand();

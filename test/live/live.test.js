@@ -59,7 +59,7 @@ test('killed at random moments beside sweeps, live loses nothing, and marks ever
   expect(unmarked).toEqual([...new Set(unmarked)]);
 });
 
-test('SIGTERM during a send ends live, and the next sweep sends the message again', async () => {
+test('SIGTERM during a send ends live, and the next sweep sends the message again @long', async () => {
   const { t, hook } = await setUp();
   hook.reply = () => undefined;
   const live = await startLive(t);

@@ -64,7 +64,7 @@ test('a dot is the repository, a key that asks something else warns, and each pr
   ]);
 });
 
-test('an MCP server with a project sees and changes only its own', async () => {
+test('an MCP server with a project sees and changes only its own @long', async () => {
   const t = new TestHome();
   const loop = await t.json('ledger', 'add', 'Theirs', '--due', '1d', '--project', 'b');
   const failing = await t.add('http', 'http://127.0.0.1:1/', '--text', 'x', '--project', 'b');
@@ -98,7 +98,7 @@ test('an MCP server with a project sees and changes only its own', async () => {
   expect(ids(await t.json('inbox'))).toEqual([event.id]);
 });
 
-test('a key that was used again means its latest run', async () => {
+test('a key that was used again means its latest run @long', async () => {
   const t = new TestHome();
   for (const run of ['first', 'second']) {
     const id = await t.add('run', '--project', 'a', '--key', 'tests', '--', 'echo', run);

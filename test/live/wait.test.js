@@ -194,7 +194,7 @@ test('--follow gives three prompt events for a file saved three times by rename,
   expect((await done).code).toBe(0);
 });
 
-test("waiting again on a repeating watcher gives each event once, and another's expiry does not end a wait", async () => {
+test("waiting again on a repeating watcher gives each event once, and another's expiry does not end a wait @long", async () => {
   const t = new TestHome();
   const [id, other] = [
     await t.add('log-line:log:hit', '--max-events', '9'),

@@ -161,7 +161,7 @@ test('asleep over the deadline with the answer waiting, nobody is chased', async
   expect(summary((await t.json('sweep')).messages)).toEqual([`triggered ${id}`]);
 });
 
-test('with the mailbox unreachable at the deadline, it does not say that there was no reply', async () => {
+test('with the mailbox unreachable at the deadline, it does not say that there was no reply @long', async () => {
   const { box, t, id } = await waiting({}, '--by', '3d');
   await box.receive(ANSWER);
   box.cutAt = /./;

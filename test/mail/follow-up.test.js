@@ -16,7 +16,7 @@ async function withFolder(more = '') {
 
 const daysToWait = (t) => t.registry.map(({ late_at }) => Math.round((Date.parse(late_at) - t.now) / DAY));
 
-test('a mail in the folder is due from when it was first seen there, or as its subfolder says', async () => {
+test('a mail in the folder is due from when it was first seen there, or as its subfolder says @long', async () => {
   const { box, t } = await withFolder();
   const date = `Date: ${new Date(t.now - 9 * DAY).toUTCString()}`;
   await box.receive(
@@ -152,7 +152,7 @@ test('an idle sweep loads the IMAP library only for a follow-up folder', async (
   expect(await sweep()).not.toContain('IMAP loaded');
 });
 
-test('a whole conversation makes one watcher, for its last mail, and a later answer there is no complaint', async () => {
+test('a whole conversation makes one watcher, for its last mail, and a later answer there is no complaint @long', async () => {
   const { box, t } = await withFolder();
   const ids = ['a@example.com', 'b@client.example', 'c@example.com', 'd@example.com', 'e@client.example'];
   const parties = [{ to: 'desk@client.example' }, { from: BOB, to: ME }, {}, {}, { from: BOB, to: ME }];

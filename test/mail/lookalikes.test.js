@@ -54,7 +54,7 @@ test.each([
   expect(t.entry(id).last_near_miss).toContain(nearMiss);
 });
 
-test("a person's mail that resembles those still fires", async () => {
+test("a person's mail that resembles those still fires @long", async () => {
   const { box, t, id } = await waiting();
   await box.receive(
     answer('Out of office plans for December'),

@@ -163,7 +163,7 @@ test.each([
   expect(messages[0].text).toContain(`mail from ${PARTNER}`);
 });
 
-test('the late notice names a maybe that nobody confirmed', async () => {
+test('the late notice names a maybe that nobody confirmed @long', async () => {
   const { box, t, id } = await waiting({}, '--by', '3d');
   await box.receive(answer(COLLEAGUE));
   expect(await t.told()).toEqual([`maybe ${id}`]);
@@ -171,7 +171,7 @@ test('the late notice names a maybe that nobody confirmed', async () => {
   expect(await t.sweep()).toMatchObject([{ type: 'late', text: expect.stringContaining(COLLEAGUE) }]);
 });
 
-test('a channel that asks for excerpts gets that of a maybe', async () => {
+test('a channel that asks for excerpts gets that of a maybe @long', async () => {
   const { box, t } = await waiting();
   const asking = await receiver('b', 'excerpts = true');
   t.config(box.config() + asking.config);
@@ -180,7 +180,7 @@ test('a channel that asks for excerpts gets that of a maybe', async () => {
   expect(asking.taken()).toMatchObject([{ type: 'maybe', text: expect.stringContaining('“Here it is.”') }]);
 });
 
-test('an unknown reason among the stored near misses breaks nothing', async () => {
+test('an unknown reason among the stored near misses breaks nothing @long', async () => {
   const { box, t, id } = await waiting();
   const { _state: state } = t.entry(id);
   const memory = { ...state.memory, missed: { stranger: ['0123456789'] }, stranger: COLLEAGUE };

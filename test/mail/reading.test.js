@@ -203,7 +203,7 @@ test.each([
   expect(subjectsIn(await t.sweep()).map((subjects) => subjects.sort())).toEqual([['0', '1', '2', '3', '4']]);
 });
 
-test('a mail that the server keeps back is a problem, and is read when it is given', async () => {
+test('a mail that the server keeps back is a problem, and is read when it is given @long', async () => {
   const { box, t } = await setUp();
   const id = await t.add('mail_search', `from:${SALES}`);
   await box.receive({ from: SALES }, { from: 'noise@else.example' });

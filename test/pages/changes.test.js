@@ -38,7 +38,7 @@ test('a council page: minor changes are kept, noise is learnt, and the real chan
   ]);
 });
 
-test('the digest and the expiry notice count minor changes', async () => {
+test('the digest and the expiry notice count minor changes @long', async () => {
   const { t, after } = await watched(council(), '--changed', '--expires', '3d');
   expect([await after(council({ age: 3 })), await after(council({ age: 4 }))]).toEqual([[], []]);
   t.config('[digest]\nat = "00:00"');
@@ -110,7 +110,7 @@ test.each([['--changed'], ['--text', 'no appointments', '--absent']])(
   },
 );
 
-test('a confirmed page in its place becomes the baseline', async () => {
+test('a confirmed page in its place becomes the baseline @long', async () => {
   const { t, id, after, typesAfter } = await watched(appointments(), '--changed', '--max-events', '5');
   const moved = (place) => `<title>Moved</title><p>We have moved to ${place}.</p>`;
   const [maybe] = await after(moved('Bonn'));
@@ -123,7 +123,7 @@ test('a confirmed page in its place becomes the baseline', async () => {
   ]);
 });
 
-test('a job list that reorders, and whose jobs come and go, tells each new job once', async () => {
+test('a job list that reorders, and whose jobs come and go, tells each new job once @long', async () => {
   const jobs = (...titles) => `<ul>${titles.map((title) => `<li>${title}`).join('')}</ul>`;
   const { after } = await watched(jobs('Cook', 'Nurse'), '--changed', '--only-new', '--max-events', '9');
   for (const list of [jobs('Nurse', 'Cook'), jobs('Nurse'), jobs('Cook', 'Nurse')])
@@ -131,7 +131,7 @@ test('a job list that reorders, and whose jobs come and go, tells each new job o
   expect(seenLines(await after(jobs('Pilot', 'Nurse', 'Cook')))).toEqual(['+ Pilot']);
 });
 
-test('line watches the lines that hold its words, and is a problem when none does', async () => {
+test('line watches the lines that hold its words, and is a problem when none does @long', async () => {
   const page = (state, other) => `<p>${other}</p><p>${state}</p>`;
   const { t, id, serve, after } = await watched(
     page('Availability: none', 1),

@@ -38,7 +38,7 @@ test('several places each get a ready line, and a place by position is guarded b
   expect(t.entry(id).config.label).toBe('Green');
 });
 
-test("a picked price counts before the page's data, and a page with no data gets a guess", async () => {
+test("a picked price counts before the page's data, and a page with no data gets a guess @long", async () => {
   const shown = (amount) => `<p class="price"><b>€</b><span>${amount}</span></p>`;
   const site = await webServer(() => html(productPage({ price: 99 }) + shown('87,11')));
   const t = new TestHome();

@@ -63,7 +63,7 @@ test('a reminder comes once for each date, and is never overdue @long', async ()
   ]);
 });
 
-test('remind is a tool too, and a command that only sounds right names the line to use', async () => {
+test('remind is a tool too, and a command that only sounds right names the line to use @long', async () => {
   const t = new TestHome();
   const { id } = await (await connect(t)).call('remind', { when: 'in 3 days', text: 'Stretch' });
   expect(t.entry(id)).toMatchObject({ kind: 'date_reached', title: 'Stretch' });
@@ -102,7 +102,7 @@ test('ack --undo puts an event back, and its reminders go on', async () => {
   ]);
 });
 
-test('a repeating reminder keeps its time on another day, lists one notice, and is not completed by mistake', async () => {
+test('a repeating reminder keeps its time on another day, lists one notice, and is not completed by mistake @long', async () => {
   const t = new TestHome();
   t.travelTo('2027-03-01T08:00:00Z');
   const { id } = await t.json('remind', 'every monday 7pm', 'Bins');

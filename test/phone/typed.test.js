@@ -92,7 +92,7 @@ test('under live, Telegram is read by a held request', async () => {
 });
 
 test.runIf(hasNtfy)(
-  'on ntfy, only what is typed after the first reading is a command, and Complete completes',
+  'on ntfy, only what is typed after the first reading is a command, and Complete completes @long',
   async () => {
     const phone = await ntfyServer();
     const t = new TestHome(phone.config);
@@ -128,7 +128,7 @@ test.runIf(hasNtfy)(
   },
 );
 
-test('a reminder that came due before it was read goes in the same sweep, and a lookalike is no command', async () => {
+test('a reminder that came due before it was read goes in the same sweep, and a lookalike is no command @long', async () => {
   const { bot, t } = await chat();
   await t.sweep();
   bot.write('remind in 5 minutes: eggs', { at: t.now });
