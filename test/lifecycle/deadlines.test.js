@@ -91,6 +91,16 @@ describe('a timer whose unless cannot be checked at waking', () => {
     ]);
   });
 
+  test('does not take a failed check for an answer once that watcher is renewed', async () => {
+    const { t, paid, timer, after } = await setUp('--expires', '50h');
+    expect(await after(49.5 * HOUR, { status: 503 })).toEqual([]);
+    expect(summary(await after(0.6 * HOUR, { status: 503 }))).toEqual([`expired ${paid}`]);
+    await t.ok('renew', paid);
+    const messages = await after(HOUR, { status: 503 });
+    expect(summary(messages)).toEqual([`triggered ${timer}`]);
+    expect(messages[0].text).toMatch(new RegExp(`${CAVEAT}.*Payment.*503`));
+  });
+
   test('says so if that watcher expired unchecked', async () => {
     const { paid, timer, after } = await setUp('--expires', '60h');
     expect(summary(await after(3 * DAY, { body: 'paid' }))).toEqual([`expired ${paid}`]);

@@ -7,6 +7,7 @@ import type { Answer } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import { noteChange } from '../../store/changes.js';
 import type { Home } from '../../store/home.js';
+import { clearProblem } from '../lifecycle/last-known.js';
 import { ensureState, type LooseEntry } from '../registry/entry.js';
 import { safeLine } from './presentable.js';
 import { noteGap, noteReading } from './readings.js';
@@ -31,12 +32,6 @@ export function noteWhatWasRead({ entry }: Watcher, answer: Answer, checkedAt: I
 export function noteMemory(state: Bookkeeping, { memory, change }: Answer, at: Instant, home: Home): void {
   if (memory !== undefined) state.memory = memory;
   if (change) noteChange(home, state, change, at);
-}
-
-export function clearProblem(entry: LooseEntry): void {
-  const state = ensureState(entry);
-  if (state.failure) delete state.failure;
-  if (entry.last_error !== undefined) delete entry.last_error;
 }
 
 export function noteAnswer(watcher: Watcher, answer: Answer, checkedAt: Instant, home: Home): void {

@@ -21,6 +21,7 @@ import { type LooseEntry, stateOf } from '../registry/entry.js';
 import { asksAnother, fingerprint } from '../registry/fingerprint.js';
 import { answered, confirmed, isSpent, lookedFirst, retired, tellIfLate } from './answers.js';
 import { withNewExpiry } from './expiring.js';
+import { clearProblem } from './last-known.js';
 import { tellMaybes } from './maybes.js';
 import type { Subject } from './rules.js';
 import type { Happening, Transition } from './transition.js';
@@ -153,9 +154,11 @@ function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
 }
 
 /** Makes an entry due at once, and clears its last failure. */
-function dueAndCleared({ next_check_at: _next, last_error: _error, ...entry }: LooseEntry): LooseEntry {
+function dueAndCleared({ next_check_at: _next, ...entry }: LooseEntry): LooseEntry {
   const state = stateOf(entry);
-  return state ? { ...entry, _state: { ...state, failure: undefined, notBefore: undefined } } : entry;
+  const due = state ? { ...entry, _state: { ...state, notBefore: undefined } } : entry;
+  clearProblem(due);
+  return due;
 }
 
 /** Starts a watcher's life again. A deadline that is still ahead must be met again. */
@@ -235,7 +238,7 @@ function caughtUp(revision: Revision, { entry, now }: Transition): LooseEntry {
       ? fingerprint(entry) !== (own?.def ?? revision.state.def)
       : end === 'expired' && ownExpiry > Math.max(journalledExpiry, now);
   return dueAndCleared({
-    ...entry,
+    ...dueAndCleared(entry),
     status: wasEndedByHand ? entry.status : wasReopenedByHand ? 'active' : (end ?? 'active'),
     ...(journalledExpiry > ownExpiry && { expires_at: revision.expires_at }),
     ...(revision.armed_at && { armed_at: revision.armed_at }),

@@ -10,14 +10,9 @@ import { stamp, type Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
 import { expectedEvery, isOngoing, mostEvents, type Entry, type Watcher } from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
-import {
-  clearProblem,
-  noteMemory,
-  noteNearMiss,
-  noteProblem,
-  noteWhatWasRead,
-} from '../../engine/checking/notes.js';
+import { noteMemory, noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
+import { clearProblem } from '../../engine/lifecycle/last-known.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { step } from '../../engine/lifecycle/step.js';
 import { ensureState } from '../../engine/registry/entry.js';
@@ -227,16 +222,16 @@ export async function takeFirstLooks(
       if (check) noteProblem(watcher, result, 0);
       if (result.isHopeless)
         throw blame(watcher, new UserError(explain(result), { field: fieldAtFault(watcher, result) }));
-    } else if (!result.yes) {
-      // Maybes and one-time reports are left for the first sweep to find again.
-      const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
-      if (!isNews) noteMemory(ensureState(watcher.entry), result, registry.now, registry.home);
-      noteNearMiss(watcher.entry, result, registry.home);
-      if (check) watcher.entry.last_checked_at = stamp(registry.now);
-    }
-    if (!(result instanceof Problem)) {
-      noteWhatWasRead(watcher, result, registry.now, registry.home);
+    } else {
       clearProblem(watcher.entry);
+      if (!result.yes) {
+        // Maybes and one-time reports are left for the first sweep to find again.
+        const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
+        if (!isNews) noteMemory(ensureState(watcher.entry), result, registry.now, registry.home);
+        noteNearMiss(watcher.entry, result, registry.home);
+        if (check) watcher.entry.last_checked_at = stamp(registry.now);
+      }
+      noteWhatWasRead(watcher, result, registry.now, registry.home);
       const subject = subjectOf({ entry: watcher.entry, watcher }, registry.home.settings);
       Object.assign(watcher.entry, step(subject, { type: 'first look', answer: result }, registry.now).entry);
     }
