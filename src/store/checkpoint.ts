@@ -1,5 +1,6 @@
 import { digest } from '../core/ids.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
+import { clearKilledSave } from '../system/disk.js';
 import { readText } from '../system/read-text.js';
 import type { Home } from './home.js';
 import type { PackedSummary } from './journal-records.js';
@@ -46,4 +47,5 @@ export function writeCheckpoint(
   const text = `{"digest":"${digest(rest)}",${rest}`;
   if (flush) world.disk.replace(files.checkpoint, text);
   else world.disk.replaceUnflushed(files.checkpoint, text);
+  clearKilledSave(files.checkpoint);
 }

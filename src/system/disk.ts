@@ -99,12 +99,24 @@ function removeLeftovers(file: string, note: string): void {
   }
 }
 
+/** A symbolic link, such as one into a folder of dotfiles, is kept, and its target is replaced. */
+function pathsOfSave(file: string): { target: string; note: string } {
+  const target = fs.existsSync(file) ? fs.realpathSync.native(file) : file;
+  return { target, note: `${target}.writing` };
+}
+
+/** Clears up after a killed save, when no new save of the file follows. The caller must hold the writers' lock. */
+export function clearKilledSave(file: string): void {
+  const { target, note } = pathsOfSave(file);
+  if (!fs.existsSync(note)) return;
+  removeLeftovers(target, note);
+  fs.rmSync(note, { force: true });
+}
+
 export const realDisk: Disk = {
   replace(file, content, beforeSwap) {
     const old = fs.statSync(file, { throwIfNoEntry: false });
-    // A symbolic link, such as one into a folder of dotfiles, is kept, and its target is replaced.
-    const target = old ? fs.realpathSync.native(file) : file;
-    const note = `${target}.writing`;
+    const { target, note } = pathsOfSave(file);
     removeLeftovers(target, note);
     // write-file-atomic would report success after a short write on a full disk, so this callback writes the data.
     const fill = (temporary: string) => {

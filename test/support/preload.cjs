@@ -37,8 +37,9 @@ if (TEST_FAULT) {
   let effects = 0;
   let inside = false;
   // To be killed at a flush is the same as at the next write, and only a write can be half done.
-  const kill = ['writeFileSync', 'renameSync', 'copyFileSync'];
-  for (const name of { kill, torn: ['writeFileSync'], full: [...kill, 'fsyncSync'] }[how]) {
+  const writes = ['writeFileSync', 'renameSync', 'copyFileSync'];
+  const calls = { kill: [...writes, 'rmSync'], torn: ['writeFileSync'], full: [...writes, 'fsyncSync'] };
+  for (const name of calls[how]) {
     fs[name] = (...args) => {
       if (inside || ++effects !== at) return real[name](...args);
       inside = true;

@@ -15,6 +15,7 @@ import { saveKeptTexts } from '../../store/kept-texts.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { projectOf } from '../../store/project.js';
 import { refreshLastGood, writeRegistry, type RegistryFile } from '../../store/registry-file.js';
+import { clearKilledSave } from '../../system/disk.js';
 import { createdAtOf, ensureState, keysThatDiffer, stateOf, type LooseEntry } from './entry.js';
 import { toWatcher } from './validate.js';
 
@@ -248,6 +249,8 @@ export class Registry {
     (this.#changed ? writeRegistry : refreshLastGood)(this.home, this.#file);
     this.#changed = false;
     refreshLastGoodLedger(this.home);
+    const { registry, ledger, journal } = this.home.files;
+    for (const file of [registry, ledger, journal]) saving(file, () => clearKilledSave(file));
   }
 
   #revise(slot: Slot, next: LooseEntry): Revision {
