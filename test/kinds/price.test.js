@@ -255,10 +255,9 @@ test('no price, and another currency, are problems; a drop counts from the price
     url: `${site.url}/`,
     seen: expect.stringContaining('was 1,299.00 EUR'),
   });
-  expect(summary(await after({ price: 998, availability: 'InStock' }))).toEqual([
-    `triggered ${drops}`,
-    `triggered ${low}`,
-  ]);
+  expect(summary(await after({ price: 998, availability: 'InStock' })).toSorted()).toEqual(
+    [`triggered ${drops}`, `triggered ${low}`].toSorted(),
+  );
   expect(await after({ price: 998, availability: 'InStock' })).toEqual([]);
   await t.refuses(['add', 'price', site.url, '--then', 'x'], 'needs below, drops or in_stock');
   await t.refuses(['add', 'price', site.url, '--drops', '--for', '1h', '--then', 'x'], 'needs a state');

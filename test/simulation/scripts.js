@@ -6,7 +6,7 @@ import fc from 'fast-check';
 export const which = fc.nat(50);
 export const step = (weight, name, ...args) => ({ weight, arbitrary: fc.tuple(fc.constant(name), ...args) });
 
-/** A failure prints its seed and the shortest list of steps that shows it. Returns what the months came to. */
+/** A failure prints its seed and the steps that led to the failure. Returns what the months came to. */
 export async function runScripts(steps, newMonth, { months, seed }) {
   const totals = {};
   const property = fc.asyncProperty(steps, async (script) => {

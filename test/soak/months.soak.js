@@ -9,7 +9,7 @@ test.each([
   ['damage and crashes', simulate],
 ])('simulated months of %s agree with the model', async (_name, run) => {
   const totals = await run(MONTHS, Number(process.env.SEED ?? 2));
-  // The first violation ends the run, with the shortest list of steps that shows it.
+  // The first violation ends the run, and prints the steps that led to the violation.
   console.log({ months: MONTHS, ...totals, violations: 0 });
   expect(totals.crashes).toBeGreaterThan(0);
 });
