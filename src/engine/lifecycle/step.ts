@@ -238,6 +238,7 @@ function caughtUp(revision: Revision, { entry, now }: Transition): LooseEntry {
       ? fingerprint(entry) !== (own?.def ?? revision.state.def)
       : end === 'expired' && ownExpiry > Math.max(journalledExpiry, now);
   return dueAndCleared({
+    // The entry's own failure holds the time of the last answer, and is about to be replaced with the state.
     ...dueAndCleared(entry),
     status: wasEndedByHand ? entry.status : wasReopenedByHand ? 'active' : (end ?? 'active'),
     ...(journalledExpiry > ownExpiry && { expires_at: revision.expires_at }),
