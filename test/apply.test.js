@@ -378,3 +378,10 @@ test('a copy of a named file in another repository and project leaves the first 
     'two active',
   ]);
 });
+
+test('an error beside a long list is refused with its line', async () => {
+  const t = new TestHome();
+  const list = Array.from({ length: 20_000 }, (_, index) => `  "line ] ${index}", # it's [`).join('\n');
+  const text = `[watch.a]\nkind = "http"\nthen = """\n[watch.b]\n"""\nignore = [\n${list}\n]\nulr = "x"\n`;
+  await t.refuses(['apply', t.write('watch.toml', text)], 'line 20008, in [watch.a]', '"ulr"');
+});

@@ -82,7 +82,9 @@ test('the built code loads each dependency from its package, and no other packag
 test('the core does no I/O', () => {
   const imports = sources.filter((file) => file.startsWith('core/')).flatMap(importsOf);
   expect(imports).toContain('luxon');
-  expect(imports.filter((name) => name.startsWith('node:'))).toEqual(['node:module']);
+  expect(new Set(imports.filter((name) => name.startsWith('node:')))).toEqual(
+    new Set(['node:module', 'node:querystring']),
+  );
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { masked } from '../src/secrets/inline.js';
+import { masked, maskedText } from '../src/core/secrets/inline.js';
 import { eventually, TestHome } from './support/home.js';
 import { connect } from './support/mcp.js';
 import { receiver, webServer } from './support/servers.js';
@@ -27,6 +27,25 @@ test.each([
   ['ssh -p 2222 host --no-password true'],
   ['deploy --token $TOKEN'],
 ])('masked: %s', (text, shown = text) => expect(masked(text)).toBe(shown));
+
+test.each([
+  ['login password=hunter2 failed', 'login password=[secret] failed'],
+  ['DB_PASSWORD = "two words"', 'DB_PASSWORD = "[secret]"'],
+  ['password: swordfish', 'password: [secret]'],
+  ['{"api_key": "Zk3p-Q9xL", "n": 1}', '{"api_key": "[secret]", "n": 1}'],
+  ['Server=db;Uid=app;Pwd=hunter2;', 'Server=db;Uid=app;Pwd=[secret];'],
+  ['redis://:pw@cache', 'redis://:[secret]@cache'],
+  ['postgres://app:p/w#rd@db:5432/shop', 'postgres://app:[secret]@db:5432/shop'],
+  ['401 for Bearer abc123.def', '401 for Bearer [secret]'],
+  ['pushed with ghp_Zk3pQ9xL2mVb7Tn4Zk3pQ9xL', 'pushed with [secret]'],
+  [`GET https://a.example/?token=${HEX}`, 'GET https://a.example/?token=[secret]'],
+  [`https://git.example/commit/${HEX}`],
+  ['https://tracker.example/browse?key=SHOP-12'],
+  ['https://social.example:8443/@ada'],
+  ['--- PASS: TestLogin, pass=12 fail=0 bypass=true'],
+  ['Unexpected token: identifier. Bearer token missing.'],
+  ['pip install sk-learn-extra-estimators'],
+])('watched text: %s', (text, shown = text) => expect(maskedText(text, { keepsLinks: true })).toBe(shown));
 
 test('a secret that a command gives is hidden when a job prints it', async () => {
   const hook = await receiver();

@@ -68,8 +68,8 @@ test('input past a limit is refused by name, without being read', async () => {
 });
 
 test.each([
-  ['registry', (t, id) => t.editByHand(id, { _state: { v: 4 } })],
-  ['journal', (t) => fs.appendFileSync(t.journalFile, '{"v":4,"type":"new"}\n')],
+  ['registry', (t, id) => t.editByHand(id, { _state: { v: 5 } })],
+  ['journal', (t) => fs.appendFileSync(t.journalFile, '{"v":5,"type":"new"}\n')],
 ])('a %s from a newer version is refused, untouched', async (_name, upgrade) => {
   const { hook, t } = await setUp();
   upgrade(t, await t.add('file_exists', t.write('here')));
@@ -283,4 +283,17 @@ test('a sweep reads the journal only from its checkpoint on, and does without on
   t.write('.watchers/state/checkpoint.json', '{"cut off');
   hook.answers(200);
   expect(await t.told()).toEqual([`triggered ${owed}`]);
+});
+
+test('status and doctor try a write, and so find a full disk', async () => {
+  const t = new TestHome('[channels.out]\ntype = "stdout"');
+  await t.sweep();
+  const env = { TEST_FAULT: JSON.stringify({ at: 1, how: 'full', witness: t.path('witness') }) };
+  for (const command of [['status'], ['doctor', '--this-environment']]) {
+    expect((await t.run(...command)).code).toBe(0);
+    expect(await t.run(...command, { env })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('ENOSPC'),
+    });
+  }
 });

@@ -1,9 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { commandText } from '../core/command-line.js';
 import { UserError } from '../core/errors.js';
+import { masked } from '../core/secrets/inline.js';
 import { plain } from '../core/text.js';
 import { own } from '../core/values.js';
-import { masked } from '../secrets/inline.js';
 import { packageVersion } from '../system/paths.js';
 import { defineSweep } from './commands/sweep.js';
 import { Cli, examples, withHome } from './define.js';

@@ -1,6 +1,6 @@
 import { commandText } from '../core/command-line.js';
 import { Ambiguity, UserError } from '../core/errors.js';
-import { masked } from '../secrets/inline.js';
+import { masked } from '../core/secrets/inline.js';
 import { flagOf } from './flag-name.js';
 
 /** Rewords an ambiguous `--pick` as the typed command line, once for each place. Other errors are returned as they are. */

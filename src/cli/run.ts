@@ -2,6 +2,7 @@ import { codeOf, explain, Problem, UserError } from '../core/errors.js';
 import { plain } from '../core/text.js';
 import { attendJob } from '../operations/wait/attend-job.js';
 import { ATTEND_JOB } from '../services/jobs/job-files.js';
+import { KEEP_OUTPUT, keepOutput } from '../store/detached-logs.js';
 import { openHome } from '../store/home.js';
 import { flagOf } from './flag-name.js';
 import { runProgram } from './program.js';
@@ -13,11 +14,10 @@ const EXIT_BROKEN_PIPE = 141;
 export async function run(args: string[], surroundings: Surroundings): Promise<number> {
   try {
     const [first, home, id = '', directory = ''] = args;
-    if (first === ATTEND_JOB) {
-      await attendJob(openHome(surroundings.world, home), id, directory);
-      return 0;
-    }
-    return await runProgram(args, surroundings);
+    if (first === ATTEND_JOB) await attendJob(openHome(surroundings.world, home), id, directory);
+    else if (first === KEEP_OUTPUT) await keepOutput(openHome(surroundings.world, home), id);
+    else return await runProgram(args, surroundings);
+    return 0;
   } catch (error) {
     if (codeOf(error) === 'EPIPE') return EXIT_BROKEN_PIPE;
     const isExpected = error instanceof UserError || error instanceof Problem || codeOf(error) !== undefined;

@@ -1,4 +1,7 @@
 /* oxlint-disable no-control-regex -- control characters are what this file removes */
+import { masked } from './secrets/inline.js';
+import { mapStrings } from './values.js';
+
 const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[ -/]*[0-~])/g;
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
@@ -21,9 +24,13 @@ export function cut(text: string, length: number): string {
   return length < 1 ? '' : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-/** A user's value, safe and short enough to repeat in an error. */
+/** A user's value, without its secrets, and safe and short enough to repeat in an error. */
 export function quoted(value: unknown): string {
-  return cut(oneLine(JSON.stringify(typeof value === 'string' ? cut(value, 200) : value) ?? 'nothing'), 120);
+  // A secret may be a word of its own in a list, where only the word before shows what the secret is.
+  const line = Array.isArray(value) ? value.slice(0, 100).join(' ') : undefined;
+  const whole = line === undefined || masked(line) === line ? value : line;
+  const shown = mapStrings(whole, (text) => masked(cut(text, 2000)));
+  return cut(oneLine(JSON.stringify(shown) ?? 'nothing'), 120);
 }
 
 export function count(amount: number, noun: string): string {

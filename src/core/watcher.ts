@@ -26,7 +26,7 @@ export interface Entry extends StoredOptions {
 }
 
 /** The version of what is stored: of each line of the journal, the checkpoint, and each entry's `_state`. */
-export const FORMAT = 3;
+export const FORMAT = 4;
 
 /** The private `_state` of an entry. */
 export interface Bookkeeping {

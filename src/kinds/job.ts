@@ -1,9 +1,9 @@
 import { UserError } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
+import { MAX_OUTPUT_BYTES, MIB } from '../core/limits.js';
 import { plain } from '../core/text.js';
 import { textOr } from '../core/watcher.js';
-import type { Home } from '../store/home.js';
-import { type JobEnd, readJob, readOutput } from '../services/jobs/job-files.js';
+import { readJob, readOutput, type JobEnd } from '../services/jobs/job-files.js';
 import {
   askToRecheck,
   jobDirectory,
@@ -13,14 +13,15 @@ import {
   TOKEN_PATTERN,
   type Observed,
 } from '../services/jobs/jobs.js';
+import type { Home } from '../store/home.js';
 import { describeEnd } from '../system/child.js';
-import { type Answer, defineKind } from './kind.js';
+import { defineKind, type Answer } from './kind.js';
 
 const fields = {
   token: required(field.text('Names its files under state/jobs', { pattern: TOKEN_PATTERN })),
 };
 
-/** How many bytes of a stream's output have been reported. */
+/** How many bytes of a stream's output have been reported. More than the limit means that streaming has stopped. */
 type Memory = number;
 
 const TAIL_LINES = 20;
@@ -70,29 +71,34 @@ function withTail(said: string, output: Buffer, home: Home): { seen: string; tai
   return { seen: tail ? `${said}; its output ends:\n${tail}` : said, tail };
 }
 
+const STREAMING_STOPS = `streaming stops here, at ${MAX_OUTPUT_BYTES / MIB} MiB of output`;
+
 function answerFor({ mode, end }: Observed, directory: string, reported: number, home: Home): Answer<Memory> {
   const last = end && ending(end);
-  if (mode === 'run' && !last) return { yes: false, seen: 'the command is still running' };
+  const streams = mode === 'stream' && reported <= MAX_OUTPUT_BYTES;
+  if (!streams && !last) return { yes: false, seen: 'the command is still running' };
   const output = readOutput(directory);
-
-  if (last && (mode === 'run' || last.ends === 'cancelled')) {
-    const { said, outcome, ends, data } = last;
-    const { seen, tail } = withTail(said, output, home);
-    return { yes: true, seen, outcome, ends, data: { ...data, output: tail } };
-  }
-  const until = last ? output.length : Math.max(reported, output.lastIndexOf(NEWLINE) + 1);
+  const isPastLimit = output.length > MAX_OUTPUT_BYTES;
+  const tail = last && (!streams || isPastLimit) ? withTail(last.said, output, home) : undefined;
+  const { outcome, ends } = last ?? {};
+  const data = { ...last?.data, ...(tail && { output: tail.tail }) };
+  if (!streams) return { yes: true, seen: tail?.seen ?? '', outcome, ends, data };
+  const wholeLines = output.lastIndexOf(NEWLINE, MAX_OUTPUT_BYTES - 1) + 1;
+  const until = last && !isPastLimit ? output.length : Math.max(reported, wholeLines);
   const lines = linesOf(output.subarray(reported, until), home);
-  if (lines.length === 0 && !last)
+  if (lines.length === 0 && !last && !isPastLimit)
     return { yes: false, seen: 'the command has printed nothing new', memory: until };
-  const seen = [...lines, ...(last ? [last.said] : [])].join('\n');
+  // A long text is cut at its end, so these words stand before the lines.
+  const stopped = `${STREAMING_STOPS}; ${tail?.seen ?? 'the command runs on, and you will be told of its end'}`;
+  const seen = isPastLimit ? [stopped, ...(last ? [] : lines)] : [...lines, ...(last ? [last.said] : [])];
   return {
     yes: true,
     fresh: true,
-    seen,
-    outcome: last?.outcome,
-    ends: last?.ends,
-    data: { ...last?.data, lines },
-    memory: until,
+    seen: seen.join('\n'),
+    outcome,
+    ends,
+    data: { ...data, lines, ...(isPastLimit && { streaming_stopped: true }) },
+    memory: isPastLimit ? MAX_OUTPUT_BYTES + 1 : until,
   };
 }
 

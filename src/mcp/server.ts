@@ -4,7 +4,8 @@ import { SECOND } from '../core/duration.js';
 import { explain } from '../core/errors.js';
 import { cut, oneLine } from '../core/text.js';
 import { isObject, type JsonObject } from '../core/values.js';
-import { maskedConfig } from '../secrets/inline.js';
+import { notePrinted } from '../operations/wait/wait.js';
+import { maskedConfig } from '../secrets/configs.js';
 import type { Home } from '../store/home.js';
 import { formatJson } from '../store/json.js';
 import { allowedProject } from '../store/project.js';
@@ -48,6 +49,8 @@ function inToolWords(text: string): string {
 /** Serves until standard input ends. The home is opened for each call, so that a changed config or allowlist counts at once. */
 export async function serve(openHome: () => Home, version: string): Promise<void> {
   const closing = new AbortController();
+  // A client may drop a call and say nothing, so only its next call shows that somebody is still there.
+  const returned: string[] = [];
   serveStdio(() => {
     const server = new McpServer({ name: 'watchers', version }, { instructions: INSTRUCTIONS });
     for (const [name, tool] of Object.entries(tools)) {
@@ -67,8 +70,11 @@ export async function serve(openHome: () => Home, version: string): Promise<void
             request.notify({ method: 'notifications/progress', params }).catch(() => {});
         }, PROGRESS_EVERY);
         try {
-          const result = await tool.run(forCall(openHome(), input as JsonObject), input as never, {
+          const home = openHome();
+          await notePrinted(home, returned.splice(0));
+          const result = await tool.run(forCall(home, input as JsonObject), input as never, {
             signal: AbortSignal.any([request.signal, closing.signal]),
+            returns: (events) => request.signal.aborted || returned.push(...events),
             saw: (seen) => (params.message = cut(oneLine(seen), 200)),
           });
           const text = formatJson(withMaskedConfigs(JSON.parse(formatJson(result))));
@@ -83,6 +89,6 @@ export async function serve(openHome: () => Home, version: string): Promise<void
     return server;
   });
   await new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve));
-  // The client is gone, so running waits are aborted before they can count an event as printed.
+  // The client is gone, so running waits must not keep their watchers from the sweeps.
   closing.abort();
 }

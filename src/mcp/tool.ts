@@ -16,6 +16,8 @@ export interface Call {
   signal: AbortSignal;
   /** Sets what was last seen, for the progress notifications that keep a long call alive. */
   saw(text: string): void;
+  /** Names the events in the call's result. */
+  returns(events: string[]): void;
 }
 
 export interface Tool {

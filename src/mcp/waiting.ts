@@ -15,7 +15,7 @@ const LONGEST_WAIT = HOUR;
 export const waitFields = {
   timeout: field.duration('Default 50s, at most 1h'),
   all: field.flag('Until each has fired or ended'),
-  keep: field.flag('Leave the event in the inbox until you ack it, in case you are cut off'),
+  keep: field.flag('Always so here'),
   every: field.duration('Time between checks, for this wait only'),
 };
 
@@ -36,14 +36,15 @@ export async function waitFor(
   input: Values<typeof waitFields>,
   call: Call,
 ): Promise<WaitResult> {
-  const { all, keep, every } = input;
+  const { all, every } = input;
   const result = await wait(home, ids, {
     all,
-    keep,
+    isUnconfirmed: true,
     timeout: timeoutOf(input.timeout),
     every: waitDuration('every', every),
     signal: call.signal,
     onLook: ({ seen }) => call.saw(seen),
   });
+  call.returns([...result.events, ...result.maybes].map(({ id }) => id));
   return { ...result, events: result.events.map(fittedEvent), maybes: result.maybes.map(fittedEvent) };
 }

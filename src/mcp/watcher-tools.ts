@@ -105,11 +105,11 @@ export const watcherTools = {
     output: outputs.added,
     effects: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
     async run(home, input, call) {
-      const { timeout, keep } = input;
+      const { timeout } = input;
       timeoutOf(timeout);
       const stored = withFittedLook(await addAnyKind(home, input));
       if (timeout === undefined) return stored;
-      const waited = await waitFor(home, [stored.entry.id], { timeout, keep }, call);
+      const waited = await waitFor(home, [stored.entry.id], { timeout }, call);
       return { ...stored, entry: show(home, stored.entry.id).entry, ...waited };
     },
   }),
@@ -208,7 +208,7 @@ export const watcherTools = {
   }),
   wait: defineTool({
     description:
-      'Check watchers live until one fires or the timeout passes. After a timeout they are still active: call again, or leave them to cron.',
+      'Check watchers live until one fires or the timeout passes. After a timeout they are still active: call again, or leave them to cron. An event is returned until you ack it.',
     fields: { ids: required(field.names("The watchers' ids", { minItems: 1 })), ...waitFields },
     output: outputs.waited,
     effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },

@@ -2,12 +2,12 @@ import { SECOND } from '../core/duration.js';
 import { explain, messageOf, Problem } from '../core/errors.js';
 import type { Secret } from '../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
+import { HIDDEN, maskedText, secretsIn, SHORTEST_HIDDEN } from '../core/secrets/inline.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { describeEnd, outputOf, runChild, scriptWords } from '../system/child.js';
 import type { Environment } from '../system/environment.js';
 import { absolutePath } from '../system/paths.js';
 import { readText } from '../system/read-text.js';
-import { HIDDEN, secretsIn, SHORTEST_HIDDEN } from './inline.js';
 
 const COMMAND_TIMEOUT = 10 * SECOND;
 
@@ -101,23 +101,24 @@ export class Secrets {
   }
 
   /**
-   * Hides secrets in text that will be stored or shown. Call it before shortening the text. Checks judge the
-   * unredacted text.
+   * Hides the secrets that are known: the config's, and those of a watcher's own address or command. A local program
+   * can read any of the user's secrets, so for its output the commands that give secrets are run, once each.
    */
-  readonly redact = (text: string): string => {
+  readonly redactKnown = (text: string, { isOutput = false } = {}): string => {
+    for (const secret of isOutput && text.trim() !== '' ? this.declared : [])
+      if (typeof secret === 'object' && 'command' in secret) this.#hideOutputOf(scriptWords(secret.command));
     if (!this.#hasHiddenStatic) this.#hideStatic();
     return withHidden(text, this.#hidden);
   };
 
   /**
-   * Redacts what a local program printed. Such a program can read any of the user's secrets, so this also runs the
-   * commands that give secrets, once each.
+   * Hides the known and the recognisable secrets in text from outside. Call it before shortening the text. Checks
+   * judge the unredacted text.
    */
-  readonly redactOutput = (text: string): string => {
-    for (const secret of text.trim() === '' ? [] : this.declared)
-      if (typeof secret === 'object' && 'command' in secret) this.#hideOutputOf(scriptWords(secret.command));
-    return this.redact(text);
-  };
+  readonly redact = (text: string): string => maskedText(this.redactKnown(text), { keepsLinks: true });
+
+  /** Redacts what a local program printed or logged. */
+  readonly redactOutput = (text: string): string => maskedText(this.redactKnown(text, { isOutput: true }));
 
   #hideOutputOf(words: string[]): void {
     if (this.#commandsRun.has(JSON.stringify(words))) return;

@@ -1,8 +1,9 @@
 // RFC 9083 specifies the responses of RDAP servers.
+
 import { Problem } from '../core/errors.js';
+import { shownUrl } from '../core/secrets/addresses.js';
 import type { Instant } from '../core/time.js';
 import { isObject, type JsonObject } from '../core/values.js';
-import { shownUrl } from '../secrets/addresses.js';
 import type { Home } from '../store/home.js';
 import { isSuccess, parseWebUrl } from '../system/http.js';
 import { fetchPage } from './web/fetch.js';

@@ -83,7 +83,7 @@ export function* allLines(file: string): Generator<{ text: string; record: Journ
 }
 
 /** How each line that we write begins. */
-const HEAD = /^\{"v":[1-3],"at":"[^"]*","type":"(\w+)"/;
+const HEAD = /^\{"v":[1-4],"at":"[^"]*","type":"(\w+)"/;
 
 /** Parses a line, unless its start shows a type that is not in `types`. Most lines are skipped that way. */
 export function parseWanted(

@@ -81,6 +81,8 @@ export type RecordBody = { used?: string } & (
   /** An acknowledgement was taken back, so the event is in the inbox again. */
   | { type: 'reopened'; event: WatcherEvent }
   | { type: 'paused'; until: string }
+  /** A service asked us to wait when its replies were read. Sends wait too, as readings do after a send that was throttled. */
+  | { type: 'throttled'; channel: string; retry_at: Instant }
   /** That day's digest had nothing to say. */
   | { type: 'digested'; day: string }
   /** The key that signs the codes in buttons and mails. */

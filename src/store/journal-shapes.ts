@@ -61,6 +61,7 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
   snoozed: (record) => isEvent(record.event) && isTime(record.until),
   reopened: (record) => isEvent(record.event),
   paused: (record) => isTime(record.until),
+  throttled: (record) => isText(record.channel) && typeof record.retry_at === 'number',
   digested: (record) => isText(record.day),
   keyed: (record) => isText(record.key),
   dropped: (record) => hasEvents(record) && isText(record.reason),

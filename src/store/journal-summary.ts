@@ -159,6 +159,9 @@ export class JournalSummary {
       case 'paused':
         this.pausedUntil = Math.min(Date.parse(record.until), Date.parse(record.at) + MAX_PAUSE_DAYS * DAY);
         break;
+      case 'throttled':
+        this.throttled.set(record.channel, record.retry_at);
+        break;
       case 'digested':
         this.digestDay = record.day;
         break;

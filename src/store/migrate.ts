@@ -1,11 +1,12 @@
-// This file converts data of formats 1 and 2 to the current format as the data is read.
+// This file converts data of formats 1 to 3 to the current format as the data is read.
+
 import { firstOf, isNewsType, type WatcherEvent } from '../core/message.js';
 import { WAITING, type ActivePhase, type End, type Life } from '../core/phase.js';
+import { mapPathTokens } from '../core/secrets/addresses.js';
+import { masked } from '../core/secrets/inline.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import { isObject, type JsonObject } from '../core/values.js';
 import { FORMAT, questionDigest, type Bookkeeping, type Entry } from '../core/watcher.js';
-import { mapPathTokens } from '../secrets/addresses.js';
-import { masked } from '../secrets/inline.js';
 import { parseWebUrl } from '../system/http.js';
 import type { JournalRecord, PackedSummary, Revision } from './journal-records.js';
 
@@ -100,6 +101,7 @@ function titleFrom(title: string, kind: unknown, { url }: JsonObject): string {
 /** Migrates an entry of the registry in place, and returns whether the entry changed. */
 export function migrateEntry(entry: unknown): boolean {
   if (!isObject(entry) || !isObject(entry._state) || Number(entry._state.v) >= FORMAT) return false;
+  if (entry._state.v === 3) return Boolean((entry._state.v = FORMAT));
   const state = (entry._state = stateFrom(entry._state as unknown as OldState, entry));
   const { kind, config, title } = entry;
   if (isObject(config) && typeof title === 'string') entry.title = titleFrom(title, kind, config);
@@ -131,6 +133,7 @@ function migrateEvent(event: WatcherEvent): void {
 /** Migrates a record in memory, and leaves its line on disk unchanged. The record must have passed `isWhole`. */
 export function migrateRecord(record: JournalRecord): JournalRecord {
   if (record.v === FORMAT) return record;
+  if (record.v === 3) return { ...record, v: FORMAT };
   if ('event' in record) migrateEvent(record.event);
   if ('mark' in record && record.mark) record.mark.state = stateFrom(record.mark.state, {});
   return { ...record, v: FORMAT, seq: 0 };

@@ -3,27 +3,36 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { Readable } from 'node:stream';
+import { commandText } from '../core/command-line.js';
+import { SECOND } from '../core/duration.js';
 import { MAX_OUTPUT_BYTES } from '../core/limits.js';
 import type { ChildOptions, ChildResult } from './child.js';
 import { makePrivateDirectory, PRIVATE_FILE, readAt } from './disk.js';
 import { rotateIfFull } from './log-file.js';
 import { settledWithin } from './timers.js';
 
-/** Nothing of ours lives to see the program's end, so a shell stays beside the program and records a failure. */
-const RECORD_END =
-  '"$@"; code=$?; if [ $code = 0 ]; then command -p rm -f "$0"; else echo $code >"$0"; fi; exit $code';
+/**
+ * Nothing of ours lives to see the program's end, so a shell stays beside the program, records a failure, and writes
+ * the exit code to descriptor 3. `cat` takes over if the keeper of the output dies, which would end the program too.
+ */
+const script = (keeper: string[]) =>
+  `{ "$@" 3>&-; code=$?; if [ $code = 0 ]; then command -p rm -f "$0"; else echo $code >"$0"; fi; echo $code >&3; } 2>&1 | { ${commandText(keeper)}; command -p cat; } 3>&-`;
+
+/** How long the keeper may take to write the last output of a program that has failed. */
+const TIME_TO_KEEP = 5 * SECOND;
 
 /**
  * Starts a program that outlives this process. Resolves to how the program ended, or to undefined if it still
- * runs after `waitMs` or when `signal` aborts. Its streams are files, because a pipe would break when this
- * process exits.
+ * runs after `waitMs` or when `signal` aborts. The program's output goes to the command `keeper`, which writes `log`.
  */
 export async function startDetached(
   words: readonly string[],
   { env, cwd, input = '', signal }: ChildOptions,
-  { log, failure }: { log: string; failure: string },
+  { log, failure, keeper }: { log: string; failure: string; keeper: string[] },
   waitMs: number,
 ): Promise<Pick<ChildResult, 'code' | 'signal' | 'stderr'> | undefined> {
+  // The input is a file, because a pipe would break when this process exits.
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'watchers-'));
   const opened: number[] = [];
   try {
@@ -34,19 +43,27 @@ export async function startDetached(
     fs.rmSync(scratch, { recursive: true });
     const [stdin, output] = opened as [number, number];
     const start = fs.fstatSync(output).size;
-    const child = spawn('/bin/sh', ['-c', RECORD_END, failure, ...words], {
+    const child = spawn('/bin/sh', ['-c', script(keeper), failure, ...words], {
       env,
       cwd,
       detached: true,
-      stdio: [stdin, output, output],
+      stdio: [stdin, 'ignore', 'ignore', 'pipe'],
     });
-    const ended = new Promise<Pick<ChildResult, 'code' | 'signal'>>((resolve, reject) =>
-      child.once('error', reject).once('exit', (code, signal) => resolve({ code, signal })),
-    );
-    await settledWithin(Promise.race([ended, ...(signal ? [once(signal, 'abort')] : [])]), waitMs);
+    await once(child, 'spawn');
+    const exited = once(child, 'exit');
+    const codes = child.stdio[3] as Readable;
+    let code: number | null | undefined;
+    const ended = new Promise((resolve) => {
+      codes.once('data', (line: Buffer) => resolve((code = Number(String(line)))));
+      codes.once('end', () => resolve((code ??= null)));
+    });
+    await settledWithin(Promise.race([ended, once(signal, 'abort')]), waitMs);
+    if (code) await settledWithin(exited, TIME_TO_KEEP);
+    codes.destroy();
     child.unref();
-    const hasEnded = child.pid === undefined || child.exitCode !== null || child.signalCode !== null;
-    return hasEnded ? { ...(await ended), stderr: readAt(output, start, MAX_OUTPUT_BYTES) } : undefined;
+    return code === undefined
+      ? undefined
+      : { code, signal: 'a signal', stderr: readAt(output, start, MAX_OUTPUT_BYTES) };
   } finally {
     for (const descriptor of opened) fs.closeSync(descriptor);
     fs.rmSync(scratch, { recursive: true, force: true });

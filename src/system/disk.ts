@@ -67,6 +67,15 @@ export function readAt(descriptor: number, position: number, length: number): Bu
   return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, position));
 }
 
+/** Throws unless a directory can take a new file of this size. Permissions alone say nothing of a full disk or a quota. */
+export function tryWriting(directory: string, size: number): void {
+  const file = path.join(directory, `trial-${process.pid}`);
+  withFile(file, 'w', (descriptor) => {
+    fs.unlinkSync(file);
+    fs.writeFileSync(descriptor, Buffer.alloc(size));
+  });
+}
+
 /** Gives a string that changes whenever the file changes. */
 export function signatureOf(file: string): string {
   const stats = fs.statSync(file, { bigint: true, throwIfNoEntry: false });

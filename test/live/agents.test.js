@@ -112,10 +112,10 @@ test('an agent opens a loop, adds, waits, and a later one reads the inbox', asyn
 
   await call('renew', { id });
   expect(await t.told()).toEqual([`triggered ${id}`, `triggered ${id}`]);
-  const [event, ...others] = (await call('inbox')).events;
-  expect([others, await call('ack', { id: event.id }), await call('inbox')]).toEqual([
-    [],
-    { acknowledged: [event.id] },
+  const events = (await call('inbox')).events.map((event) => event.id);
+  expect([events.length, await call('ack', { id }), await call('inbox')]).toEqual([
+    2,
+    { acknowledged: events },
     { events: [] },
   ]);
   expect((await call('ledger_show', { id: loop.id })).notes).toHaveLength(2);
@@ -140,6 +140,22 @@ test('an agent opens a loop, adds, waits, and a later one reads the inbox', asyn
   );
   expect(await refusal('wait', { ids: [id], timeout: '2h' })).toContain('1h');
 });
+
+test.each([
+  ['drops the call', 1],
+  ['calls again', 0],
+])(
+  'the event of a wait stays in the inbox, and a client that %s leaves %i for the channels',
+  async (_, owed) => {
+    const t = new TestHome();
+    const { call } = await connect(t);
+    // A client that has dropped a call looks like one that has its result and says no more.
+    const { entry } = await call('add', { kind: 'file_exists', config: { path: '/' }, timeout: '1m' });
+    if (!owed) await call('list');
+    const trigger = `triggered ${entry.id}`;
+    expect([await t.told(), summary(await t.json('inbox'))]).toEqual([owed ? [trigger] : [], [trigger]]);
+  },
+);
 
 test('no MCP call starts a program outside the allowlist', async () => {
   const t = new TestHome();

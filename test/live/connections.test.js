@@ -1,21 +1,26 @@
 import net from 'node:net';
 import { expect, test } from 'vitest';
-import { eventually, has, TestHome } from '../support/home.js';
+import { eventually, has, MINUTE, TestHome } from '../support/home.js';
 import { mailbox, startDovecot } from '../support/imap.js';
 import { hasNtfy, ntfyServer } from '../support/ntfy.js';
-import { listen, receiver } from '../support/servers.js';
+import { listen, receiver, webServer } from '../support/servers.js';
 import { startLive } from './running.js';
 
 /** A way to a server whose open connections can be cut, or stalled without a close. */
 async function line(port) {
   const pairs = [];
+  let [asked, answered] = ['', ''];
   const server = net.createServer((near) => {
     const far = net.connect(port, '127.0.0.1').on('error', () => {});
     near.pipe(far).pipe(near);
+    near.on('data', (chunk) => (asked += chunk));
+    far.on('data', (chunk) => (answered += chunk));
     pairs.push([near, far]);
   });
   return {
     port: await listen(server),
+    polls: () => asked.split('poll=1').length - 1,
+    refusals: () => answered.split('HTTP/1.1 429').length - 1,
     cut: () => pairs.splice(0).forEach((pair) => pair.forEach((socket) => socket.destroy())),
     stall: (chosen = () => true) =>
       pairs.filter(chosen).forEach((pair) => pair.forEach((socket) => socket.unpipe())),
@@ -75,5 +80,42 @@ test.runIf(hasNtfy)(
     t.config(`${config}timeout = "2s"\n[sweep]\nevery = "3s"`);
     await live.logged('channels.phone is connected', 3);
     await snoozeCounts(() => wire.stall());
+  },
+);
+
+test.runIf(hasNtfy)("taps under live cost no polls, and stay within ntfy's default limit @long", async () => {
+  const phone = await ntfyServer({ burst: 60 });
+  const wire = await line(Number(new URL(phone.url).port));
+  const t = new TestHome(phone.config.replaceAll(phone.url, `http://127.0.0.1:${wire.port}`));
+  t.registry = Array.from({ length: 15 }, (_, index) =>
+    t.handWritten(`w-${index}`, 'file_exists', { path: '/' }),
+  );
+  await t.sweep();
+  const messages = await phone.news();
+  await startLive(t, 'channels.phone is connected');
+  for (const [index, message] of messages.entries()) {
+    await phone.tap(message, 'Snooze');
+    await eventually(() => expect(t.read(t.journalFile).split('"type":"snoozed"')).toHaveLength(index + 2));
+  }
+  expect([messages.length, wire.refusals()]).toEqual([15, 0]);
+  expect(wire.polls()).toBeLessThanOrEqual(6);
+});
+
+test.each(['GET', 'POST'])(
+  'after a 429 to a %s, neither polls nor messages go to ntfy for a minute',
+  async (method) => {
+    const server = await webServer((request) => ({ status: request.method === method ? 429 : 200 }));
+    const t = new TestHome(
+      `[channels.phone]\ntype = "ntfy"\nurl = "${server.url}/news"\nreplies = "${server.url}/taps"`,
+    );
+    const fire = (id) => (t.registry = [t.handWritten(id, 'file_exists', { path: '/' })]);
+    fire('w-1');
+    await t.sweep();
+    server.reply = () => ({});
+    server.requests.length = 0;
+    fire('w-2');
+    expect([await t.told(), server.requests]).toEqual([[], []]);
+    t.travel(MINUTE);
+    expect(await t.told()).toContain('triggered w-2');
   },
 );

@@ -66,9 +66,39 @@ test('a stream reports every line once, and ends with its command', async () => 
   ]);
 });
 
-test.each(['stream', 'run'])('a %s whose output runs away is cancelled, with a message', async (mode) => {
+test('a stream that prints past its limit stops streaming, runs on, and has its end told', async () => {
   const t = new TestHome();
-  const id = await t.add(mode, '--', 'yes');
+  t.leaveJobsToSweeps();
+  const id = await t.add(
+    'stream',
+    '--',
+    'sh',
+    '-c',
+    `seq 700000; touch printed; ${UNTIL_GO}; echo last; exit 3`,
+  );
+  await eventually(() => expect(t.exists('printed')).toBe(true));
+  const [first, ...others] = await t.sweep();
+  const { seen, data, watching } = first.watchers[0];
+  expect([others, watching, seen]).toEqual([
+    [],
+    true,
+    expect.stringMatching(/^streaming stops here.*runs on/),
+  ]);
+  expect(data.lines).toEqual(Array.from({ length: 165_668 }, (_, index) => String(index + 1)));
+  expect(await t.told()).toEqual([]);
+  t.write('go');
+  await ended(t, id);
+  expect(await t.sweep()).toMatchObject([
+    {
+      watchers: [{ outcome: 'Failed: exited 3', data: { output: expect.stringMatching(/\n700000\nlast$/) } }],
+    },
+  ]);
+  expect(fs.statSync(t.path(jobFile(t, id, 'output'))).size).toBeLessThanOrEqual(2 ** 21);
+});
+
+test('a run whose output runs away is cancelled, with a message', async () => {
+  const t = new TestHome();
+  const id = await t.add('run', '--', 'yes');
   await ended(t, id);
   expect((await t.sweep()).map(({ subject }) => subject)).toEqual(['Cancelled: runaway output - yes']);
   expect([t.entry(id).status, isRunning(jobOf(t, id).command.pid)]).toEqual(['cancelled', false]);

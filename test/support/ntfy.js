@@ -12,7 +12,7 @@ export const hasNtfy = Boolean(process.env.WATCHERS_TEST_NTFY) || has('ntfy');
 export const REPLY_TOPIC = 'taps-Zq81xTmw0';
 
 /** The real server, closed to all but one account. Anybody may write to the reply topic, and nobody else read it. */
-export async function ntfyServer({ isOpen = false } = {}) {
+export async function ntfyServer({ isOpen = false, burst = 100_000 } = {}) {
   const [directory, port] = [scratchDirectory(), await closedPort()];
   const url = `http://127.0.0.1:${port}`;
   const config = path.join(directory, 'server.yml');
@@ -22,7 +22,7 @@ export async function ntfyServer({ isOpen = false } = {}) {
     'cache-startup-queries': 'pragma synchronous = off;',
     'auth-file': path.join(directory, 'auth.db'),
     'auth-default-access': isOpen ? 'read-write' : 'deny-all',
-    'visitor-request-limit-burst': 100_000,
+    'visitor-request-limit-burst': burst,
   };
   fs.writeFileSync(config, JSON.stringify(settings));
   const env = { PATH: process.env.PATH, NTFY_CONFIG_FILE: config, NTFY_PASSWORD: 'secret' };

@@ -1,10 +1,12 @@
-import { SECOND } from '../../core/duration.js';
+import { MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { MIB } from '../../core/limits.js';
 import { isObject, parsed, type JsonObject } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
-import { isSuccess } from '../../system/http.js';
+import type { Home } from '../../store/home.js';
+import { isSuccess, retryAfter, type HttpResponse } from '../../system/http.js';
+import { steadyNow } from '../../system/timers.js';
 import type { Collected, Collecting, Holding } from '../channel.js';
 import { messageTopic, replyTopic, withPath, type Config, type Topic } from './topics.js';
 
@@ -12,16 +14,26 @@ import { messageTopic, replyTopic, withPath, type Config, type Topic } from './t
 const MOST_BYTES = 4 * MIB;
 const MESSAGE_ID = /^[\w-]{1,64}$/;
 
-function refusal(status: number, host: string, table: string): Problem {
-  const detail = `${host} answered ${status}`;
-  return [401, 403].includes(status)
-    ? new Problem(
-        'forbidden',
-        detail,
-        `Let the account of ${table}.token read the topic in ${table}.replies.`,
-      )
-    : new Problem('replies', detail, `The next sweep tries again. If it lasts, check ${table}.replies.`);
+function refusal(response: HttpResponse, host: string, table: string, { world }: Home): Problem {
+  response.discard();
+  const detail = `${host} answered ${response.status}`;
+  if ([401, 403].includes(response.status))
+    return new Problem(
+      'forbidden',
+      detail,
+      `Let the account of ${table}.token read the topic in ${table}.replies.`,
+    );
+  const problem = new Problem(
+    'replies',
+    detail,
+    `The next sweep tries again. If it lasts, check ${table}.replies.`,
+  );
+  if (response.status === 429) problem.retryAt = retryAfter(response, world.now()) ?? world.now() + MINUTE;
+  return problem;
 }
+
+const isMessage = ({ event, id }: JsonObject) =>
+  event === 'message' && typeof id === 'string' && MESSAGE_ID.test(id);
 
 /** Our own messages carry this tag, so that none of them is ever taken for a command. */
 export const OUR_TAG = 'watchers';
@@ -48,10 +60,7 @@ async function poll(
   url.searchParams.set('poll', '1');
   url.searchParams.set('since', since);
   const response = await home.world.request({ url, headers, signal, stopAfter: MOST_BYTES });
-  if (!isSuccess(response.status)) {
-    response.discard();
-    throw refusal(response.status, url.host, table);
-  }
+  if (!isSuccess(response.status)) throw refusal(response, url.host, table, home);
   const body = await response.bytes();
   const isCut = body.length >= MOST_BYTES;
   const lines = body.toString().split('\n');
@@ -60,9 +69,7 @@ async function poll(
   // A login page also comes with a 200, and must not pass for "nobody tapped".
   if (all.some(({ event }) => typeof event !== 'string'))
     throw new Problem('replies', `${url.host} did not answer as ntfy does`, `Check ${table}.replies.`);
-  const messages = all.filter(
-    ({ event, id }) => event === 'message' && typeof id === 'string' && MESSAGE_ID.test(id),
-  );
+  const messages = all.filter(isMessage);
   const flood = new Problem(
     'replies',
     `a topic is flooded: more than ${MOST_BYTES / MIB} MiB was waiting`,
@@ -75,6 +82,33 @@ async function poll(
   };
 }
 
+/** What an open subscription has heard. Once a poll has closed the gap before the subscription, no message is missing after `since`. */
+interface Heard {
+  messages: JsonObject[];
+  since?: string;
+  polledAt: number;
+}
+
+const subscriptions = new Map<string, Heard>();
+
+/**
+ * Reads a topic from its subscription if that has all the news, since polls use up the allowance that messages
+ * need. A subscription can die quietly, so each reading at the sweeps' pace polls.
+ */
+async function readTopic(topic: Topic, since: string, collecting: Collecting): Promise<Polled> {
+  const heard = subscriptions.get(topic.address);
+  if (heard?.since === since && steadyNow() - heard.polledAt < collecting.home.settings.sweep.every / 2) {
+    const messages = heard.messages.splice(0);
+    return { messages, since: (heard.since = textOr(messages.at(-1)?.id, since)) };
+  }
+  const polled = await poll(topic, since, collecting);
+  if (!heard || polled.problem) return polled;
+  const known = new Set(polled.messages.map(({ id }) => id));
+  heard.messages = heard.messages.filter(({ id }) => !known.has(id));
+  Object.assign(heard, { since: polled.since, polledAt: steadyNow() });
+  return polled;
+}
+
 /** A token may be allowed only to write the topic of messages. Nothing can then be typed there for us. */
 const isForbidden = (error: unknown) => error instanceof Problem && error.category === 'forbidden';
 
@@ -83,7 +117,7 @@ async function collectTyped(config: Config, before: Cursor['typed'], collecting:
   const name = digest(topic.address);
   const isFirst = before?.topic !== name;
   try {
-    const { messages, since, problem } = await poll(topic, isFirst ? 'all' : before.since, collecting);
+    const { messages, since, problem } = await readTopic(topic, isFirst ? 'all' : before.since, collecting);
     // The first reading of a topic only finds its end, since what stands there was not meant for us.
     const typed = (isFirst ? [] : messages)
       .filter((each) => !isOurMessage(each))
@@ -103,7 +137,7 @@ async function collectTyped(config: Config, before: Cursor['typed'], collecting:
 export async function collectTaps(config: Config, collecting: Collecting): Promise<Collected> {
   const { home, table, cursor: saved } = collecting;
   const before = (isObject(saved) ? saved : { taps: saved }) as Cursor;
-  const taps = await poll(await replyTopic(config, home, table), before.taps ?? 'all', collecting);
+  const taps = await readTopic(await replyTopic(config, home, table), before.taps ?? 'all', collecting);
   const codes = new Set(
     taps.messages.map(({ message }) => textOr(message, '').trim()).filter((text) => collecting.isOurs(text)),
   );
@@ -118,18 +152,17 @@ export async function collectTaps(config: Config, collecting: Collecting): Promi
 
 /** ntfy sends a keepalive every 45 seconds. */
 const SILENT_FOR = 100 * SECOND;
-/** ntfy tells its subscribers before it stores a message, so the first poll may come too early to find it. */
-const STORED_WITHIN = 3 * SECOND;
-
-/** Subscribes to a topic only to learn when to poll, so that a poll stays the one way in which replies are read. */
+/** Subscribes to a topic, and keeps what comes for the next reading. */
 async function holdTopic(
-  { name, server, headers }: Topic,
+  { name, server, headers, address }: Topic,
   { home, table, signal, onNews }: Holding,
 ): Promise<void> {
   const url = withPath(server, `${server.pathname}${name}/json`);
   const silence = new AbortController();
   const silent = setTimeout(() => silence.abort(), SILENT_FOR);
-  let again: NodeJS.Timeout | undefined;
+  const heard: Heard = { messages: [], polledAt: 0 };
+  const decoder = new TextDecoder();
+  let unfinished = '';
   try {
     const request = {
       url,
@@ -138,22 +171,20 @@ async function holdTopic(
       stopAfter: MOST_BYTES,
     };
     const response = await home.world.request(request);
-    if (!isSuccess(response.status)) {
-      response.discard();
-      throw refusal(response.status, url.host, table);
-    }
+    if (!isSuccess(response.status)) throw refusal(response, url.host, table, home);
     await response.bytes((_size, chunk) => {
       silent.refresh();
-      const line = parsed(chunk.toString());
-      const { event } = line;
-      if (event === 'keepalive' || isOurMessage(line)) return;
-      onNews();
-      clearTimeout(again);
-      if (event !== 'open') again = setTimeout(onNews, STORED_WITHIN);
+      const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines.map(parsed)) {
+        if (line.event === 'open') subscriptions.set(address, heard);
+        if (isMessage(line)) heard.messages.push(line);
+        if (line.event === 'open' || (isMessage(line) && !isOurMessage(line))) onNews();
+      }
     });
   } finally {
     clearTimeout(silent);
-    clearTimeout(again);
+    if (subscriptions.get(address) === heard) subscriptions.delete(address);
   }
 }
 

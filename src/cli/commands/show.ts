@@ -7,7 +7,7 @@ import { textOr, type Entry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
 import { kindOf, kinds } from '../../kinds/table.js';
 import { show, type Listed } from '../../operations/watchers/list.js';
-import { maskedConfig } from '../../secrets/inline.js';
+import { maskedConfig } from '../../secrets/configs.js';
 import { commandFor, type Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
 import { examples, type Cli } from '../define.js';

@@ -1,10 +1,12 @@
 import { DAY, MINUTE } from '../../core/duration.js';
+import { Problem } from '../../core/errors.js';
 import { quietUntil } from '../../core/quiet-hours.js';
 import { JITTER } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import type { Settings } from '../../store/config.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
 import { hasMended, type JournalSummary, type Progress } from '../../store/journal-summary.js';
+import type { Journal } from '../../store/journal.js';
 import type { Hold, HoldReason } from './delivery.js';
 import { settingsOf } from './routes.js';
 
@@ -15,11 +17,21 @@ const FIRST_BACKOFF = 15 * MINUTE;
  */
 const LONGEST_QUIET = DAY - JITTER;
 
-function throttle(retryAt: Instant | undefined, now: Instant): Hold | undefined {
+/** Until when a channel's service must be left alone, by sends and readings alike. */
+export function throttledUntil(
+  { throttled }: JournalSummary,
+  channel: string,
+  now: Instant,
+): Instant | undefined {
+  const retryAt = throttled.get(channel) ?? 0;
   // A retry time more than a day ahead means that the clock went back.
-  return retryAt && retryAt > now && retryAt - now <= DAY
-    ? { name: 'hold', reason: 'throttled', until: retryAt }
-    : undefined;
+  return retryAt > now && retryAt - now <= DAY ? retryAt : undefined;
+}
+
+/** Journals that a channel's service asked us to wait, if that is what `error` says. */
+export async function noteThrottling(journal: Journal, channel: string, error: unknown): Promise<void> {
+  const retryAt = error instanceof Problem ? error.retryAt : undefined;
+  if (retryAt) await journal.write(() => [{ type: 'throttled', channel, retry_at: retryAt }]);
 }
 
 /**
@@ -65,7 +77,7 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
     const [latest] = [
       chosen('paused', pausedUntil),
       chosen('snoozed', snoozedUntil),
-      throttle(summary.throttled.get(channel), now),
+      chosen('throttled', throttledUntil(summary, channel, now) ?? 0),
       backOff(progress, summary, now),
     ]
       .filter((hold) => hold !== undefined)

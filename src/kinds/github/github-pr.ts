@@ -1,9 +1,9 @@
 import { Caveat, keyed, Problem } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
+import { masked } from '../../core/secrets/inline.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { linkTo } from '../../messages/links.js';
-import { masked } from '../../secrets/inline.js';
 import { failedNames, unfinished, type CiCheck } from '../../services/github/checks.js';
 import { Github, type Cache } from '../../services/github/client.js';
 import { checksOf, describeUnread, TOKEN_FIX } from '../../services/github/pull-checks.js';

@@ -1,10 +1,11 @@
 // This file holds the fields and hooks shared by the kinds that watch a URL.
+
 import { keyed, Problem, type Wording } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
+import { masked } from '../../core/secrets/inline.js';
 import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
-import { shownUrl } from '../../secrets/addresses.js';
-import { masked } from '../../secrets/inline.js';
 import type { Settings } from '../../store/config.js';
 import { MOST_PER_ORIGIN, parseWebUrl } from '../../system/http.js';
 

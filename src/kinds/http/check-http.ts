@@ -1,5 +1,5 @@
 import type { Body } from '../../content/decode.js';
-import { shownUrl } from '../../secrets/addresses.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
 import { Downloads, type Download, type DownloadRequest } from '../../services/web/downloads.js';
 import { refusal } from '../../services/web/refusal.js';
 import type { Home } from '../../store/home.js';

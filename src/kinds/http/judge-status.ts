@@ -1,11 +1,11 @@
-import type { Config } from './fields.js';
 import { Problem } from '../../core/errors.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
 import { cut } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import { shownUrl } from '../../secrets/addresses.js';
 import { GONE, isBotChallenge, pauseAskedFor, refusal } from '../../services/web/refusal.js';
 import { isSuccess, type HttpResponse } from '../../system/http.js';
 import type { Answer } from '../kind.js';
+import type { Config } from './fields.js';
 import { leadsAway } from './lost-page.js';
 
 /** The answer of a watcher that asks only for a status. `reached` is where the redirects ended. */

@@ -1,10 +1,11 @@
 // This file detects a URL that still answers but no longer serves the watched content.
+
 import type { Picked } from '../../content/pick.js';
 import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
 import { cut } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import { shownUrl } from '../../secrets/addresses.js';
 import type { Config } from './fields.js';
 import type { Judged, Memory } from './memory.js';
 

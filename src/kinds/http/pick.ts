@@ -1,15 +1,15 @@
 import type { Body } from '../../content/decode.js';
+import type { Place } from '../../content/html/places.js';
 import { offload } from '../../content/threads/offload.js';
 import { SECOND } from '../../core/duration.js';
 import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
 import { quoted } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
-import { shownUrl } from '../../secrets/addresses.js';
 import { fetchOnce } from '../../services/web/fetch-once.js';
 import type { Home } from '../../store/home.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { withDeadline } from '../../system/timers.js';
-import type { Place } from '../../content/html/places.js';
 
 // This file turns `pick`, the words that a page shows now, into a selector.
 

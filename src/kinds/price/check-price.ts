@@ -8,7 +8,7 @@ import { problemWith } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
 import { blamingKey, Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import { shownUrl } from '../../secrets/addresses.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
 import { refusePick } from '../http/address.js';
 import { renderedPage, withPage } from '../http/get-page.js';
 import { leadsAway } from '../http/lost-page.js';

@@ -1,10 +1,11 @@
 import { stringify } from 'smol-toml';
 import { formatDuration, MINUTE, tryDuration } from '../../core/duration.js';
-import { type NamedOption, OPTIONS, storedValue } from '../../core/options.js';
+import { OPTIONS, storedValue, type NamedOption } from '../../core/options.js';
 import type { Exported } from '../../core/reports.js';
+import { masked } from '../../core/secrets/inline.js';
 import { count, quoted } from '../../core/text.js';
 import { stamp, timeIfValid } from '../../core/time.js';
-import { canonicalJson, type JsonObject, mapStrings, withoutUndefined } from '../../core/values.js';
+import { canonicalJson, mapStrings, withoutUndefined, type JsonObject } from '../../core/values.js';
 import { isOngoing, type StoredEntry } from '../../core/watcher.js';
 import { isMeantToLast } from '../../engine/lifecycle/expiring.js';
 import type { Slot } from '../../engine/registry/registry.js';
@@ -12,7 +13,7 @@ import { State } from '../../engine/registry/state.js';
 import { kindNamed } from '../../engine/registry/validate.js';
 import { defaultCadenceMinutes, defaultTitle } from '../../kinds/defaults.js';
 import { awaitedBy } from '../../kinds/table.js';
-import { masked, maskedConfig } from '../../secrets/inline.js';
+import { maskedConfig } from '../../secrets/configs.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
 import { isInProject } from '../../store/project.js';
 import { endedAs } from './holders.js';
@@ -56,7 +57,7 @@ function whyLeftOut({ watcher }: Slot, { secrets }: Home): string | undefined {
   const { kind, config } = watcher.entry;
   if (kindNamed(kind).isInternal) return 'it is a job';
   const options = optionsOf(watcher.entry);
-  const shown = mapStrings([maskedConfig(config), mapStrings(options, masked)], secrets.redact);
+  const shown = mapStrings([maskedConfig(config), mapStrings(options, masked)], secrets.redactKnown);
   return canonicalJson(shown) === canonicalJson([config, options]) ? undefined : 'it holds a secret';
 }
 

@@ -25,7 +25,7 @@ export async function notify(
     throw new UserError(`The text must have between 1 and ${LONGEST_TEXT} characters.`, { field: 'text' });
   const state = new State(home);
   requireLinks(state.read(), { notify: to });
-  const lines = home.secrets.redactOutput(plain(text)).trim().split('\n');
+  const lines = home.secrets.redactKnown(plain(text), { isOutput: true }).trim().split('\n');
   const event: WatcherEvent = {
     id: randomId('e', 10),
     type: 'custom',

@@ -1,4 +1,5 @@
 // What comes back from a button or a reply is untrusted. Only a code that we signed does anything, and only once.
+
 import type { Reply } from '../../channels/channel.js';
 import { DAY, tryDuration } from '../../core/duration.js';
 import { messageOf, Problem, UnwritableState, UserError } from '../../core/errors.js';
@@ -13,6 +14,7 @@ import { localDay } from '../../core/zone.js';
 import { safeLine } from '../../engine/checking/presentable.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { readCode, type Code } from '../../engine/outbox/codes.js';
+import { noteThrottling, throttledUntil } from '../../engine/outbox/holds.js';
 import { OpenChannel } from '../../engine/outbox/open-channel.js';
 import { State } from '../../engine/registry/state.js';
 import { confirmationsFor, TEST_RECEIVED, type Wording } from '../../messages/confirmation.js';
@@ -28,8 +30,8 @@ import { confirm } from '../watchers/confirm.js';
 import { ignore } from '../watchers/ignore.js';
 import { renew } from '../watchers/renew.js';
 import { DEFAULT_SNOOZE } from './ack.js';
-import { ReplyHistory } from './reply-history.js';
 import { reminderAfterGap } from './lost-taps.js';
+import { ReplyHistory } from './reply-history.js';
 
 interface Valid extends Reply {
   channel: string;
@@ -208,9 +210,12 @@ async function actOnAll(replies: readonly Valid[], journal: Journal, home: Home)
   }
 }
 
-async function collectFrom(name: string, cursor: unknown, { summary: { codeKey } }: Journal, home: Home) {
+async function collectFrom(name: string, cursor: unknown, journal: Journal, home: Home) {
+  const { codeKey } = journal.summary;
   const channel = OpenChannel.named(home, name) as OpenChannel;
   try {
+    if (throttledUntil(journal.summary, name, home.world.now()))
+      throw new Problem('throttled', 'the service asked us to wait', 'They are read once that is over.');
     const collected = await channel.collect(cursor, (text) => readCode(text, codeKey) !== undefined);
     const replies = collected.replies.flatMap((reply): Valid[] => {
       const signed = readCode(reply.code, codeKey);
@@ -231,6 +236,7 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
   const rounds = names.map(async (channel) => {
     const before = readCursor(home, channel);
     const { replies, typed = [], cursor, problem } = await collectFrom(channel, before.cursor, journal, home);
+    await noteThrottling(journal, channel, problem);
     if (problem !== undefined)
       problems.push({
         key: `replies:${channel}`,

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout } from 'node:timers/promises';
 import { channels } from '../../channels/table.js';
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { DamagedState, UnwritableState, UserError } from '../../core/errors.js';
@@ -7,6 +7,7 @@ import type { Watcher } from '../../core/watcher.js';
 import { Looks } from '../../engine/checking/looks.js';
 import { passTime } from '../../engine/lifecycle/advance.js';
 import { awaitingUnless } from '../../engine/lifecycle/supersede.js';
+import { noteThrottling, throttledUntil } from '../../engine/outbox/holds.js';
 import { takesReplies } from '../../engine/outbox/routes.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed } from '../../engine/registry/validate.js';
@@ -154,14 +155,18 @@ class Session {
       return [
         {
           table,
-          hold: async (signal, onNews) =>
-            channel.hold?.(config, {
-              home,
-              table,
-              signal,
-              onNews,
-              cursor: () => readCursor(home, name).cursor,
-            }),
+          hold: async (signal, onNews) => {
+            const { journal } = this.#state;
+            const wait = (throttledUntil(journal.summary, name, home.world.now()) ?? 0) - home.world.now();
+            if (wait > 0) await setTimeout(wait, undefined, { signal });
+            const cursor = () => readCursor(home, name).cursor;
+            await channel
+              .hold?.(config, { home, table, signal, onNews, cursor })
+              .catch(async (error: unknown) => {
+                await noteThrottling(journal, name, error);
+                throw error;
+              });
+          },
           onNews: () => this.#rounds.wantReplies(name),
         },
       ];

@@ -10,10 +10,10 @@ import { OpenChannel } from '../../engine/outbox/open-channel.js';
 import { takesReplies } from '../../engine/outbox/routes.js';
 import { State } from '../../engine/registry/state.js';
 import { kindNamed } from '../../engine/registry/validate.js';
-import { examineAccount } from '../../services/mail/examine.js';
-import { verifyGithub } from '../../services/github/client.js';
-import { findBrowser, launchBrowser } from '../../services/browser/launch.js';
 import { readAllowlist } from '../../services/allowlist.js';
+import { findBrowser, launchBrowser } from '../../services/browser/launch.js';
+import { verifyGithub } from '../../services/github/client.js';
+import { examineAccount } from '../../services/mail/examine.js';
 import { firstSweepAt } from '../../store/cron-note.js';
 import type { Home } from '../../store/home.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
@@ -27,7 +27,7 @@ import { packageFile, userDirectory } from '../../system/paths.js';
 import { withDeadline } from '../../system/timers.js';
 import { crontabOf } from '../schedulers/cron.js';
 import { installedWith, SCHEDULERS, START_A_SCHEDULER } from '../schedulers/install.js';
-import { ALWAYS_QUIET_FIX, alwaysQuiet } from './health.js';
+import { ALWAYS_QUIET_FIX, alwaysQuiet, unwritable } from './health.js';
 import { noChannelWarning, sweepsStopped } from './status.js';
 import { examineReplies } from './test-answers.js';
 
@@ -75,8 +75,8 @@ function* fileTrials(home: Home): Generator<Trial> {
   yield [
     'state',
     () => {
-      for (const file of [home.files.state, home.files.journal].filter((each) => fs.existsSync(each)))
-        fs.accessSync(file, fs.constants.W_OK);
+      const why = unwritable(home);
+      if (why) throw new Problem('state', why, 'Free some space, or mend the permissions.');
       new State(home).read();
       readLedger(home);
     },

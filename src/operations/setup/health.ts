@@ -1,7 +1,9 @@
 // These functions find work that has waited for longer than the settings explain.
+
 import fs from 'node:fs';
 import { DAY, formatDuration, formatRelative } from '../../core/duration.js';
 import { codeOf } from '../../core/errors.js';
+import { MIB } from '../../core/limits.js';
 import type { OpenProblem } from '../../core/message.js';
 import { quietUntil } from '../../core/quiet-hours.js';
 import { heldUntil, JITTER } from '../../core/schedule.js';
@@ -13,8 +15,8 @@ import type { Registry } from '../../engine/registry/registry.js';
 import { firstSweepAt } from '../../store/cron-note.js';
 import type { Home } from '../../store/home.js';
 import { destinationName } from '../../store/journal-records.js';
-import { type LastSweep, readLastSweep } from '../../store/last-sweep.js';
-import { isDanglingLink } from '../../system/disk.js';
+import { readLastSweep, type LastSweep } from '../../store/last-sweep.js';
+import { isDanglingLink, tryWriting } from '../../system/disk.js';
 
 /**
  * Describes each channel whose quiet hours cover every sweep. The installed cron line counts from the system's
@@ -43,11 +45,14 @@ export const ALWAYS_QUIET_FIX =
  * Why sweeps cannot save, if they cannot. The directory is tested here, since a sweep that can write nothing
  * cannot record its failure.
  */
-export function unwritable({ files }: Home, last: LastSweep | undefined): string | undefined {
+export function unwritable({ files }: Home, last?: LastSweep): string | undefined {
   const why = (fault: string) => `No trigger can be sent, because ${files.state} ${fault}.`;
   if (isDanglingLink(files.state)) return why('is a link that leads nowhere');
   try {
-    if (fs.existsSync(files.state)) fs.accessSync(files.state, fs.constants.W_OK);
+    // Each save writes a new copy of the registry.
+    const size = fs.statSync(files.registry, { throwIfNoEntry: false })?.size ?? 0;
+    if (fs.existsSync(files.state)) tryWriting(files.state, Math.min(size, MIB) + 4096);
+    if (fs.existsSync(files.journal)) fs.accessSync(files.journal, fs.constants.W_OK);
   } catch (error) {
     return why(`cannot be written to (${codeOf(error)})`);
   }

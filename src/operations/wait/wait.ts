@@ -14,9 +14,10 @@ import { State } from '../../engine/registry/state.js';
 import { messageFor } from '../../messages/events.js';
 import { holdWatchers } from '../../store/holds.js';
 import { requireValidConfig, type Home } from '../../store/home.js';
+import { Journal } from '../../store/journal.js';
 import { readableLoops } from '../../store/ledger.js';
 import { FileWatches } from '../../system/file-watches.js';
-import { WakeableSleep, steadyNow } from '../../system/timers.js';
+import { steadyNow, WakeableSleep } from '../../system/timers.js';
 import { idsOf } from '../names.js';
 import { requireSlot } from '../watcher-names.js';
 import { checkReport } from '../watchers/check.js';
@@ -31,6 +32,8 @@ export interface WaitOptions {
   all?: boolean;
   /** Leave printed events in the inbox. */
   keep?: boolean;
+  /** The caller cannot tell yet whether the events reach anybody, and calls `notePrinted` once they have. */
+  isUnconfirmed?: boolean;
   /** Milliseconds between checks, instead of each watcher's cadence. */
   every?: number;
   signal?: AbortSignal;
@@ -200,6 +203,7 @@ class Waiter {
     const isMaybe = event.type === 'maybe';
     await (isMaybe ? this.options.onMaybe?.(message) : this.options.onEvent?.(message));
     (isMaybe ? this.#maybes : this.#printed).push(message);
+    if (this.options.isUnconfirmed) return;
     await journal.write(() => [
       { type: 'printed', events: [event.id], kept: isMaybe || this.options.keep || undefined },
     ]);
@@ -214,4 +218,9 @@ export function wait(home: Home, ids: readonly string[], options: WaitOptions = 
   requireValidConfig(home);
   if (ids.length === 0) throw new UserError('Name at least one watcher to wait for. See: watchers list');
   return new Waiter(home, idsOf(new State(home).read(), ids), options).run();
+}
+
+/** Lets the events of an unconfirmed wait stand in for the channels. The events stay in the inbox. */
+export async function notePrinted(home: Home, events: string[]): Promise<void> {
+  if (events.length > 0) await new Journal(home).write(() => [{ type: 'printed', events, kept: true }]);
 }

@@ -12,7 +12,7 @@ import { fingerprint } from '../../engine/registry/fingerprint.js';
 import { kindNamed } from '../../engine/registry/validate.js';
 import { DEFAULT_LIFE, defaultLife, defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
 import { kindOf } from '../../kinds/table.js';
-import { maskedValue } from '../../secrets/inline.js';
+import { maskedValue } from '../../secrets/configs.js';
 import type { Home } from '../../store/home.js';
 import { withLinkIds } from '../names.js';
 import { admitConfig, requireLinks } from './admission.js';

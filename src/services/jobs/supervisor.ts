@@ -1,12 +1,13 @@
 // This is a separate program: `supervisor.js DIRECTORY HOME ID PROGRAM ARGUMENT...`. It outlives `add`, keeps
 // the command's output within bounds, and records how the command ended.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { commandText } from '../../core/command-line.js';
 import { messageOf } from '../../core/errors.js';
 import { MAX_OUTPUT_BYTES, MIB } from '../../core/limits.js';
-import { HIDDEN, secretsIn, SHORTEST_HIDDEN } from '../../secrets/inline.js';
+import { HIDDEN, secretsIn, SHORTEST_HIDDEN } from '../../core/secrets/inline.js';
 import { signalGroup } from '../../system/child.js';
 import { PRIVATE_FILE, realDisk } from '../../system/disk.js';
 import { identify } from '../../system/process-identity.js';
@@ -21,17 +22,16 @@ import {
   type JobEnd,
 } from './job-files.js';
 
-/**
- * The output size at which a command is killed. A stream reports every line, so all its output must be kept.
- * A run reports only the end of its output.
- */
-const RUNAWAY_BYTES = { stream: MAX_OUTPUT_BYTES, run: 256 * MIB };
+/** The output size at which a run is taken for a runaway, and killed. */
+const RUNAWAY_BYTES = 256 * MIB;
 const TAIL_BYTES = 64 * 1024;
 const DRAIN = 200;
 
 const [directory = '', home = '', id = '', program = '', ...args] = process.argv.slice(2);
 const job = readJob(directory) as Job;
 const output = outputFileOf(directory);
+/** The start of a stream's output stays in the file until its lines have been told. Of the rest, only the end is kept. */
+const fixedBytes = job.mode === 'stream' ? MAX_OUTPUT_BYTES : 0;
 const cutShort: Partial<JobEnd> = {};
 let printed = 0;
 let kept = 0;
@@ -58,20 +58,19 @@ function keep(given: Buffer): void {
   if (cutShort.runawayAt || cutShort.error) return;
   const chunk = withoutOwnSecrets(given);
   try {
-    if ((printed += chunk.length) > RUNAWAY_BYTES[job.mode]) {
-      cutShort.runawayAt = RUNAWAY_BYTES[job.mode] / MIB;
+    if ((printed += chunk.length) > RUNAWAY_BYTES && job.mode === 'run') {
+      cutShort.runawayAt = RUNAWAY_BYTES / MIB;
       endGroup();
-    } else if ((kept += chunk.length) > MAX_OUTPUT_BYTES) {
+    } else if ((kept += chunk.length) > fixedBytes + MAX_OUTPUT_BYTES) {
       const tail = Buffer.concat([fs.readFileSync(output), chunk]).subarray(-TAIL_BYTES);
-      fs.writeFileSync(output, tail);
-      kept = tail.length;
-      job.startDropped = true;
-      writeJob(directory, job);
+      const gap = job.mode === 'stream' ? '\n[…]\n' : '';
+      fs.truncateSync(output, fixedBytes);
+      fs.appendFileSync(output, Buffer.concat([Buffer.from(gap), tail]));
+      kept = fixedBytes + Buffer.byteLength(gap) + tail.length;
+      if (job.mode === 'run') writeJob(directory, Object.assign(job, { startDropped: true }));
     } else fs.appendFileSync(output, chunk, { mode: PRIVATE_FILE });
   } catch (error) {
     cutShort.error = `its output could not be kept: ${messageOf(error)}`;
-    // A run is still worth finishing without its output, but a stream is not.
-    if (job.mode === 'stream') endGroup();
   }
 }
 

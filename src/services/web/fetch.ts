@@ -2,8 +2,8 @@ import type { CookieJar } from 'tough-cookie';
 import { DAY, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
+import { isSecretHeader } from '../../core/secrets/recognise.js';
 import type { Instant } from '../../core/time.js';
-import { isSecretHeader } from '../../secrets/recognise.js';
 import type { Home } from '../../store/home.js';
 import { redirectOf, type HttpResponse } from '../../system/http.js';
 

@@ -1,7 +1,7 @@
 import { DAY } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
+import { shownUrl } from '../../core/secrets/addresses.js';
 import type { Instant } from '../../core/time.js';
-import { shownUrl } from '../../secrets/addresses.js';
 import { retryAfter, type HttpResponse } from '../../system/http.js';
 
 type Head = Pick<HttpResponse, 'status' | 'header'>;

@@ -1,4 +1,5 @@
 // This file turns an entry's values into the text that a person would type for them.
+
 import { commandText } from '../../core/command-line.js';
 import { formatDuration, MINUTE } from '../../core/duration.js';
 import { refusalOf } from '../../core/errors.js';
@@ -9,7 +10,7 @@ import { isObject, own } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { checkZone, formatClock, localDay } from '../../core/zone.js';
 import { kindOf } from '../../kinds/table.js';
-import { maskedValue } from '../../secrets/inline.js';
+import { maskedValue } from '../../secrets/configs.js';
 import type { Home } from '../../store/home.js';
 import { formatJson } from '../../store/json.js';
 import { configKeyOf, inputFor, keyInputs, OPTION_INPUTS, type Input } from './inputs.js';
@@ -39,8 +40,8 @@ function textOf(value: unknown, { field: spec }: Input, zone: string): string {
   return typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : formatJson(value, 0);
 }
 
-function withoutSecrets(key: string, text: string, { secrets: { redact } }: Home): string {
-  return redact(String(maskedValue(key, text)));
+function withoutSecrets(key: string, text: string, { secrets }: Home): string {
+  return secrets.redactKnown(String(maskedValue(key, text)));
 }
 
 /**

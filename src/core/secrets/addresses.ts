@@ -6,7 +6,7 @@ export type Replacer = (secret: string) => string;
 
 const SHORTEST_PATH_TOKEN = 16;
 const SHORTEST_QUERY_TOKEN = 12;
-const PARTS = /^([a-z][\w+.-]*:\/\/)(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(.*)$/is;
+const PARTS = /^([a-z][\w+.-]*:\/\/)(?:([^/?#]*|[^/?#:@[]*:(?!\d+[/?#])[^@]*)@)?([^/?#]*)([^?#]*)(.*)$/is;
 
 /** Replaces the tokens in a path. A file's extension stays, since "….rss" still says what is watched. */
 export function mapPathTokens(path: string, replace: Replacer): string {
@@ -16,13 +16,15 @@ export function mapPathTokens(path: string, replace: Replacer): string {
   });
 }
 
-function mapQuerySecrets(query: string, replace: Replacer): string {
+function mapQuery(
+  query: string,
+  isSecret: (name: string, value: string) => boolean,
+  replace: Replacer,
+): string {
   return query.replace(
     /(?<=[?#&])(?:([^=&#]*)=)?([^&#]+)/g,
     (whole, name: string | undefined, value: string) =>
-      isSecretName(name ?? '') || looksLikeToken(unescape(value), SHORTEST_QUERY_TOKEN)
-        ? whole.slice(0, -value.length) + replace(value)
-        : whole,
+      isSecret(name ?? '', unescape(value)) ? whole.slice(0, -value.length) + replace(value) : whole,
   );
 }
 
@@ -33,12 +35,31 @@ function mapLogin(login: string, replace: Replacer): string {
   return password ? `${shownUser}:${replace(password)}@` : `${shownUser}${password === '' ? ':' : ''}@`;
 }
 
-/** Replaces the secrets of an address as it was typed: its password, and the tokens in its path and query. */
-export function mapAddressSecrets(address: string, replace: Replacer): string {
+function mapAddress(
+  address: string,
+  replace: Replacer,
+  mapRest: (path: string, query: string) => string,
+): string {
   const [, scheme, login, host = '', path = '', query = ''] = PARTS.exec(address) ?? [];
   if (scheme === undefined) return address;
-  const shownLogin = login === undefined ? '' : mapLogin(login, replace);
-  return scheme + shownLogin + host + mapPathTokens(path, replace) + mapQuerySecrets(query, replace);
+  return scheme + (login === undefined ? '' : mapLogin(login, replace)) + host + mapRest(path, query);
+}
+
+/** Replaces the secrets of an address as it was typed: its password, and the tokens in its path and query. */
+export function mapAddressSecrets(address: string, replace: Replacer): string {
+  const isSecret = (name: string, value: string) =>
+    isSecretName(name) || looksLikeToken(value, SHORTEST_QUERY_TOKEN);
+  return mapAddress(
+    address,
+    replace,
+    (path, query) => mapPathTokens(path, replace) + mapQuery(query, isSecret, replace),
+  );
+}
+
+/** Replaces an address's password, and the tokens that its query calls by a secret's name. */
+export function mapNamedSecrets(address: string, replace: Replacer): string {
+  const isSecret = (name: string, value: string) => isSecretName(name) && looksLikeToken(value, 0);
+  return mapAddress(address, replace, (path, query) => path + mapQuery(query, isSecret, replace));
 }
 
 /** An address without its login, its query, and the parts of its path that look like tokens. */
