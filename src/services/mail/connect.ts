@@ -14,8 +14,10 @@ import { withDeadline } from '../../system/timers.js';
 const TOO_MANY_CONNECTIONS =
   /(too many|maximum( number of)?)( \w+){0,2} (connections|sessions)|connection limit/i;
 const THROTTLED =
-  /throttl|rate.?limit|too many (\w+ )?(requests|commands|logins|attempts)|bandwidth|try again later|temporar/i;
+  /throttl|rate.?limit|too many (\w+ )?(requests|commands|logins|attempts)|bandwidth|try again later|temporar|unavailable/i;
 const BUSY_CODES = ['LIMIT', 'UNAVAILABLE', 'THROTTLED', 'INUSE', 'OVERQUOTA'];
+// imapflow calls every NO or BAD during a login a failed authentication, so the server's code or words must agree.
+const WRONG_LOGIN = /fail|invalid|incorrect|wrong|denied|expired|password|credential/i;
 
 export function imapProblem(error: unknown, name: string, account: MailAccount): Problem {
   if (error instanceof Problem) return error;
@@ -48,7 +50,7 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
     if (throttleReset) problem.retryAt = Date.now() + throttleReset;
     return problem;
   }
-  if (authenticationFailed) {
+  if (authenticationFailed && WRONG_LOGIN.test(`${serverResponseCode} ${serverText}`)) {
     const setting = account.oauth_token ? 'oauth_token' : 'password';
     return new Problem(
       'login',
@@ -67,7 +69,7 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
   if (codeOf(error) && !responseText) {
     const failure = networkFailure(error, account.host);
     if (failure.reason !== 'tls') return failure;
-    // The general advice names SSL_CERT_FILE, which has no effect on an account that has a ca_file.
+    // The general advice names network.authorities, which has no effect on an account that has a ca_file.
     return new Problem(
       'tls',
       failure.message,
@@ -77,7 +79,7 @@ export function imapProblem(error: unknown, name: string, account: MailAccount):
   return new Problem(
     'mailbox',
     `${account.host} refused a request: ${serverText}`,
-    'The next sweep tries again. If it lasts, check that IMAP is enabled for the account.',
+    `The next sweep tries again. If it lasts, check that IMAP is enabled for the account, and the login of mail.${name}.`,
   );
 }
 

@@ -7,6 +7,7 @@ const ignore = () => {};
  */
 export class Connection extends ImapFlow {
   #backoffMs: number | undefined;
+  #lastRefusal: ImapFlowError | undefined;
   #lastResponse: { isOk: boolean; code?: string } = { isOk: true };
 
   constructor(options: ImapFlowOptions) {
@@ -14,6 +15,7 @@ export class Connection extends ImapFlow {
     // The log is the only early notice. Without that notice, the check would still fail, but as a timeout.
     const warn = ({ err }: { err?: ImapFlowError }) => {
       if (err?.code === 'ETHROTTLE') this.#abandon(err);
+      if (err?.responseText) this.#lastRefusal = err;
     };
     super({ ...options, logger: { debug: ignore, info: ignore, warn, error: ignore, fatal: ignore } });
     // The command in progress rejects with the same error. An 'error' event with no listener would end the process.
@@ -35,6 +37,11 @@ export class Connection extends ImapFlow {
    */
   get lastResponse(): { isOk: boolean; code?: string } {
     return this.#lastResponse;
+  }
+
+  /** The server's words about a command for which imapflow logs the error and returns only `false`. */
+  get lastRefusal(): ImapFlowError | undefined {
+    return this.#lastResponse.isOk ? undefined : this.#lastRefusal;
   }
 
   throwIfThrottled(): void {

@@ -34,7 +34,7 @@ export async function searchUids(
       ...(await searchUids(client, query, middle + 1, high)),
     ];
   }
-  if (isPartial || !isOk || !Array.isArray(found)) throw new Error('the search failed');
+  if (isPartial || !isOk || !Array.isArray(found)) throw client.lastRefusal ?? new Error('the search failed');
   return found.filter((uid) => uid >= low && uid <= high);
 }
 

@@ -1,11 +1,13 @@
 // This file describes an OAuth server and our app there, in the terms of oauth4webapi.
 import * as oauth from 'oauth4webapi';
 import { SECOND } from '../../core/duration.js';
-import { messageOf } from '../../core/errors.js';
+import { messageOf, Problem } from '../../core/errors.js';
 import { cut, oneLine } from '../../core/text.js';
 import { parsed } from '../../core/values.js';
+import { textOr } from '../../core/watcher.js';
 import type { OAuthClient } from '../../store/config-fields.js';
 import type { Home } from '../../store/home.js';
+import { retryAfter } from '../../system/http.js';
 
 const TIMEOUT = 20 * SECOND;
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])$/;
@@ -35,7 +37,7 @@ const PROVIDERS = {
 };
 
 /** Makes requests through our own client, so that they follow the same proxies and authorities as all others. */
-function optionsFor({ world }: Home, isLoopback: boolean) {
+function optionsFor({ world, secrets }: Home, isLoopback: boolean) {
   return {
     [oauth.allowInsecureRequests]: isLoopback,
     async [oauth.customFetch](
@@ -50,8 +52,17 @@ function optionsFor({ world }: Home, isLoopback: boolean) {
         signal: AbortSignal.timeout(TIMEOUT),
       };
       const response = await world.request(request);
+      const text = String(await response.bytes());
       // An ID token says who signed in, which mail does not need, and the library would refuse one on a slow clock.
-      const { id_token: _unused, ...answer } = parsed(String(await response.bytes()));
+      const { id_token: _unused, ...answer } = parsed(text);
+      // A busy server's answer says nothing about the sign-in, whatever its code. Only a device's polling goes on.
+      if ((response.status === 429 || response.status >= 500) && answer.error !== 'slow_down') {
+        const words = cut(oneLine(secrets.redact(textOr(answer.error_description, text))), 300);
+        const detail = `${request.url.host} answered ${response.status}${words && `: ${words}`}`;
+        throw Object.assign(new Problem('throttled', detail, 'A later sweep tries again.'), {
+          retryAt: retryAfter(response, world.now()),
+        });
+      }
       return Response.json(answer, { status: response.status });
     },
   };

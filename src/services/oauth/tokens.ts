@@ -15,6 +15,8 @@ import { appOf, refusalOfServer } from './server.js';
 /** A token is refreshed this long before it expires, so that it lasts through a check. */
 const MARGIN = MINUTE;
 const TIME_TO_LOCK = MINUTE;
+/** Only these errors of OAuth and OpenID Connect say that the grant or the app is no longer good. */
+const NEEDS_NEW_SIGN_IN = /^(invalid_(grant|client|scope)|unauthorized_client|access_denied|\w+_required)$/;
 
 /** A mail account or an email channel that signs in by OAuth. `table` is its name in the config. */
 export interface Login {
@@ -85,12 +87,12 @@ async function refreshed(home: Home, login: Login, before: Tokens | undefined): 
   } catch (error) {
     if (error instanceof Problem) throw error;
     const { code, text } = refusalOfServer(error);
-    if (code && code !== 'temporarily_unavailable')
+    if (NEEDS_NEW_SIGN_IN.test(code ?? ''))
       throw new Problem('login', `the sign-in of ${login.table} has ended (${text})`, fix);
     throw new Problem(
       'oauth',
       `the token of ${login.table} could not be refreshed: ${text}`,
-      'The next sweep tries again.',
+      `The next sweep tries again. If it lasts, run: ${loginCommand(login.table)}`,
     );
   }
 }
