@@ -21,10 +21,18 @@ export function howToReply({ actions }: RenderedMessage, code: string): string[]
   return [...(actions.length > 0 ? [`Reply with ${words}.`] : []), `Code: ${code}`];
 }
 
+/**
+ * Samsung's mail program drops the line breaks from its plain text, so a line also ends where a capitalised word
+ * follows with no space, or where a phone's signature or the rule above a quote begins.
+ */
+const LINE_END = /\n|(?<=[\p{L}\d.!])\p{Lu}\p{Ll}|Sent from |Get Outlook |-{4}/u;
+
 /** Parses the command in the first line of a reply, such as "done" or "snooze 3d". */
 export function parseCommand(text: string): Pick<Reply, 'action' | 'duration'> {
-  const [line = ''] = text.trim().toLowerCase().split('\n', 1);
+  const [line = ''] = text.trim().split(LINE_END, 1);
   const [, word, duration] =
-    /^(done|renew|yes|ignore|complete|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(line.trim()) ?? [];
+    /^(done|renew|yes|ignore|complete|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(
+      line.trim().toLowerCase(),
+    ) ?? [];
   return { action: word === 'yes' ? 'confirm' : (word as Reply['action']), duration };
 }
