@@ -2,7 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { openWatchers } from '../../dist/index.js';
-import { isSameSubject } from '../../src/services/mail/subjects.js';
+import { isSameSubject, namesNumberOf } from '../../src/services/mail/subjects.js';
 import { DAY, HOUR, summary } from '../support/home.js';
 import { ME, setUp, subjectsIn } from '../support/imap.js';
 import { BOB, EVE, replyTo, report, sent } from '../support/sent-mail.js';
@@ -36,6 +36,62 @@ test.each([
   expect(isSameSubject(subject, 'Re: Invoice 17')).toBe(expected);
 });
 
+test.each([
+  ['Invoice RE-2027-014', 'We paid 2027-014.', true],
+  ['Invoice 2027-014', 'We paid 2027-0145 and 1-2027-014.', false],
+  ['Claim 4471', 'About #4471:', true],
+  ['Claim 4471', 'Ring 0171 44710', false],
+  ['Invoice 17', 'Your invoice no. 17 is paid', true],
+  ['Invoice 17', 'See you on 17 May', false],
+  ['Budget 2027', 'On 4 Jan 2027, Ada wrote:', false],
+  ['Lunch', 'Lunch at 12', false],
+])('a number of %j is in %j: %s', (subject, text, expected) => {
+  expect(namesNumberOf(text.toLowerCase(), subject)).toBe(expected);
+});
+
+test('a new mail with the number in its body is a maybe, and the notices name each near miss', async () => {
+  const { box, t, id } = await waiting(
+    { subject: 'Invoice 17 of job 2027-014' },
+    '--by',
+    '2d',
+    '--expires',
+    '4d',
+  );
+  const at = Date.now() - HOUR;
+  await box.receive(
+    { from: BOB, subject: 'Payment', body: 'We pay 2027-014 on Friday.', at },
+    { from: BOB, subject: 'Lunch?', body: 'On the 17th?', at },
+    {
+      from: BOB,
+      subject: 'Automatic reply: back on 18 January',
+      body: 'For 2027-014, ask Eve.',
+      at: at + 1000,
+    },
+    { from: 'stranger@else.example', subject: 'Hello', body: '2027-014', at },
+  );
+  const told = await t.sweep();
+  expect([summary(told), told[0].text]).toEqual([[`maybe ${id}`], expect.stringContaining('Payment')]);
+  for (const type of ['late', 'expired']) {
+    t.travel(3 * DAY);
+    const notices = await t.sweep();
+    expect(summary(notices)).toEqual([`${type} ${id}`]);
+    for (const subject of ['Lunch?', 'Automatic reply: back on 18 January'])
+      expect(notices[0].text).toContain(`${BOB}, "${subject}", ${new Date(at).toISOString().slice(0, 10)}`);
+  }
+});
+
+test('near misses that a notice has no room for are counted, and the newest are named', async () => {
+  const { box, t } = await waiting();
+  const at = Date.now() - HOUR;
+  await box.receive(
+    ...Array.from({ length: 30 }, (_, n) => ({ from: BOB, subject: `News ${n}`, at: at + n * 1000 })),
+  );
+  expect(await t.told()).toEqual([]);
+  const line = t.registry[0].last_near_miss;
+  const [, rest] = /^30 mails .*"News 29".*"News 28".*; and (\d+) more$/.exec(line);
+  expect(line.match(/"News/g).length + Number(rest)).toBe(30);
+});
+
 test('a tag of your own is part of the subject, and an empty subject is like no other', () => {
   expect(isSameSubject('Re: [#5] [Roof] Quote', '[Roof] Quote')).toBe(true);
   expect(isSameSubject('Re: [Garden] Quote', '[Roof] Quote')).toBe(false);
@@ -64,7 +120,7 @@ test('only real answers count: from anybody in To, by reference or subject, and 
     { ...ANSWER, from: ME },
   );
   expect(await t.told()).toEqual([]);
-  expect(t.registry[0].last_near_miss).toBe(
+  expect(t.registry[0].last_near_miss).toContain(
     '2 mails from them did not match; 1 mail from them counted as an away message (auto_replies lets those match)',
   );
 

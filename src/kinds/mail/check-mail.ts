@@ -7,6 +7,7 @@ import { imapProblem } from '../../services/mail/connect.js';
 import type { Mail } from '../../services/mail/mail.js';
 import { pendingFolders } from '../../services/mail/mailbox.js';
 import { type FolderNews, firstUnreadUid } from '../../services/mail/read-folder.js';
+import type { Home } from '../../store/home.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import type { Answer, Context } from '../kind.js';
 import { accountOf, type Config } from './account.js';
@@ -29,6 +30,7 @@ interface Match {
 
 /** A tally collects the results of one check, folder by folder. */
 interface Tally {
+  home: Home;
   memory: Memory;
   /** Matches and bounces are keyed by the mail's identity, so that copies of a mail count once. */
   matches: Map<string, Match>;
@@ -82,7 +84,7 @@ function tallyFolder(
   matcher: Matcher,
   isNew: (mail: Mail) => boolean,
 ): boolean {
-  const { memory, matches, reportOnce } = tally;
+  const { home, memory, matches, reportOnce } = tally;
   const from = firstUnreadUid(memory.cursors, path, read.cursor?.validity) ?? 0;
   let firstUndecided = Infinity;
   for (const mail of read.mails.values()) {
@@ -105,7 +107,12 @@ function tallyFolder(
           excerpt: body?.excerpt || undefined,
           doubt: matcher.doubtAbout(mail),
         });
-    } else if (verdict !== 'other' && isNew(mail) && noteMiss(memory, verdict, mail) && verdict === 'unread')
+    } else if (
+      verdict !== 'other' &&
+      isNew(mail) &&
+      noteMiss(memory, verdict, mail, home) &&
+      verdict === 'unread'
+    )
       reportOnce.push(unreadReport(mail, body?.unread));
   }
   if (read.cursor) {
@@ -152,10 +159,10 @@ export async function checkMail(
   before: Memory | undefined,
   context: Context<Config, Memory>,
 ): Promise<Answer<Memory>> {
-  const { arming, armedAt } = context;
-  const { name, account } = accountOf(config, context.home.settings);
+  const { home, arming, armedAt } = context;
+  const { name, account } = accountOf(config, home.settings);
   const explain = (error: unknown) => imapProblem(error, name, account);
-  const matcher = new Matcher({ config, memory: before, armedAt }, account, context.home.settings, arming);
+  const matcher = new Matcher({ config, memory: before, armedAt }, account, home.settings, arming);
   refuseMailerDaemons(matcher.query.from);
   const { news, error } = await sharedReading(name, account, context);
   if (!news.listing) throw error ? explain(error) : new NetworkFailure('silent', account.host);
@@ -169,7 +176,7 @@ export async function checkMail(
   };
   const { stalled: _stalled, pending: _pending, ...kept } = before ?? { known: [] };
   const memory: Memory = { ...kept, cursors: {} };
-  const tally: Tally = { memory, matches: new Map(), bounces: new Map(), reportOnce: [] };
+  const tally: Tally = { home, memory, matches: new Map(), bounces: new Map(), reportOnce: [] };
   const choice = searchedFolders(news.listing, config.folders);
   let { problem } = choice;
   for (const { path } of choice.folders) {
@@ -203,7 +210,13 @@ export async function checkMail(
     const category = reportOnce[0]?.category ?? problem.category;
     throw Object.assign(new Problem(category, details, problem.fix), { retryAt, isHopeless, memory });
   }
-  const common = { memory, maybes, nearMiss: describeMisses(memory), warning: choice.warning, reportOnce };
+  const common = {
+    memory,
+    maybes,
+    nearMiss: describeMisses(memory, home.settings.timezone),
+    warning: choice.warning,
+    reportOnce,
+  };
   if (certain.length === 0)
     return {
       yes: false,

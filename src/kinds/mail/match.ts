@@ -8,7 +8,7 @@ import { isBounce } from '../../services/mail/classify.js';
 import { type DeliveryReport, deliveryReport } from '../../services/mail/delivery-report.js';
 import { gestureInText } from '../../services/mail/gestures.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
-import { isSameSubject, mentionsSubject } from '../../services/mail/subjects.js';
+import { isSameSubject, mentionsSubject, namesNumberOf, numbersIn } from '../../services/mail/subjects.js';
 import { NEED } from '../../services/mail/read-folder.js';
 import type { MailAccount, Settings } from '../../store/config.js';
 import type { Question } from '../kind.js';
@@ -21,19 +21,27 @@ const CLOCK_SKEW = 30 * SECOND;
 /** Findings are the facts about a body that matching needs. They are kept in place of the body, which may be large. */
 export interface Findings extends Pick<Body, 'hasAttachment' | 'unread' | 'isPartial' | 'gesture'> {
   words: string[];
+  /** The text has a number from each of these sent subjects. */
+  subjects: string[];
   isBounce: boolean;
   report?: DeliveryReport;
   /** The excerpt is the mail's text without quotes or signature. It is set only if a channel asks for excerpts. */
   excerpt?: string;
 }
 
-export function findingsIn(mail: Mail, body: Body, words: readonly string[]): Findings {
+export function findingsIn(
+  mail: Mail,
+  body: Body,
+  words: readonly string[],
+  subjects: readonly string[],
+): Findings {
   const { text, hasAttachment, unread, isPartial } = body;
   const bounced = isBounce(mail.bounceSign, body);
   const report = bounced ? deliveryReport(mail, body) : undefined;
   const isDeliveryReceipt = bounced && !report && body.types.some((type) => type.endsWith('delivery-status'));
   return {
     words: words.filter((word) => text.includes(word)),
+    subjects: subjects.filter((sent) => namesNumberOf(text, sent)),
     isBounce: bounced,
     report,
     gesture: isDeliveryReceipt ? 'receipt' : (body.gesture ?? gestureInText(text)),
@@ -96,7 +104,7 @@ export class Matcher {
     const verdict = this.judge(mail, undefined);
     if (wantsExcerpt && (verdict === 'match' || verdict === 'undecided')) return NEED.text;
     if (verdict !== 'undecided') return verdict === 'other' ? NEED.nothing : NEED.headers;
-    const needsText = mail.bounceSign !== 'none' || this.#wordsLeft(mail).length > 0 || this.#wantsPerson();
+    const needsText = mail.bounceSign !== 'none' || this.#wordsLeft(mail).length > 0 || this.#awaitsReply;
     return needsText ? NEED.text : NEED.outline;
   }
 
@@ -121,11 +129,12 @@ export class Matcher {
     if (mail.bounceSign === 'certain' || body?.isBounce) return 'bounce';
     if (mail.isAwayMessage && !this.#config.auto_replies) return 'away';
     if (
-      !(isReply || this.#mentionsSubject(mail)) ||
       !query.to.every((party) => mail.recipients.some((recipient) => isParty(recipient, party))) ||
       !query.subject.every((part) => folded(mail.subject).includes(part))
     )
       return 'terms';
+    const mention = isReply ? 'match' : this.#judgeMention(mail, body);
+    if (mention !== 'match') return mention;
     if (mail.isAcknowledgement && this.#wantsPerson()) return 'acknowledgement';
     if (body?.gesture && !this.#config.auto_replies) return body.gesture;
     const verdict = this.#judgeBody(mail, body);
@@ -143,7 +152,7 @@ export class Matcher {
       hasFailedDmarc(authenticationResults, this.#account.authserv_id) &&
         'the mail failed DMARC at your server, so its sender may be forged',
       !this.#isAmong(from, sender) && `the mail is not from ${from.join(' or ')}`,
-      !this.#isReply(mail) && 'the mail names your subject, but is not in your thread',
+      !this.#isReply(mail) && 'the mail names your subject or a number from it, but is not in your thread',
       (isAutomatic || isBulk) &&
         this.#wantsPerson() &&
         'the mail is marked as automated, so it may only acknowledge yours',
@@ -182,9 +191,13 @@ export class Matcher {
     return this.#refersToThread(mail) || (sent !== undefined && isSameSubject(mail.subject, sent));
   }
 
-  #mentionsSubject({ subject, sender }: Mail): boolean {
+  /** Judges a mail outside the thread by whether it names the sent subject, or a number from that subject. */
+  #judgeMention({ subject, sender }: Mail, body: Findings | undefined): Verdict {
     const { same_subject: sent } = this.#config;
-    return sent !== undefined && this.#isAmong(this.query.from, sender) && mentionsSubject(subject, sent);
+    if (sent === undefined || !this.#isAmong(this.query.from, sender)) return 'terms';
+    if (mentionsSubject(subject, sent) || namesNumberOf(folded(subject), sent)) return 'match';
+    if (!body) return numbersIn(sent).length > 0 ? 'undecided' : 'terms';
+    return body.subjects.includes(sent) ? 'match' : 'terms';
   }
 
   /** Whether a bounce is of the awaited mail itself, and not of a later mail in its thread. */

@@ -1,3 +1,4 @@
+import type { Instant } from '../../core/time.js';
 import type { Gesture } from '../../services/mail/gestures.js';
 import type { Cursor } from '../../services/mail/read-folder.js';
 
@@ -25,6 +26,8 @@ export interface Memory {
   looksBack?: true;
   /** Each near miss is stored as the first characters of the mail's identity, under its reason. */
   missed?: Partial<Record<Miss, string[]>>;
+  /** The newest near misses are kept by name, newest first. */
+  lastMissed?: { from: string; subject: string; at: Instant }[];
   /** The user's mail could not be delivered to these awaited senders. */
   undelivered?: string[];
   /** The last check failed or ran out of time in these folders. */

@@ -20,6 +20,7 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
   const wantsExcerpt = wantsExcerpts(home.settings);
   const words = new Set<string>();
   const peers = context.peers().filter(({ config }) => accountName(config, home.settings) === name);
+  const subjects = peers.flatMap(({ config }) => config.same_subject ?? []);
   const readers = peers.map((peer): Reader => {
     const matcher = new Matcher(peer, account, home.settings, arming);
     for (const word of matcher.query.words) words.add(word);
@@ -38,7 +39,7 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
     const excerpts = wantsExcerpt ? await import('../../services/mail/new-text.js') : undefined;
     await readNews(() => connect(home, name, account, signal), readers, reading.news, {
       summarize: (mail, body) => ({
-        ...findingsIn(mail, body, [...words]),
+        ...findingsIn(mail, body, [...words], subjects),
         excerpt: excerpts?.newText(body),
       }),
       signal,

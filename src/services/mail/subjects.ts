@@ -60,3 +60,19 @@ export function mentionsSubject(subject: string, sent: string): boolean {
   const wanted = wordsOf(bareSubject(sent));
   return wanted.length > 1 && ` ${wordsOf(subject).join(' ')} `.includes(` ${wanted.join(' ')} `);
 }
+
+const NUMBER_AFTER_WORD = /(?:(\p{L}+)[^\p{L}\d]{0,3})?(\d+(?:[./-]\d+)*)/gu;
+const COMMON_NUMBER = /^(\d\d?|20\d\d)$/;
+
+/** Makes a pattern for each number in `sent`. A year or a short number is in any date, so it needs the word before it. */
+export function numbersIn(sent: string): RegExp[] {
+  return [...folded(bareSubject(sent)).matchAll(NUMBER_AFTER_WORD)].flatMap(([, word, number = '']) => {
+    const whole = String.raw`(?<!\d[./-]?)${number.replaceAll('.', '\\.')}(?![./-]?\d)`;
+    if (!COMMON_NUMBER.test(number)) return new RegExp(whole);
+    return word ? new RegExp(String.raw`${word}\W{0,3}(?:(?:no|nr|number)\W{0,3})?${whole}`) : [];
+  });
+}
+
+/** Tells whether a folded text has a number from the subject `sent`, such as that of an invoice. */
+export const namesNumberOf = (text: string, sent: string) =>
+  numbersIn(sent).some((number) => number.test(text));
