@@ -6,7 +6,7 @@ import { HIDDEN, maskedText, secretsIn, SHORTEST_HIDDEN } from '../core/secrets/
 import { isObject, type JsonObject } from '../core/values.js';
 import { describeEnd, outputOf, runChild, scriptWords } from '../system/child.js';
 import type { Environment } from '../system/environment.js';
-import { absolutePath } from '../system/paths.js';
+import { absolutePath, isReadable } from '../system/paths.js';
 import { readText } from '../system/read-text.js';
 
 const COMMAND_TIMEOUT = 10 * SECOND;
@@ -53,8 +53,15 @@ export class Secrets {
   /** The files that hold secrets. */
   files(): string[] {
     return this.declared.flatMap((secret) =>
-      typeof secret === 'object' && 'file' in secret ? [absolutePath(secret.file, this.home, this.env)] : [],
+      typeof secret === 'object' && 'file' in secret ? [this.#fileOf(secret.file)] : [],
     );
+  }
+
+  /** `setup` once named its files by absolute paths. If such a file is out of reach, it has moved with the home. */
+  #fileOf(named: string): string {
+    const file = absolutePath(named, this.home, this.env);
+    const inHome = /\/(secrets\/(?:mail|channels)\.[^/]+)$/.exec(file)?.[1];
+    return inHome && !isReadable(file) ? absolutePath(inHome, this.home, this.env) : file;
   }
 
   /** `env` without the variables that the config names as secrets. */
@@ -149,7 +156,7 @@ export class Secrets {
       if (!value) throw new Error(`the variable ${secret.env} is not set`);
       return value;
     }
-    const file = absolutePath(secret.file, this.home, this.env);
+    const file = this.#fileOf(secret.file);
     const value = readText(file, MAX_SETTINGS_BYTES)?.trim();
     if (!value) throw new Error(`${file} is ${value === undefined ? 'missing' : 'empty'}`);
     return value;

@@ -23,6 +23,15 @@ export function absoluteGlob(pattern: string, base: string, env: Environment): s
   return path.join(start.replace(/[()[\]{}*?|!+@\\]/g, '\\$&'), rest);
 }
 
+export function isReadable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.R_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
 /** A file of the installed package. All built code lies directly in `dist/`. */
 export function packageFile(relative: string): string {
   return path.join(import.meta.dirname, '..', relative);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { MAIL_PROVIDERS } from '../../src/services/mail/providers.js';
 import { useScratchCrontab } from '../support/crontab.js';
 import { eventually, has, TestHome } from '../support/home.js';
 import { mailbox, ME } from '../support/imap.js';
@@ -49,6 +50,7 @@ test.runIf(has('tmux') && hasNtfy)(
       await answer('Who keeps that mail', 'Up', 'Enter');
       await answer('Its IMAP server', `127.0.0.1:${box.port}`, 'Enter');
       await answer('How is that port secured', 'Up', 'Enter');
+      await answer('Your login name', 'Enter');
       await answer('The password', password, 'Enter');
       if (password === 'secret') break;
       await answer('Try this step again', 'Enter');
@@ -98,3 +100,69 @@ test.runIf(has('tmux'))(
     expect(bot.sent).toHaveLength(1);
   },
 );
+
+async function untilTheAddress(t, address) {
+  const { answer, ...rest } = terminal(t);
+  await answer('Where should messages go', 'Up', 'Enter');
+  await answer('Add a mail account', 'Enter');
+  await answer('Your mail address', address, 'Enter');
+  return { answer, ...rest };
+}
+
+test.each([
+  ['yahoo.co.jp', 'imap.mail.yahoo.co.jp'],
+  ['yahoo.co.uk', 'imap.mail.yahoo.com'],
+  ['hotmail.de', 'outlook.office365.com'],
+  ['live.io', undefined],
+  ['fastmail.xyz', undefined],
+  ['yahoo.ab.cd', undefined],
+])('the server of %s is %s', (domain, host) => {
+  expect(MAIL_PROVIDERS.find(({ domains }) => domains.includes(domain))?.host).toBe(host);
+});
+
+// The test stops before the password, so Apple's server is never reached.
+test.runIf(has('tmux'))(
+  'setup does not take an address of your own domain for the iCloud login',
+  async () => {
+    const { answer, shows } = await untilTheAddress(new TestHome(), 'ada@own.example');
+    await answer('Who keeps that mail', 'Up', 'Up', 'Enter');
+    await answer('Your login name.*icloud.com', 'Enter');
+    await shows('Type an answer');
+  },
+);
+
+test.runIf(has('tmux'))(
+  'what setup wrote works after the home has moved, and keeps the address as an alias',
+  async () => {
+    const [box, t] = [await mailbox(), new TestHome()];
+    const { answer, shows } = await untilTheAddress(t, 'ada@own.example');
+    await answer('Who keeps that mail', 'Up', 'Enter');
+    await answer('Its IMAP server', `127.0.0.1:${box.port}`, 'Enter');
+    await answer('How is that port secured', 'Up', 'Enter');
+    await answer('Your login name', ME, 'Enter');
+    await answer('The password', 'secret', 'Enter');
+    await answer('Check your watchers', 'C-c');
+    await shows('exit 130');
+    const config = t.read('.watchers/config.toml');
+    expect(config).toMatch(/^aliases = \[ ?"ada@own.example" ?\]$/m);
+    expect(config).not.toContain(t.directory);
+    const id = await t.add('mail_search', 'from:ann@roofer.example');
+    const moved = new TestHome();
+    fs.renameSync(t.home, moved.home);
+    expect(await moved.answer(id)).toBe('not_yet');
+  },
+);
+
+test('a secret that an older setup named by its absolute path is found in the moved home', async () => {
+  const box = await mailbox();
+  const named = (file) => box.config(`password = { file = "${file}" }`, 'main');
+  const t = new TestHome();
+  t.config(named(t.path('ada/.watchers/secrets/mail.main.password')));
+  t.write('.watchers/secrets/mail.main.password', 'secret\n');
+  t.registry = [t.handWritten('w-1', 'mail_search', { query: 'from:ann@roofer.example' })];
+  expect(await t.answer('w-1')).toBe('not_yet');
+
+  t.write('.watchers/secrets/mail.main.password', 'of another account\n');
+  t.write('ada/.watchers/secrets/mail.main.password', 'secret\n');
+  expect(await t.answer('w-1')).toBe('not_yet');
+});

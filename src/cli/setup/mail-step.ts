@@ -10,17 +10,19 @@ import type { Home } from '../../store/home.js';
 import { packageFile } from '../../system/paths.js';
 import { ask, say } from './ask.js';
 
-async function providerOf(address: string): Promise<Provider | undefined> {
-  const known = MAIL_PROVIDERS.find(({ domains }) =>
-    domains.test(address.split('@')[1]?.toLowerCase() ?? ''),
-  );
-  if (known) return known;
+async function askProvider(): Promise<Provider | undefined> {
   const choices = {
     ...Object.fromEntries(MAIL_PROVIDERS.slice(0, 4).map(({ name }) => [name, name])),
     other: 'Another server',
   };
   const chosen: string = await ask.one('Who keeps that mail?', choices);
   return MAIL_PROVIDERS.find(({ name }) => name === chosen);
+}
+
+function askLogin(address: string, provider: Provider | undefined): Promise<string> {
+  return provider?.loginLike
+    ? ask.text(`Your login name, such as ${provider.loginLike}`)
+    : ask.text('Your login name', { fallback: address });
 }
 
 async function askServer(address: string): Promise<JsonObject> {
@@ -60,11 +62,11 @@ async function signInByOAuth(
 }
 
 async function withPassword(proposal: Proposal, provider: Provider | undefined): Promise<Proposal> {
-  if (provider)
+  if (provider?.passwordAt)
     say.info(
       `${provider.name} needs an app password, and not your usual one. Make one at\n${provider.passwordAt}`,
     );
-  const typed = await ask.secret(provider ? 'The app password' : 'The password');
+  const typed = await ask.secret(provider?.passwordAt ? 'The app password' : 'The password');
   // Google shows an app password in groups of four, and the spaces are no part of it.
   return {
     ...proposal,
@@ -79,15 +81,20 @@ export async function mailStep(home: Home): Promise<void> {
       ? `Mail is read in ${[...mail.keys()].join(', ')}. Add another account?`
       : 'Add a mail account, to wait for replies? It is only ever read.';
   if (!(await ask.yes(question, mail.size === 0))) return;
-  const user = await ask.text('Your mail address', {
+  const address = await ask.text('Your mail address', {
     whyWrong: (text) => (/^[^\s@]+@[\w.-]+$/.test(text) ? undefined : 'Write it like ada@example.com'),
   });
-  const provider = await providerOf(user);
-  const server = provider ? { host: provider.host } : await askServer(user);
+  const known = MAIL_PROVIDERS.find(({ domains }) =>
+    domains.includes(address.split('@')[1]?.toLowerCase() ?? ''),
+  );
+  const provider = known ?? (await askProvider());
+  const server = provider ? { host: provider.host } : await askServer(address);
+  const user = known ? address : await askLogin(address, provider);
+  const aliases = user === address ? undefined : [address];
   const base: Proposal = {
     section: 'mail',
     name: unusedName('main', mail),
-    values: { ...server, user, authserv_id: provider?.authservId },
+    values: { ...server, user, aliases, authserv_id: provider?.authservId },
   };
   const ways = { password: 'An app password (simpler)', oauth: 'OAuth, with an app that I register' };
   const usesOAuth =

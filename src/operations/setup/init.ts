@@ -2,12 +2,14 @@ import fs from 'node:fs';
 import { SYSTEM_ZONE, zoneName } from '../../core/zone.js';
 import { type Home, saving } from '../../store/home.js';
 import { withStateLock } from '../../store/lock.js';
+import { userDirectory } from '../../system/paths.js';
 import { directoriesOf } from '../../system/programs.js';
 
 export function configTemplate({ world }: Home): string {
-  const path = directoriesOf(`${world.env.PATH ?? ''}:/usr/local/bin:/usr/bin:/bin`).filter(
-    (each) => !each.includes('/node_modules/'),
-  );
+  const user = `${userDirectory(world.env)}/`;
+  const path = directoriesOf(`${world.env.PATH ?? ''}:/usr/local/bin:/usr/bin:/bin`)
+    .filter((each) => !each.includes('/node_modules/'))
+    .map((each) => (each.startsWith(user) ? `~/${each.slice(user.length)}` : each));
   return `# Settings for watchers. After a change, run: watchers doctor
 # Any secret may be a string, { env = "NAME" }, { file = "~/path" } or { command = "pass show name" }.
 

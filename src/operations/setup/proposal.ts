@@ -62,7 +62,7 @@ export function saveProposal(home: Home, proposal: Proposal): Promise<void> {
         const file = path.join(files.secrets, `${proposal.section}.${proposal.name}.${key}`);
         makePrivateDirectory(files.secrets);
         world.disk.replace(file, `${secret}\n`);
-        values[key] = { file };
+        values[key] = { file: path.relative(home.directory, file) };
       }
       world.disk.replace(files.config, configWith(home, proposal, values));
     }),
