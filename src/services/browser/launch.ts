@@ -4,7 +4,7 @@ import { cut, oneLine } from '../../core/text.js';
 import type { Home } from '../../store/home.js';
 import { signalGroup } from '../../system/child.js';
 import { findProgram } from '../../system/programs.js';
-import { makeProfile, removeProfile } from './profiles.js';
+import { configuredBrowser, makeProfile, removeProfile } from './profiles.js';
 
 const USUAL_PROGRAMS = [
   'chromium-headless-shell',
@@ -28,12 +28,11 @@ const FLAGS = [
 
 /** Starts the browser that the config names. The browser and its profile last until `over` aborts. */
 export async function launchBrowser(home: Home, over: AbortSignal): Promise<Browser> {
-  const name = home.settings.browser?.program ?? '';
-  const program = findProgram(name.includes('/') ? home.resolve(name) : name, home.path);
+  const program = configuredBrowser(home);
   if (!program)
     throw new Problem(
       'browser',
-      `[browser] program ${name} is not there`,
+      `[browser] program ${home.settings.browser?.program} is not there`,
       'Install Chromium, or correct that line of config.toml.',
     );
   const [{ launch }, profile] = await Promise.all([import('puppeteer-core'), makeProfile(home)]);
