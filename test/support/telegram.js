@@ -23,6 +23,7 @@ export async function telegramServer() {
       bot.sent.push({ message_id: ++lastMessage, text: asked.text });
       return ok(bot.sent.at(-1));
     }
+    if (bot.hasWebhook) return refusal(409, "Conflict: can't use getUpdates method while webhook is active");
     held?.('conflict');
     bot.updates = bot.updates.filter(({ update_id: id }) => id >= (asked.offset ?? 0));
     const isHeld = bot.updates.length === 0 && asked.timeout > 0;

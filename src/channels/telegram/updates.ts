@@ -12,6 +12,8 @@ const PAGE = 100;
 const MOST_PAGES = 20;
 const HELD_SECONDS = 50;
 const MOST_CONFLICTS = 3;
+/** Telegram delays a repeated conflict by three seconds, for us and for a second reader, so only a longer hold was undisturbed. */
+const UNDISTURBED = 8 * SECOND;
 
 /** After a quiet week, Telegram numbers its updates anew, so no offset is kept once nothing is waiting. */
 type Cursor = { bot: string; offset: number } | undefined;
@@ -73,16 +75,16 @@ export async function holdUpdates(config: Config, holding: Holding): Promise<voi
   for (let conflicts = 0, timeout = 0; !holding.signal.aborted; timeout = HELD_SECONDS) {
     const offset = saved();
     const signal = AbortSignal.any([holding.signal, AbortSignal.timeout(2 * HELD_SECONDS * SECOND)]);
-    // Our own collecting ends a held request with a conflict, so only several in a row are a fault.
     const start = steadyNow();
     const updates = await getUpdates(config, { ...holding, signal }, { offset, timeout }).catch(
       (error: unknown) => {
-        conflicts = steadyNow() - start > 2 * SECOND ? 0 : conflicts + 1;
-        if (!(error instanceof Problem && error.category === 'conflict') || conflicts > MOST_CONFLICTS)
-          throw error;
+        // Our own collecting can end only a held request with a conflict, and does not do so several times in a row.
+        const mayBeOurs = error instanceof Problem && error.category === 'conflict' && timeout > 0;
+        if (!mayBeOurs || ++conflicts > MOST_CONFLICTS) throw error;
         return [];
       },
     );
+    if (updates.length > 0 || steadyNow() - start > UNDISTURBED) conflicts = 0;
     if (updates.length > 0 || timeout === 0) holding.onNews();
     await sleep(updates.length > 0 ? 0 : SECOND / 2);
     const end = steadyNow() + MINUTE;
