@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { useScratchCrontab } from './support/crontab.js';
-import { eventually, has, isRoot, start, TestHome } from './support/home.js';
+import { eventually, has, isRoot, ROOT, start, TestHome } from './support/home.js';
 
 const mayRunSystemd =
   has('systemctl') &&
@@ -57,20 +57,93 @@ test.runIf(mayRunSystemd)(
   },
 );
 
-test.runIf(has('python3'))('the launch agents are property lists whose command runs', async () => {
-  const t = new TestHome();
-  t.script('bin/launchctl', 'echo "$1" >> ~/asked');
-  t.env.PATH = `${t.path('bin')}:${t.env.PATH}`;
+/** A launchctl whose `bootout` returns while the job is still ending, and whose `bootstrap` fails until the job is gone. */
+function useLaunchctl(t) {
+  t.script(
+    'bin/launchctl',
+    `echo "$1" >> ~/asked; mkdir -p ~/loaded; job=~/loaded/$(basename "\${3:-$2}" .plist)
+case $1 in
+  print) case $2 in gui/*/*) ;; *) exit 0 ;; esac
+    [ -e "$job" ] || exit 113
+    case $(cat "$job") in ending) echo ended > "$job" ;; ended) rm "$job" ;; esac ;;
+  bootout) [ -e "$job" ] || exit 3; echo ending > "$job" ;;
+  bootstrap) [ -e "$job" ] && { echo "Bootstrap failed: 5: Input/output error" >&2; exit 5; }; echo running > "$job" ;;
+esac`,
+  );
   useScratchCrontab(t);
-  await t.ok('cron', 'install', '--with', 'launchd', '--live', '--home', 'a <b> & c');
+}
+
+function launchAgents(t) {
   const read = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
   const folder = t.path('Library/LaunchAgents');
-  const [live, sweep] = fs
+  return fs
     .readdirSync(folder)
     .map((name) => JSON.parse(spawnSync('python3', ['-c', read, path.join(folder, name)]).stdout));
+}
+
+test('a second install under launchd waits for the old job to go', async () => {
+  const t = new TestHome();
+  useLaunchctl(t);
+  await t.ok('cron', 'install', '--with', 'launchd');
+  await t.ok('cron', 'install', '--with', 'launchd');
+  expect(fs.readdirSync(t.path('loaded')).map((label) => t.read(`loaded/${label}`))).toEqual(['running\n']);
+});
+
+test.runIf(has('python3'))('under launchd, a sweep that is stuck is ended', async () => {
+  const t = new TestHome();
+  useLaunchctl(t);
+  await t.ok('cron', 'install', '--with', 'launchd');
+  const [program, ...args] = launchAgents(t)[0].ProgramArguments;
+  // No time passes in this `sleep`, and the sweep never returns to its event loop.
+  t.script('bin/sleep', `echo "$1" >> ${t.path('slept')}`);
+  const stuck = t.write('stuck.cjs', 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20_000)');
+  const { signal } = await start(program, args, { env: { ...t.env, NODE_OPTIONS: `--require ${stuck}` } })
+    .done;
+  expect(signal).toBe('SIGKILL');
+  expect(
+    t
+      .read('slept')
+      .split('\n')
+      .reduce((sum, seconds) => sum + Number(seconds), 0),
+  ).toBe(20 * 60);
+});
+
+test('the schedule outlives the version of Node under which it was installed', async () => {
+  const t = new TestHome();
+  useScratchCrontab(t);
+  const inVersion = (version, file = '') => t.path(`my nvm/versions/node/${version}/${file}`);
+  for (const name of ['dist', 'package.json'])
+    fs.cpSync(path.join(ROOT, name), inVersion('v22.1.0', `lib/watchers/${name}`), { recursive: true });
+  fs.symlinkSync(path.join(ROOT, 'node_modules'), inVersion('v22.1.0', 'lib/watchers/node_modules'));
+  fs.mkdirSync(inVersion('v22.1.0', 'bin'));
+  fs.symlinkSync(process.execPath, inVersion('v22.1.0', 'bin/node'));
+  t.script(inVersion('v16.0.0', 'bin/node'), 'exit 1');
+  t.env.PATH = `${inVersion('v22.1.0', 'bin')}:${t.env.PATH}`;
+  t.main = inVersion('v22.1.0', 'lib/watchers/dist/main.cjs');
+  const { line } = await t.json('cron', 'install');
+  const asCron = () => start('/bin/sh', ['-c', line.split(' ').slice(5).join(' ')], { env: {} }).done;
+  expect(line.length).toBeLessThan(1000);
+
+  fs.renameSync(inVersion('v22.1.0'), inVersion('v24.3.0'));
+  expect([await asCron(), t.exists('.watchers/state/last-sweep.json')]).toMatchObject([
+    { code: 0, stderr: '' },
+    true,
+  ]);
+  fs.rmSync(inVersion('v24.3.0'), { recursive: true });
+  expect(await asCron()).toMatchObject({
+    code: 127,
+    stderr: expect.stringContaining('watchers cron install'),
+  });
+});
+
+test.runIf(has('python3'))('the launch agents are property lists whose command runs', async () => {
+  const t = new TestHome();
+  useLaunchctl(t);
+  await t.ok('cron', 'install', '--with', 'launchd', '--live', '--home', 'a <b> & c');
+  const [live, sweep] = launchAgents(t);
   expect([live.KeepAlive, sweep.StartInterval, sweep.AbandonProcessGroup]).toEqual([true, 900, true]);
   await start(sweep.ProgramArguments[0], sweep.ProgramArguments.slice(1), { env: {} }).done;
   expect(t.exists('a <b> & c/state/last-sweep.json')).toBe(true);
   await t.ok('cron', 'remove', '--home', 'a <b> & c');
-  expect([fs.readdirSync(folder), t.read('asked').match(/bootstrap/g).length]).toEqual([[], 2]);
+  expect([launchAgents(t), t.read('asked').match(/bootstrap/g).length]).toEqual([[], 2]);
 });

@@ -33,14 +33,14 @@ function nextRun({ settings, world }: Home): Instant {
   return nextMinuteOfDay(minute % (24 * 60), now, SYSTEM_ZONE);
 }
 
-/** Finds the scheduler that has this job of the home, and the job's command. */
+/** Finds the scheduler that has this job of the home, and the job's command, without any shell around it. */
 export async function installedWith(
   home: Home,
   job: Scheduled,
 ): Promise<{ name: SchedulerName; words: string[] } | undefined> {
   for (const name of NAMES) {
     const words = await SCHEDULERS[name].installed(home, job);
-    if (words) return { name, words };
+    if (words) return { name, words: words.slice(Math.max(0, words.indexOf(job) - 2)) };
   }
   return undefined;
 }

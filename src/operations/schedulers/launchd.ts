@@ -1,15 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { SECOND } from '../../core/duration.js';
+import { MINUTE, SECOND } from '../../core/duration.js';
+import { UserError } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { MAX_SETTINGS_BYTES } from '../../core/limits.js';
 import type { Home } from '../../store/home.js';
 import { userDirectory } from '../../system/paths.js';
 import { readText } from '../../system/read-text.js';
+import { sleep, steadyNow } from '../../system/timers.js';
 import {
   control,
   listing,
   mustControl,
+  secondsUntilStuck,
+  throughShell,
   wordsFor,
   writeAll,
   type Scheduled,
@@ -25,12 +29,20 @@ const escaped = (text: string) => text.replace(/[&<>]/g, (sign) => `&#${sign.cha
 const unescaped = (text: string) =>
   text.replace(/&#(\d+);/g, (_all, code: string) => String.fromCharCode(Number(code)));
 
+/**
+ * Kills the job after `$1` seconds, since launchd has no time limit and starts no sweep beside a stuck one. A timer in the
+ * sweep would be stuck with the sweep. The short sleeps let this shell end soon after the job, before the pid is used again.
+ */
+const WITH_TIME_LIMIT =
+  '(left=$1; while kill -0 $$; do [ $left -gt 0 ] || { kill -9 $$; break; }; sleep 2; left=$((left - 2)); done) >/dev/null 2>&1 & shift; exec "$@"';
+
 /** `AbandonProcessGroup` lets a woken agent outlive the process that started it. */
 function agentOf(home: Home, job: Scheduled): Record<string, string> {
   const when =
     job === 'live'
       ? '<key>KeepAlive</key><true/>'
       : `<key>StartInterval</key><integer>${Math.ceil(home.settings.sweep.every / SECOND)}</integer>`;
+  const limit = job === 'live' ? [] : throughShell(WITH_TIME_LIMIT, String(secondsUntilStuck(home)));
   return {
     [fileOf(home, job)]: `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
@@ -38,9 +50,7 @@ function agentOf(home: Home, job: Scheduled): Record<string, string> {
     <key>Label</key><string>${labelOf(home, job)}</string>
     <key>ProgramArguments</key>
     <array>
-${wordsFor(home, job)
-  .map((word) => `      <string>${escaped(word)}</string>`)
-  .join('\n')}
+${[...limit, ...wordsFor(home, job)].map((word) => `      <string>${escaped(word)}</string>`).join('\n')}
     </array>
     ${when}
     <key>RunAtLoad</key><true/>
@@ -51,8 +61,20 @@ ${wordsFor(home, job)
   };
 }
 
-const unload = (home: Home, job: Scheduled) =>
-  control(home, 'launchctl', 'bootout', `${domain()}/${labelOf(home, job)}`);
+/** `bootout` returns while the job is still ending, and `bootstrap` fails until the label has gone. */
+async function unload(home: Home, job: Scheduled): Promise<void> {
+  const target = `${domain()}/${labelOf(home, job)}`;
+  await control(home, 'launchctl', 'bootout', target);
+  for (
+    const end = steadyNow() + MINUTE;
+    !(await control(home, 'launchctl', 'print', target));
+    await sleep(250)
+  )
+    if (steadyNow() > end)
+      throw new UserError(
+        `launchd is still ending ${target}, and will not start it again. Run this command again.`,
+      );
+}
 
 export const launchd: Scheduler = {
   place: 'your launch agents',

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { formatDuration, HOUR, MINUTE } from '../../core/duration.js';
+import { formatDuration, HOUR, MINUTE, SECOND } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { MAX_SETTINGS_BYTES } from '../../core/limits.js';
 import type { Home } from '../../store/home.js';
@@ -53,6 +53,33 @@ function stableNode({ world }: Home): string {
   return usable.find((each) => each !== real && fs.realpathSync(each) === real) ?? real;
 }
 
+/** The folder in which a version manager such as nvm keeps one Node, with the packages that were installed for it. */
+const VERSION_FOLDER = /\/v?\d+\.\d+\.\d+[^/]*(?=\/)/;
+
+/**
+ * Takes two patterns for other versions, then a node and a script, and runs the first pair that works. This is in the
+ * schedule itself, since a file of the package would be removed together with its Node.
+ */
+const FIND_NODE = [
+  'IFS=; for n in "$3" $1 /usr/local/bin/node /opt/homebrew/bin/node /usr/bin/node; do for s in "$4" $2; do',
+  '[ -f "$s" ] && "$n" -e "process.exit(+(parseInt(process.versions.node)<20))" 2>/dev/null &&',
+  'shift 4 && unset IFS && exec "$n" "$s" "$@"; done; done;',
+  'echo "watchers or its Node is gone. Install it, and run: watchers cron install" >&2; exit 127',
+].join(' ');
+
+/** The words that run a shell script, which must end by `exec` so that the scheduler's process is the job itself. */
+export const throughShell = (script: string, ...args: string[]) => [
+  '/bin/sh',
+  '-c',
+  script,
+  'watchers',
+  ...args,
+];
+
+/** A sweep sends for some minutes after its deadline. One that takes longer than that is stuck, and keeps the next out. */
+export const secondsUntilStuck = ({ settings }: Home) =>
+  Math.ceil((settings.sweep.deadline + 10 * MINUTE) / SECOND);
+
 export function wordsFor(home: Home, job: Scheduled): string[] {
   const main = packageFile('dist/main.cjs');
   const invoked = process.argv[1] ?? main;
@@ -61,10 +88,13 @@ export function wordsFor(home: Home, job: Scheduled): string[] {
       ? invoked
       : main;
   // The log is a flag and not a redirection: on a read-only disk the shell would never start the sweep that reports it.
-  const words = [stableNode(home), script, job, '--home', home.directory, '--log', home.files.cronLog];
+  const program = [stableNode(home), script];
+  const words = [...program, job, '--home', home.directory, '--log', home.files.cronLog];
   if (words.some((word) => /[\\\r\n]/.test(word)))
     throw new UserError('A scheduler cannot take a path with a backslash or a line break. Use another home.');
-  return words;
+  return program.some((file) => VERSION_FOLDER.test(file))
+    ? throughShell(FIND_NODE, ...program.map((file) => file.replace(VERSION_FOLDER, '/*')), ...words)
+    : words;
 }
 
 /** Runs a scheduler's control program. A failure is returned, in words. */

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { split } from 'shlex';
-import { MINUTE, SECOND } from '../../core/duration.js';
 import { digest } from '../../core/ids.js';
 import { MAX_SETTINGS_BYTES } from '../../core/limits.js';
 import type { Home } from '../../store/home.js';
@@ -12,14 +11,12 @@ import {
   listing,
   mustControl,
   paceOf,
+  secondsUntilStuck,
   wordsFor,
   writeAll,
   type Scheduled,
   type Scheduler,
 } from './scheduler.js';
-
-/** A sweep sends for some minutes after its deadline. One that takes longer than that is stuck, and keeps the next out. */
-const TIME_TO_SEND = 10 * MINUTE;
 
 const nameOf = (home: Home, job: Scheduled) =>
   `watchers-${digest(home.directory)}${job === 'live' ? '-live' : ''}`;
@@ -55,7 +52,7 @@ ${rest}`,
     ...service(
       'Sweep the watchers',
       `Type=oneshot
-TimeoutStartSec=${Math.ceil((home.settings.sweep.deadline + TIME_TO_SEND) / SECOND)}
+TimeoutStartSec=${secondsUntilStuck(home)}
 # Exit 1 means that a check or a send failed, which watchers reports by itself.
 SuccessExitStatus=1
 `,
