@@ -79,6 +79,13 @@ export const sectionFields = {
       pattern: '^https?://[^\\s/]+\\S*$',
     }),
   },
+  network: {
+    proxy: field.text('The proxy for all HTTP, such as "http://proxy.example:3128"', {
+      pattern: '^https?://[^\\s/]+/?$',
+    }),
+    no_proxy: field.names('The domains, addresses and ranges that are reached directly'),
+    authorities: field.path('A PEM file of authorities to trust beside the usual ones'),
+  },
   browser: { program: field.path('The Chromium that renders pages') },
   rdap: {
     bootstrap_url: field.text("The list of RDAP servers; default: IANA's", {

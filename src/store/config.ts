@@ -5,6 +5,7 @@ import { messageOf, UserError } from '../core/errors.js';
 import { meaningProblem, type Fields, type Secret, type Values } from '../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { suggest } from '../core/nearest.js';
+import { secretsIn as secretsInText } from '../core/secrets/inline.js';
 import { isSecretHeader } from '../core/secrets/recognise.js';
 import { quoted } from '../core/text.js';
 import { isObject, type JsonObject } from '../core/values.js';
@@ -39,6 +40,7 @@ export interface Settings {
   ledger: Section<'ledger'> | null;
   browser: Section<'browser'> | null;
   rdap: Section<'rdap'> | null;
+  network: Section<'network'>;
   /** `at` is the minute of the day, and `days` count from 1 for Monday. */
   digest: { at: number; days: number[]; notify: string[] | undefined } | undefined;
   /** The file, or a table in it, could not be read at all: there may be channels that we cannot see. */
@@ -88,6 +90,7 @@ function secretsIn(table: JsonObject, allSecret = false): Secret[] {
     if (allSecret) return isSecretHeader(key, value) ? [value] : [];
     const isBareUrl =
       key === 'url' && !SERVICE_CHANNELS.includes(String(table.type)) && parseWebUrl(value)?.pathname === '/';
+    if (key === 'proxy') return secretsInText(value);
     if (key === 'replies') return table.type === 'ntfy' ? [value] : [];
     return SECRET_KEY.test(key) && !isBareUrl ? [value] : [];
   });
@@ -114,7 +117,7 @@ class Reader {
   }
 
   /** Keeps the valid keys of a table whose keys have defaults and do not depend on each other. */
-  validKeys<Name extends 'top' | 'sweep'>(
+  validKeys<Name extends 'top' | 'sweep' | 'network'>(
     name: Name,
     table: JsonObject,
     prefix: string,
@@ -255,6 +258,7 @@ export function loadSettings(file: string, proposed?: string): Settings {
     ledger: optional('ledger'),
     browser: top.browser ? reader.whole('config/browser', sectionFields.browser, top.browser, 'browser') : {},
     rdap: optional('rdap'),
+    network: reader.validKeys('network', (top.network ?? {}) as JsonObject, 'network.'),
     digest: top.digest === undefined ? undefined : reader.digest(top.digest, [...channels.keys()]),
     partlyUnread:
       !raw ||

@@ -4,7 +4,7 @@ import { commandText } from '../core/command-line.js';
 import { codeOf, messageOf, UnwritableState, UserError } from '../core/errors.js';
 import { Secrets } from '../secrets/secrets.js';
 import type { Environment } from '../system/environment.js';
-import { absolutePath, expandTilde, userDirectory } from '../system/paths.js';
+import { absolutePath, expandTilde, isReadable, userDirectory } from '../system/paths.js';
 import type { World } from '../system/world.js';
 import { loadSettings, type Settings } from './config.js';
 import { settingsWithLastGood } from './last-good-config.js';
@@ -57,6 +57,8 @@ export interface Home {
   project?: string;
   /** Another project's watchers and loops cannot be reached even by id. */
   isConfined?: boolean;
+  /** The process's variables, with the config's `path` and `[network]` over them. */
+  env: Environment;
   /** The environment that a child process inherits. */
   childEnv(): Environment;
   /** Makes a path from the registry or the config absolute. */
@@ -93,6 +95,18 @@ function refuseRootInOthersHome(...files: string[]): void {
   }
 }
 
+/** `[network]` stands for the usual variables, so that a browser or a watched command goes the same way as our own requests. */
+function networkVariables(settings: Settings, resolve: Home['resolve']): Environment {
+  const { proxy, no_proxy: direct, authorities } = { ...settings.lastGood?.network, ...settings.network };
+  if (authorities && !isReadable(resolve(authorities)))
+    settings.problems.push(`network.authorities names ${resolve(authorities)}, which cannot be read.`);
+  return {
+    ...(proxy && { http_proxy: proxy, https_proxy: proxy }),
+    ...(direct && { no_proxy: direct.join(',') }),
+    ...(authorities && { NODE_EXTRA_CA_CERTS: resolve(authorities) }),
+  };
+}
+
 /** With `proposed`, that text stands for the config, so that it can be tried before it is saved. */
 export function openHome(world: World, chosen?: string, proposed?: string): Home {
   const directory = locate(world, chosen);
@@ -108,17 +122,19 @@ export function openHome(world: World, chosen?: string, proposed?: string): Home
   const programPath = settings.path
     .map((each) => expandTilde(each, world.env))
     .filter((each) => each.startsWith('/'));
-  const env = { ...world.env, PATH: programPath.join(':') };
+  const resolve = (file: string) => absolutePath(file, directory, world.env);
+  const env = { ...world.env, ...networkVariables(settings, resolve), PATH: programPath.join(':') };
   const secrets = new Secrets(settings.secrets, directory, env, () => savedTokens(files.secrets));
   return {
     directory,
     files,
-    world,
+    world: { ...world, request: (request) => world.request({ env, ...request }) },
+    env,
     settings,
     secrets,
     path: programPath,
     childEnv: () => secrets.scrub(env),
-    resolve: (file) => absolutePath(file, directory, world.env),
+    resolve,
   };
 }
 

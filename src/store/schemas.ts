@@ -100,6 +100,7 @@ export const sectionSchemas = {
     digest: table,
     browser: table,
     rdap: table,
+    network: table,
   }),
   sweep: objectSchema(sectionFields.sweep),
   mail: objectSchema(sectionFields.mail),
@@ -107,6 +108,7 @@ export const sectionSchemas = {
   ledger: objectSchema(sectionFields.ledger),
   browser: objectSchema(sectionFields.browser),
   rdap: objectSchema(sectionFields.rdap),
+  network: objectSchema(sectionFields.network),
   digest: objectSchema(sectionFields.digest),
   http: objectSchema({}, { headers: { type: 'object', additionalProperties: SECRET_SCHEMA } }),
 };

@@ -59,13 +59,18 @@ export function trustOnly(given: readonly string[]): Trust {
   };
 }
 
-const trustByEnvironment = new WeakMap<Environment, Trust>();
+let usual: (Trust & { source: string }) | undefined;
 
-/** Trusts Node's authorities and this machine's. The stores are read once, and only when TLS is first needed. */
-export function usualTrust(env: Environment): Trust {
-  const trust =
-    trustByEnvironment.get(env) ??
-    trustOnly([...tls.rootCertificates, ...storedAuthorities(env), ...keychainAuthorities()]);
-  trustByEnvironment.set(env, trust);
-  return trust;
+/**
+ * Trusts Node's authorities and this machine's. The stores are read when TLS is first needed, and again only if `source`,
+ * which names them, has changed.
+ */
+export function usualTrust(env: Environment): Trust & { source: string } {
+  const source = [env.SSL_CERT_FILE, env.SSL_CERT_DIR, env.NODE_EXTRA_CA_CERTS].join('\n');
+  if (usual?.source !== source)
+    usual = {
+      source,
+      ...trustOnly([...tls.rootCertificates, ...storedAuthorities(env), ...keychainAuthorities()]),
+    };
+  return usual;
 }

@@ -1,5 +1,6 @@
 import { SECOND } from '../core/duration.js';
 import type { Instant } from '../core/time.js';
+import type { Environment } from './environment.js';
 
 export const MOST_PER_ORIGIN = 6;
 
@@ -11,6 +12,8 @@ export interface HttpRequest {
   /** The response body is read only until it has this many bytes, and the rest is dropped. */
   stopAfter?: number;
   signal: AbortSignal;
+  /** These variables name the proxy and the authorities. A home's world fills them in. */
+  env?: Environment;
 }
 
 export interface HttpResponse {

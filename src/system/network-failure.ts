@@ -12,9 +12,12 @@ const REASONS = {
   ],
   tls: [
     'failed the TLS check',
-    "Check the server's certificate and the host name. If its authority is private, or it does not send its intermediate certificate, save that certificate as a PEM file, and name the file in SSL_CERT_FILE, in your crontab too.",
+    "Check the server's certificate and the host name. If its authority is private, or it does not send its intermediate certificate, save that certificate as a PEM file, and name the file as authorities under [network] in config.toml.",
   ],
-  proxy: ['cannot be reached through the proxy', 'Check http_proxy, https_proxy and no_proxy.'],
+  proxy: [
+    'cannot be reached through the proxy',
+    'Check [network] in config.toml, or http_proxy, https_proxy and no_proxy.',
+  ],
   protocol: ['gave an answer that is not understood', 'Check the address and port.'],
 } as const;
 export type NetworkReason = keyof typeof REASONS;

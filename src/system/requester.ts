@@ -3,7 +3,6 @@ import { Problem } from '../core/errors.js';
 import { MAX_RESPONSE_BYTES, MIB } from '../core/limits.js';
 import { quoted } from '../core/text.js';
 import { own } from '../core/values.js';
-import type { Environment } from './environment.js';
 import type { HttpResponse, Requester } from './http.js';
 import { networkFailure } from './network-failure.js';
 import { openTransport } from './transport.js';
@@ -68,9 +67,9 @@ function basicAuthorization({ username, password }: URL): Record<string, string>
   };
 }
 
-export function openRequester(env: Environment): Requester {
-  const transport = openTransport(env);
-  return async ({ url, method, headers, body, signal, stopAfter }) => {
+export function openRequester(): Requester {
+  const transport = openTransport();
+  return async ({ url, method, headers, body, signal, stopAfter, env }) => {
     const fail = (error: unknown): never => {
       throw error instanceof Problem ? error : networkFailure(error, url.host, signal);
     };
@@ -79,6 +78,7 @@ export function openRequester(env: Environment): Requester {
       method,
       body,
       signal,
+      env,
       headers: {
         'user-agent': 'watchers',
         'accept-encoding': 'gzip, br',

@@ -3,7 +3,6 @@ import { messageOf } from '../core/errors.js';
 import { MAX_HEADER_BYTES } from '../core/limits.js';
 import { usualTrust, type Trust } from './authorities.js';
 import { DIALLING } from './dialling.js';
-import type { Environment } from './environment.js';
 import { MOST_PER_ORIGIN, type HttpRequest } from './http.js';
 import { NetworkFailure, networkFailure, rootCause } from './network-failure.js';
 import { proxyFor } from './proxies.js';
@@ -53,18 +52,18 @@ function isFromProxy({ statusCode, headers }: Dispatcher.ResponseData): boolean 
   );
 }
 
-export function openTransport(env: Environment): Transport {
+export function openTransport(): Transport {
   const dispatchers = new Map<string, Dispatcher>();
   const answeredBy = new Set<string>();
-  return async ({ url, method = 'GET', headers, body, signal }) => {
+  return async ({ url, method = 'GET', headers, body, signal, env = process.env }) => {
     const proxy = proxyFor(url, env);
     // A POST gets a new connection. If the server had just closed a reused one, we could not tell whether the
     // message arrived.
     const isGet = method === 'GET';
     const usesTls = url.protocol === 'https:' || proxy?.startsWith('https:');
-    const key = `${method} ${proxy} ${url.protocol}`;
-    const dispatcher =
-      dispatchers.get(key) ?? openDispatcher(proxy, isGet, usesTls ? usualTrust(env) : undefined);
+    const trust = usesTls ? usualTrust(env) : undefined;
+    const key = `${method} ${proxy} ${url.protocol} ${trust?.source}`;
+    const dispatcher = dispatchers.get(key) ?? openDispatcher(proxy, isGet, trust);
     dispatchers.set(key, dispatcher);
     const send = () =>
       dispatcher.request({

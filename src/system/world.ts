@@ -31,7 +31,7 @@ export function realWorld(): World & { remarksWritten(): Promise<void> } {
     cwd: () => process.cwd(),
     disk: realDisk,
     async request(request) {
-      requester ??= import('./requester.js').then(({ openRequester }) => openRequester(process.env));
+      requester ??= import('./requester.js').then(({ openRequester }) => openRequester());
       return (await requester)(request);
     },
     print: (text) => writeTo(process.stdout, text),

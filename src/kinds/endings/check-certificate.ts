@@ -91,7 +91,7 @@ export async function checkCertificate(
   context: EndingContext,
 ): Promise<Answer<never>> {
   const { home, signal } = context;
-  const trust = config.ca_file ? trustIn(home.resolve(config.ca_file)) : usualTrust(home.world.env);
+  const trust = config.ca_file ? trustIn(home.resolve(config.ca_file)) : usualTrust(home.env);
   const { sent, fault } = await shakeHands(site, config, trust, signal);
   const [leaf] = sent;
   if (!leaf) throw new Problem('tls', `${site.host} showed no certificate`, 'Check the address and port.');

@@ -26,6 +26,7 @@ import { commandFor, type Home } from '../../store/home.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
 import { isLiveRunning } from '../../store/live-note.js';
 import { loopIdOf } from '../names.js';
+import { shellOnlyVariables } from '../schedulers/shell-only.js';
 import { noChannelWarning, sweepsStopped } from '../setup/status.js';
 import type { TypedInput } from '../typed-input.js';
 import { slotNamed } from '../watcher-names.js';
@@ -273,6 +274,10 @@ export function warningsFor(home: Home, watchers: readonly Watcher[]): string[] 
   return [
     sweepsStopped(home),
     noChannelWarning(home),
+    ...shellOnlyVariables(
+      home,
+      watchers.map(({ entry }) => entry.kind),
+    ).map(({ name, fix }) => `${name} is set in your shell, but scheduled sweeps will not have it. ${fix}`),
     ...cannotRepeat(watchers),
     tooOften &&
       !isLiveRunning(home) &&

@@ -10,7 +10,7 @@ type Server = Values<typeof serverFields>;
 type Security = NonNullable<Server['security']>;
 
 function trustOf(home: Home, { ca_file: file }: Server) {
-  if (!file) return usualTrust(home.world.env);
+  if (!file) return usualTrust(home.env);
   const authorities = certificatesIn(readText(home.resolve(file), MAX_SETTINGS_BYTES) ?? '');
   if (authorities.length > 0) return trustOnly(authorities);
   throw new Problem(
