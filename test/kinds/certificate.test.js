@@ -95,8 +95,9 @@ describe.runIf(has('openssl'))('certificates', () => {
     const port = await listen(https.createServer(keys, (_request, response) => response.end('hello')));
     const id = await t.add('http', `https://localhost:${port}/`, '--text', 'hello');
     const { stdout, stderr } = await t.run('check', id);
-    expect(stdout + stderr).toMatch(/intermediate certificate.*SSL_CERT_FILE/s);
-    expect(await t.told({ env: { SSL_CERT_FILE: t.path('middle.pem') } })).toEqual([`triggered ${id}`]);
+    expect(stdout + stderr).toMatch(/intermediate certificate.*authorities under \[network\]/s);
+    t.config('[network]\nauthorities = "~/middle.pem"');
+    expect(await t.told()).toEqual([`triggered ${id}`]);
   });
 });
 
