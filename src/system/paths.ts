@@ -23,14 +23,17 @@ export function absoluteGlob(pattern: string, base: string, env: Environment): s
   return path.join(start.replace(/[()[\]{}*?|!+@\\]/g, '\\$&'), rest);
 }
 
-export function isReadable(file: string): boolean {
+/** Whether this is a plain file that we may use in that way. */
+export function isFileFor(file: string, use: number): boolean {
   try {
-    fs.accessSync(file, fs.constants.R_OK);
+    fs.accessSync(file, use);
     return fs.statSync(file).isFile();
   } catch {
     return false;
   }
 }
+
+export const isReadable = (file: string) => isFileFor(file, fs.constants.R_OK);
 
 /** A file of the installed package. All built code lies directly in `dist/`. */
 export function packageFile(relative: string): string {

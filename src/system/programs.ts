@@ -1,14 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isFileFor } from './paths.js';
 
-export function isExecutable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+export const isExecutable = (file: string) => isFileFor(file, fs.constants.X_OK);
 
 /** Where a program is: the name itself if it is a path, else the first match in `directories`. */
 export function findProgram(name: string, directories: readonly string[]): string | undefined {

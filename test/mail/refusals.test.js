@@ -50,6 +50,7 @@ test.each([
 ])('the mail server answers %s with %s %s', async (command, status, words, fix) => {
   const { box, t } = await signedIn(3_000_000);
   await box.receive({ from: 'ann@roofer.example' });
+  box.tell = (text) => text.replace('AUTH=PLAIN', 'AUTH=PLAIN AUTH=XOAUTH2');
   box.refuse = (line) => (line.includes(` ${command} `) ? `${status} ${words}` : undefined);
   // The password keeps this row independent of whether the server takes tokens.
   if (command === 'SEARCH') t.config(box.config());
