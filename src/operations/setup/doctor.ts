@@ -27,6 +27,7 @@ import { packageFile, userDirectory } from '../../system/paths.js';
 import { withDeadline } from '../../system/timers.js';
 import { crontabOf } from '../schedulers/cron.js';
 import { installedWith, SCHEDULERS, START_A_SCHEDULER } from '../schedulers/install.js';
+import { shellOnlyVariables } from '../schedulers/shell-only.js';
 import { ALWAYS_QUIET_FIX, alwaysQuiet, unwritable } from './health.js';
 import { noChannelWarning, sweepsStopped } from './status.js';
 import { examineReplies } from './test-answers.js';
@@ -41,8 +42,6 @@ export interface DoctorResult {
 type Trial = [check: string, run: (signal: AbortSignal) => unknown];
 
 const TRIAL_TIMEOUT = 30 * SECOND;
-const SHELL_ONLY_VARIABLES =
-  /^(https?_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|GH_TOKEN|GITHUB_TOKEN|TMUX_TMPDIR)$/i;
 
 const failed = (check: string, detail: string, fix: string): DoctorResult => ({
   check,
@@ -172,7 +171,12 @@ async function schedulerResult(home: Home): Promise<DoctorResult> {
   const stopped = sweepsStopped(home) !== undefined;
   const { name, words = [] } = (await installedWith(home, 'sweep')) ?? {};
   const gone = words.slice(0, 2).find((file) => file.startsWith('/') && !fs.existsSync(file));
-  if (gone) return failed('cron', `${name} runs ${gone}, which is gone`, 'Run: watchers cron install');
+  // Sweeps may go on all the same, with another Node that the schedule has found.
+  if (gone)
+    return {
+      ...failed('cron', `${name} runs ${gone}, which is gone`, 'Run: watchers cron install'),
+      status: stopped ? 'failed' : 'warning',
+    };
   if (isLiveRunning(home)) return ok('live is running');
   if (!name)
     return stopped
@@ -218,15 +222,18 @@ export async function doctor(home: Home): Promise<DoctorResult[]> {
       `In cron's environment, watchers ${describeEnd(result)}${lastLineSuffix(result.stderr, home.secrets.redact)}`,
     );
 
-  const unseen = Object.keys(env).filter(
-    (name) => SHELL_ONLY_VARIABLES.test(name) && env[name] && !(name in bare),
+  const variables = shellOnlyVariables(home).flatMap(({ name, fix }): DoctorResult[] =>
+    name in bare
+      ? []
+      : [
+          {
+            check: name,
+            status: 'warning',
+            detail: 'is set in your shell, but sweeps will not have it',
+            fix,
+          },
+        ],
   );
-  const variables: DoctorResult[] = unseen.map((name) => ({
-    check: name,
-    status: 'warning',
-    detail: 'is set in your shell, but cron will not have it',
-    fix: 'If sweeps need it, set it at the top of your crontab.',
-  }));
   return [
     ...(JSON.parse(result.stdout.toString()) as DoctorResult[]),
     await schedulerResult(home),

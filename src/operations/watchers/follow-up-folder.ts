@@ -1,4 +1,5 @@
 // A thread in the follow-up folder becomes a watcher once, by its last mail there. The journal remembers each such mail, even after `prune`.
+
 import { formatDuration, MINUTE, SECOND } from '../../core/duration.js';
 import { DamagedState, Problem, UserError } from '../../core/errors.js';
 import { digest, unusedId } from '../../core/ids.js';
@@ -6,13 +7,16 @@ import { MAX_FOLLOW_UPS } from '../../core/limits.js';
 import type { OpenProblem } from '../../core/message.js';
 import type { Stored } from '../../core/reports.js';
 import type { NewWatcher } from '../../core/requests.js';
+import { maskedText } from '../../core/secrets/inline.js';
 import { cut, oneLine, quoted } from '../../core/text.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
 import { canonicalJson, preferring } from '../../core/values.js';
 import type { StoredEntry } from '../../core/watcher.js';
 import { safeLine } from '../../engine/checking/presentable.js';
+import { cancelWatcher } from '../../engine/lifecycle/advance.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
+import { DEFAULT_LIFE } from '../../kinds/defaults.js';
 import { ownAddresses } from '../../kinds/mail/account.js';
 import { replyWatcher } from '../../kinds/mail/reply-to.js';
 import { imapProblem, withConnection } from '../../services/mail/connect.js';
@@ -25,8 +29,6 @@ import type { MailAccount } from '../../store/config.js';
 import { readCursor, saveCursor } from '../../store/cursors.js';
 import type { Home } from '../../store/home.js';
 import { FOLLOW_UP_KEY, reportOnce, type RecordBody } from '../../store/journal-records.js';
-import { cancelWatcher } from '../../engine/lifecycle/advance.js';
-import { DEFAULT_LIFE } from '../../kinds/defaults.js';
 import { TypedInput } from '../typed-input.js';
 import { entryFor } from './add.js';
 import { reminderRequest } from './remind.js';
@@ -124,7 +126,7 @@ function requestFor(mail: Mail, { name, account, before }: Reading, at: Instant)
     (address) => address === mail.sender || before.own.includes(address),
   );
   if (isMine(mail, before) && !isNote) return { ...replyWatcher(mail, name, account), by: stamp(at) };
-  const subject = cut(oneLine(mail.subject), 100) || 'A mail with no subject';
+  const subject = cut(oneLine(maskedText(mail.subject)), 100) || 'A mail with no subject';
   return reminderRequest(
     isMine(mail, before) ? subject : `Follow up: ${subject}, from ${mail.sender || 'an unclear sender'}`,
     at,
