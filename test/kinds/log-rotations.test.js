@@ -91,7 +91,7 @@ test('a rotation that cannot be followed is told once, unless nothing can have b
   fs.renameSync(log('delayed'), log('delayed', '.1'));
   for (const name of names) t.write(log(name), 'again\n');
   const problem = ['could_not_check'];
-  expect(await news()).toEqual({ xz: problem, moved: problem, deleted: problem });
+  expect(await news()).toEqual({ xz: problem, moved: problem, deleted: problem, anew: problem });
   expect(t.entry('xz').last_near_miss).toMatch(/app\.log\.1\.xz .* cannot be read/);
 
   compress(log('delayed', '.1'), log('delayed', '.2.zst'));
@@ -104,6 +104,20 @@ test('a rotation that cannot be followed is told once, unless nothing can have b
     Array(2).fill([`all done\n(${log('anew')} was written anew, so it was read from its start)`]),
   );
   expect(t.entry('moved').last_near_miss).toContain('may have been missed');
+});
+
+test('a log that is copied elsewhere and emptied is told of once, also if it was empty before', async () => {
+  const names = ['full', 'empty'];
+  const { t, log, news, append } = await watching({ full: 'started\n', empty: '' });
+  for (const told of [{ full: ['could_not_check'], empty: ['could_not_check'] }, {}]) {
+    for (const name of names) {
+      append(name, 'done\n');
+      fs.copyFileSync(log(name), t.path(`${name}.saved`));
+      fs.truncateSync(log(name));
+    }
+    expect(await news()).toEqual(told);
+    for (const name of names) expect(t.entry(name).last_near_miss).toContain('lines may have been missed');
+  }
 });
 
 test('a last line with no end counts once the log is quiet, and not again when it goes on', async () => {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
-import { refusePatternAsPath, statIfPresent } from '../files/find-files.js';
+import { type FoundFile, isMissing, refusePatternAsPath, statIfPresent } from '../files/find-files.js';
 import { hasDirectory, missingWarning } from '../files/missing.js';
 import type { Answer } from '../kind.js';
-import { isGzipped, UNREADABLE_ARCHIVE } from './bytes.js';
+import { isGzipped, RotatedMeanwhile, UNREADABLE_ARCHIVE } from './bytes.js';
 import { type Cursor, holdsPlace } from './cursor.js';
 import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
@@ -18,6 +18,17 @@ export type LogMemory = Cursor & { doubts?: Doubts; hadDirectory?: boolean };
  * making the new one.
  */
 const ROTATION_GAP = MINUTE;
+
+/** Gives a log's real path, if its path leads through a link. */
+function targetOf({ file, stats }: FoundFile): string | undefined {
+  try {
+    const real = fs.realpathSync(file);
+    if (statIfPresent(real)?.ino === stats.ino) return real === file ? undefined : real;
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  throw new RotatedMeanwhile();
+}
 
 export async function checkLog(
   path: string,
@@ -55,8 +66,7 @@ export async function checkLog(
     const answer = search.answer(memory, doubts, `${file} does not exist yet`);
     return { ...answer, warning: missingWarning({ path }, context) ?? answer.warning };
   }
-  const real = current && fs.realpathSync(file);
-  const target = current ? (real === file ? undefined : real) : from.target;
+  const target = current ? targetOf(current) : from.target;
   if (context.arming) return search.answer({ ...from, target }, doubts, `reading ${file} from here on`);
 
   const location = {

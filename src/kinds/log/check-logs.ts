@@ -11,6 +11,7 @@ import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
 import { cursorAtStart, firstCursor, readOn } from './read-on.js';
+import { requireSameListing } from './rotation.js';
 
 /** A cursor for each file that fits the pattern. */
 export interface Cursors {
@@ -71,6 +72,7 @@ export async function checkLogs(
     .filter(({ file, stats }) => stats.isFile() && !UNREADABLE_ARCHIVE.test(file) && !isOwnSecret(file, home))
     .sort((a, b) => a.stats.mtimeMs - b.stats.mtimeMs);
   const { cursors, unclaimed } = await matchCursors(logs, before?.files ?? []);
+  if (unclaimed.size > 0) requireSameListing(found, (await globMatches(pattern, context)).found);
   const search = new LogSearch(match, context);
   const watched = new Set(logs.map(({ stats }) => stats.ino));
   const files: Cursors['files'] = [];

@@ -1,7 +1,7 @@
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import type { FoundFile } from '../files/find-files.js';
-import { bytesBefore, CHUNK_BYTES, isGzipped } from './bytes.js';
+import { bytesBefore, CHUNK_BYTES, isGzipped, type OpenFile, withOpen } from './bytes.js';
 import { encodingOf, endOfLines } from './lines.js';
 
 /** How far one file has been read. The offset is always at the start of a line. */
@@ -42,15 +42,13 @@ export interface Segment extends FoundFile {
 const MARK_BYTES = 256;
 
 const digestOf = (bytes: Buffer) => digest(bytes.toString('latin1'));
-const markAt = async (file: string, offset: number) => digestOf(await bytesBefore(file, offset, MARK_BYTES));
-const headUpTo = async (file: string, offset: number) =>
+const markAt = async (file: OpenFile, offset: number) =>
+  digestOf(await bytesBefore(file, offset, MARK_BYTES));
+const headUpTo = async (file: OpenFile, offset: number) =>
   digestOf(await bytesBefore(file, Math.min(offset, CHUNK_BYTES), CHUNK_BYTES));
 
-export async function placeAt(
-  { file, stats }: FoundFile,
-  offset: number,
-  { isEnd }: { isEnd: boolean },
-): Promise<Place> {
+export async function placeAt(file: OpenFile, offset: number, { isEnd }: { isEnd: boolean }): Promise<Place> {
+  const { stats } = file;
   return {
     inode: stats.ino,
     offset,
@@ -64,13 +62,13 @@ export async function placeAt(
  * Finds the start of a file's unfinished last line, or else its end. Only the file's head and tail are read,
  * whatever its size.
  */
-export async function placeAtEnd(found: FoundFile): Promise<Place> {
+export async function placeAtEnd(found: OpenFile): Promise<Place> {
   const { file, stats } = found;
   // A compressed file does not grow, so its size and mtime are enough to recognise it.
   if (isGzipped(file)) return placeAt(found, 0, { isEnd: true });
-  const tail = await bytesBefore(file, stats.size, CHUNK_BYTES);
+  const tail = await bytesBefore(found, stats.size, CHUNK_BYTES);
   const start = stats.size - tail.length;
-  const { newline } = await encodingOf(file);
+  const { newline } = await encodingOf(found);
   return placeAt(found, start + endOfLines(tail, start, newline), { isEnd: true });
 }
 
@@ -106,13 +104,13 @@ export async function mayBeOnlyTouched(found: FoundFile, place: Place): Promise<
   );
 }
 
-async function hasSameBytes(
-  { file, stats }: FoundFile,
-  { inode, offset, mark, head }: Place,
-): Promise<boolean> {
+async function hasSameBytes(found: FoundFile, { inode, offset, mark, head }: Place): Promise<boolean> {
   // A compressed copy of another file may have been given the inode of one that was deleted.
-  if (offset === 0) return stats.ino === inode && !isGzipped(file);
-  return (
-    (await markAt(file, offset)) === mark && (head === undefined || (await headUpTo(file, offset)) === head)
+  if (offset === 0) return found.stats.ino === inode && !isGzipped(found.file);
+  return withOpen(
+    found,
+    async (file) =>
+      (await markAt(file, offset)) === mark &&
+      (head === undefined || (await headUpTo(file, offset)) === head),
   );
 }

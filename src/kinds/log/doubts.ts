@@ -45,6 +45,13 @@ export const goneLog = (log: string, noticedAt: Instant): Doubt => ({
   isRoutine: true,
 });
 
+export const emptiedLog = (log: string, noticedAt: Instant): Doubt => ({
+  category: 'emptied',
+  detail: `${log} was emptied or written anew before the check at ${stamp(noticedAt)}, and no copy is beside it, so lines may have been missed`,
+  fix: 'If it was copied elsewhere, search the copy by hand, and have copies kept beside the log, under a name such as app.log.1.',
+  isRoutine: true,
+});
+
 export const otherEncoding = (file: string): Doubt => ({
   category: 'encoding',
   detail: `${file} has text that is not UTF-8, in which the pattern's letters outside ASCII cannot match`,

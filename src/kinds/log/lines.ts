@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { MAX_LINE_BYTES } from '../../core/limits.js';
-import { bytesBefore, bytesFrom } from './bytes.js';
+import { bytesBefore, bytesFrom, type OpenFile } from './bytes.js';
 
 export interface Lines {
   text: string;
@@ -20,7 +20,7 @@ const BY_BYTE_ORDER_MARK: Record<string, typeof UTF_8> = {
   feff: { name: 'utf-16be', newline: Buffer.from([0, 10]) },
 };
 
-export const encodingOf = async (file: string) =>
+export const encodingOf = async (file: OpenFile) =>
   BY_BYTE_ORDER_MARK[(await bytesBefore(file, 2, 2)).toString('hex')] ?? UTF_8;
 
 /** Counts the bytes up to and including the last newline. `position` is the offset of `bytes` in their file. */
@@ -33,7 +33,7 @@ export function endOfLines(bytes: Buffer, position: number, newline: Buffer): nu
 }
 
 /** Yields a file's whole lines from `offset`, a chunk at a time, and then any unfinished last line. */
-export async function* linesOf(file: string, offset: number): AsyncGenerator<Lines> {
+export async function* linesOf(file: OpenFile, offset: number): AsyncGenerator<Lines> {
   const encoding = await encodingOf(file);
   const { name, newline } = encoding;
   const decoder = new TextDecoder(name);

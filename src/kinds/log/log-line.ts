@@ -2,7 +2,7 @@ import { admitPattern } from '../../content/matching/lines.js';
 import { codeOf } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import { nameOf, unreadable, watchedPaths } from '../files/find-files.js';
-import { defineKind, exactlyOne } from '../kind.js';
+import { type Answer, defineKind, exactlyOne } from '../kind.js';
 import type { LogMemory } from './check-log.js';
 import type { Cursors } from './check-logs.js';
 import { refuseOwnSecrets } from './own-secrets.js';
@@ -33,14 +33,17 @@ export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
     await admitPattern(match);
   },
   async check({ path = '', glob, match }, memory, context) {
+    const look = async (): Promise<Answer<LogMemory | Cursors>> =>
+      glob === undefined
+        ? (await import('./check-log.js')).checkLog(path, match, memory as LogMemory | undefined, context)
+        : (await import('./check-logs.js')).checkLogs(glob, match, memory as Cursors | undefined, context);
+    const { unlessRotated } = await import('./bytes.js');
     try {
-      return glob === undefined
-        ? await (
-            await import('./check-log.js')
-          ).checkLog(path, match, memory as LogMemory | undefined, context)
-        : await (
-            await import('./check-logs.js')
-          ).checkLogs(glob, match, memory as Cursors | undefined, context);
+      for (;;) {
+        const answer = await unlessRotated(look());
+        if (answer) return answer;
+        context.signal.throwIfAborted();
+      }
     } catch (error) {
       throw codeOf(error) ? unreadable(error) : error;
     }

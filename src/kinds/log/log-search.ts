@@ -5,9 +5,8 @@ import { digest } from '../../core/ids.js';
 import type { Maybe } from '../../core/phase.js';
 import { plain } from '../../core/text.js';
 import { steadyNow } from '../../system/timers.js';
-import type { FoundFile } from '../files/find-files.js';
 import type { Answer, Context } from '../kind.js';
-import { CHUNK_BYTES, isGzipped } from './bytes.js';
+import { CHUNK_BYTES, isGzipped, type OpenFile, unlessRotated, withOpen } from './bytes.js';
 import { isUntouched, placeAt, type Place, type Segment } from './cursor.js';
 import { asProblem, otherEncoding, tooLong, type Doubt, type Doubts } from './doubts.js';
 import { linesOf, type Lines } from './lines.js';
@@ -62,15 +61,25 @@ export class LogSearch {
 
   /**
    * Searches a file to its end, or until the limit on matches or time. `isRotated` says that the log has
-   * continued in another file.
+   * continued in another file. Gives undefined if the search has stopped before this file. A rotation stops the
+   * search too, and the next check finds the file's lines where the rotation has put them.
    */
-  async read(segment: Segment, { isRotated }: { isRotated: boolean }): Promise<Place> {
-    const { file, from } = segment;
+  async read(segment: Segment, { isRotated }: { isRotated: boolean }): Promise<Place | undefined> {
+    const { from } = segment;
+    if (this.more) return undefined;
     if (from && from.unendedSince === undefined && isUntouched(segment, from)) return from;
+    const foundBefore = this.#found.length;
+    const place = await unlessRotated(withOpen(segment, (open) => this.#search(open, isRotated)));
+    if (!place) [this.#found.length, this.more] = [foundBefore, true];
+    return place;
+  }
+
+  async #search(segment: Segment & OpenFile, isRotated: boolean): Promise<Place> {
+    const { file, from } = segment;
     let offset = from?.offset ?? 0;
     let counted = from?.counted;
     let unendedSince: number | undefined;
-    for await (const lines of linesOf(file, offset)) {
+    for await (const lines of linesOf(segment, offset)) {
       const { text, end, isEnded, isCut } = lines;
       if (counted && digest(text.slice(0, counted.length)) !== counted.digest) counted = undefined;
       const matching = await this.#matching(text, counted ? 1 : 0);
@@ -99,12 +108,13 @@ export class LogSearch {
   }
 
   /** Reads the end of what a log held before the watcher was armed, only to warn of its encoding. */
-  async sample({ file, stats }: FoundFile): Promise<void> {
+  async sample(open: OpenFile): Promise<void> {
+    const { file, stats } = open;
     if (!LETTER_OUTSIDE_ASCII.test(this.pattern) || isGzipped(file)) return;
     // The first chunk is skipped, because it may begin in the middle of a character.
     const start = Math.max(0, stats.size - 2 * CHUNK_BYTES);
     let isWhole = start === 0;
-    for await (const lines of linesOf(file, start)) {
+    for await (const lines of linesOf(open, start)) {
       if (isWhole) this.#noteEncoding(file, lines);
       if (lines.end >= stats.size) break;
       isWhole = true;

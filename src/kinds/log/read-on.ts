@@ -2,9 +2,9 @@ import { DAY, SECOND } from '../../core/duration.js';
 import { MAX_ROTATED_LOGS } from '../../core/limits.js';
 import { canonicalJson } from '../../core/values.js';
 import type { FoundFile } from '../files/find-files.js';
-import { isGzipped } from './bytes.js';
+import { isGzipped, withOpen } from './bytes.js';
 import { mayBeOnlyTouched, placeAtEnd, type Cursor, type Place } from './cursor.js';
-import { goneLog, unreadableArchive } from './doubts.js';
+import { emptiedLog, goneLog, unreadableArchive } from './doubts.js';
 import type { LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
 import { IS_A_COPY, lastRotated, trailOf, type LogLocation } from './rotation.js';
@@ -24,13 +24,13 @@ export async function firstCursor(current: FoundFile | undefined, search: LogSea
   const { home, arming, armedAt, now } = search.context;
   if (!current || (!arming && Math.min(current.stats.birthtimeMs, current.stats.mtimeMs) >= armedAt + SECOND))
     return cursorAtStart(current, now);
-  await search.sample(current);
+  await withOpen(current, (open) => search.sample(open));
   const before = lastRotated(current.file);
   const rotated =
     before && !isOwnSecret(before.file, home)
-      ? [{ ...(await placeAtEnd(before)), file: before.file }]
+      ? [{ ...(await withOpen(before, placeAtEnd)), file: before.file }]
       : undefined;
-  return { ...(await placeAtEnd(current)), rotated, at: now };
+  return { ...(await withOpen(current, placeAtEnd)), rotated, at: now };
 }
 
 /**
@@ -51,18 +51,20 @@ export async function readOn(
   if (current && (await mayBeOnlyTouched(current, cursor))) search.mayBeOld.add(current.file);
   const rotated: (Place & { file: string })[] = [];
   for (const segment of trail.rotated) {
-    const place = search.more ? segment.from : await search.read(segment, { isRotated: true });
+    const place = (await search.read(segment, { isRotated: true })) ?? segment.from;
     if (place) rotated.push({ ...place, file: segment.file });
   }
-  const isReached = !search.more;
   let last: { place: Place; file: string } | undefined;
   for (const segment of trail.segments) {
     const { file } = segment;
     const isRotated = file !== current?.file;
-    if (search.more || (isRotated && isOwnSecret(file, home))) continue;
+    if (isRotated && isOwnSecret(file, home)) continue;
+    const place = await search.read(segment, { isRotated });
+    if (!place) break;
     if (last) rotated.push({ ...last.place, file: last.file });
-    last = { place: await search.read(segment, { isRotated }), file };
+    last = { place, file };
   }
+  const isReached = last !== undefined || !search.more;
 
   if (isReached && (last || mayEnd)) {
     // Deleting a log that nothing has written to for a day loses no line, so it raises no doubt.
@@ -70,6 +72,7 @@ export async function readOn(
     const isArchive = isGzipped(log) || (mayEnd && IS_A_COPY.test(log));
     if (trail.archive) search.doubts.push(unreadableArchive(trail.archive));
     if (trail.fate === 'gone' && !isArchive && (current || wasInUse)) search.doubts.push(goneLog(log, now));
+    if (trail.fate === 'rewritten' && !search.mayBeOld.has(log)) search.doubts.push(emptiedLog(log, now));
     if (trail.fate) search.rewritten.add(log);
   }
   if (isReached && !last) return undefined;

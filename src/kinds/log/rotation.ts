@@ -3,7 +3,7 @@ import path from 'node:path';
 import { wholeSeconds } from '../../core/time.js';
 import { systemPath } from '../../system/file-names.js';
 import { type FoundFile, statIfPresent } from '../files/find-files.js';
-import { isGzipped, UNREADABLE_ARCHIVE } from './bytes.js';
+import { isGzipped, RotatedMeanwhile, UNREADABLE_ARCHIVE, withOpen } from './bytes.js';
 import { type Cursor, holdsPlace, isUntouched, type Place, type Segment } from './cursor.js';
 
 const ROTATED_SUFFIX = /^[-._](old|\d[\d_.T-]*)(\.log)?(\.gz)?$/;
@@ -35,6 +35,16 @@ function copiesBeside(log: string, places: Place[], { isTarget }: { isTarget: bo
       ? [{ file: path.join(dir, name), stats }]
       : [];
   });
+}
+
+/** A rotation renames several files in turn, so a listing that overlaps one may lack a file. Two that agree do not. */
+export function requireSameListing(first: readonly FoundFile[], second: readonly FoundFile[]): void {
+  const textOf = (files: readonly FoundFile[]) =>
+    files
+      .map(({ file, stats }) => `${stats.ino} ${file}`)
+      .sort()
+      .join('\n');
+  if (textOf(first) !== textOf(second)) throw new RotatedMeanwhile();
 }
 
 /** Finds the log's most recently rotated file, which a program may still hold open. */
@@ -120,7 +130,10 @@ export async function trailOf(
   if (isUnmoved && resting.length === earlier.length)
     return { rotated: resting, segments: [{ ...current, from: place }] };
 
-  const all = earlierFiles(log, cursor, ({ stats }) => !watched.has(stats.ino));
+  const list = () => earlierFiles(log, cursor, ({ stats }) => !watched.has(stats.ino));
+  // The log is open during the listing, so that a copy which is made too late for the listing is noticed.
+  const all = current ? await withOpen(current, () => Promise.resolve(list())) : list();
+  requireSameListing(all, list());
   const copies = new Set(all.filter(({ file }) => !UNREADABLE_ARCHIVE.test(file)));
   // A new file that begins with the same bytes as the old file is still new, if the old file is found beside it.
   const left = await takeRotatedFile(copies, place, () => !isInPlace);
@@ -147,9 +160,12 @@ export async function trailOf(
       stats.mtimeMs > readUpTo &&
       !statIfPresent(file.replace(UNREADABLE_ARCHIVE, '')),
   );
+  // An empty log that was filled and emptied again has only a new mtime to show for that.
+  const isEmptyAgain =
+    isSameFile && current.stats.size === 0 && place.size === 0 && !isUntouched(current, place);
   const isAccountedFor =
     place.inode === null ||
-    isInPlace ||
+    (isInPlace && !isEmptyAgain) ||
     Boolean(left ?? archive) ||
     (place.offset === 0 &&
       copiesBeside(log, [], { isTarget: false }).some(({ stats }) => stats.birthtimeMs > at)) ||
