@@ -84,6 +84,29 @@ test('checks_pass goes by the newest run of each name, workflow and event @long'
   ]);
 });
 
+test('checks_pass counts the events that GitHub counts', () => {
+  const beside = (conclusion, more, { hasJob = true } = {}) => {
+    const other = workflowRun(3, 'other', 'abc1234', conclusion, more);
+    const jobs = hasJob ? [jobOf(other, 'extra', conclusion)] : [];
+    return { runs: [passed, other], checks: [jobOf(passed, 'test', 'success'), ...jobs] };
+  };
+  const scan = {
+    event: 'dynamic',
+    path: 'dynamic/github-code-scanning/codeql',
+    head_branch: 'refs/pull/12/head',
+  };
+  const dependabot = { event: 'dynamic', path: 'dynamic/dependabot/dependabot-updates' };
+  return expectAnswers('github_pr', { pr: 'acme/shop#12', when: 'checks_pass' }, [
+    ['deployment', beside('failure', { event: 'deployment' }), 'failed', 'extra'],
+    ['its status', beside('failure', { event: 'deployment_status' }), 'failed', 'extra'],
+    ['failed scan', beside('failure', scan), 'failed', 'extra'],
+    ['running scan', beside(null, scan), 'not_yet', '1 of 2'],
+    ['queued scan', beside(null, scan, { hasJob: false }), 'not_yet', '1 of 2'],
+    ['Dependabot', beside('failure', dependabot), 'yes', 'passed (1)'],
+    ['by hand', beside('failure', { event: 'workflow_dispatch' }), 'yes', 'passed (1)'],
+  ]);
+});
+
 test("a branch's CI is its own newest runs", () =>
   expectAnswers('github_run', { repo: 'acme/shop', branch: 'main' }, [
     ['scheduled', { runs: [passed, run(3, 'failure', { event: 'schedule' })] }, 'yes', 'CI: success'],

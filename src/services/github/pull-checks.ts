@@ -2,7 +2,7 @@ import { Problem } from '../../core/errors.js';
 import { type CiCheck, failedNames, type Schemas } from './checks.js';
 import { type Github, present } from './client.js';
 import type { Pull } from './pull.js';
-import { isCi, isOnBranch, newestOfEach, type Run, runsOn, workflowAndEvent } from './runs.js';
+import { isOfPull, isPullCheck, newestOfEach, type Run, runsOn, workflowAndEvent } from './runs.js';
 
 interface CheckRun extends CiCheck {
   id: number;
@@ -58,14 +58,14 @@ function currentChecks(
 ): CiCheck[] {
   const bySuite = new Map(runs.filter(({ suite }) => suite !== null).map((run) => [run.suite, run]));
   const newest = newestOfEach(
-    runs.filter((run) => isCi(run) && isOnBranch(run, branch)),
+    runs.filter((run) => isPullCheck(run) && isOfPull(run, branch)),
     workflowAndEvent,
   );
   const underWay = new Set(newest.filter(({ conclusion }) => conclusion === null).map(workflowAndEvent));
   const current = checkRuns.filter(({ suite }) => {
     const run = bySuite.get(suite);
     // A queued run has no jobs yet, but already replaces the jobs of the run before it.
-    return !run || (isCi(run) && (newest.includes(run) || !underWay.has(workflowAndEvent(run))));
+    return !run || (isPullCheck(run) && (newest.includes(run) || !underWay.has(workflowAndEvent(run))));
   });
   const jobs = newestOfEach(current, (job) => {
     const run = bySuite.get(job.suite);

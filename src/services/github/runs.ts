@@ -7,6 +7,8 @@ export interface Run extends CiCheck {
   id: number;
   url: string;
   file: string;
+  /** A run that an older version cached has no path. */
+  path?: string;
   commit: string;
   branch: string | null;
   event: string | null;
@@ -37,6 +39,7 @@ export function toRun(body: Schemas['workflow-run']): Run {
     endedAt: body.updated_at,
     url: body.html_url,
     file: fileOf(body.path),
+    path: body.path,
     commit: body.head_sha,
     branch: body.head_branch ?? null,
     event: body.event ?? null,
@@ -58,6 +61,20 @@ export const isCi = ({ event }: Run) => event === null || CI_EVENTS.test(event);
 
 export const isOnBranch = (run: Run, branch: string | undefined) =>
   !run.branch || !branch || run.branch === branch;
+
+const isDeployment = ({ event }: Run) => event === 'deployment' || event === 'deployment_status';
+
+/** CodeQL's default set-up shares the event `dynamic` with Dependabot and Pages, whose runs test nothing. */
+const isCodeScan = ({ event, path, file }: Run) =>
+  event === 'dynamic' && (path?.startsWith('dynamic/github-code-scanning/') ?? file === 'codeql');
+
+/** Whether GitHub counts a run's jobs among a pull request's checks. A run that was started by hand is not counted. */
+export const isPullCheck = (run: Run) =>
+  (isCi(run) && run.event !== 'workflow_dispatch') || isDeployment(run) || isCodeScan(run);
+
+/** A deployment may name a commit in place of a branch, and a code scan may run on the pull request's own ref. */
+export const isOfPull = (run: Run, branch: string | undefined) =>
+  isOnBranch(run, branch) || run.branch === run.commit || /^refs\/pull\/\d+\//.test(run.branch ?? '');
 
 export const workflowAndEvent = ({ file, name, event }: Run) => `${file || name}\n${event}`;
 
