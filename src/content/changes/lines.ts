@@ -22,6 +22,7 @@ export const withoutFrameMarks = (text: string) => text.replaceAll(FRAME, '');
 /** In `noise`, this joins a line to the line that must stand above it. */
 const BELOW = ' ⏎ ';
 const NUMBER = /#|\d+(?:[.,:/-]\d+)*/g;
+const LONGEST_NUMBER = 31;
 const AMOUNT = String.raw`(?:\d+|an?|one|a few|eine[mr]?|une?|un[oa])`;
 const UNIT = String.raw`(?:s|m|h|d|w|y|(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r|moment)s?)\.?`;
 const AGE = new RegExp(
@@ -40,13 +41,26 @@ const numbersOf = (line: string): string[] => line.match(NUMBER) ?? [];
 const withoutNumbers = (line: string) => line.replace(NUMBER, '#');
 
 /** Whole words only, since "ad" must not hide "Road closed". Scripts without spaces have no edges to look for. */
-function patternOf(words: string): RegExp {
-  const source = folded(words)
-    .trim()
-    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-    .replace(/#+/g, String.raw`(?:#|\d[\d.,:/-]{0,30})`);
-  const edge = String.raw`(?:(?<![\p{Ll}\d])|(?![\p{Ll}\d]))`;
-  return new RegExp(edge + source + edge, 'u');
+const isEdge = (line: string, at: number) => at === 0 || !/^[\p{Ll}\d]{2}/u.test(line.slice(at - 1, at + 1));
+
+/**
+ * Whether a line holds these pieces of text with a number between each two. Every place where the next piece may
+ * start is tried once, so the time is linear in the line. A regular expression would backtrack.
+ */
+function holdsPieces(line: string, [first = '', ...rest]: readonly string[]): boolean {
+  let ends = new Set<number>();
+  for (let at = line.indexOf(first); at !== -1 && at < line.length; at = line.indexOf(first, at + 1))
+    if (isEdge(line, at)) ends.add(at + first.length);
+  for (const piece of rest) {
+    const starts = ends;
+    ends = new Set();
+    for (const start of starts) {
+      const [number = ''] = /^(?:#|\d[\d.,:/-]*)/.exec(line.slice(start, start + LONGEST_NUMBER)) ?? [];
+      for (let at = start + number.length; at > start; at--)
+        if (line.startsWith(piece, at)) ends.add(at + piece.length);
+    }
+  }
+  return [...ends].some((end) => isEdge(line, end));
 }
 
 function noiseTest(noise: readonly string[]): (line: string) => boolean {
@@ -60,13 +74,13 @@ function noiseTest(noise: readonly string[]): (line: string) => boolean {
 
 /** Gives each line as it is compared, or undefined for a line that is minor. */
 export function comparedLines(text: string, rules: Rules): (string | undefined)[] {
-  const ignored = (rules.ignore ?? []).map(patternOf);
+  const ignored = (rules.ignore ?? []).map((words) => folded(words).trim().split(/#+/));
   const isNoise = noiseTest(rules.noise ?? []);
   const lines = linesOf(withoutFrameMarks(text)).map((line) => line.trim());
   return linesOf(text).map((marked, index) => {
     const line = lines[index] ?? '';
     if (marked.startsWith(FRAME) && !rules.whole_page) return undefined;
-    if (ignored.some((pattern) => pattern.test(folded(line)))) return undefined;
+    if (ignored.some((pieces) => holdsPieces(folded(line), pieces))) return undefined;
     if (rules.noise && (isNoise(line) || isNoise(`${lines[index - 1] ?? ''}${BELOW}${line}`.trim())))
       return undefined;
     return rules.whole_page ? withoutFrameMarks(marked) : marked.replace(AGE, 'some time ago');
