@@ -134,11 +134,11 @@ function withLines(picked: Picked, words: string | undefined): Picked {
 }
 
 function pageOf({ source, format }: Decoded, picked: Picked, former: Shape | undefined): Picked['page'] {
-  if (picked.isPdf)
-    return { title: '', shape: shapeOf('PDF', picked.text, { isLong: true }), isAnother: false };
-  if (format !== 'html' && format !== 'xhtml') return undefined;
+  if (picked.isPdf) return { title: '', shape: shapeOf('PDF', picked.text), isAnother: false };
+  // A notice in a page's place may come as plain text.
+  if (!/html/.test(format) && !(former && format === 'text')) return undefined;
   const title = oneLine(visibleText(/<title\b[^<>]*>([^<]*)/i.exec(source)?.[1] ?? ''));
-  const text = visibleText(source, format);
+  const text = format === 'text' ? source : visibleText(source, format);
   return {
     title,
     shape: shapeOf(title, text),

@@ -216,6 +216,22 @@ test("a maintenance notice under the page's own title, or in a PDF's place, is a
   }
 });
 
+test.each([
+  [['--changed'], '<title>Maintenance</title><p>Maintenance</p>'],
+  [['--text', 'sold out', '--absent'], '<title>Oops</title><p>Back in a moment.</p>'],
+  [['--changed'], { headers: { 'content-type': 'text/plain' }, body: 'Maintenance' }],
+])(
+  'with %j, a short page that gives way to %j is a maybe, and its own change fires',
+  async (flags, notice) => {
+    const tickets = (state) => `<title>Tickets</title><p>${state}</p>`;
+    const { typesAfter } = await watched(tickets('Sold out'), ...flags);
+    expect([await typesAfter(notice), await typesAfter(tickets('On sale'))]).toEqual([
+      ['maybe'],
+      ['triggered'],
+    ]);
+  },
+);
+
 test('a command that complains has no output to compare', async () => {
   const t = new TestHome();
   const id = await t.add('shell', t.allowedScript('show', `cat ${t.write('list', 'a')}`), '--changed');

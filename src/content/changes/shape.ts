@@ -6,7 +6,7 @@ import { digest } from '../../core/ids.js';
 export interface Shape {
   /** The digest of the page's title. */
   title: string;
-  /** The digests of some phrases, taken at even steps through the text. A short page has none. */
+  /** The digests of some phrases, taken at even steps through the text. Older memories have none for a short page. */
   samples: string;
 }
 
@@ -25,10 +25,9 @@ function phrasesOf(text: string): { count: number; at(index: number): string } {
   };
 }
 
-export function shapeOf(title: string, text: string, { isLong = text.length > SHORT_PAGE } = {}): Shape {
+export function shapeOf(title: string, text: string): Shape {
   const phrases = phrasesOf(text);
-  const length = isLong ? SAMPLES : 0;
-  const samples = Array.from({ length }, (_, step) =>
+  const samples = Array.from({ length: SAMPLES }, (_, step) =>
     phrases.at(Math.floor((step * phrases.count) / SAMPLES)),
   );
   return { title: digest(title), samples: samples.join(' ') };
@@ -37,7 +36,7 @@ export function shapeOf(title: string, text: string, { isLong = text.length > SH
 /** Whether a page has lost the former page's title and nine tenths of its text. */
 export function isAnotherPage(former: Shape, title: string, text: string): boolean {
   const isNotice = text.length <= SHORT_PAGE && NOTICE.test(text);
-  if (former.samples === '' || (former.title === digest(title) && !isNotice)) return false;
+  if (former.title === digest(title) && !isNotice) return false;
   const phrases = phrasesOf(text);
   const present = new Set(Array.from({ length: phrases.count }, (_, index) => phrases.at(index)));
   return (
