@@ -1,8 +1,17 @@
-import { formatDuration, parseDuration } from '../../core/duration.js';
+import { formatDuration, MINUTE, parseDuration, SECOND } from '../../core/duration.js';
 import { field, type Values } from '../../core/fields.js';
+import { sleep } from '../../system/timers.js';
 import { type Answer, atMostOne, type Context, defineKind, exactlyOne } from '../kind.js';
 import { partialDownloadOf, PARTIAL } from './downloads.js';
-import { type Found, locationFields, nameOf, watchedPaths, withFound } from './find-files.js';
+import {
+  type Found,
+  type FoundFile,
+  locationFields,
+  nameOf,
+  statIfPresent,
+  watchedPaths,
+  withFound,
+} from './find-files.js';
 import { lastWrite, newestOf, withContents } from './last-write.js';
 import { temporaryFileTest } from './temporary-files.js';
 import { gone, notThere } from './missing.js';
@@ -17,6 +26,39 @@ const fields = {
 type Config = Values<typeof fields>;
 /** The memory is true once the file's directory has been seen. */
 type Memory = true;
+
+/** A file that was written this recently may not be whole yet. */
+const RECENT = 2 * SECOND;
+/** The wait for a second look is no longer than this, so that a finished file is still told within two seconds. */
+const LONGEST_PAUSE = 1.5 * SECOND;
+/** A file that has been growing for this long may be one that never rests, such as a log. */
+const LONG_WRITE = 10 * MINUTE;
+
+const existing = ({ file, stats }: FoundFile): Answer<never> => ({
+  yes: true,
+  seen: `${file} exists`,
+  data: { path: file, size: stats.size },
+});
+
+/** Looks at the files again after a pause, and answers for the newest one that has not changed. */
+async function afterPause(
+  files: readonly FoundFile[],
+  { file, stats }: FoundFile,
+  context: Context<Config, Memory>,
+): Promise<Answer<never>> {
+  const { now } = context;
+  context.leaveLane();
+  await sleep(Math.min(LONGEST_PAUSE, stats.mtimeMs + RECENT - now));
+  const unchanged = files.filter((each) => {
+    const later = statIfPresent(each.file);
+    return later?.size === each.stats.size && later.mtimeMs === each.stats.mtimeMs;
+  });
+  const whole = newestOf(unchanged, now);
+  if (whole) return existing(whole);
+  const seen = `${file} is still being written`;
+  const maybe = { key: file, seen, why: 'it exists, but may not be whole yet', data: { path: file } };
+  return { yes: false, seen, nearMiss: seen, maybes: now - stats.birthtimeMs > LONG_WRITE ? [maybe] : [] };
+}
 
 function unfinished(file: string): Answer<never> {
   const seen = `${file} is a temporary file, or still being downloaded`;
@@ -39,16 +81,18 @@ function judge(
   const newest = newestOf(finished, context.now);
   if (!newest) return unfinished(first.file);
   const { file, stats } = newest;
-  const exists = { yes: true, seen: `${file} exists`, data: { path: file, size: stats.size } };
   const { unchanged_for: quietFor } = config;
-  if (!quietFor) return exists;
+  // A file that has been told of goes on existing while it is written again.
+  const mayBePartial =
+    stats.isFile() && Math.abs(context.now - stats.mtimeMs) < RECENT && !context.isStillTrue;
+  if (!quietFor) return mayBePartial ? afterPause(finished, newest, context) : existing(newest);
   return withContents(found, context, (contents) => {
     const partial = contents.find((each) => PARTIAL.test(each.file) && isTemporary(each.file));
     if (partial) return unfinished(partial.file);
     const still = context.now - lastWrite([...found, ...contents], context);
     return still < parseDuration(quietFor)
       ? { yes: false, seen: `${file} was written ${formatDuration(still)} ago` }
-      : exists;
+      : existing(newest);
   });
 }
 
