@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { TestHome } from '../support/home.js';
 
-const SEEDS = (process.env.WATCHERS_TEST_SEEDS ?? '1').split(',').map(Number);
+const SEEDS = (process.env.WATCHERS_TEST_SEEDS ?? '13').split(',').map(Number);
 const CASES = [
   ['rename', 'path', 'app.log'],
   ['rename', 'glob', 'app*'],

@@ -133,7 +133,7 @@ export class LogSearch {
     const garbled = this.#garbled;
     // Routine doubts are left out when a line matched, because they would only be noise beside a trigger.
     const doubts = [...(garbled && !this.context.arming ? [garbled] : []), ...this.doubts].filter(
-      ({ isRoutine }) => !(isRoutine && first),
+      ({ isRoutine }) => !(isRoutine && (first ?? this.#unended)),
     );
     const reportOnce = doubts.filter(({ isRoutine, category }) => !isRoutine || !told.includes(category));
     const routine = new Set([

@@ -134,6 +134,8 @@ export async function trailOf(
   // The log is open during the listing, so that a copy which is made too late for the listing is noticed.
   const all = current ? await withOpen(current, () => Promise.resolve(list())) : list();
   requireSameListing(all, list());
+  // If the log has moved on, the listing has files that are newer than `current`.
+  if (current && statIfPresent(log)?.ino !== current.stats.ino) throw new RotatedMeanwhile();
   const copies = new Set(all.filter(({ file }) => !UNREADABLE_ARCHIVE.test(file)));
   // A new file that begins with the same bytes as the old file is still new, if the old file is found beside it.
   const left = await takeRotatedFile(copies, place, () => !isInPlace);
