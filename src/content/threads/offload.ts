@@ -13,6 +13,7 @@ type Result<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
 /** Markup below this length cannot hold up other checks, so its text is read without a thread. */
 export const SHORT_MARKUP = 64 * 1024;
 const MOST_THREADS = 3;
+const WORKER = 'dist/worker.js';
 
 const threads = limiter(MOST_THREADS);
 /** The tree of a page is tens of times the page's size, so only one input over 1 MiB is worked on at a time. */
@@ -24,7 +25,7 @@ let pool: Promise<Piscina> | undefined;
 async function openPool(): Promise<Piscina> {
   const { Piscina } = await import('piscina');
   return new Piscina({
-    filename: packageFile('dist/worker.js'),
+    filename: packageFile(WORKER),
     // If the pool kept no thread, a task that follows an aborted task would hang.
     minThreads: 1,
     maxThreads: MOST_THREADS,
@@ -34,7 +35,15 @@ async function openPool(): Promise<Piscina> {
   }).on('error', () => {});
 }
 
+async function openProcess() {
+  const { runApart } = await import('./apart.js');
+  return {
+    run: (task: object, { signal }: { signal: AbortSignal }) => runApart(packageFile(WORKER), task, signal),
+  };
+}
+
 function problemOf(error: unknown, task: string, signal: AbortSignal): Problem {
+  if (error instanceof Problem) return error;
   if (signal.aborted)
     return new Problem(
       'timeout',
@@ -52,7 +61,7 @@ function problemOf(error: unknown, task: string, signal: AbortSignal): Problem {
 
 /**
  * Runs work that may never end in another thread, where `signal` can stop the work. The wait for a thread does not count
- * against the deadline of `signal`. `size` is that of the input, in bytes.
+ * against the deadline of `signal`. `size` is that of the input, in bytes, or Infinity for a PDF, which gets a process of its own.
  */
 export function offload<Name extends keyof Tasks>(
   name: Name,
@@ -63,14 +72,13 @@ export function offload<Name extends keyof Tasks>(
   const restartClock = stopClock(signal);
   const run = () =>
     threads(async () => {
-      const opened = await (pool ??= openPool());
+      const runner = size === Infinity ? await openProcess() : await (pool ??= openPool());
       restartClock();
-      return opened.run({ name, input }, { signal }).catch((error: unknown) => {
+      return runner.run({ name, input }, { signal }).catch((error: unknown) => {
         throw problemOf(error, name, signal);
       }) as Promise<unknown>;
     });
   const { jq, selector, without } = (input as { picking?: Picking }).picking ?? {};
-  // A PDF has no finite size, and may be slow.
   const isPlain = name === 'pick' && size < Infinity && (jq ?? selector ?? without) === undefined;
   const inTurn = () => (size >= MIB ? largeInputs(run) : run());
   return (isPlain ? plainReading(inTurn) : inTurn()) as Promise<Result<Name>>;
