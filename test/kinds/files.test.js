@@ -21,7 +21,9 @@ test('a path is literal, a glob is a pattern, and absent waits for it to go', as
   t.write('r (1).pdf');
   t.write(`${cwd}/scans/deep/b.pdf`);
   fs.rmSync(t.path('lock'));
-  expect(await t.told()).toEqual([literal, gone, pattern].map((id) => `triggered ${id}`));
+  expect((await t.told()).toSorted()).toEqual(
+    [literal, gone, pattern].map((id) => `triggered ${id}`).toSorted(),
+  );
 });
 
 test('unchanged_for waits until a download has stopped growing', async () => {

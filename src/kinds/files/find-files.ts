@@ -9,6 +9,7 @@ import { readDirectory, systemPath } from '../../system/file-names.js';
 import { requireAnswering } from '../../system/mounts.js';
 import { absoluteGlob } from '../../system/paths.js';
 import type { Context } from '../kind.js';
+import { simplified } from './intricate-glob.js';
 
 export const locationFields = {
   path: field.path('The file or directory, taken literally'),
@@ -96,12 +97,14 @@ export async function globMatches(
       },
     );
   const options = { cwd: '/', absolute: true, onlyFiles: false, expandDirectories: false, signal };
-  const matches = await glob(pattern.replace(PLAIN_PARENTHESES, '\\($1\\)'), {
+  const { wider, fits } = await simplified(pattern.replace(PLAIN_PARENTHESES, '\\($1\\)'), { ignoreCase });
+  const candidates = await glob(wider, {
     ...options,
     caseSensitiveMatch: !ignoreCase,
     fs: { readdir: readdir as typeof fs.readdir },
   });
   signal.throwIfAborted();
+  const matches = candidates.filter(fits);
   if (matches.length > MAX_DIRECTORY_ENTRIES) throw tooManyEntries(pattern);
   const found = matches.flatMap((file) => {
     const stats = statIfPresent(file);
