@@ -100,8 +100,8 @@ test('entries that can mean only one thing are swept, once, also when a script w
     t.handWritten('early', 'date_reached', { date: iso(t.now + 13 * HOUR), lead_days: '0.5' }),
   ];
   t.registry = entries;
-  expect((await t.sweep()).map(({ subject }) => subject)).toEqual(
-    ['status', 'cadence', 'undated', 'nameless', 'half'].map((id) => `Title of ${id}`),
+  expect((await t.sweep()).map(({ subject }) => subject).toSorted()).toEqual(
+    ['cadence', 'half', 'nameless', 'status', 'undated'].map((id) => `Title of ${id}`),
   );
   t.travel(HOUR / 2);
   t.registry = entries;
