@@ -172,3 +172,15 @@ test('an expiry notice says when the log was written after the last check', asyn
     ...Array(2).fill('not all had been read'),
   ]);
 });
+
+test('a trigger says so if the lines before it were copied away unread', async () => {
+  const t = new TestHome();
+  const log = t.write('app.log', 'INFO start\n');
+  await t.add('log_line', log, '--match', 'ERROR');
+  fs.appendFileSync(log, 'ERROR unread\n');
+  t.write('elsewhere/app.log', t.read(log));
+  fs.writeFileSync(log, 'ERROR later\n');
+  expect(await t.sweep()).toMatchObject([
+    { text: expect.stringMatching(/ERROR later[^]*may have been missed/) },
+  ]);
+});

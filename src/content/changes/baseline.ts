@@ -15,7 +15,7 @@ import { comparedLines, FRAME, leavesNoText, linesOf, withoutFrameMarks, type Ru
 
 /**
  * What a `changed` watcher compares with. The digest of the raw text shows whether anything changed, and the
- * redacted text shows what.
+ * text shows what. Only known secrets are hidden in that text, since a guess must not hide a change.
  */
 export interface Baseline extends KeptText {
   digest: string;
@@ -69,7 +69,7 @@ export function baselineOf(
   before: Baseline | undefined,
   home: Home,
 ): Baseline {
-  const shown = home.secrets.redact(text);
+  const shown = home.secrets.redactKnown(text);
   const baseline = { digest: digest(text), reading: version, keys, unsavedText: shown };
   if (!rules.only_new) return baseline;
   const current = comparedLines(shown, rules).flatMap((line) => (line === undefined ? [] : digest(line)));
@@ -87,7 +87,7 @@ export async function differenceFrom(
   what: string,
   { home, signal, now }: Surroundings,
 ): Promise<Omit<Comparison, 'memory'>> {
-  const [kept, shown] = [keptText(home, before), home.secrets.redact(text)];
+  const [kept, shown] = [keptText(home, before), home.secrets.redactKnown(text)];
   const changed = (how: string) => ({ yes: true, fresh: true, seen: `${what} changed ${how}` });
   if (kept === undefined) return changed('in a way that cannot be shown, since its earlier text is lost');
   if (kept === shown) return changed('in a secret, which is not shown');
@@ -117,7 +117,7 @@ async function afterUpgrade(before: Baseline, reading: Reading, what: string, su
   const kept = keptText(home, before);
   const agrees =
     digest(bare) === before.digest ||
-    withoutSpaces(kept ?? '\0') === withoutSpaces(home.secrets.redact(bare));
+    withoutSpaces(kept ?? '\0') === withoutSpaces(home.secrets.redactKnown(bare));
   if (agrees) return undefined;
   const whole = { ...reading, text: bare, rules: { whole_page: true } };
   const { seen, data, change } = await differenceFrom(before, whole, what, surroundings);

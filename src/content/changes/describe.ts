@@ -1,5 +1,7 @@
 import type { ChangedLine, Piece } from '../../core/change.js';
+import { maskedText } from '../../core/secrets/inline.js';
 import { count, cut } from '../../core/text.js';
+import { mapStrings } from '../../core/values.js';
 import { piecesOf } from './words.js';
 
 const SHOWN_LINES = 8;
@@ -23,20 +25,30 @@ function sideOf(pieces: readonly Piece[], without: Piece['mark']): string {
   return cut(shortened.join(''), LONGEST_LINE).toWellFormed();
 }
 
+/** A changed line without the secrets that can be recognised in it. */
+export function maskedLine(line: ChangedLine): ChangedLine {
+  return mapStrings(line, (text) => maskedText(text, { keepsLinks: true }));
+}
+
 /** Words the lines that count for a message, to follow "changed". */
 export function describeDifference(all: readonly ChangedLine[]): string {
   const lines = all.filter(({ minor }) => !minor);
   const sorted = (side: 'before' | 'after') => String(lines.flatMap((line) => line[side] ?? []).sort());
-  const shown = lines.slice(0, SHOWN_LINES).flatMap((line, index) => {
-    const { before, after, above } = line;
-    const pieces = piecesOf(line);
-    const follows = above === lines[index - 1]?.after || above === lines[index - 1]?.before;
-    return [
-      ...(above && !follows && (after ?? before ?? '').length < NEEDS_CONTEXT ? [`  ${cut(above, 80)}`] : []),
-      ...(before === null ? [] : [`- ${sideOf(pieces, 'added')}`]),
-      ...(after === null ? [] : [`+ ${sideOf(pieces, 'removed')}`]),
-    ];
-  });
+  const shown = lines
+    .slice(0, SHOWN_LINES)
+    .map(maskedLine)
+    .flatMap((line, index) => {
+      const { before, after, above } = line;
+      const pieces = piecesOf(line);
+      const follows = above === lines[index - 1]?.after || above === lines[index - 1]?.before;
+      return [
+        ...(above && !follows && (after ?? before ?? '').length < NEEDS_CONTEXT
+          ? [`  ${cut(above, 80)}`]
+          : []),
+        ...(before === null ? [] : [`- ${sideOf(pieces, 'added')}`]),
+        ...(after === null ? [] : [`+ ${sideOf(pieces, 'removed')}`]),
+      ];
+    });
   return [
     sorted('before') === sorted('after') ? 'in the order of its lines:' : 'as follows:',
     ...shown,

@@ -131,10 +131,9 @@ export class LogSearch {
     const [first] = this.#found;
     if (this.#problem && !first) throw this.#problem;
     const garbled = this.#garbled;
-    // Routine doubts are left out when a line matched, because they would only be noise beside a trigger.
-    const doubts = [...(garbled && !this.context.arming ? [garbled] : []), ...this.doubts].filter(
-      ({ isRoutine }) => !(isRoutine && (first ?? this.#unended)),
-    );
+    const all = [...(garbled && !this.context.arming ? [garbled] : []), ...this.doubts];
+    // When a line matched, a routine doubt is a line of the trigger, since a second message would be noise.
+    const doubts = all.filter(({ isRoutine }) => !(isRoutine && (first ?? this.#unended)));
     const reportOnce = doubts.filter(({ isRoutine, category }) => !isRoutine || !told.includes(category));
     const routine = new Set([
       ...told,
@@ -157,6 +156,8 @@ export class LogSearch {
     const notes = [...this.rewritten]
       .filter((log) => this.#found.some(({ file }) => file === log))
       .map((log) => `(${log} was written anew, so it was read from its start)`);
+    for (const doubt of all)
+      if (!doubts.includes(doubt) && doubt !== garbled) notes.push(`(${doubt.detail})`);
     return { yes: true, fresh: true, seen: [...lines, ...notes].join('\n'), data, ...common };
   }
 

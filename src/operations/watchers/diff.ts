@@ -1,3 +1,4 @@
+import { maskedLine } from '../../content/changes/describe.js';
 import { piecesOf } from '../../content/changes/words.js';
 import type { ChangeReport } from '../../core/change.js';
 import { UserError } from '../../core/errors.js';
@@ -45,6 +46,6 @@ export function diff(home: Home, name: string, { all = false } = {}): ChangeRepo
   return changes.map(({ lines, ...change }) => ({
     ...change,
     watcher: slot.id,
-    lines: lines.map((line) => ({ ...line, pieces: piecesOf(line) })),
+    lines: lines.map(maskedLine).map((line) => ({ ...line, pieces: piecesOf(line) })),
   }));
 }
