@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { build } from 'rolldown';
 
-const VALIDATORS = 'src/store/validators.js';
+const VALIDATORS = 'src/home/validators.js';
 
 export const isPackage = (name, importer) => importer !== undefined && !/^[./]/.test(name);
 
@@ -15,7 +15,7 @@ export async function definedSchemas() {
   // The source imports the validators that are about to be made, but validates nothing while its schemas are read.
   writeFileSync(VALIDATORS, 'export const validators = {};\n');
   await build({
-    input: 'src/operations/setup/schemas.ts',
+    input: 'src/setup/schemas.ts',
     platform: 'node',
     external: isPackage,
     output: { dir, entryFileNames: '[name].mjs', chunkFileNames: '[name]-[hash].mjs' },

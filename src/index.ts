@@ -34,29 +34,29 @@ import type {
 } from './core/requests.js';
 import type { JsonObject } from './core/values.js';
 import type { Entry } from './core/watcher.js';
-import { ack, snooze } from './operations/events/ack.js';
-import { inbox } from './operations/events/inbox.js';
-import { notify } from './operations/events/notify.js';
-import { pause, resume } from './operations/events/pause.js';
-import { today } from './operations/events/today.js';
-import { addLoop, listLoops, showLoop, updateLoop } from './operations/ledger/loops.js';
-import { status } from './operations/setup/status.js';
-import { sweep } from './operations/sweep.js';
-import { waitDuration } from './operations/wait/durations.js';
-import { wait } from './operations/wait/wait.js';
-import { addJob } from './operations/watchers/add-job.js';
-import { add } from './operations/watchers/add.js';
-import { cancel } from './operations/watchers/cancel.js';
-import { check } from './operations/watchers/check.js';
-import { confirm } from './operations/watchers/confirm.js';
-import { edit } from './operations/watchers/edit.js';
-import { ignore } from './operations/watchers/ignore.js';
-import { list, show } from './operations/watchers/list.js';
-import { logs } from './operations/watchers/logs.js';
-import { renew, renewExpiring } from './operations/watchers/renew.js';
-import { remind } from './operations/watchers/remind.js';
-import { openHome } from './store/home.js';
-import { forProject } from './store/project.js';
+import { ack, snooze } from './actions/events/ack.js';
+import { inbox } from './views/inbox.js';
+import { notify } from './actions/events/notify.js';
+import { pause, resume } from './actions/events/pause.js';
+import { today } from './views/today.js';
+import { addLoop, listLoops, showLoop, updateLoop } from './actions/loops/loops.js';
+import { status } from './views/status.js';
+import { sweep } from './runner/sweep.js';
+import { waitDuration } from './runner/durations.js';
+import { wait } from './runner/wait.js';
+import { addJob } from './actions/watchers/add-job.js';
+import { add } from './actions/watchers/add.js';
+import { cancel } from './actions/watchers/cancel.js';
+import { check } from './views/check.js';
+import { confirm } from './actions/watchers/confirm.js';
+import { edit } from './actions/watchers/edit.js';
+import { ignore } from './actions/watchers/ignore.js';
+import { list, show } from './views/list.js';
+import { logs } from './views/logs.js';
+import { renew, renewExpiring } from './actions/watchers/renew.js';
+import { remind } from './actions/watchers/remind.js';
+import { openHome } from './home/home.js';
+import { forProject } from './home/project.js';
 import { realWorld } from './system/world.js';
 
 export { UserError } from './core/errors.js';
@@ -156,15 +156,14 @@ export function openWatchers({
     list: async (filter) => list(home(), filter).map(({ entry }) => entry),
     show: async (id) => show(home(), id).entry,
     check: async (id) => check(home(), id),
-    suggest: async (url) => (await import('./operations/watchers/suggest.js')).suggestWatchers(home(), url),
+    suggest: async (url) => (await import('./actions/watchers/suggest.js')).suggestWatchers(home(), url),
     logs: async (id, options) => logs(home(), id, options),
     readings: async (id) => show(home(), id).readings,
     cancel: async (id) => (await cancel(home(), id)).entry,
     renew: async (id, renewal) => renew(home(), id, renewal),
     renewExpiring: async (renewal) => renewExpiring(home(), renewal),
-    apply: async (file, options) =>
-      (await import('./operations/definitions/apply.js')).apply(home(), file, options),
-    export: async () => (await import('./operations/definitions/export.js')).exportDefinitions(home()),
+    apply: async (file, options) => (await import('./actions/apply/apply.js')).apply(home(), file, options),
+    export: async () => (await import('./views/export.js')).exportDefinitions(home()),
     edit: async (id, changes) => edit(home(), id, changes),
     sweep: async (options) => sweep(openHome(world, directory), options),
     wait: async (ids, { timeout, every, ...options } = {}) =>
@@ -177,16 +176,15 @@ export function openWatchers({
     inbox: async () => inbox(home()),
     ack: async (names, options) => (await ack(home(), names, options)).acknowledged,
     confirm: async (name) => confirm(home(), name),
-    diff: async (name, options) =>
-      (await import('./operations/watchers/diff.js')).diff(home(), name, options),
+    diff: async (name, options) => (await import('./views/diff.js')).diff(home(), name, options),
     ignore: async (name) => ignore(home(), name),
     snooze: async (names, options) => snooze(home(), names, options),
     notify: async (text, options) => notify(home(), text, options),
     pause: async (options) => pause(home(), options),
     resume: async () => resume(home()),
     async calendar() {
-      const { calendarItems } = await import('./operations/ledger/calendar.js');
-      const { toICalendar } = await import('./operations/ledger/icalendar.js');
+      const { calendarItems } = await import('./views/calendar.js');
+      const { toICalendar } = await import('./views/icalendar.js');
       return toICalendar(calendarItems(home()), world.now());
     },
     today: async () => today(home()),

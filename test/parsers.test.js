@@ -9,7 +9,7 @@ import { parseTime, timeIfValid } from '../src/core/time.js';
 import { parseTypedTime } from '../src/core/typed-time.js';
 import { parseQuery } from '../src/kinds/mail/query.js';
 import { isParty } from '../src/services/mail/addresses.js';
-import { formatJson, parseJson } from '../src/store/json.js';
+import { formatJson, parseJson } from '../src/core/json.js';
 
 const holds = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 300 });
 const moment = fc.integer({ min: Date.UTC(1990, 0), max: Date.UTC(2099, 0) });

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { plan } from '../src/engine/outbox/plan.js';
-import { loadSettings } from '../src/store/config.js';
+import { loadSettings } from '../src/home/config.js';
 import { JournalSummary } from '../src/store/journal-summary.js';
 import { DAY, HOUR, iso, MINUTE, scratchDirectory } from './support/home.js';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { validators } from '../src/store/validators.js';
+import { validators } from '../src/home/validators.js';
 
 const ajv = new Ajv({ allowUnionTypes: true });
 const oddValue = fc.oneof(

@@ -3,7 +3,7 @@ import type { Fields, Values } from '../core/fields.js';
 import type { Instant } from '../core/time.js';
 import type { Action, RenderedMessage } from '../messages/rendered.js';
 import type { JsonObject } from '../core/values.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 import type { SendFailure } from '../store/journal-records.js';
 
 /**

@@ -2,7 +2,7 @@ import { MINUTE, SECOND } from '../core/duration.js';
 import { messageOf, Problem } from '../core/errors.js';
 import type { Secret } from '../core/fields.js';
 import { parsed, type JsonObject } from '../core/values.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 import { type HttpRequest, type HttpResponse, isSuccess, parseWebUrl, retryAfter } from '../system/http.js';
 import { NetworkFailure } from '../system/network-failure.js';
 import { withDeadline } from '../system/timers.js';

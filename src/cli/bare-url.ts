@@ -18,7 +18,7 @@ export async function showSuggestions(
   url: string,
   escalate: string | undefined,
 ): Promise<number> {
-  const { suggestWatchers } = await import('../operations/watchers/suggest.js');
+  const { suggestWatchers } = await import('../actions/watchers/suggest.js');
   const suggestions = await suggestWatchers(terminal.home, url, escalate);
   await terminal.show(suggestions, () =>
     suggestions.flatMap(({ why, command }) => [`${why}:`, `  ${command}`]),

@@ -1,6 +1,6 @@
-import { forProject } from '../store/project.js';
+import { forProject } from '../home/project.js';
 import type { Command } from 'commander';
-import { openHome } from '../store/home.js';
+import { openHome } from '../home/home.js';
 import { withReadyLines } from './ready-lines.js';
 import { type Surroundings, Terminal } from './terminal.js';
 

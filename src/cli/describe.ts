@@ -5,8 +5,8 @@ import { timeIfValid, type Instant } from '../core/time.js';
 import type { Entry } from '../core/watcher.js';
 import { formatDistance, formatLocal } from '../core/zone.js';
 import { kindNamed } from '../engine/registry/validate.js';
-import type { Listed } from '../operations/watchers/list.js';
-import type { Home } from '../store/home.js';
+import type { Listed } from '../views/list.js';
+import type { Home } from '../home/home.js';
 import type { Terminal } from './terminal.js';
 
 /** Formats a time like "Fri 2027-01-08 23:59 Europe/Berlin (in 4d 3h)". */

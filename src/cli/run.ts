@@ -1,9 +1,9 @@
 import { codeOf, explain, Problem, UserError } from '../core/errors.js';
 import { plain } from '../core/text.js';
-import { attendJob } from '../operations/wait/attend-job.js';
+import { attendJob } from '../runner/attend-job.js';
 import { ATTEND_JOB } from '../services/jobs/job-files.js';
 import { KEEP_OUTPUT, keepOutput } from '../store/detached-logs.js';
-import { openHome } from '../store/home.js';
+import { openHome } from '../home/home.js';
 import { flagOf } from './flag-name.js';
 import { runProgram } from './program.js';
 import type { Surroundings } from './terminal.js';

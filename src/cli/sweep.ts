@@ -1,8 +1,8 @@
 import { oneLine } from '../core/text.js';
 import { remarksOn } from '../messages/sweep-remarks.js';
-import { sweep, type SweepOptions } from '../operations/sweep.js';
-import { openHome } from '../store/home.js';
-import { formatJson } from '../store/json.js';
+import { sweep, type SweepOptions } from '../runner/sweep.js';
+import { openHome } from '../home/home.js';
+import { formatJson } from '../core/json.js';
 import { logWriter } from '../system/log-file.js';
 import type { World } from '../system/world.js';
 

@@ -1,6 +1,6 @@
 import { plain } from '../core/text.js';
-import type { Home } from '../store/home.js';
-import { formatJson } from '../store/json.js';
+import type { Home } from '../home/home.js';
+import { formatJson } from '../core/json.js';
 import type { World } from '../system/world.js';
 
 /** What the process's entry point gives to the command line. */

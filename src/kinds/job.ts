@@ -13,7 +13,7 @@ import {
   TOKEN_PATTERN,
   type Observed,
 } from '../services/jobs/jobs.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 import { describeEnd } from '../system/child.js';
 import { defineKind, type Answer } from './kind.js';
 

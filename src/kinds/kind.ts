@@ -6,8 +6,8 @@ import type { Maybe } from '../core/phase.js';
 import type { Instant } from '../core/time.js';
 import type { JsonObject } from '../core/values.js';
 import type { StoredEntry } from '../core/watcher.js';
-import type { Settings } from '../store/config.js';
-import type { Home } from '../store/home.js';
+import type { Settings } from '../home/config.js';
+import type { Home } from '../home/home.js';
 
 /**
  * A check's result: yes, maybe or not yet. A check that cannot tell throws a `Problem` instead, and the

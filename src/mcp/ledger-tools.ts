@@ -1,6 +1,6 @@
 import { field, required } from '../core/fields.js';
 import { LOOP_STATUSES } from '../core/loop.js';
-import { addLoop, listLoops, showLoop, updateLoop } from '../operations/ledger/loops.js';
+import { addLoop, listLoops, showLoop, updateLoop } from '../actions/loops/loops.js';
 import { limited } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';

@@ -4,11 +4,11 @@ import { SECOND } from '../core/duration.js';
 import { explain } from '../core/errors.js';
 import { cut, oneLine } from '../core/text.js';
 import { isObject, type JsonObject } from '../core/values.js';
-import { notePrinted } from '../operations/wait/wait.js';
+import { notePrinted } from '../runner/wait.js';
 import { maskedConfig } from '../secrets/configs.js';
-import type { Home } from '../store/home.js';
-import { formatJson } from '../store/json.js';
-import { allowedProject } from '../store/project.js';
+import type { Home } from '../home/home.js';
+import { formatJson } from '../core/json.js';
+import { allowedProject } from '../home/project.js';
 import { inputSchemaOf } from './input.js';
 import { tools } from './tools.js';
 

@@ -1,6 +1,6 @@
 import { type Fields, objectSchema, type Values } from '../core/fields.js';
 import type { JsonObject } from '../core/values.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 
 /** A tool's side effects, as MCP's annotations describe them. */
 export interface Effects {

@@ -6,7 +6,7 @@ import { quoted } from '../core/text.js';
 import { expandTilde } from '../system/paths.js';
 import { findProgram } from '../system/programs.js';
 import { readText } from '../system/read-text.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 
 export interface Allowlist {
   text: string;

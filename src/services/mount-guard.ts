@@ -1,6 +1,6 @@
 import { codeOf } from '../core/errors.js';
-import { readCache } from '../store/cache-file.js';
-import type { Home } from '../store/home.js';
+import { readCache } from '../system/cache-file.js';
+import type { Home } from '../home/home.js';
 import {
   isWithin,
   noteMount,

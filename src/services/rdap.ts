@@ -4,7 +4,7 @@ import { Problem } from '../core/errors.js';
 import { shownUrl } from '../core/secrets/addresses.js';
 import type { Instant } from '../core/time.js';
 import { isObject, type JsonObject } from '../core/values.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 import { isSuccess, parseWebUrl } from '../system/http.js';
 import { fetchPage } from './web/fetch.js';
 import { refusal } from './web/refusal.js';

@@ -1,7 +1,7 @@
 import type { Difference, KeptChange } from '../core/change.js';
 import { stamp, type Instant } from '../core/time.js';
 import type { Bookkeeping } from '../core/watcher.js';
-import type { Home } from './home.js';
+import type { Home } from '../home/home.js';
 import { keptText } from './kept-texts.js';
 
 // A watcher's last changes are one kept text, so that they are saved, and survive a crash, as its baseline is.

@@ -2,7 +2,7 @@ import { digest } from '../core/ids.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { clearKilledSave } from '../system/disk.js';
 import { readText } from '../system/read-text.js';
-import type { Home } from './home.js';
+import type { Home } from '../home/home.js';
 import type { PackedSummary } from './journal-records.js';
 import { JournalSummary, pack, unpack } from './journal-summary.js';
 import { migrateSummary } from './migrate.js';

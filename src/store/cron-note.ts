@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { type Instant, stamp, timeIfValid } from '../core/time.js';
-import { readCache } from './cache-file.js';
-import { type Home, saving } from './home.js';
+import { readCache } from '../system/cache-file.js';
+import { type Home, saving } from '../home/home.js';
 
 /**
  * When the line that `cron install` wrote first runs, so that `status` does not mistake the wait for stopped

@@ -4,8 +4,8 @@
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import type { Instant } from '../core/time.js';
 import { isObject, own } from '../core/values.js';
-import { readCacheValue } from './cache-file.js';
-import { saving, type Home } from './home.js';
+import { readCacheValue } from '../system/cache-file.js';
+import { saving, type Home } from '../home/home.js';
 import { allTexts } from './journal-file.js';
 import { cursorsInOldJournal } from './migrate.js';
 

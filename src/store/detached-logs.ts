@@ -5,8 +5,8 @@ import path from 'node:path';
 import { DAY } from '../core/duration.js';
 import { PRIVATE_FILE } from '../system/disk.js';
 import { packageFile } from '../system/paths.js';
-import { readCacheValue } from './cache-file.js';
-import type { Home } from './home.js';
+import { readCacheValue } from '../system/cache-file.js';
+import type { Home } from '../home/home.js';
 
 /** A later success clears a failure. Without one, the failure is named for this long. */
 const NAMED_FOR = 7 * DAY;

@@ -5,8 +5,8 @@ import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { isObject } from '../core/values.js';
 import type { Origin, Status } from '../core/watcher.js';
 import { readText } from '../system/read-text.js';
-import { saving, type Home } from './home.js';
-import { parseJson } from './json.js';
+import { saving, type Home } from '../home/home.js';
+import { parseJson } from '../core/json.js';
 
 export interface EndedDefinition {
   key: string;

@@ -4,8 +4,8 @@ import { SECOND } from '../core/duration.js';
 import { randomId } from '../core/ids.js';
 import { makePrivateDirectory } from '../system/disk.js';
 import { identify, type ProcessIdentity, stateOfProcess } from '../system/process-identity.js';
-import { readCacheValue } from './cache-file.js';
-import { type Home, saving } from './home.js';
+import { readCacheValue } from '../system/cache-file.js';
+import { type Home, saving } from '../home/home.js';
 
 const RENEW_EVERY = 5 * SECOND;
 /** A waiter that is alive but frozen, as in a paused container, loses its hold after this long. */

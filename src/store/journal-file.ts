@@ -3,7 +3,7 @@ import { MAX_RECORD_BYTES, MIB } from '../core/limits.js';
 import { isObject } from '../core/values.js';
 import { FORMAT } from '../core/watcher.js';
 import { openRegular, readAt } from '../system/disk.js';
-import { newerFormat } from './home.js';
+import { newerFormat } from '../home/home.js';
 import type { JournalRecord } from './journal-records.js';
 import { isWhole } from './journal-shapes.js';
 import { isObsolete, migrateRecord } from './migrate.js';

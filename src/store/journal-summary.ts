@@ -9,8 +9,8 @@ import {
   noteReceipt,
   noteReopened,
   noteSnooze,
-  type FollowUps,
-} from './follow-ups.js';
+  type ToRemind,
+} from './to-remind.js';
 import {
   destinationName,
   isNotice,
@@ -89,7 +89,7 @@ export class JournalSummary {
   retrying = new Map<string, Attempt>();
   /** Whether a message was ever meant for a configured channel. */
   hadChannel = false;
-  followUps: FollowUps = new Map();
+  toRemind: ToRemind = new Map();
   /** The id of each event's open reminder, by event id. */
   reminders = new Map<string, string>();
   /** When the latest pause ends or ended. */
@@ -151,10 +151,10 @@ export class JournalSummary {
         break;
       case 'snoozed':
         this.#dropReminder(record.event.id);
-        noteSnooze(this.followUps, record.event, Date.parse(record.until));
+        noteSnooze(this.toRemind, record.event, Date.parse(record.until));
         break;
       case 'reopened':
-        noteReopened(this.followUps, record.event, Date.parse(record.at));
+        noteReopened(this.toRemind, record.event, Date.parse(record.at));
         break;
       case 'paused':
         this.pausedUntil = Math.min(Date.parse(record.until), Date.parse(record.at) + MAX_PAUSE_DAYS * DAY);
@@ -173,7 +173,7 @@ export class JournalSummary {
         break;
       case 'unless_answered':
         for (const id of record.events)
-          for (const holder of [this.openEvents.get(id), this.followUps.get(id)])
+          for (const holder of [this.openEvents.get(id), this.toRemind.get(id)])
             if (holder) holder.event = { ...holder.event, unless: record.doubt };
         break;
       case 'followed':
@@ -187,9 +187,9 @@ export class JournalSummary {
   }
 
   #outdate(watcher: string, change: string): void {
-    for (const [id, { event, snoozedUntil }] of this.followUps) {
+    for (const [id, { event, snoozedUntil }] of this.toRemind) {
       if (!isOutdatedBy(event, watcher, change)) continue;
-      this.followUps.delete(id);
+      this.toRemind.delete(id);
       // Whoever snoozed a notice has seen it, and must not get it now that its snooze is gone.
       const unsent = snoozedUntil !== undefined && event.type !== 'triggered' && this.openEvents.get(id);
       if (unsent) unsent.outdatedBy = change;
@@ -207,10 +207,10 @@ export class JournalSummary {
     if (reminder) this.#dropReminder(reminder.event);
     if (event.day)
       for (const [other, open] of this.openEvents) if (open.event.day) this.openEvents.delete(other);
-    if (isConfirmed) this.#endFollowUp(id);
+    if (isConfirmed) this.#endReminders(id);
     this.digestDay = event.day ?? this.digestDay;
     if (reminder) this.reminders.set(reminder.event, id);
-    noteEvent(this.followUps, event);
+    noteEvent(this.toRemind, event);
     const answerable = this.answerable.get(id);
     if (answerable) answerable.event = event;
     const released = isConfirmed || event.to?.length === 0 ? 'muted' : undefined;
@@ -225,7 +225,7 @@ export class JournalSummary {
     const open = this.openEvents.get(id);
     if (!open) return;
     const { type, at, loop, lead } = open.event;
-    this.#endFollowUp(firstOf(open.event).id);
+    this.#endReminders(firstOf(open.event).id);
     this.openEvents.delete(id);
     this.answerable.delete(id);
     if (!loop || type !== 'ledger' || open.progress.some(({ taken }) => taken)) return;
@@ -241,16 +241,16 @@ export class JournalSummary {
     this.reminders.delete(about);
   }
 
-  #endFollowUp(id: string): void {
-    this.followUps.delete(id);
+  #endReminders(id: string): void {
+    this.toRemind.delete(id);
     this.#dropReminder(id);
   }
 
   #release(id: string, how: 'acknowledged' | 'printed'): void {
     const open = this.openEvents.get(id);
     if (how === 'acknowledged') this.answerable.delete(id);
-    if (how === 'acknowledged' || this.followUps.get(id)?.event.attended) this.#endFollowUp(id);
-    if (open?.event.reminder) this.#endFollowUp(open.event.reminder.event);
+    if (how === 'acknowledged' || this.toRemind.get(id)?.event.attended) this.#endReminders(id);
+    if (open?.event.reminder) this.#endReminders(open.event.reminder.event);
     if (open && how === 'printed') open.wasPrinted = true;
     if (!open || (how === 'printed' && !open.event.attended)) return;
     open.released = how;
@@ -281,8 +281,7 @@ export class JournalSummary {
     for (const id of record.events) {
       const open = this.openEvents.get(id);
       if (!open) continue;
-      if (record.type === 'receipt' && channel !== LEDGER_CHANNEL)
-        noteReceipt(this.followUps, open.event, at);
+      if (record.type === 'receipt' && channel !== LEDGER_CHANNEL) noteReceipt(this.toRemind, open.event, at);
       if (record.type === 'attempt' && record.coded)
         noteCodedAttempt(this.answerable, open.event, record, at);
       if (!progressOf(open, record)) open.progress.push(fresh());
@@ -357,9 +356,9 @@ export function eventsIn(record: JournalRecord): WatcherEvent[] {
   if (record.type === 'event' || record.type === 'reopened') return [record.event];
   const summary = record.type === 'restored' && unpack(record.summary);
   if (!summary) return [];
-  const { answerable, followUps, openEvents } = summary;
+  const { answerable, toRemind, openEvents } = summary;
   const unreleased = [...openEvents.values()].filter(({ released }) => !released || released === 'muted');
-  return [...answerable.values(), ...followUps.values(), ...unreleased].map(({ event }) => event);
+  return [...answerable.values(), ...toRemind.values(), ...unreleased].map(({ event }) => event);
 }
 
 export function progressOf(

@@ -6,12 +6,12 @@ import { stamp } from '../core/time.js';
 import { FORMAT } from '../core/watcher.js';
 import { isDanglingLink, readAt, withFile } from '../system/disk.js';
 import { readCheckpoint, writeCheckpoint, type Checkpoint, type Position } from './checkpoint.js';
-import { saving, type Home } from './home.js';
+import { saving, type Home } from '../home/home.js';
 import { linesFrom, parseRecord, tailBefore } from './journal-file.js';
 import type { Attempt, JournalRecord, RecordBody } from './journal-records.js';
 import { Recovery } from './journal-recovery.js';
 import { JournalSummary } from './journal-summary.js';
-import { formatJson } from './json.js';
+import { formatJson } from '../core/json.js';
 import { withStateLock } from './lock.js';
 
 const START: Position = { offset: 0, tail: '' };

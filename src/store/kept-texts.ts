@@ -3,7 +3,7 @@ import { MIB } from '../core/limits.js';
 import { isObject } from '../core/values.js';
 import type { Bookkeeping } from '../core/watcher.js';
 import { makePrivateDirectory, withFile } from '../system/disk.js';
-import { saving, type Home } from './home.js';
+import { saving, type Home } from '../home/home.js';
 
 // A `changed` watcher keeps a text to compare with. Each text is in a file named by its digest, so that neither
 // the registry nor the journal carries a whole page.

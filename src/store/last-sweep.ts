@@ -2,8 +2,8 @@ import { UnwritableState } from '../core/errors.js';
 import { type Instant, stamp, timeIfValid } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { textOr } from '../core/watcher.js';
-import { readCache } from './cache-file.js';
-import { type Home, saving } from './home.js';
+import { readCache } from '../system/cache-file.js';
+import { type Home, saving } from '../home/home.js';
 
 export interface LastSweep {
   at: Instant;

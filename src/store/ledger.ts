@@ -8,11 +8,11 @@ import { parseTime, timeIfValid } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { checkZone } from '../core/zone.js';
 import { readText } from '../system/read-text.js';
-import { readCacheValue } from './cache-file.js';
-import { type Home, newerFormat, saving } from './home.js';
-import { formatJson, parseJson } from './json.js';
+import { readCacheValue } from '../system/cache-file.js';
+import { type Home, newerFormat, saving } from '../home/home.js';
+import { formatJson, parseJson } from '../core/json.js';
 import { withStateLock } from './lock.js';
-import { schemaProblems } from './schema-problems.js';
+import { schemaProblems } from '../home/schema-problems.js';
 
 export interface Ledger {
   version: number;

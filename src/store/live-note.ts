@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { SECOND } from '../core/duration.js';
 import type { JsonObject } from '../core/values.js';
 import { isLocked } from '../system/file-locks.js';
-import { readCache } from './cache-file.js';
-import { saving, type Home } from './home.js';
+import { readCache } from '../system/cache-file.js';
+import { saving, type Home } from '../home/home.js';
 
 export const RENEW_NOTE_EVERY = 20 * SECOND;
 

@@ -6,7 +6,7 @@ import { UnwritableState } from '../core/errors.js';
 import { digest } from '../core/ids.js';
 import { clearUnlessRegular, makePrivateDirectory, openRegular } from '../system/disk.js';
 import { sleep, steadyNow } from '../system/timers.js';
-import { type Home, saving } from './home.js';
+import { type Home, saving } from '../home/home.js';
 
 const STATE_LOCK_TIMEOUT = 30 * SECOND;
 

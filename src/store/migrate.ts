@@ -164,11 +164,11 @@ export function migrateSummary(saved: PackedSummary): PackedSummary {
   if ('seq' in saved) return saved;
   const old = saved as unknown as {
     openEvents: [string, { event: WatcherEvent }][];
-    followUps: [string, { event: WatcherEvent }][];
+    toRemind: [string, { event: WatcherEvent }][];
     revisions: [string, Revision][];
     loopNotices: [string, string[]][];
   };
-  for (const [, { event }] of [...old.openEvents, ...old.followUps]) migrateEvent(event);
+  for (const [, { event }] of [...old.openEvents, ...old.toRemind]) migrateEvent(event);
   for (const [, revision] of old.revisions) revision.state = stateFrom(revision.state, {});
   const loopNotices = old.loopNotices.map(([loop, keys]) => [
     loop,

@@ -6,8 +6,8 @@ import { isObject } from '../core/values.js';
 import { FORMAT } from '../core/watcher.js';
 import { signatureOf } from '../system/disk.js';
 import { readText } from '../system/read-text.js';
-import { newerFormat, NewerFormat, saving, type Home } from './home.js';
-import { formatJson, parseJson } from './json.js';
+import { newerFormat, NewerFormat, saving, type Home } from '../home/home.js';
+import { formatJson, parseJson } from '../core/json.js';
 import { migrateEntry } from './migrate.js';
 
 export interface RegistryFile {

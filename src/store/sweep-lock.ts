@@ -6,7 +6,7 @@ import { codeOf } from '../core/errors.js';
 import type { Instant } from '../core/time.js';
 import { readAt, withFile } from '../system/disk.js';
 import { sleep } from '../system/timers.js';
-import { type Home, saving } from './home.js';
+import { type Home, saving } from '../home/home.js';
 import { takeLock } from './lock.js';
 
 export interface SweepLock {

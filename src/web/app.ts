@@ -3,7 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { codeOf, DamagedState, explain, Problem, UnwritableState, UserError } from '../core/errors.js';
 import { MIB } from '../core/limits.js';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 import { guard } from './guard.js';
 import { idIn, type Action, type Outcome, type Page, type View } from './page.js';
 import { addPage } from './pages/add.js';

@@ -1,7 +1,7 @@
 import type { Child } from 'hono/jsx';
 import type { CheckReport } from '../core/reports.js';
-import type { Undo } from '../operations/undo.js';
-import type { Home } from '../store/home.js';
+import type { Undo } from '../actions/undo.js';
+import type { Home } from '../home/home.js';
 
 export interface Page {
   title: string;

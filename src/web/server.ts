@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { serve } from '@hono/node-server';
 import { codeOf, messageOf, UserError } from '../core/errors.js';
-import { history } from '../operations/events/history.js';
-import type { Home } from '../store/home.js';
+import { history } from '../views/history.js';
+import type { Home } from '../home/home.js';
 import { appFor } from './app.js';
 
 const LOOPBACK = '127.0.0.1';

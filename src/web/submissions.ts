@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Home } from '../store/home.js';
+import type { Home } from '../home/home.js';
 import { hashOf } from './guard.js';
 import type { Outcome, Page } from './page.js';
 

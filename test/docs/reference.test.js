@@ -6,7 +6,7 @@ import { channels } from '../../src/channels/table.js';
 import { commandGroups } from '../../src/cli/commands/table.js';
 import { Cli } from '../../src/cli/define.js';
 import { kinds } from '../../src/kinds/table.js';
-import { channelFields, sectionFields } from '../../src/store/config-fields.js';
+import { channelFields, sectionFields } from '../../src/home/config-fields.js';
 import { ROOT, TestHome } from '../support/home.js';
 import { PAGES, readPage } from './blocks.js';
 

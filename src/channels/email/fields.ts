@@ -1,5 +1,5 @@
 import { type Field, field, required, type Values } from '../../core/fields.js';
-import { serverFields } from '../../store/config-fields.js';
+import { serverFields } from '../../home/config-fields.js';
 
 // This pattern matches one address, with or without a name. Line breaks are refused, because they could inject a
 // header.

@@ -9,7 +9,7 @@ import type { Mail } from '../../services/mail/mail.js';
 import { type News, pendingFolders, type Reader, readNews } from '../../services/mail/mailbox.js';
 import { newText } from '../../services/mail/new-text.js';
 import { type Cursor, NEED } from '../../services/mail/read-folder.js';
-import type { MailAccount } from '../../store/config.js';
+import type { MailAccount } from '../../home/config.js';
 import { settledWithin } from '../../system/timers.js';
 import type { Collected, Collecting, Reply } from '../channel.js';
 import { parseCommand, REPLY_CODE } from '../reply-words.js';

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import SMTPConnection from 'nodemailer/lib/smtp-connection';
 import XOAuth2 from 'nodemailer/lib/xoauth2';
 import { messageOf, Problem } from '../../core/errors.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { credentialsOf, transportOf } from '../../services/mail/login.js';
 import type { Sender } from '../channel.js';
 import { compose } from './compose.js';

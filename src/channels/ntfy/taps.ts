@@ -4,7 +4,7 @@ import { digest } from '../../core/ids.js';
 import { MIB } from '../../core/limits.js';
 import { isObject, parsed, type JsonObject } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { isSuccess, retryAfter, type HttpResponse } from '../../system/http.js';
 import { steadyNow } from '../../system/timers.js';
 import type { Collected, Collecting, Holding } from '../channel.js';

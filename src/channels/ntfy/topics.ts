@@ -1,6 +1,6 @@
 import { Problem } from '../../core/errors.js';
 import { field, required, type Secret, type Values } from '../../core/fields.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { secretUrl } from '../post.js';
 
 export const fields = {

@@ -1,7 +1,7 @@
 import { Problem } from '../../core/errors.js';
 import { field, required, type Field, type Values } from '../../core/fields.js';
 import { isObject, parsed } from '../../core/values.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Holding } from '../channel.js';
 import { secretUrl } from '../post.js';
 

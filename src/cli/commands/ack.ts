@@ -1,6 +1,6 @@
 import { UserError } from '../../core/errors.js';
 import { count } from '../../core/text.js';
-import { ack, undoAck } from '../../operations/events/ack.js';
+import { ack, undoAck } from '../../actions/events/ack.js';
 import { examples, type Cli } from '../define.js';
 import { remarkOnDropped } from '../describe.js';
 

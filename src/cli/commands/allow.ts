@@ -1,4 +1,4 @@
-import { allow } from '../../operations/setup/allow.js';
+import { allow } from '../../setup/allow.js';
 import { type Cli, examples } from '../define.js';
 
 export function defineAllow(cli: Cli): void {

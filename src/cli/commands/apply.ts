@@ -39,7 +39,7 @@ export function defineApply(cli: Cli): void {
     .option('--no-check', 'skip the first looks')
     .addHelpText('after', examples('apply watchers.toml --dry-run', 'apply watchers.toml --renew'));
   cli.handle<ApplyOptions>(command, async (terminal, [file = ''], flags) => {
-    const { apply } = await import('../../operations/definitions/apply.js');
+    const { apply } = await import('../../actions/apply/apply.js');
     const applied = await apply(terminal.home, file, flags);
     await terminal.show(applied, () => linesOf(applied));
     const looks = applied.watchers.flatMap(({ first_look }) =>

@@ -5,8 +5,8 @@ export function defineCalendar(cli: Cli): void {
     .command('calendar', 'print the dates, deadlines and open loops as iCalendar')
     .addHelpText('after', examples('calendar > ~/watchers.ics'));
   cli.handle(command, async (terminal) => {
-    const { calendarItems } = await import('../../operations/ledger/calendar.js');
-    const { toICalendar } = await import('../../operations/ledger/icalendar.js');
+    const { calendarItems } = await import('../../views/calendar.js');
+    const { toICalendar } = await import('../../views/icalendar.js');
     const { home } = terminal;
     const items = calendarItems(home);
     if (terminal.json) await terminal.show(items, () => []);

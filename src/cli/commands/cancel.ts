@@ -1,4 +1,4 @@
-import { cancelAll } from '../../operations/watchers/cancel.js';
+import { cancelAll } from '../../actions/watchers/cancel.js';
 import { examples, type Cli } from '../define.js';
 import { remarkOnDropped } from '../describe.js';
 

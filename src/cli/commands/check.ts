@@ -1,4 +1,4 @@
-import { check } from '../../operations/watchers/check.js';
+import { check } from '../../views/check.js';
 import { type Cli, examples } from '../define.js';
 import { answerText } from '../describe.js';
 

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { shippedRecipes } from '../../operations/wait/recipe.js';
+import { shippedRecipes } from '../../runner/recipe.js';
 import { type Cli, examples } from '../define.js';
 import { ADDABLE } from '../short-forms.js';
 

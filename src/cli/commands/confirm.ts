@@ -1,6 +1,6 @@
 import { oneLine } from '../../core/text.js';
-import { confirm } from '../../operations/watchers/confirm.js';
-import { commandFor } from '../../store/home.js';
+import { confirm } from '../../actions/watchers/confirm.js';
+import { commandFor } from '../../home/home.js';
 import { examples, type Cli } from '../define.js';
 import { when } from '../describe.js';
 

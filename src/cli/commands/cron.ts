@@ -5,7 +5,7 @@ import {
   removeSchedule,
   SCHEDULERS,
   type Scheduling,
-} from '../../operations/schedulers/install.js';
+} from '../../setup/schedulers/install.js';
 import { Cli, shareExamples, withHome } from '../define.js';
 
 const withChoice = (command: Command) =>

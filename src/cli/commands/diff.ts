@@ -1,6 +1,6 @@
 import type { ChangeReport } from '../../core/change.js';
 import { cut, plain } from '../../core/text.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { Cli, examples } from '../define.js';
 import { when } from '../describe.js';
 
@@ -39,7 +39,7 @@ export function defineDiff(cli: Cli): void {
     .addHelpText('after', examples('diff w-7c1ea', 'diff e-k3v9x2qd7m', 'diff w-7c1ea --all'));
   cli.handle<{ all?: boolean }>(command, async (terminal, [name = ''], { all }) => {
     const { home } = terminal;
-    const changes = (await import('../../operations/watchers/diff.js')).diff(home, name, { all });
+    const changes = (await import('../../views/diff.js')).diff(home, name, { all });
     if (terminal.json) return terminal.show(changes, () => []);
     if (changes.length === 0) return terminal.remark('It has seen no change yet.');
     const marks =

@@ -6,7 +6,7 @@ export function defineDoctor(cli: Cli): void {
     .option('--this-environment', "try them with this shell's variables, not cron's")
     .addHelpText('after', examples('doctor'));
   cli.handle<{ thisEnvironment?: boolean }>(command, async (terminal, _operands, flags) => {
-    const { doctor, examine } = await import('../../operations/setup/doctor.js');
+    const { doctor, examine } = await import('../../setup/doctor.js');
     const results = await (flags.thisEnvironment ? examine : doctor)(terminal.home);
     await terminal.show(results, () =>
       results.flatMap(({ check, status: result, detail, fix }) => [

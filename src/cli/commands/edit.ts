@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.js';
-import { list, show } from '../../operations/watchers/list.js';
-import { edit } from '../../operations/watchers/edit.js';
-import { openHome } from '../../store/home.js';
+import { list, show } from '../../views/list.js';
+import { edit } from '../../actions/watchers/edit.js';
+import { openHome } from '../../home/home.js';
 import { type Cli, examples } from '../define.js';
 import { collect } from '../field-flags.js';
 import { KindFlags } from '../kind-flags.js';

@@ -6,7 +6,7 @@ export function defineExport(cli: Cli): void {
     .projectCommand('export', 'print the active watchers as a file for apply')
     .addHelpText('after', examples('export > watchers.toml'));
   cli.handle(command, async (terminal) => {
-    const { exportDefinitions } = await import('../../operations/definitions/export.js');
+    const { exportDefinitions } = await import('../../views/export.js');
     const exported = exportDefinitions(terminal.home);
     if (terminal.json) await terminal.show(exported, () => []);
     else await terminal.home.world.print(exported.text);

@@ -1,6 +1,6 @@
 import { cut, oneLine } from '../../core/text.js';
 import { formatLocal } from '../../core/zone.js';
-import { history } from '../../operations/events/history.js';
+import { history } from '../../views/history.js';
 import type { JsonObject } from '../../core/values.js';
 import { cutRemark, limitFrom, withLimit } from '../limit.js';
 import { type Cli, examples } from '../define.js';

@@ -1,5 +1,5 @@
 import { hasEnded } from '../../core/phase.js';
-import { commandFor } from '../../store/home.js';
+import { commandFor } from '../../home/home.js';
 import { Cli, examples } from '../define.js';
 import { when } from '../describe.js';
 
@@ -14,7 +14,7 @@ export function defineIgnore(cli: Cli): void {
     command,
     async (terminal, [name = '']) => {
       const { home } = terminal;
-      const ignored = await (await import('../../operations/watchers/ignore.js')).ignore(home, name);
+      const ignored = await (await import('../../actions/watchers/ignore.js')).ignore(home, name);
       const { entry, learnt, warnings } = ignored;
       await terminal.show(ignored, () => [
         learnt.length > 0

@@ -1,6 +1,6 @@
 import { eventHeading, eventLine } from '../../messages/one-line.js';
-import { follow } from '../../operations/events/follow.js';
-import { newestInInbox } from '../../operations/events/inbox.js';
+import { follow } from '../../views/follow.js';
+import { newestInInbox } from '../../views/inbox.js';
 import type { JsonObject } from '../../core/values.js';
 import { cutRemark, limitFrom, withLimit } from '../limit.js';
 import { type Cli, examples } from '../define.js';

@@ -1,4 +1,4 @@
-import { init } from '../../operations/setup/init.js';
+import { init } from '../../setup/init.js';
 import { type Cli, examples } from '../define.js';
 
 export function defineInit(cli: Cli): void {

@@ -2,7 +2,7 @@ import { formatRelative } from '../../core/duration.js';
 import type { View } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
 import { textOr } from '../../core/watcher.js';
-import { sortedByNextDue, list, type Listed } from '../../operations/watchers/list.js';
+import { sortedByNextDue, list, type Listed } from '../../views/list.js';
 import { examples, type Cli } from '../define.js';
 import { problemsOf, statesOf } from '../describe.js';
 import type { Row } from '../table.js';

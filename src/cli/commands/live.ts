@@ -1,6 +1,6 @@
 import { oneLine } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
-import { openHome } from '../../store/home.js';
+import { openHome } from '../../home/home.js';
 import { Cli, examples, withHome } from '../define.js';
 import { loggingTo } from '../sweep.js';
 
@@ -16,6 +16,6 @@ export function defineLive(cli: Cli): void {
     const log = (line: string) =>
       world.remark(`${file === undefined ? `${stamp(world.now())} ` : ''}${oneLine(line)}`);
     const signal = interruptions();
-    await (await import('../../operations/live/live.js')).live(() => openHome(world, home), signal, log);
+    await (await import('../../runner/live.js')).live(() => openHome(world, home), signal, log);
   });
 }

@@ -6,7 +6,7 @@ export function defineLogin(cli: Cli): void {
     .option('--device', 'sign in on another device, by a code')
     .addHelpText('after', examples('login work', 'login work --device'));
   cli.handle<{ device?: boolean }>(command, async (terminal, [name = ''], { device }) => {
-    const { login } = await import('../../operations/setup/login.js');
+    const { login } = await import('../../setup/login.js');
     const result = await login(terminal.home, name, (line) => terminal.remark(line), { device });
     await terminal.show(result, () => [`Signed in as ${result.user}. Sweeps keep the sign-in fresh.`]);
   });

@@ -1,6 +1,6 @@
 import { field } from '../../core/fields.js';
 import type { JsonObject } from '../../core/values.js';
-import { logs } from '../../operations/watchers/logs.js';
+import { logs } from '../../views/logs.js';
 import { type Cli, examples } from '../define.js';
 import { flagFor, valueFrom } from '../field-flags.js';
 

@@ -1,5 +1,5 @@
-import { openHome } from '../../store/home.js';
-import { forProject } from '../../store/project.js';
+import { openHome } from '../../home/home.js';
+import { forProject } from '../../home/project.js';
 import { examples, withHome, withProject, type Cli } from '../define.js';
 
 export function defineMcp(cli: Cli): void {

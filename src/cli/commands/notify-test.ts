@@ -1,5 +1,5 @@
 import { parseDuration } from '../../core/duration.js';
-import type { TestResult } from '../../operations/setup/notify-test.js';
+import type { TestResult } from '../../setup/notify-test.js';
 import { type Cli, examples } from '../define.js';
 import { messagesAside } from '../sweep.js';
 
@@ -25,7 +25,7 @@ export function defineNotifyTest(cli: Cli): void {
     .option('--timeout <duration>', 'how long --wait waits', '5m')
     .addHelpText('after', examples('notify-test', 'notify-test phone', 'notify-test phone --wait'));
   cli.handle<Flags>(command, async (terminal, [channel], { wait, timeout }) => {
-    const { awaitAnswers, notifyTest } = await import('../../operations/setup/notify-test.js');
+    const { awaitAnswers, notifyTest } = await import('../../setup/notify-test.js');
     const { home, json } = terminal;
     const sender = json ? { ...home, world: messagesAside(home.world) } : home;
     const results = wait

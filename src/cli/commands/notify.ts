@@ -11,7 +11,7 @@ export function defineNotify(cli: Cli): void {
     .addHelpText('after', examples('notify "The import is done."'));
   cli.handle<Notification>(command, async (terminal, words, flags) => {
     const sent = await (
-      await import('../../operations/events/notify.js')
+      await import('../../actions/events/notify.js')
     ).notify(terminal.home, words.join(' '), flags);
     await terminal.show(sent, () => [sent.waiting.length === 0 ? `Sent ${sent.id}.` : `Stored ${sent.id}.`]);
     for (const delivery of sent.waiting) terminal.remark(`Still owed to ${whyWaiting(delivery)}`);

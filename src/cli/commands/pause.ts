@@ -1,4 +1,4 @@
-import { pause } from '../../operations/events/pause.js';
+import { pause } from '../../actions/events/pause.js';
 import { type Cli, examples } from '../define.js';
 import { when } from '../describe.js';
 

@@ -1,4 +1,4 @@
-import { runRecipe, shippedRecipes } from '../../operations/wait/recipe.js';
+import { runRecipe, shippedRecipes } from '../../runner/recipe.js';
 import { type Cli, examples, withHome } from '../define.js';
 
 export function defineRecipe(cli: Cli): void {

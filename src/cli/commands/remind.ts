@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.js';
 import type { ReminderOptions } from '../../core/requests.js';
 import { remindedLine } from '../../messages/phone.js';
-import { remind } from '../../operations/watchers/remind.js';
+import { remind } from '../../actions/watchers/remind.js';
 import { Cli, examples } from '../define.js';
 import { collect } from '../field-flags.js';
 

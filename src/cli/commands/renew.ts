@@ -1,6 +1,6 @@
 import { UserError } from '../../core/errors.js';
 import type { Renewal } from '../../core/requests.js';
-import { renewAll, renewExpiring } from '../../operations/watchers/renew.js';
+import { renewAll, renewExpiring } from '../../actions/watchers/renew.js';
 import { type Cli, examples } from '../define.js';
 import { remarksOnStored, storedLines } from '../describe.js';
 

@@ -1,4 +1,4 @@
-import { resume } from '../../operations/events/pause.js';
+import { resume } from '../../actions/events/pause.js';
 import { type Cli, examples } from '../define.js';
 
 export function defineResume(cli: Cli): void {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { UserError } from '../../core/errors.js';
 import { quoted } from '../../core/text.js';
-import { openHome } from '../../store/home.js';
-import { forProject } from '../../store/project.js';
+import { openHome } from '../../home/home.js';
+import { forProject } from '../../home/project.js';
 import { type Cli, examples } from '../define.js';
 
 const DEFAULT_PORT = '8737';

@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.js';
-import { openHome } from '../../store/home.js';
+import { openHome } from '../../home/home.js';
 import { Cli, examples, withHome } from '../define.js';
 
 export function defineSetup(cli: Cli): void {

@@ -6,10 +6,10 @@ import { isObject, type JsonObject } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
 import { kindOf, kinds } from '../../kinds/table.js';
-import { show, type Listed } from '../../operations/watchers/list.js';
+import { show, type Listed } from '../../views/list.js';
 import { maskedConfig } from '../../secrets/configs.js';
-import { commandFor, type Home } from '../../store/home.js';
-import { formatJson } from '../../store/json.js';
+import { commandFor, type Home } from '../../home/home.js';
+import { formatJson } from '../../core/json.js';
 import { examples, type Cli } from '../define.js';
 import { problemsOf, statesOf, when } from '../describe.js';
 

@@ -1,5 +1,5 @@
 import { count } from '../../core/text.js';
-import { snooze } from '../../operations/events/ack.js';
+import { snooze } from '../../actions/events/ack.js';
 import { type Cli, examples } from '../define.js';
 import { when } from '../describe.js';
 

@@ -1,8 +1,8 @@
 import type { StatusReport } from '../../core/reports.js';
 import { count, oneLine } from '../../core/text.js';
 import { groupBy } from '../../core/values.js';
-import { status } from '../../operations/setup/status.js';
-import type { Home } from '../../store/home.js';
+import { status } from '../../views/status.js';
+import type { Home } from '../../home/home.js';
 import { type Cli, examples } from '../define.js';
 import { when, whyWaiting } from '../describe.js';
 

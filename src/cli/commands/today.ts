@@ -1,7 +1,7 @@
 import { todayLines } from '../../messages/today.js';
-import { brief } from '../../operations/events/brief.js';
-import { today } from '../../operations/events/today.js';
-import { sweepsStopped } from '../../operations/setup/status.js';
+import { brief } from '../../views/brief.js';
+import { today } from '../../views/today.js';
+import { sweepsStopped } from '../../views/status.js';
 import { type Cli, examples } from '../define.js';
 import { when } from '../describe.js';
 

@@ -1,12 +1,12 @@
 import { SECOND } from '../../core/duration.js';
 import { messageOf, UserError } from '../../core/errors.js';
 import type { JsonObject } from '../../core/values.js';
-import { login } from '../../operations/setup/login.js';
-import { saveProposal, trialHome, unusedName, type Proposal } from '../../operations/setup/proposal.js';
+import { login } from '../../setup/login.js';
+import { saveProposal, trialHome, unusedName, type Proposal } from '../../setup/proposal.js';
 import { withConnection } from '../../services/mail/connect.js';
 import { MAIL_PROVIDERS, type Provider } from '../../services/mail/providers.js';
-import type { MailAccount } from '../../store/config.js';
-import type { Home } from '../../store/home.js';
+import type { MailAccount } from '../../home/config.js';
+import type { Home } from '../../home/home.js';
 import { packageFile } from '../../system/paths.js';
 import { ask, say } from './ask.js';
 

@@ -6,7 +6,7 @@ import { cut, oneLine } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson, type JsonObject } from '../../core/values.js';
 import { Secrets } from '../../secrets/secrets.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { hasKeptText, keptText, type KeptText } from '../../store/kept-texts.js';
 import { tasks } from '../threads/tasks.js';
 import { comparedLines, FRAME, leavesNoText, linesOf, withoutFrameMarks, type Rules } from './lines.js';

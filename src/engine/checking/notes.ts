@@ -6,7 +6,7 @@ import type { Bookkeeping, Watcher } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import { noteChange } from '../../store/changes.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { clearProblem } from '../lifecycle/last-known.js';
 import { ensureState, type LooseEntry } from '../registry/entry.js';
 import { safeLine } from './presentable.js';

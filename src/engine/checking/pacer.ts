@@ -10,7 +10,7 @@ import { isNewReading } from './readings.js';
 import type { Check } from './run-checks.js';
 import { fingerprint } from '../registry/fingerprint.js';
 import { kindNamed } from '../registry/validate.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { FileWatches } from '../../system/file-watches.js';
 
 /**

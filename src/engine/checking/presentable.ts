@@ -4,7 +4,7 @@ import { cut, oneLine, plain } from '../../core/text.js';
 import { mapStrings } from '../../core/values.js';
 import type { Answer } from '../../kinds/kind.js';
 import { linkTo } from '../../messages/links.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 
 const LONGEST_LINE = 500;
 const LONGEST_SEEN = 8000;

@@ -2,7 +2,7 @@ import { messageOf } from '../../core/errors.js';
 import { hasEnded } from '../../core/phase.js';
 import { isObject, own } from '../../core/values.js';
 import { kinds } from '../../kinds/table.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Slot } from '../registry/registry.js';
 
 /**

@@ -6,7 +6,7 @@ import { cadenceOf, pendingLateAt } from '../../core/schedule.js';
 import { mostEvents, type Watcher } from '../../core/watcher.js';
 import type { Answer, Context, Kind } from '../../kinds/kind.js';
 import { mountGuardOf } from '../../services/mount-guard.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { after, limiter, steadyNow, withDeadline } from '../../system/timers.js';
 import { doubtAsProblem } from '../lifecycle/maybes.js';
 import type { Registry } from '../registry/registry.js';

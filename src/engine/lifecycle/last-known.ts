@@ -5,8 +5,8 @@ import { expectedEvery } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import type { Finding } from '../../messages/expired.js';
-import type { Settings } from '../../store/config.js';
-import type { Home } from '../../store/home.js';
+import type { Settings } from '../../home/config.js';
+import type { Home } from '../../home/home.js';
 import { type LooseEntry, stateOf } from '../registry/entry.js';
 import type { Slot } from '../registry/registry.js';
 

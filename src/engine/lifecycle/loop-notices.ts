@@ -3,10 +3,10 @@ import type { Loop } from '../../core/loop.js';
 import { latestNotices, type LoopNotice } from '../../core/occurrences.js';
 import { type Instant, stamp } from '../../core/time.js';
 import { loopWording } from '../../messages/ledger.js';
-import { homeFlag } from '../../store/home.js';
+import { homeFlag } from '../../home/home.js';
 import type { JournalSummary, ToldNotice } from '../../store/journal-summary.js';
 import type { Loops } from '../../store/ledger.js';
-import { isInProject, projectOf } from '../../store/project.js';
+import { isInProject, projectOf } from '../../home/project.js';
 import { addressees } from '../outbox/routes.js';
 import { identityOf, type Registry } from '../registry/registry.js';
 

@@ -4,7 +4,7 @@ import { isObject } from '../../core/values.js';
 import { expectedEvery, mostEvents, textOr, type Watcher } from '../../core/watcher.js';
 import type { Kind } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import type { LooseEntry } from '../registry/entry.js';
 
 /** What a watcher's options and kind mean for its life. */

@@ -2,7 +2,7 @@ import { endOf, hasFired, lifeOf, maybeReport, openMaybes } from '../../core/pha
 import type { View } from '../../core/reports.js';
 import { pendingDeadline, turnOf } from '../../core/schedule.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import type { Slot } from '../registry/registry.js';
 
 const stampIfAny = (moment: Instant | undefined) => (moment === undefined ? null : stamp(moment));

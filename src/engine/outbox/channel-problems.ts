@@ -3,7 +3,7 @@ import type { OpenProblem } from '../../core/message.js';
 import { count } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import { destinationName, LEDGER_CHANNEL } from '../../store/journal-records.js';
 import type { JournalSummary, Progress } from '../../store/journal-summary.js';
 import { usesOwnLedger } from '../../store/ledger.js';

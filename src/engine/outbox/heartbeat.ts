@@ -2,7 +2,7 @@ import { secretUrl } from '../../channels/post.js';
 import { SECOND } from '../../core/duration.js';
 import { explain } from '../../core/errors.js';
 import { oneLine } from '../../core/text.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { LastSweep } from '../../store/last-sweep.js';
 import { isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';

@@ -3,7 +3,7 @@ import { Problem } from '../../core/errors.js';
 import { quietUntil } from '../../core/quiet-hours.js';
 import { JITTER } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
 import { hasMended, type JournalSummary, type Progress } from '../../store/journal-summary.js';
 import type { Journal } from '../../store/journal.js';

@@ -2,7 +2,7 @@ import { digest } from '../../core/ids.js';
 import type { OpenProblem } from '../../core/message.js';
 import type { Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import { type Destination, destinationName } from '../../store/journal-records.js';
 import { isRecent, JournalSummary, problemKeyOf, toldKey } from '../../store/journal-summary.js';
 import { channelProblems } from './channel-problems.js';

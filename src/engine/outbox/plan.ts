@@ -2,7 +2,7 @@ import { isCombined, sharedProject } from '../../core/message.js';
 import { JITTER } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import { destinationName, LEDGER_CHANNEL, type Destination } from '../../store/journal-records.js';
 import {
   hasMended,
@@ -23,7 +23,7 @@ import {
   type Outstanding,
 } from './delivery.js';
 import { holdRule, type HoldRule } from './holds.js';
-import { dueDigest, planReminders, type PlannedReminder } from './plan-follow-ups.js';
+import { dueDigest, planReminders, type PlannedReminder } from './plan-reminders.js';
 import { planNotices } from './plan-notices.js';
 import { destinationsFor, routable } from './routes.js';
 
@@ -76,7 +76,7 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
       channel: destination.channel,
       progress: progressOf(open, destination),
       since: Date.parse(event.at),
-      snoozedUntil: summary.followUps.get(event.id)?.snoozedUntil,
+      snoozedUntil: summary.toRemind.get(event.id)?.snoozedUntil,
       // Somebody who has just tapped a button is awake, and waits for the answer.
       goesAnyway: event.urgent || event.type === 'confirmation',
     }) ?? SEND

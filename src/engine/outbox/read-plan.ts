@@ -4,7 +4,7 @@ import type { WaitingDelivery } from '../../core/reports.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { formatClock, formatLocal } from '../../core/zone.js';
 import { heldWatchers } from '../../store/holds.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { destinationName } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { readLastSweep } from '../../store/last-sweep.js';

@@ -1,7 +1,7 @@
 import { channels } from '../../channels/table.js';
 import type { WatcherEvent } from '../../core/message.js';
 import type { Entry } from '../../core/watcher.js';
-import type { ChannelSettings, Settings } from '../../store/config.js';
+import type { ChannelSettings, Settings } from '../../home/config.js';
 import { type Destination, LEDGER_CHANNEL, NO_CHANNEL_CHOSEN } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
 import { channelsNamed } from '../checking/problems.js';

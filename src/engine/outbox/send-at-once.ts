@@ -1,4 +1,4 @@
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Journal } from '../../store/journal.js';
 import type { EventDelivery } from './delivery.js';
 import { readPlan } from './read-plan.js';

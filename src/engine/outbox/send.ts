@@ -6,7 +6,7 @@ import { groupBy } from '../../core/values.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
 import { renderEvents } from '../../messages/events.js';
 import type { RenderedMessage } from '../../messages/rendered.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import {
   destinationName,
   LEDGER_CHANNEL,
@@ -33,7 +33,7 @@ import { takesReplies } from './routes.js';
  * Whether a delivery is still owed. This is asked under the lock just before the attempt, since somebody may
  * have run `ack` or `snooze` after the plan was made.
  */
-function isStillOwed(delivery: Delivery, { openEvents, followUps }: JournalSummary, now: number): boolean {
+function isStillOwed(delivery: Delivery, { openEvents, toRemind }: JournalSummary, now: number): boolean {
   if (delivery.type === 'notice') return true;
   return delivery.events.some(({ id }) => {
     const open = openEvents.get(id);
@@ -41,7 +41,7 @@ function isStillOwed(delivery: Delivery, { openEvents, followUps }: JournalSumma
       open !== undefined &&
       !open.outdatedBy &&
       !doneBecause(open, delivery.destination) &&
-      (delivery.destination.channel === LEDGER_CHANNEL || (followUps.get(id)?.snoozedUntil ?? 0) <= now)
+      (delivery.destination.channel === LEDGER_CHANNEL || (toRemind.get(id)?.snoozedUntil ?? 0) <= now)
     );
   });
 }

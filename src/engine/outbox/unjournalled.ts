@@ -6,7 +6,7 @@ import type { OpenProblem } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { destinationName } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
 import { readLastSweep } from '../../store/last-sweep.js';

@@ -5,7 +5,7 @@ import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
 import { endOf, hasEnded, storedLife } from '../../core/phase.js';
 import { count, quoted } from '../../core/text.js';
 import { isObject } from '../../core/values.js';
-import { readCacheValue } from '../../store/cache-file.js';
+import { readCacheValue } from '../../system/cache-file.js';
 import { reportOnce, type Revision } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { lossesOfLedger, type LedgerLoss } from '../../store/ledger.js';

@@ -1,9 +1,9 @@
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { RecordBody } from '../../store/journal-records.js';
 import { forgetOldReports } from '../../store/journal-summary.js';
 import { Journal } from '../../store/journal.js';
 import { removeTextsExcept } from '../../store/kept-texts.js';
-import { keepLastGoodConfig } from '../../store/last-good-config.js';
+import { keepLastGoodConfig } from '../../home/last-good-config.js';
 import { withStateLock } from '../../store/lock.js';
 import { readRegistry, SavedMeanwhile } from '../../store/registry-file.js';
 import { signatureOf } from '../../system/disk.js';

@@ -9,8 +9,8 @@ import { type JsonObject, own } from '../../core/values.js';
 import { expectedEvery, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import type { Kind } from '../../kinds/kind.js';
 import { kinds } from '../../kinds/table.js';
-import type { Settings } from '../../store/config.js';
-import { schemaProblems } from '../../store/schema-problems.js';
+import type { Settings } from '../../home/config.js';
+import { schemaProblems } from '../../home/schema-problems.js';
 
 type TimeField =
   'created_at' | 'expires_at' | 'armed_at' | 'starts_at' | 'late_at' | 'next_check_at' | 'last_checked_at';

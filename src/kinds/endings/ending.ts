@@ -1,7 +1,7 @@
 import { DAY } from '../../core/duration.js';
 import { count } from '../../core/text.js';
 import { type Instant, stamp } from '../../core/time.js';
-import { commandFor, type Home } from '../../store/home.js';
+import { commandFor, type Home } from '../../home/home.js';
 import type { Answer, Context } from '../kind.js';
 
 export type EndingContext = Pick<

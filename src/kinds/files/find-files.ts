@@ -4,7 +4,7 @@ import { codeOf, messageOf, Problem } from '../../core/errors.js';
 import { field, type Values } from '../../core/fields.js';
 import { MAX_DIRECTORY_ENTRIES } from '../../core/limits.js';
 import { mountGuardOf } from '../../services/mount-guard.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { readDirectory, systemPath } from '../../system/file-names.js';
 import { requireAnswering } from '../../system/mounts.js';
 import { absoluteGlob } from '../../system/paths.js';

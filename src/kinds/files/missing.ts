@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Problem } from '../../core/errors.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Answer, Context } from '../kind.js';
 import { globMatches, type Location, patternWarning, statIfPresent, watchedPaths } from './find-files.js';
 

@@ -6,7 +6,7 @@ import { shownUrl } from '../../core/secrets/addresses.js';
 import { masked } from '../../core/secrets/inline.js';
 import type { JsonObject } from '../../core/values.js';
 import { linkTo } from '../../messages/links.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import { MOST_PER_ORIGIN, parseWebUrl } from '../../system/http.js';
 
 export const urlField = required(field.text('An http or https address', { maxLength: 8192 }));

@@ -2,7 +2,7 @@ import type { Body } from '../../content/decode.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
 import { Downloads, type Download, type DownloadRequest } from '../../services/web/downloads.js';
 import { refusal } from '../../services/web/refusal.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { isSuccess } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
 import { answerToNetworkFailure } from '../reachability.js';

@@ -1,6 +1,6 @@
 import { keyed, messageOf, UserError, type Wording } from '../../core/errors.js';
 import { cut, folded, oneLine, quoted } from '../../core/text.js';
-import type { Settings } from '../../store/config.js';
+import type { Settings } from '../../home/config.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
 import { whyNotCompared } from '../changed.js';
 import { pickHooks, placeOf, urlHooks, whyUrlInvalid } from './address.js';

@@ -6,7 +6,7 @@ import type { Instant } from '../../core/time.js';
 import { canonicalJson, mapStrings } from '../../core/values.js';
 import { Secrets } from '../../secrets/secrets.js';
 import type { Version } from '../../services/web/fetch.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { hasKeptText } from '../../store/kept-texts.js';
 import type { Answer } from '../kind.js';
 import type { Config } from './fields.js';

@@ -7,7 +7,7 @@ import { shownUrl } from '../../core/secrets/addresses.js';
 import { quoted } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
 import { fetchOnce } from '../../services/web/fetch-once.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { withDeadline } from '../../system/timers.js';
 

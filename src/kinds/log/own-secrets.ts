@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { Problem } from '../../core/errors.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 
 function identityOf(file: string): string {
   try {

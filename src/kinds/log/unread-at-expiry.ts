@@ -1,5 +1,5 @@
 import { Problem } from '../../core/errors.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { isWithin, remoteMounts, resolveOutside } from '../../system/mounts.js';
 import { statIfPresent } from '../files/find-files.js';
 import type { Answer } from '../kind.js';

@@ -2,7 +2,7 @@ import { Problem } from '../../core/errors.js';
 import { field, required, type Values } from '../../core/fields.js';
 import { suggest } from '../../core/nearest.js';
 import { quoted } from '../../core/text.js';
-import type { MailAccount, Settings } from '../../store/config.js';
+import type { MailAccount, Settings } from '../../home/config.js';
 import { normalAddress } from '../../services/mail/addresses.js';
 
 export const fields = {

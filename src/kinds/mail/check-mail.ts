@@ -7,7 +7,7 @@ import { imapProblem } from '../../services/mail/connect.js';
 import type { Mail } from '../../services/mail/mail.js';
 import { pendingFolders } from '../../services/mail/mailbox.js';
 import { type FolderNews, firstUnreadUid } from '../../services/mail/read-folder.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import type { Answer, Context } from '../kind.js';
 import { accountOf, type Config } from './account.js';

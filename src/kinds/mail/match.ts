@@ -10,7 +10,7 @@ import { gestureInText } from '../../services/mail/gestures.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
 import { isSameSubject, mentionsSubject, namesNumberOf, numbersIn } from '../../services/mail/subjects.js';
 import { NEED } from '../../services/mail/read-folder.js';
-import type { MailAccount, Settings } from '../../store/config.js';
+import type { MailAccount, Settings } from '../../home/config.js';
 import type { Question } from '../kind.js';
 import { channelSenders, type Config, ownAddresses } from './account.js';
 import type { Memory, Miss } from './memory.js';

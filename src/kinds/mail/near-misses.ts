@@ -1,7 +1,7 @@
 import { count, cut, oneLine } from '../../core/text.js';
 import { localDay } from '../../core/zone.js';
 import type { Mail } from '../../services/mail/mail.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Memory, Miss } from './memory.js';
 
 const MAX_COUNTED_MISSES = 500;

@@ -4,7 +4,7 @@ import { stamp } from '../../core/time.js';
 import { withoutUndefined } from '../../core/values.js';
 import { bareId, type Mail } from '../../services/mail/mail.js';
 import { bareSubject } from '../../services/mail/subjects.js';
-import type { MailAccount } from '../../store/config.js';
+import type { MailAccount } from '../../home/config.js';
 import { ownAddresses, REPLY_TITLE } from './account.js';
 import { parseQuery } from './query.js';
 

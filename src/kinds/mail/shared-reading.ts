@@ -1,7 +1,7 @@
 import { SECOND } from '../../core/duration.js';
 import { connect } from '../../services/mail/connect.js';
 import { type News, type Reader, readNews } from '../../services/mail/mailbox.js';
-import { type MailAccount, wantsExcerpts } from '../../store/config.js';
+import { type MailAccount, wantsExcerpts } from '../../home/config.js';
 import { settledWithin } from '../../system/timers.js';
 import type { Context } from '../kind.js';
 import { accountName, type Config } from './account.js';

@@ -1,7 +1,7 @@
 import type { Browser } from 'puppeteer-core';
 import { messageOf, Problem } from '../../core/errors.js';
 import { cut, oneLine } from '../../core/text.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { signalGroup } from '../../system/child.js';
 import { findProgram } from '../../system/programs.js';
 import { configuredBrowser, makeProfile, removeProfile } from './profiles.js';

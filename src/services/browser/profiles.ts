@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { digest } from '../../core/ids.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { makePrivateDirectory } from '../../system/disk.js';
 import { isReadable } from '../../system/paths.js';
 import { identify } from '../../system/process-identity.js';

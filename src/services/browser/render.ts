@@ -5,7 +5,7 @@ import { SECOND } from '../../core/duration.js';
 import { messageOf, Problem } from '../../core/errors.js';
 import { MAX_RESPONSE_BYTES } from '../../core/limits.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { isSuccess } from '../../system/http.js';
 import { NetworkFailure, type NetworkReason } from '../../system/network-failure.js';
 import { limiter, sleep, steadyNow, stopClock } from '../../system/timers.js';

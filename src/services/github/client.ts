@@ -1,7 +1,7 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/duration.js';
 import { Caveat, Problem } from '../../core/errors.js';
 import { cut, oneLine } from '../../core/text.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { type HttpResponse, isSuccess, redirectOf, retryAfter } from '../../system/http.js';
 
 /**

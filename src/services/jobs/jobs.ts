@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { SECOND } from '../../core/duration.js';
 import { digest, randomId } from '../../core/ids.js';
 import type { Entry } from '../../core/watcher.js';
-import { saving, type Home } from '../../store/home.js';
+import { saving, type Home } from '../../home/home.js';
 import { signalGroup } from '../../system/child.js';
 import { makePrivateDirectory, openRegular, PRIVATE_FILE } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';

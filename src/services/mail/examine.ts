@@ -1,6 +1,6 @@
 import { cut, oneLine } from '../../core/text.js';
-import type { MailAccount } from '../../store/config.js';
-import type { Home } from '../../store/home.js';
+import type { MailAccount } from '../../home/config.js';
+import type { Home } from '../../home/home.js';
 import { decidingHeader, isOurServer } from './authentication.js';
 import { connect, imapProblem } from './connect.js';
 import { listFolders } from './folders.js';

@@ -3,7 +3,7 @@ import { Problem } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
 import { quoted } from '../../core/text.js';
-import type { MailAccount } from '../../store/config.js';
+import type { MailAccount } from '../../home/config.js';
 import type { Folder } from './folders.js';
 
 export interface FollowUpFolder {

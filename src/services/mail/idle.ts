@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../../core/duration.js';
-import type { MailAccount } from '../../store/config.js';
-import type { Home } from '../../store/home.js';
+import type { MailAccount } from '../../home/config.js';
+import type { Home } from '../../home/home.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { settledWithin, WakeableSleep } from '../../system/timers.js';
 import { connect, imapProblem } from './connect.js';

@@ -3,8 +3,8 @@ import type { Values } from '../../core/fields.js';
 import { MAX_SETTINGS_BYTES } from '../../core/limits.js';
 import { certificatesIn, trustOnly, usualTrust } from '../../system/authorities.js';
 import { readText } from '../../system/read-text.js';
-import type { Home } from '../../store/home.js';
-import type { serverFields } from '../../store/config-fields.js';
+import type { Home } from '../../home/home.js';
+import type { serverFields } from '../../home/config-fields.js';
 
 type Server = Values<typeof serverFields>;
 type Security = NonNullable<Server['security']>;

@@ -5,8 +5,8 @@ import { messageOf, Problem } from '../../core/errors.js';
 import { cut, oneLine } from '../../core/text.js';
 import { parsed } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
-import type { OAuthClient } from '../../store/config-fields.js';
-import type { Home } from '../../store/home.js';
+import type { OAuthClient } from '../../home/config-fields.js';
+import type { Home } from '../../home/home.js';
 import { retryAfter } from '../../system/http.js';
 
 const TIMEOUT = 20 * SECOND;

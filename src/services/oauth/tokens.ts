@@ -5,10 +5,10 @@ import { commandText } from '../../core/command-line.js';
 import { DAY, MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import type { OAuthClient } from '../../store/config-fields.js';
-import { saving, type Home } from '../../store/home.js';
+import type { OAuthClient } from '../../home/config-fields.js';
+import { saving, type Home } from '../../home/home.js';
 import { waitForLock } from '../../store/lock.js';
-import { readTokens, type Tokens } from '../../store/tokens.js';
+import { readTokens, type Tokens } from '../../home/tokens.js';
 import { makePrivateDirectory } from '../../system/disk.js';
 import { appOf, refusalOfServer } from './server.js';
 

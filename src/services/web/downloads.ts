@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Body } from '../../content/decode.js';
 import { MIB } from '../../core/limits.js';
 import { canonicalJson, groupBy } from '../../core/values.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { limiter, stopClock, withDeadline } from '../../system/timers.js';

@@ -1,4 +1,4 @@
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { isSuccess } from '../../system/http.js';
 import type { Body } from '../../content/decode.js';
 import { fetchPage } from './fetch.js';

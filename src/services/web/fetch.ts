@@ -4,7 +4,7 @@ import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { isSecretHeader } from '../../core/secrets/recognise.js';
 import type { Instant } from '../../core/time.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import { redirectOf, type HttpResponse } from '../../system/http.js';
 
 /** Identifies a version of a page, by the server's validators or else by a hash of the body. */

@@ -1,5 +1,5 @@
 import { Ambiguity, DamagedState, UnwritableState, UserError, type Candidate } from '../../core/errors.js';
-import { LikelyMistake } from '../../operations/watchers/likely-mistake.js';
+import { LikelyMistake } from '../../actions/watchers/likely-mistake.js';
 import type { Outcome, Page } from '../page.js';
 import { configKeyOf, readInputs, type Changes, type Input } from './inputs.js';
 

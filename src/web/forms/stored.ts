@@ -11,8 +11,8 @@ import { textOr, type Entry } from '../../core/watcher.js';
 import { checkZone, formatClock, localDay } from '../../core/zone.js';
 import { kindOf } from '../../kinds/table.js';
 import { maskedValue } from '../../secrets/configs.js';
-import type { Home } from '../../store/home.js';
-import { formatJson } from '../../store/json.js';
+import type { Home } from '../../home/home.js';
+import { formatJson } from '../../core/json.js';
 import { configKeyOf, inputFor, keyInputs, OPTION_INPUTS, type Input } from './inputs.js';
 
 export interface StoredInput extends Input {

@@ -1,8 +1,8 @@
 import type { LoopReport } from '../../core/reports.js';
 import type { NewLoop } from '../../core/requests.js';
 import { cut, oneLine } from '../../core/text.js';
-import { addLoop, listLoops } from '../../operations/ledger/loops.js';
-import type { Home } from '../../store/home.js';
+import { addLoop, listLoops } from '../../actions/loops/loops.js';
+import type { Home } from '../../home/home.js';
 import { Controls, Form } from '../forms/controls.js';
 import { typedIn } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';

@@ -1,7 +1,7 @@
 import { formatClock } from '../../core/zone.js';
-import { closeLoopWithUndo } from '../../operations/undo.js';
-import { remind } from '../../operations/watchers/remind.js';
-import { cancel } from '../../operations/watchers/cancel.js';
+import { closeLoopWithUndo } from '../../actions/undo.js';
+import { remind } from '../../actions/watchers/remind.js';
+import { cancel } from '../../actions/watchers/cancel.js';
 import { typedIn } from '../forms/inputs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
 import { REMINDER_INPUTS, ReminderLine } from '../forms/reminder.js';

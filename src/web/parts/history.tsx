@@ -1,5 +1,5 @@
 import { cut, oneLine } from '../../core/text.js';
-import type { HistoryItem } from '../../operations/events/history.js';
+import type { HistoryItem } from '../../views/history.js';
 import { changeAddress } from '../page.js';
 import { Section } from './layout.js';
 import { paged } from './paging.js';

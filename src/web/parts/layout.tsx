@@ -1,6 +1,6 @@
 import type { Child } from 'hono/jsx';
 import { plain } from '../../core/text.js';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Page } from '../page.js';
 import { Advice } from './advice.js';
 import { Warnings } from './answers.js';

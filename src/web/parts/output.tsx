@@ -1,7 +1,7 @@
 import type { Child } from 'hono/jsx';
 import { refusalOf } from '../../core/errors.js';
 import { count } from '../../core/text.js';
-import { logs } from '../../operations/watchers/logs.js';
+import { logs } from '../../views/logs.js';
 import { Advice } from './advice.js';
 import { Section } from './layout.js';
 import { paged } from './paging.js';

@@ -1,6 +1,6 @@
 import { formatDuration, MINUTE } from '../../core/duration.js';
 import { kindOf } from '../../kinds/table.js';
-import type { Preview } from '../../operations/watchers/preview.js';
+import type { Preview } from '../../actions/watchers/preview.js';
 import { watcherAddress } from '../page.js';
 import { Look, Warnings } from './answers.js';
 import { When } from './values.js';

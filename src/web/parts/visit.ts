@@ -1,5 +1,5 @@
 import { createContext, useContext } from 'hono/jsx';
-import type { Home } from '../../store/home.js';
+import type { Home } from '../../home/home.js';
 import type { Outcome } from '../page.js';
 
 /** The request that a page is being written for. */

@@ -1,0 +1,51 @@
+import { maskedLine } from '../content/changes/describe.js';
+import { piecesOf } from '../content/changes/words.js';
+import type { ChangeReport } from '../core/change.js';
+import { UserError } from '../core/errors.js';
+import { firstOf, type WatcherEvent } from '../core/message.js';
+import { stateOf } from '../engine/registry/entry.js';
+import { Registry, type Slot } from '../engine/registry/registry.js';
+import { State } from '../engine/registry/state.js';
+import type { Home } from '../home/home.js';
+import { changesOf } from '../store/changes.js';
+import { allRecords } from '../store/journal-file.js';
+import { requireSlot } from './names.js';
+
+/** Finds the watcher that a name stands for, and the id of the change if the name is an event's. */
+export function changeNamed(
+  name: string,
+  registry: Registry,
+): { slot: Slot; event?: WatcherEvent; id?: unknown } {
+  for (const record of name.startsWith('e-') ? allRecords(registry.home.files.journal, ['event']) : []) {
+    if (record.type !== 'event' || record.event.id !== name) continue;
+    const event = firstOf(record.event);
+    const [watcher] = event.watchers;
+    const slot = requireSlot(registry, watcher?.id ?? name);
+    if (!watcher?.data.change)
+      throw new UserError(`${name} has no changed lines to it. See: watchers history ${slot.id}`, {
+        field: 'id',
+      });
+    return { slot, event, id: watcher.data.change };
+  }
+  return { slot: requireSlot(registry, name) };
+}
+
+export const noLongerKept = (name: string) =>
+  new UserError(`The change of ${name} is no longer kept. Only the last 50 are.`, { field: 'id' });
+
+/** Gives an event's change, or a watcher's last change. With `all`, it gives all that are kept, oldest first. */
+export function diff(home: Home, name: string, { all = false } = {}): ChangeReport[] {
+  const { slot, id } = changeNamed(name, new State(home).read());
+  const kept = changesOf(home, stateOf(slot.entry));
+  if (kept.length === 0 && !id && !slot.entry.config?.changed)
+    throw new UserError(`${slot.id} does not watch for changes. See: watchers history ${slot.id}`, {
+      field: 'id',
+    });
+  const changes = all ? kept : kept.filter((change) => change.id === (id ?? change.id)).slice(-1);
+  if (id && changes.length === 0) throw noLongerKept(name);
+  return changes.map(({ lines, ...change }) => ({
+    ...change,
+    watcher: slot.id,
+    lines: lines.map(maskedLine).map((line) => ({ ...line, pieces: piecesOf(line) })),
+  }));
+}

@@ -1,0 +1,111 @@
+import { ownerOf, type MessageWatcher } from '../core/message.js';
+import type { Entry } from '../core/watcher.js';
+import { State } from '../engine/registry/state.js';
+import type { Home } from '../home/home.js';
+import { destinationName, type JournalRecord } from '../store/journal-records.js';
+import { eventsIn } from '../store/journal-summary.js';
+import { journalView } from '../store/journal-view.js';
+import { requireSlot } from './names.js';
+
+export interface HistoryItem {
+  at: string;
+  type: string;
+  /** The watcher's id, or the loop's id for a loop's notice. */
+  watcher: string;
+  event?: string;
+  detail: string;
+  entry?: Partial<Entry>;
+  data?: MessageWatcher['data'];
+}
+
+/** Turns a journal record into history items. `owners` maps each event read so far to its watcher. */
+function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryItem[] {
+  const { at } = record;
+  const forEvents = (events: string[], type: string, detail: string) =>
+    events.flatMap((event) =>
+      owners.has(event) ? [{ at, type, watcher: owners.get(event) as string, event, detail }] : [],
+    );
+  switch (record.type) {
+    case 'event': {
+      const {
+        id,
+        type,
+        loop,
+        watchers: [about],
+      } = record.event;
+      const watcher = ownerOf(record.event) ?? '';
+      if (watcher === '') return [];
+      owners.set(id, watcher);
+      if (loop && type === 'ledger')
+        return [
+          {
+            at,
+            type: record.event.lead === undefined ? 'overdue' : 'due_soon',
+            watcher,
+            event: id,
+            detail: loop.title,
+          },
+        ];
+      return [
+        {
+          at,
+          type,
+          watcher,
+          event: id,
+          detail: [record.event.confirmed && type === 'triggered' && 'confirmed', about?.outcome, about?.seen]
+            .filter(Boolean)
+            .join('; '),
+          data: about?.data,
+        },
+      ];
+    }
+    case 'restored':
+      for (const event of eventsIn(record)) owners.set(event.id, ownerOf(event) ?? '');
+      return [];
+    case 'dropped':
+      return forEvents(record.events, 'dropped', record.reason);
+    case 'reopened':
+      return forEvents([record.event.id], 'reopened', '');
+    case 'snoozed':
+      return forEvents([record.event.id], 'snoozed', `until ${record.until}`);
+    case 'receipt':
+      return forEvents(record.events, 'sent', destinationName(record));
+    case 'failure':
+      return forEvents(
+        record.events,
+        record.in_doubt ? 'send_in_doubt' : 'send_refused',
+        `${destinationName(record)}: ${record.error}`,
+      );
+    case 'ack':
+    case 'printed':
+      return forEvents(record.events, record.type === 'ack' ? 'acknowledged' : 'printed', '');
+    default:
+      if (!('mark' in record)) return [];
+      return [
+        {
+          at,
+          type: record.type,
+          watcher: record.watcher,
+          detail: record.reason ?? record.entry?.title ?? '',
+          entry: record.entry,
+        },
+      ];
+  }
+}
+
+const historyIn = journalView(
+  () => ({ owners: new Map<string, string>(), items: [] as HistoryItem[] }),
+  ({ owners, items }, record) => {
+    for (const item of itemsOf(record, owners)) items.push(item);
+  },
+);
+
+/** Lists the history, oldest first. `last` keeps only that many of the newest items. */
+export function history(home: Home, name?: string, { last = Infinity } = {}): HistoryItem[] {
+  const { items } = historyIn(home.files.journal);
+  const of = (id: string) => items.filter(({ watcher }) => watcher === id);
+  const byId = name === undefined ? items : of(name);
+  const meant =
+    name === undefined || byId.length > 0 ? byId : of(requireSlot(new State(home).read(), name).id);
+  return meant.slice(Math.max(0, meant.length - last));
+}

@@ -1,0 +1,131 @@
+import { hasEnded } from '../core/phase.js';
+import type { Reading, View } from '../core/reports.js';
+import { folded } from '../core/text.js';
+import { timeIfValid, type Instant } from '../core/time.js';
+import { isObject } from '../core/values.js';
+import { publicEntry, textOr, type Entry } from '../core/watcher.js';
+import { pointsOf, readingsOf, type Point } from '../engine/checking/readings.js';
+import { lastAnsweredAt } from '../engine/lifecycle/last-known.js';
+import { view } from '../engine/lifecycle/view.js';
+import { isWaiting } from '../engine/outbox/delivery.js';
+import { plan } from '../engine/outbox/plan.js';
+import { stateOf } from '../engine/registry/entry.js';
+import type { Slot } from '../engine/registry/registry.js';
+import { State } from '../engine/registry/state.js';
+import type { Home } from '../home/home.js';
+import { isInProject } from '../home/project.js';
+import { minorChangesOf } from '../store/changes.js';
+import { destinationName } from '../store/journal-records.js';
+import { loopIdOf, requireSlot } from './names.js';
+
+export interface Listed {
+  id: string;
+  /** The entry, which may lack any field if `problem` is set or the watcher has ended. */
+  entry: Entry;
+  problem: string | undefined;
+  view: View;
+  /** What the watcher's last check read, if that is stored. */
+  seen: string | undefined;
+  /** When a check last gave an answer. */
+  readAt: Instant | undefined;
+  /** What to do about the last check's problem, if it had one. */
+  fix: string | undefined;
+  /** How things ended, if they did not end well. */
+  outcome: string | undefined;
+  readings: Reading[];
+  /** The history of the number, with its gaps and marks. */
+  points: Point[];
+  /** How many minor changes came since the last change that counted. */
+  minorChanges: number;
+  /** The destinations that have yet to take one of the watcher's messages. */
+  owedTo: string[];
+}
+
+function lister(state: State): (slot: Slot) => Listed {
+  const { settings, world } = state.home;
+  const now = world.now();
+  const owed = new Map<string, Set<string>>();
+  const outstanding = {
+    summary: state.journal.summary,
+    problems: [],
+    waitedOn: new Set<string>(),
+    loops: undefined,
+  };
+  for (const { events, destination } of plan(outstanding, settings, now).events.filter(isWaiting)) {
+    for (const { type, watchers } of events) {
+      const id = type === 'ledger' || type === 'digest' ? '' : (watchers[0]?.id ?? '');
+      owed.set(id, (owed.get(id) ?? new Set<string>()).add(destinationName(destination)));
+    }
+  }
+  return (slot) => {
+    const { id, entry, problem } = slot;
+    return {
+      id,
+      entry: publicEntry(entry) as Entry,
+      problem,
+      view: view(slot, settings, now),
+      seen: textOr(stateOf(entry)?.seen, undefined),
+      readAt: lastAnsweredAt(entry),
+      fix: textOr(stateOf(entry)?.failure?.fix, undefined),
+      outcome: textOr(stateOf(entry)?.outcome, undefined),
+      readings: readingsOf(stateOf(entry)),
+      points: pointsOf(stateOf(entry)),
+      minorChanges: minorChangesOf(stateOf(entry)),
+      owedTo: [...(owed.get(id) ?? [])],
+    };
+  };
+}
+
+export interface ListFilter {
+  all?: boolean;
+  loop?: string;
+  /** Each of these words must be in the watcher's id, title, key, kind, project, next action or target. */
+  words?: string;
+}
+
+/** A search ignores accents, which not every keyboard has. */
+const searchable = (text: string) =>
+  folded(text)
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize();
+
+export function fitsSearch(texts: readonly unknown[], words: string): boolean {
+  const text = searchable(texts.filter((each) => typeof each === 'string').join('\n'));
+  return searchable(words)
+    .split(' ')
+    .every((word) => text.includes(word));
+}
+
+function textsOf({ id, entry }: Slot): unknown[] {
+  const { title, key, kind, escalate, project, config } = entry;
+  return [id, title, key, kind, escalate, project, ...(isObject(config) ? Object.values(config).flat() : [])];
+}
+
+/** Lists the active watchers, and any watcher that is invalid or still has a message owed. */
+export function list(home: Home, { all = false, loop, words }: ListFilter = {}): Listed[] {
+  const state = new State(home);
+  const loopId = loop === undefined ? undefined : loopIdOf(home, loop);
+  const slots = state
+    .read()
+    .slots.filter(
+      (slot) =>
+        isInProject(slot.entry, home) &&
+        (loopId === undefined || slot.entry.linked_loop === loopId) &&
+        (!words || fitsSearch(textsOf(slot), words)),
+    );
+  return slots.map(lister(state)).filter(({ entry, owedTo }) => all || !hasEnded(entry) || owedTo.length > 0);
+}
+
+/** Sorts invalid watchers first, then active watchers by their date or next check, and ended watchers last. */
+export function sortedByNextDue(listed: readonly Listed[]): Listed[] {
+  const rank = ({ problem, view: { fires_at: firesAt, next_check_at: nextCheck } }: Listed) =>
+    problem ? 0 : (timeIfValid(firesAt ?? nextCheck) ?? Number.MAX_SAFE_INTEGER);
+  return listed.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function show(home: Home, id: string): Listed {
+  const state = new State(home);
+  const slot = requireSlot(state.read(), id);
+  return lister(state)(slot);
+}
