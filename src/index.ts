@@ -1,3 +1,5 @@
+import { addJob } from './actions/add-job.js';
+import { perform } from './actions/perform.js';
 import type { ChangeReport } from './core/change.js';
 import type { Message } from './core/message.js';
 import type {
@@ -18,6 +20,7 @@ import type {
   Suggestion,
   SweepReport,
   Today,
+  Undone,
   WaitResult,
 } from './core/reports.js';
 import type {
@@ -34,30 +37,18 @@ import type {
 } from './core/requests.js';
 import type { JsonObject } from './core/values.js';
 import type { Entry } from './core/watcher.js';
-import { ack, snooze } from './actions/events/ack.js';
-import { inbox } from './views/inbox.js';
-import { notify } from './actions/events/notify.js';
-import { pause, resume } from './actions/events/pause.js';
-import { today } from './views/today.js';
-import { addLoop, listLoops, showLoop, updateLoop } from './actions/loops/loops.js';
-import { status } from './views/status.js';
-import { sweep } from './runner/sweep.js';
-import { waitDuration } from './runner/durations.js';
-import { wait } from './runner/wait.js';
-import { addJob } from './actions/watchers/add-job.js';
-import { add } from './actions/watchers/add.js';
-import { cancel } from './actions/watchers/cancel.js';
-import { check } from './views/check.js';
-import { confirm } from './actions/watchers/confirm.js';
-import { edit } from './actions/watchers/edit.js';
-import { ignore } from './actions/watchers/ignore.js';
-import { list, show } from './views/list.js';
-import { logs } from './views/logs.js';
-import { renew, renewExpiring } from './actions/watchers/renew.js';
-import { remind } from './actions/watchers/remind.js';
 import { openHome } from './home/home.js';
 import { forProject } from './home/project.js';
+import { sweep } from './runner/sweep.js';
+import { wait, waitDuration } from './runner/wait.js';
 import { realWorld } from './system/world.js';
+import { check } from './views/check.js';
+import { inbox } from './views/inbox.js';
+import { asStored, entryOrLoop, list, show, showNamed } from './views/list.js';
+import { logs } from './views/logs.js';
+import { listLoops, showLoop } from './views/loops.js';
+import { status } from './views/status.js';
+import { today } from './views/today.js';
 
 export { UserError } from './core/errors.js';
 export type { ChangeReport } from './core/change.js';
@@ -127,6 +118,8 @@ export interface Watchers {
   /** Says that a change was noise. The name is an event's id, or names a watcher to mean its last change. */
   ignore(name: string): Promise<Ignored>;
   snooze(names: string | string[], options?: { until?: string; timezone?: string }): Promise<Snoozed>;
+  /** Takes back the last action that a program took through the library, in this project and the past day. */
+  undo(): Promise<Undone>;
   /** Sends a message of your own. */
   notify(text: string, options?: Notification): Promise<Notified>;
   pause(options: { until: string; timezone?: string }): Promise<{ paused_until: string }>;
@@ -150,21 +143,22 @@ export function openWatchers({
   const world = realWorld();
   const home = () => forProject(openHome(world, directory), project);
   return {
-    add: async (watcher) => add(home(), watcher as NewWatcher),
-    remind: async (when, text, options) => remind(home(), when, text, options),
+    add: async (watcher) => perform(home(), 'add', { watcher: watcher as NewWatcher }),
+    remind: async (when, text, options) => perform(home(), 'remind', { ...options, when, text }),
     addJob: async (job) => addJob(home(), job, { needsAllowlist: false }),
     list: async (filter) => list(home(), filter).map(({ entry }) => entry),
-    show: async (id) => show(home(), id).entry,
+    show: async (id) => entryOrLoop(showNamed(home(), id)),
     check: async (id) => check(home(), id),
     suggest: async (url) => (await import('./actions/watchers/suggest.js')).suggestWatchers(home(), url),
     logs: async (id, options) => logs(home(), id, options),
     readings: async (id) => show(home(), id).readings,
-    cancel: async (id) => (await cancel(home(), id)).entry,
-    renew: async (id, renewal) => renew(home(), id, renewal),
-    renewExpiring: async (renewal) => renewExpiring(home(), renewal),
-    apply: async (file, options) => (await import('./actions/apply/apply.js')).apply(home(), file, options),
+    cancel: async (id) => (await perform(home(), 'cancel', { names: [id] }))[0].entry as Entry,
+    renew: async (id, renewal) =>
+      (await perform(home(), 'renew', { ...renewal, names: [id] })).renewed[0] as Stored,
+    renewExpiring: async (renewal) => (await perform(home(), 'renew', { ...renewal })).renewed,
+    apply: async (file, options) => perform(home(), 'apply', { ...options, file }),
     export: async () => (await import('./views/export.js')).exportDefinitions(home()),
-    edit: async (id, changes) => edit(home(), id, changes),
+    edit: async (name, changes) => asStored(await perform(home(), 'edit', { name, changes })),
     sweep: async (options) => sweep(openHome(world, directory), options),
     wait: async (ids, { timeout, every, ...options } = {}) =>
       wait(home(), ids, {
@@ -174,14 +168,18 @@ export function openWatchers({
       }),
     status: async () => status(home()),
     inbox: async () => inbox(home()),
-    ack: async (names, options) => (await ack(home(), names, options)).acknowledged,
-    confirm: async (name) => confirm(home(), name),
+    ack: async (names, options) => (await perform(home(), 'ack', { ...options, names })).acknowledged,
+    confirm: async (name) => perform(home(), 'confirm', { name }),
     diff: async (name, options) => (await import('./views/diff.js')).diff(home(), name, options),
-    ignore: async (name) => ignore(home(), name),
-    snooze: async (names, options) => snooze(home(), names, options),
-    notify: async (text, options) => notify(home(), text, options),
-    pause: async (options) => pause(home(), options),
-    resume: async () => resume(home()),
+    ignore: async (name) => perform(home(), 'ignore', { name }),
+    async snooze(names, options) {
+      const { snoozed, until } = await perform(home(), 'snooze', { ...options, names });
+      return { snoozed, until };
+    },
+    undo: async () => perform(home(), 'undo', {}),
+    notify: async (text, options) => perform(home(), 'notify', { ...options, text }),
+    pause: async (options) => perform(home(), 'pause', options),
+    resume: async () => perform(home(), 'resume', {}),
     async calendar() {
       const { calendarItems } = await import('./views/calendar.js');
       const { toICalendar } = await import('./views/icalendar.js');
@@ -189,10 +187,10 @@ export function openWatchers({
     },
     today: async () => today(home()),
     ledger: {
-      add: async (title, details) => addLoop(home(), title, details),
+      add: async (title, details) => perform(home(), 'addLoop', { ...details, title }),
       list: async (filter) => listLoops(home(), filter),
       show: async (id) => showLoop(home(), id),
-      update: async (id, changes) => updateLoop(home(), id, changes),
+      update: async (id, changes) => perform(home(), 'updateLoop', { ...changes, name: id }),
     },
   };
 }

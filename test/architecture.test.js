@@ -11,7 +11,12 @@ const LAYERS = [
   ['command.ts', 'index.ts'],
   ['cli'],
   ['mcp', 'web'],
-  ['operations'],
+  ['setup'],
+  ['runner'],
+  ['replies'],
+  ['actions'],
+  ['views'],
+  ['definitions'],
   ['engine'],
   ['kinds'],
   ['channels'],
@@ -19,6 +24,7 @@ const LAYERS = [
   ['content'],
   ['messages'],
   ['store'],
+  ['home'],
   ['secrets'],
   ['system'],
   ['core'],
@@ -39,8 +45,43 @@ test('every file belongs to a layer, and imports point down', () => {
       .filter((name) => name.startsWith('.'))
       .map((name) => [file, path.join(path.dirname(file), name)]),
   );
-  expect(ours).toContainEqual(['operations/sweep.ts', 'engine/registry/state.js']);
+  expect(ours).toContainEqual(['runner/sweep.ts', 'engine/registry/state.js']);
   expect(ours.filter(([file, imported]) => depthOf(imported) < depthOf(file))).toEqual([]);
+});
+
+test('no front end imports the engine or the store', () => {
+  const frontEnds = sources.filter((file) =>
+    /^(cli\/|mcp\/|web\/|replies\/|index\.ts|command\.ts)/.test(file),
+  );
+  expect(frontEnds).toContain('replies/taps.ts');
+  expect(
+    frontEnds.flatMap((file) =>
+      importsOf(file).flatMap((name) => (/\/(engine|store)\//.test(name) ? `${file}: ${name}` : [])),
+    ),
+  ).toEqual([]);
+});
+
+test("nothing but step writes an entry's status, state or next check", () => {
+  const FIELD = String.raw`(?<!loop|folder)\.(status|life|_state|next_check_at)\b`;
+  const ASSIGNMENT = String.raw`(\??\.\w+)* (\?\?|\|\||\+)?= `;
+  const WRITES = new RegExp(
+    [
+      FIELD + ASSIGNMENT,
+      String.raw`delete [\w.?]+${FIELD}|delete stateOf\(|stateOf\(.*\)${ASSIGNMENT}`,
+      String.raw`\bstatus: '(active|triggered|expired|cancelled)'|[{,] life[:,]|\.\.\.\w+, (_state|next_check_at):`,
+      String.raw`\bwith(Life|Problem|Answer|Seen|Memory|NextCheck)\(|withState\(\w+, `,
+    ].join('|'),
+  );
+  const writers = sources.filter((file) =>
+    WRITES.test(read(`src/${file}`).replace(/'updateLoop',[^;]*;|changedLoop\([^;]*;/g, '')),
+  );
+  expect(writers).toContain('engine/lifecycle/step.ts');
+  // Tidying respells "Active", compaction copies a revision's life, and migrating gives an old entry its life.
+  expect(writers.filter((file) => !file.startsWith('engine/lifecycle/')).toSorted()).toEqual([
+    'engine/registry/tidy.ts',
+    'store/compaction.ts',
+    'store/migrate.ts',
+  ]);
 });
 
 test('no file imports itself by way of others, not even for a type', () => {
@@ -112,9 +153,9 @@ test('each command is in the file of its name', () => {
   );
 });
 
-test('operations spell a flag only inside a whole command to paste', () => {
+test('actions spell a flag only inside a whole command to paste', () => {
   const lines = sources
-    .filter((file) => /^operations\/(watchers|ledger|typed-input)/.test(file))
+    .filter((file) => /^actions\/(watchers|loops|typed-input)/.test(file))
     .flatMap((file) => read(`src/${file}`).split('\n'))
     .filter((line) => !/^\s*(\/\/|\/?\*)/.test(line));
   expect(lines.filter((line) => /--[a-z]/.test(line.replace(/(watchers [a-z]|commandFor\().*/, '')))).toEqual(

@@ -8,16 +8,14 @@ import { expect, test } from 'vitest';
 import { runSweep } from '../src/cli/sweep.js';
 import { DamagedState, UnwritableState, UserError } from '../src/core/errors.js';
 import { inbox } from '../src/views/inbox.js';
-import { pause } from '../src/actions/events/pause.js';
-import { addLoop } from '../src/actions/loops/loops.js';
 import { status } from '../src/views/status.js';
-import { add } from '../src/actions/watchers/add.js';
 import { list } from '../src/views/list.js';
 import { noteFirstSweep } from '../src/store/cron-note.js';
 import { holdWatchers } from '../src/store/holds.js';
 import { openHome } from '../src/home/home.js';
 import { realDisk } from '../src/system/disk.js';
 import { NetworkFailure } from '../src/system/network-failure.js';
+import { add, addLoop, pause } from './support/actions.js';
 import { answer } from './simulation/world.js';
 import { eventually, iso, MINUTE, summary, TestHome } from './support/home.js';
 import { receiver } from './support/servers.js';
@@ -39,6 +37,7 @@ const FILES = [
     'mounts.json',
     'state.lock',
     'sweep.lock',
+    'sending/b44hj13yzwo.lock',
     'cron.log',
     'waiters/HOLD',
     'jobs/JOB/job.json',

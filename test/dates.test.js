@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { latestNotices, occurrences } from '../src/core/occurrences.js';
-import { updateLoop } from '../src/actions/loops/loops.js';
 import { sweep } from '../src/runner/sweep.js';
 import { openHome } from '../src/home/home.js';
 import { realWorld } from '../src/system/world.js';
+import { updateLoop } from './support/actions.js';
 import { DAY, HOUR, iso, MINUTE, summary, TestHome } from './support/home.js';
 import { webServer } from './support/servers.js';
 

@@ -130,7 +130,7 @@ test('today lists what needs you, and then the next seven days', async () => {
   await later(0);
   const { needs_you, upcoming } = await t.json('today');
   expect([needs_you, upcoming].map((items) => items.map(({ type, title }) => `${type} ${title}`))).toEqual([
-    ['event Title of true', 'overdue Invoice', 'failing Title of broken', 'still_true Title of true'],
+    ['event Title of true', 'overdue Invoice', 'failing Title of broken'],
     ['fires Title of soon', 'expires Title of ending'],
   ]);
   expect((await t.ok('today')).stdout).toMatch(/Overdue: Invoice \(l-\w+, due 83d ago\)/);

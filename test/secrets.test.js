@@ -47,6 +47,52 @@ test.each([
   ['pip install sk-learn-extra-estimators'],
 ])('watched text: %s', (text, shown = text) => expect(maskedText(text, { keepsLinks: true })).toBe(shown));
 
+test.each([
+  String.raw`{\"password\":\"§\"}`,
+  String.raw`msg="password=\"§\" sent"`,
+  "['mysqldump', '--password', '§']",
+  "['mysqldump', '-u', 'root', '-p§']",
+  "ALTER USER app WITH PASSWORD '§';",
+  "CREATE USER 'a'@'%' IDENTIFIED BY '§'",
+  'Array ( [password] => § )',
+  "define('DB_PASSWORD', '§');",
+  'dial app:§@tcp(db:3306)/shop',
+  '<password>§</password> sent',
+  'SMTP_PW=§',
+  'docker login -u me -p §',
+  'sshpass -p § ssh -p 2222 host',
+  '{"name":"DB_PASSWORD","value":"§"}',
+  'next=%2Flogin%3Fpassword%3D§',
+  '{&quot;password&quot;:&quot;§&quot;}',
+  "{b'authorization': b'§'}",
+  "{ user: 'a', pass: '§' }",
+  'DB_PASSWORD | §',
+  'wrong password: § for bob',
+])('a printed password is hidden: %s', (form) => {
+  for (const secret of ['Hunter2d', 'swordfish'])
+    expect(maskedText(form.replace('§', secret))).toBe(form.replace('§', '[secret]'));
+});
+
+const UUID = '3f2b8c1e-9d4a-4b7e-8a21-0c5d6e7f8a90';
+const keyBlock = (body) => `-----BEGIN RSA PRIVATE KEY-----\n${body}\n-----END RSA PRIVATE KEY-----\ndone`;
+
+test.each([
+  [keyBlock(`${HEX}\n${HEX}==`), keyBlock('[secret]')],
+  ["b'authorization': b'Token Hunter3m'", "b'authorization': b'[secret]'"],
+  [`https://hc-ping.example/${UUID}`, 'https://hc-ping.example/[secret]'],
+  [`https://a.example/webhook/${UUID}`, 'https://a.example/webhook/[secret]'],
+  [`GET https://shopping.example/orders/${UUID}?page=2 500`],
+  ['/etc/passwd: Permission denied'],
+  ['(using password: YES)'],
+  ["Unexpected token: '}'"],
+  ['reset password: user 4711 not found'],
+  ['mysql -P3306'],
+  ["['mysql', '-p', 'shop']"],
+  ['{"error":"wrong password","code":"E42"}'],
+  ['User | Password | Role'],
+  ['DB_PASSWORD\nHunter6b\nDB_USER', 'DB_PASSWORD\n[secret]\nDB_USER'],
+])('output: %s', (text, shown = text) => expect(maskedText(text)).toBe(shown));
+
 test('a secret that a command gives is hidden when a job prints it', async () => {
   const hook = await receiver();
   const t = new TestHome();

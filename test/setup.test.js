@@ -61,6 +61,11 @@ test('the line uses the link to node, works for a home with a space and a %, and
   );
 
   fs.rmSync(t.path('bin/node'));
+  // The sweep above has only just run, so the missing Node is a failure only once that sweep is forgotten.
+  expect(await t.json('doctor')).toContainEqual(
+    expect.objectContaining({ check: 'cron', status: 'warning' }),
+  );
+  fs.rmSync(t.path('my 100% home/state/last-sweep.json'));
   expect(await t.json('doctor')).toContainEqual(
     expect.objectContaining({ check: 'cron', status: 'failed', detail: expect.stringContaining('is gone') }),
   );

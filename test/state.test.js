@@ -85,7 +85,7 @@ test('a torn last line of the journal is dropped; a damaged one in the middle is
   const id = await t.add('file_exists', t.write('here'));
   fs.appendFileSync(t.journalFile, '{"v":1,"type":"event","ev');
   await t.ok('sweep');
-  for (const line of t.read(t.journalFile).trimEnd().split('\n')) expect(JSON.parse(line).v).toBe(3);
+  for (const line of t.read(t.journalFile).trimEnd().split('\n')) expect(JSON.parse(line).v).toBe(4);
   fs.appendFileSync(t.journalFile, 'garbage\n');
   await t.ok('sweep');
   t.travel(2 * DAY);

@@ -157,8 +157,8 @@ test("after a sweep by hand, status calls cron's first sweep the next one", asyn
 test('a loop that is taken for a watcher, and a line of shell that is taken for a program, are named as such', async () => {
   const t = new TestHome();
   const { id } = await t.json('ledger', 'add', 'Renew passport');
-  await t.refuses(['show', id], `that is the loop ${id}`, 'watchers ledger');
-  await t.refuses(['cancel', 'renew passport'], `that is the loop ${id}`);
+  await t.refuses(['check', id], `that is the loop ${id}`, 'watchers ledger');
+  await t.refuses(['renew', 'renew passport'], `that is the loop ${id}`);
   await t.refuses(['add', 'run', '--then', 'Ship.', '--', 'make && make test'], 'sh -c');
   expect((await t.ok('add', 'run', '--help')).stdout).toContain('--cwd <path>');
 });

@@ -1,106 +1,255 @@
-// These operations also return the means to take back what they did.
+// An action keeps what it changed as that was before, so one undo serves every action.
+
+import { DAY } from '../core/duration.js';
 import { UserError } from '../core/errors.js';
+import { digest } from '../core/ids.js';
 import type { Loop } from '../core/loop.js';
+import { ownerOf, type WatcherEvent } from '../core/message.js';
+import { hasEnded, lifeOf } from '../core/phase.js';
+import type { Undone } from '../core/reports.js';
 import { quoted } from '../core/text.js';
+import { stamp, timeIfValid } from '../core/time.js';
+import { canonicalJson } from '../core/values.js';
+import { publicEntry } from '../core/watcher.js';
+import { formatLocal } from '../core/zone.js';
+import { cancelWatcher } from '../engine/lifecycle/advance.js';
 import { subjectOf } from '../engine/lifecycle/rules.js';
 import { step } from '../engine/lifecycle/step.js';
 import type { LooseEntry } from '../engine/registry/entry.js';
-import { State } from '../engine/registry/state.js';
-import { kindOf } from '../kinds/table.js';
-import type { Home } from '../home/home.js';
-import { changeLedger, readLedger } from '../store/ledger.js';
-import { undoAck } from './events/ack.js';
-import { unacknowledged } from '../views/unacknowledged.js';
-import { showLoop, updateLoop } from './loops/loops.js';
-import { cancel } from './watchers/cancel.js';
-import { edit } from './watchers/edit.js';
-import { ignore } from './watchers/ignore.js';
-import { activeByKey, scopedKey } from './watchers/keys.js';
-import { show } from '../views/list.js';
+import type { Registry } from '../engine/registry/registry.js';
+import { putImages, type Transaction } from '../engine/registry/transaction.js';
+import { commandFor, type Home } from '../home/home.js';
+import { scopedKey } from '../home/project.js';
+import { isJob } from '../kinds/job.js';
+import { messageFor } from '../messages/events.js';
+import { journalIndex, type PastAction } from '../store/journal-index.js';
+import { EVENT_PARTS, type EventImage, type Image, type Images } from '../store/journal-records.js';
+import { usesOwnLedger } from '../store/ledger.js';
+import type { Remindable } from '../store/to-remind.js';
+import { defineAction, titlesOf } from './action.js';
+import { activeByKey } from './watchers/keys.js';
 
-/** Takes an action back, and returns a warning for each part that stays as it is. */
-export type Undo = (home: Home) => Promise<string[]>;
+const MOST_AGE = DAY;
 
-/** Brings cancelled watchers back, each as it was before its cancel. */
-function restore(home: Home, formers: readonly LooseEntry[]): Promise<string[]> {
-  return new State(home).change((registry) =>
-    formers.flatMap((former) => {
-      const slot = registry.find(String(former.id));
-      const stays = (why: string) => `${quoted(former.title)} stays cancelled, since ${why}.`;
-      if (!slot) return stays('it has been pruned');
-      if (slot.entry.status !== 'cancelled') return [];
-      if (kindOf(former)?.whyNotRenewable) return stays('its command was stopped');
-      if (former.key && activeByKey(registry).has(scopedKey(former)))
-        return stays('another watcher has its key now');
-      const { entry } = step(subjectOf(slot, home.settings), { type: 'restored', former }, registry.now);
-      registry.change(slot, 'renewed', entry, 'the cancel was undone');
-      return [];
+/** Whose actions `undo` takes back: a front end's in one project, or a channel's. */
+export const sourceOf = ({ caller, project }: Home) =>
+  [caller?.source ?? 'library', project ?? []].flat().join(' ');
+
+/** A digest of all that a user or an event can change in a watcher. A check that finds nothing leaves it the same. */
+function standingOfEntry(entry: LooseEntry | undefined): string {
+  const {
+    next_check_at: _next,
+    last_checked_at: _last,
+    last_error: _error,
+    last_near_miss: _miss,
+    ...rest
+  } = publicEntry(entry ?? {});
+  const life = lifeOf(entry ?? {});
+  const facts = [
+    life.fired,
+    life.phase.name === 'true',
+    life.deadline,
+    life.expiry,
+    life.maybes?.map(({ id }) => id),
+  ];
+  return digest(canonicalJson([rest, facts]));
+}
+
+const standingOfLoop = (loop: Loop | undefined) => digest(canonicalJson(loop));
+const CLEARED = 'cleared';
+const standingOfEvent = (type: string, snoozedUntil = 0) => `${type} ${snoozedUntil}`;
+
+/** The events that a transaction names, each with how the transaction leaves it. */
+function namedEvents({ changes }: Transaction): Map<string, { left: string; event?: WatcherEvent }> {
+  return new Map(
+    changes.flatMap((record): [string, { left: string; event?: WatcherEvent }][] => {
+      if (record.type === 'ack') return record.events.map((id) => [id, { left: CLEARED }]);
+      if (record.type !== 'snoozed' && !(record.type === 'event' && record.event.confirmed)) return [];
+      const { event } = record;
+      const until = record.type === 'snoozed' ? Date.parse(record.until) : 0;
+      return [[event.id, { left: standingOfEvent(event.type, until), event }]];
     }),
   );
 }
 
-function entriesIn(state: State): (ids: readonly string[]) => LooseEntry[] {
-  const registry = state.read();
-  return (ids) => ids.flatMap((id) => registry.find(id)?.entry ?? []);
+function eventImages(transaction: Transaction, owners: ReadonlySet<string>): EventImage[] {
+  const { home, summary } = transaction;
+  const partsOf = (id: string) =>
+    Object.fromEntries(EVENT_PARTS.map((name) => [name, summary[name].get(id) ?? null]));
+  const images = new Map<string, EventImage>();
+  const named = namedEvents(transaction);
+  // Ending a watcher or a loop also ends what was still to be sent about it, and an event's reminder goes with the event.
+  for (const { event } of [...summary.openEvents.values(), ...summary.toRemind.values()]) {
+    const isNamed = named.has(event.reminder?.event ?? '') || undefined;
+    if (isNamed || owners.has(ownerOf(event) ?? ''))
+      images.set(event.id, { event, wasCleared: false, parts: partsOf(event.id), isNamed });
+  }
+  const known = named.size > 0 ? journalIndex(home).events : undefined;
+  for (const [id, { left, event: latest }] of named) {
+    const { event = latest, clearedBy } = known?.get(id) ?? { clearedBy: 'nothing' };
+    if (event)
+      images.set(id, { event, wasCleared: Boolean(clearedBy), parts: partsOf(id), isNamed: true, left });
+  }
+  return [...images.values()];
 }
 
-/** A job's command is stopped for good, so its cancel cannot be undone. */
-export async function cancelWithUndo(home: Home, name: string) {
-  const before = entriesIn(new State(home));
-  const result = await cancel(home, name);
-  const formers = before([result.id]);
-  const canUndo = result.cancelled && !kindOf(result.entry)?.whyNotRenewable;
-  return { ...result, undo: canUndo ? (((later) => restore(later, formers)) satisfies Undo) : undefined };
-}
-
-function reopen(home: Home, before: Loop, after: Loop, completed: unknown): Promise<void> {
-  return changeLedger(home, ({ loops }) => {
-    const loop = loops.find(({ id }) => id === before.id);
-    if (loop?.status !== after.status || loop.due !== after.due)
-      throw new UserError(`${quoted(before.title)} has been changed since, so nothing was undone.`);
-    const { status, due, repeat_from: from, last_completed_at: completedAt } = before;
-    const notes = loop.notes.filter(({ occurrence }) => !completed || occurrence !== completed);
-    Object.assign(loop, { status, due, repeat_from: from, last_completed_at: completedAt, notes });
+/** What a transaction has changed. It must not have been saved yet, since the journal still has to show the time before. */
+export function imagesOf(transaction: Transaction, isUndoable: boolean): Images {
+  const { opened: registry, changedLoops } = transaction;
+  const entries = Array.from(registry?.formers ?? [], ([id, before]) => {
+    const after = registry?.find(id)?.entry;
+    return {
+      id,
+      before: isUndoable ? before : undefined,
+      after: after && publicEntry(after),
+      left: standingOfEntry(after),
+    };
   });
+  const loops = changedLoops.map((image) => ({ ...image, left: standingOfLoop(image.after) }));
+  const owners = new Set([...entries, ...loops].map(({ id }) => id));
+  return { entries, loops, events: isUndoable ? eventImages(transaction, owners) : [] };
 }
 
-/** Completes or ends a loop. Undoing that also brings back the watchers that it cancelled, and its notices. */
-export async function closeLoopWithUndo(
-  home: Home,
-  name: string,
-  end: 'completed' | 'cancelled',
-  occurrence?: string,
-) {
-  const { id, status } = showLoop(home, name);
-  const state = new State(home);
-  const stored = () => readLedger(home).loops.find((loop) => loop.id === id) as Loop;
-  const [before, entriesBefore] = [stored(), entriesIn(state)];
-  const notices = unacknowledged(home, state.journal.summary).filter(({ loop }) => loop?.id === id);
-  const result = await updateLoop(home, id, { status: end, occurrence }, { needsOccurrence: true });
-  const [after, formers] = [stored(), entriesBefore(result.cancelled)];
-  const undo: Undo = async (later) => {
-    await reopen(later, before, after, result.completed);
-    // A notice that was dropped unsent has no acknowledgement to take back.
-    for (const notice of notices)
-      await undoAck(later, [notice.id]).catch((error: unknown) => {
-        if (!(error instanceof UserError && error.field === 'id')) throw error;
-      });
-    return restore(later, formers);
-  };
-  const wasOpen = status === 'open' && result.completed !== null;
-  return { ...result, undo: wasOpen ? undo : undefined };
-}
+const changedSince = (thing: { title?: unknown } | undefined) =>
+  new UserError(`${titlesOf([thing ?? {}])} has changed since, so nothing was undone.`);
 
-/** Ignores a change. Undoing that forgets the lines that were learnt, and the watcher goes on. */
-export async function ignoreWithUndo(home: Home, name: string) {
-  const result = await ignore(home, name);
-  const { entry, learnt } = result;
-  const undo: Undo = async (later) => {
-    const noise = ((show(later, entry.id).entry.config.noise ?? []) as string[]).filter(
-      (line) => !learnt.includes(line),
-    );
-    await edit(later, entry.id, noise.length > 0 ? { config: { noise } } : { unset: ['noise'] });
+/** Restores a watcher. Returns why the watcher stays as it is, if it does. */
+function restoreEntry(
+  registry: Registry,
+  { id, before, after, left }: Image<LooseEntry>,
+  action: string,
+): string[] {
+  const slot = registry.find(id);
+  if (standingOfEntry(slot?.entry) !== left || !slot) throw changedSince(after);
+  if (!before) {
+    cancelWatcher(registry, slot);
+    registry.remove([slot]);
     return [];
-  };
-  return { ...result, undo: learnt.length > 0 ? undo : undefined };
+  }
+  const comesBack = hasEnded(slot.entry) && !hasEnded(before);
+  if (comesBack && isJob(before))
+    return [`${titlesOf([before])} stays cancelled, since its command was stopped.`];
+  if (comesBack && before.key && activeByKey(registry).has(scopedKey(before)))
+    throw new UserError(`Another watcher has the key of ${titlesOf([before])} now, so nothing was undone.`);
+  const subject = subjectOf(slot, registry.home.settings);
+  registry.change(
+    slot,
+    'undone',
+    step(subject, { type: 'restored', former: before }, registry.now).entry,
+    action,
+  );
+  return [];
+}
+
+function restoreEvent(
+  transaction: Transaction,
+  { event, wasCleared, parts, isNamed, left }: EventImage,
+): void {
+  const { home, summary } = transaction;
+  const { id, loop, note } = event;
+  const now = journalIndex(home).events.get(id);
+  const standing = now?.clearedBy
+    ? CLEARED
+    : standingOfEvent(now?.event.type ?? '', summary.toRemind.get(id)?.snoozedUntil);
+  if (left !== undefined && standing !== left) throw changedSince(loop ?? event.watchers[0]);
+  if (isNamed) {
+    transaction.journal(
+      { type: 'reopened', event, parts },
+      ...(wasCleared ? [{ type: 'ack' as const, events: [id] }] : []),
+    );
+    const noted = now?.event.confirmed && !event.confirmed ? (now.event.note ?? note) : undefined;
+    for (const each of noted && usesOwnLedger(home) ? transaction.loops : [])
+      each.notes = each.notes.filter((kept) => kept.event !== id);
+    return;
+  }
+  // A loop that is open again gets its dropped notice anew. What has been sent since must not be owed again.
+  const isOwed = now?.clearedBy === 'dropped' ? !loop : Boolean(summary.openEvents.get(id)?.outdatedBy);
+  const lostReminders = !now?.clearedBy && parts.toRemind && !summary.toRemind.has(id);
+  if (isOwed || lostReminders)
+    transaction.journal({ type: 'reopened', event, parts: isOwed ? parts : { toRemind: parts.toRemind } });
+}
+
+function actionToUndo(home: Home, id: string | undefined): PastAction & { images: Images } {
+  const { actions } = journalIndex(home);
+  const since = stamp(home.world.now() - MOST_AGE);
+  const standing = [...new Set(actions.values())].filter(
+    ({ source, text, at, action, isUndone }) =>
+      source === sourceOf(home) && text && at >= since && action !== 'undo' && !isUndone,
+  );
+  const meant = id === undefined ? standing.at(-1) : actions.get(id);
+  if (!meant)
+    throw new UserError(
+      id === undefined
+        ? 'There is nothing to undo: nothing was done here in the past day.'
+        : `There is no action ${quoted(id)}.`,
+    );
+  if (meant.isUndone) throw new UserError('That was undone already.');
+  if (meant.at < since) throw new UserError('That was over a day ago, so it cannot be undone.');
+  if (meant.undoable && meant.images) return { ...meant, images: meant.images };
+  const earlier = id === undefined ? standing.findLast(({ undoable }) => undoable) : undefined;
+  const offer = earlier
+    ? ` Before that came: ${earlier.text}. To take that back: ${commandFor(home, 'undo', earlier.ids[0] ?? '')}`
+    : '';
+  throw new UserError(`This cannot be undone: ${meant.text ?? 'it changed nothing'}.${offer}`);
+}
+
+/** Takes back the action with this id, or else the caller's last action. */
+export const undo = defineAction<{ id?: string }, Undone>({
+  prepare({ home }, { id }) {
+    // A refusal comes before the lock is taken, so that a mistyped home creates no files.
+    actionToUndo(home, id);
+    return (transaction) => {
+      const { action, ids, text = '', images } = actionToUndo(home, id);
+      const warnings = images.entries.flatMap((image) => restoreEntry(transaction.registry, image, action));
+      if (warnings.length > 0 && warnings.length === images.entries.length + images.loops.length)
+        throw new UserError(`Nothing was undone. ${warnings.join(' ')}`);
+      for (const { id: loop, after, left } of images.loops)
+        if (standingOfLoop(transaction.loops.find((each) => each.id === loop)) !== left)
+          throw changedSince(after);
+      if (images.loops.length > 0)
+        putImages(
+          transaction.loops,
+          images.loops.map((each) => ({ id: each.id, after: each.before })),
+        );
+      for (const image of images.events) restoreEvent(transaction, image);
+      transaction.undoes = ids[0];
+      const restored = restoredBy(images, home.settings.timezone);
+      return { action, text, restored, warnings };
+    };
+  },
+  words: ({ text }) => `Undone: ${text}`,
+});
+
+/** Says how things stand again, in a line for each. */
+function restoredBy({ entries, loops, events }: Images, zone: string): string[] {
+  const timeOf = (time: unknown) => formatLocal(timeIfValid(time) ?? 0, zone);
+  const line = (
+    before: { title?: unknown } | undefined,
+    after: { title?: unknown } | undefined,
+    how: string,
+  ) => `${titlesOf([before ?? after ?? {}])} ${before ? how : 'is removed'}.`;
+  return [
+    ...loops.map(({ before, after }) =>
+      line(before, after, `is ${before?.status} again${before?.due ? `, due ${timeOf(before.due)}` : ''}`),
+    ),
+    ...entries.flatMap(({ before, after }) => {
+      if (before && isJob(before) && after?.status !== before.status) return [];
+      return line(
+        before,
+        after,
+        before?.status === 'active'
+          ? `is watched until ${timeOf(before.expires_at)}`
+          : `is ${before?.status} again, and not watched`,
+      );
+    }),
+    ...events.flatMap(({ event, wasCleared, parts, left }) => {
+      const until = (parts.toRemind as Remindable | null)?.snoozedUntil;
+      const how = wasCleared
+        ? 'is acknowledged again'
+        : until
+          ? `is snoozed until ${formatLocal(until, zone)} again`
+          : 'is in the inbox';
+      return left === undefined || event.reminder ? [] : `The message “${messageFor(event).subject}” ${how}.`;
+    }),
+  ];
 }

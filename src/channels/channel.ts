@@ -1,7 +1,7 @@
 import { Problem } from '../core/errors.js';
 import type { Fields, Values } from '../core/fields.js';
 import type { Instant } from '../core/time.js';
-import type { Action, RenderedMessage } from '../messages/rendered.js';
+import type { Button, RenderedMessage } from '../messages/rendered.js';
 import type { JsonObject } from '../core/values.js';
 import type { Home } from '../home/home.js';
 import type { SendFailure } from '../store/journal-records.js';
@@ -21,12 +21,14 @@ export interface Sender {
 
 /** A button tap or a reply, as it arrived. Nothing in it is trusted until its code has been checked. */
 export interface Reply {
+  /** The server's id of the tap or the message. */
+  id: string;
   code: string;
   /**
    * The action that a mail reply asks for, if its first line is a known word. A button's action is in its
    * code instead.
    */
-  action?: Action;
+  action?: Button;
   /** What follows "snooze", such as "3d". */
   duration?: string;
   /** The recipient who sent the reply, and who gets any answer. */

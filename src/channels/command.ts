@@ -1,7 +1,7 @@
 import { SECOND } from '../core/duration.js';
 import { Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
-import { detachedFiles } from '../store/detached-logs.js';
+import { detachedFiles } from '../services/detached-logs.js';
 import { describeEnd, lastLineSuffix, runChild, scriptWords } from '../system/child.js';
 import { startDetached } from '../system/detach.js';
 import { expandTilde } from '../system/paths.js';

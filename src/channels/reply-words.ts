@@ -1,12 +1,12 @@
 import type { RenderedMessage } from '../messages/rendered.js';
-import type { Action } from '../messages/rendered.js';
+import type { Button } from '../messages/rendered.js';
 import type { Reply } from './channel.js';
 
 // These words answer a message by mail or on Telegram.
 
 export const REPLY_CODE = /e-[0-9a-z]+(?:-[0-9a-z]+)?\.r[0-9a-f]{24}/g;
 
-const WORDS: Record<Action, string> = {
+const WORDS: Record<Button, string> = {
   done: '"done"',
   snooze: '"snooze" (or "snooze 3d")',
   renew: '"renew" to keep watching',

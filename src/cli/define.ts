@@ -89,7 +89,7 @@ export class Cli {
     command.action(async () => {
       const flags = this.flagsOf<Flags>(command);
       const { world, interruptions } = this.surroundings;
-      const whole = openHome(world, flags.home);
+      const whole = { ...openHome(world, flags.home), caller: { source: 'command' } };
       const hasProjects = command.options.some(({ long }) => long === '--project');
       const home = hasProjects ? forProject(whole, [flags.project].flat().at(-1)) : whole;
       const terminal = new Terminal(home, flags.json ?? false, interruptions);

@@ -1,12 +1,12 @@
 import { formatDuration, formatRelative, MINUTE } from '../core/duration.js';
-import type { CheckReport, Dropped, Stored, WaitingDelivery } from '../core/reports.js';
+import type { CheckReport, Dropped, LoopReport, Stored, WaitingDelivery } from '../core/reports.js';
 import { cut, oneLine } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import type { Entry } from '../core/watcher.js';
 import { formatDistance, formatLocal } from '../core/zone.js';
-import { kindNamed } from '../engine/registry/validate.js';
-import type { Listed } from '../views/list.js';
 import type { Home } from '../home/home.js';
+import { factsOf } from '../kinds/table.js';
+import type { Listed } from '../views/list.js';
 import type { Terminal } from './terminal.js';
 
 /** Formats a time like "Fri 2027-01-08 23:59 Europe/Berlin (in 4d 3h)". */
@@ -23,9 +23,8 @@ export function when(
 
 /** Describes a stored watcher in the user's zone, so that a misread date shows at once. */
 export function storedLines(verb: string, entry: Entry, home: Home, zone?: string): string[] {
-  const kind = kindNamed(entry.kind);
-  const moment = kind.moment?.(entry.config);
-  const times = { starts: entry.starts_at, ...kind.echoedTimes?.(entry.config), by: entry.late_at };
+  const { moment, echoedTimes } = factsOf(entry);
+  const times = { starts: entry.starts_at, ...echoedTimes, by: entry.late_at };
   return [
     `${verb} ${entry.id}: ${oneLine(entry.title)}`,
     ...Object.entries(times).flatMap(([label, time]) =>
@@ -89,16 +88,6 @@ export function remarksOnStored(
   terminal.warn(stored.flatMap(({ first_look: look }) => (look && 'warning' in look && look.warning) || []));
 }
 
-export async function showRevised(
-  terminal: Terminal,
-  verb: string,
-  stored: Stored,
-  zone: string | undefined,
-): Promise<void> {
-  await terminal.show(stored.entry, () => storedLines(verb, stored.entry, terminal.home, zone));
-  remarksOnStored(terminal, [stored]);
-}
-
 export function problemsOf({ entry, problem, owedTo, view: { states } }: Listed): string[] {
   return [
     ...(problem ? [`invalid: ${problem}`] : []),
@@ -114,4 +103,27 @@ export function whyWaiting({
   error,
 }: Pick<WaitingDelivery, 'to' | 'error'> & { why?: string }): string {
   return `${to}: ${why}${error === null || error === why ? '' : `; the last attempt failed: ${error}`}`;
+}
+
+export function scheduleOf({ repeat_every: repeat, lead_days: leads }: LoopReport): [string, string][] {
+  const rows: [string, string][] = [];
+  if (repeat) rows.push(['repeats', oneLine(repeat).replace(/^\d/, 'every $&')]);
+  if (leads?.length) rows.push(['notices', `${leads.map((days) => `${days}d`).join(', ')} before`]);
+  return rows;
+}
+
+export function loopLines(loop: LoopReport, home: Home, zone = loop.due_zone): string[] {
+  const { id, title, status, owner, due, overdue, watchers, notes } = loop;
+  return [
+    `${id}: ${oneLine(title)}`,
+    `  status   ${status}${overdue ? ', overdue' : ''}`,
+    ...(owner ? [`  owner    ${oneLine(owner)}`] : []),
+    ...(due ? [`  due      ${when(due, home, zone)}`] : []),
+    ...scheduleOf(loop).map(([label, text]) => `  ${label}  ${text}`),
+    ...watchers.map((entry) => `  watcher  ${oneLine(`${entry.id} (${entry.status}): ${entry.title}`)}`),
+    ...notes.flatMap(({ at, text }) => [
+      `  note     ${when(at, home, zone)}`,
+      ...text.split(/\r\n?|\n/).map((line) => `           ${line}`),
+    ]),
+  ];
 }

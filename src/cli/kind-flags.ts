@@ -1,9 +1,8 @@
 import { Command, Option } from 'commander';
 import { UserError } from '../core/errors.js';
-import { groupBy, type JsonObject, own } from '../core/values.js';
-import { kindNamed } from '../engine/registry/validate.js';
+import { groupBy, own, type JsonObject } from '../core/values.js';
 import type { Kind } from '../kinds/kind.js';
-import { kinds } from '../kinds/table.js';
+import { kindNamed, kinds } from '../kinds/table.js';
 import { flagFor, typedValues, valueFrom } from './field-flags.js';
 import { flagOf } from './flag-name.js';
 

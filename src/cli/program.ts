@@ -19,7 +19,6 @@ const OTHER_NAMES: Record<string, string> = {
   stop: 'cancel',
   done: 'ack',
   dismiss: 'ack',
-  undo: 'ack --undo',
   new: 'add',
   create: 'add',
   watch: 'add',

@@ -2,7 +2,7 @@ import { codeOf, explain, Problem, UserError } from '../core/errors.js';
 import { plain } from '../core/text.js';
 import { attendJob } from '../runner/attend-job.js';
 import { ATTEND_JOB } from '../services/jobs/job-files.js';
-import { KEEP_OUTPUT, keepOutput } from '../store/detached-logs.js';
+import { KEEP_OUTPUT, keepOutput } from '../services/detached-logs.js';
 import { openHome } from '../home/home.js';
 import { flagOf } from './flag-name.js';
 import { runProgram } from './program.js';

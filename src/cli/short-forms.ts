@@ -4,8 +4,8 @@ import { UserError, withLabel } from '../core/errors.js';
 import { suggest } from '../core/nearest.js';
 import type { NewJob, NewWatcher } from '../core/requests.js';
 import { quoted } from '../core/text.js';
-import { type JsonObject, own } from '../core/values.js';
-import { kinds } from '../kinds/table.js';
+import { own, type JsonObject } from '../core/values.js';
+import { kinds, OFFERED_KINDS } from '../kinds/table.js';
 import { parseWebUrl } from '../system/http.js';
 
 /** The watcher that the operands of `add` ask for. Flags override these values. */
@@ -73,10 +73,7 @@ export const SHORT_FORMS = [
   ...Object.values(WORD_FORMS).map(({ form }) => form),
   ...Object.entries(SHORTCUTS).map(([name, { form }]) => `${name}:${form}`),
 ];
-export const ADDABLE = [
-  ...Object.keys(kinds).filter((name) => !kinds[name]?.isInternal),
-  ...Object.keys(WORD_FORMS),
-];
+export const ADDABLE = [...OFFERED_KINDS, ...Object.keys(WORD_FORMS)];
 
 /**
  * Counts the leading words that make up a duration, since an unquoted "1h 30m" or "10 minutes" comes as several

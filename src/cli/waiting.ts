@@ -5,11 +5,10 @@ import type { WaitResult } from '../core/reports.js';
 import { cut, oneLine, plain } from '../core/text.js';
 import { timeIfValid } from '../core/time.js';
 import type { JsonObject } from '../core/values.js';
-import { sweepsStopped } from '../views/status.js';
-import { waitDuration } from '../runner/durations.js';
-import { show } from '../views/list.js';
-import { wait } from '../runner/wait.js';
 import { commandFor } from '../home/home.js';
+import { wait, waitDuration } from '../runner/wait.js';
+import { show } from '../views/list.js';
+import { sweepsStopped } from '../views/status.js';
 import type { Terminal } from './terminal.js';
 
 export interface WaitFlags {

@@ -47,7 +47,7 @@ const PLACES: Record<string, number> = {
 const IN_PARTS =
   /(?<![\d.,])(?:\d{1,4}(?:[億亿万萬]|[억만] ?)){1,2}(?:\d,\d{3}|\d{1,4})[万萬만千천]?(?![\d.,万萬만])/g;
 
-function sumOfParts(written: string): string {
+function inPlainDigits(written: string): string {
   const parts = Array.from(written.replace(/[ ,]/g, '').matchAll(/(\d+)(\D?)/g));
   return String(
     parts.reduce((sum, [, digits, place = '']) => sum + Number(digits) * (PLACES[place] ?? 1), 0),
@@ -65,7 +65,7 @@ function withPlainDigits(text: string): string {
     .replace(/[٬，]/g, ',')
     .replace(/[\u200b-\u200f\u202a-\u202e\u2060]/g, '')
     .replace(/[^\S\n]+/g, ' ')
-    .replace(IN_PARTS, sumOfParts);
+    .replace(IN_PARTS, inPlainDigits);
 }
 
 function hasThreePlaces(written: string, before: string, after: string): boolean {
@@ -116,6 +116,6 @@ export function distinctValues(numerals: readonly Pick<Numeral, 'value'>[]): num
  * Whether a number is ambiguous: "CO2 412" may be 2,412, and a leading "– 5" may have a minus or a dash. In a
  * price the currency settles this.
  */
-export function hasTwoReadings({ written, before }: Numeral): boolean {
+export function isAmbiguousNumeral({ written, before }: Numeral): boolean {
   return (written.includes(' ') && /[A-Za-z]$/.test(before)) || /^\s*[-–] $/.test(before);
 }

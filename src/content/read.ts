@@ -5,7 +5,7 @@ import type { Picked, Picking } from './pick.js';
 import { offload, SHORT_MARKUP } from './threads/offload.js';
 
 /** The version of the text extraction for pages. Raise it whenever the same bytes would give a different text. */
-export const READING = 4;
+export const EXTRACTION_VERSION = 4;
 
 const WRONG_PAGE =
   'Open it in a browser: it may be a login or captcha, it may have been redesigned, or it may need JavaScript.';

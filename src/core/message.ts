@@ -125,7 +125,7 @@ export interface WatcherEvent {
   recipient?: string;
   /** If a waiter prints the event, the channels in `to` need not get it. */
   attended?: true;
-  /** The process that attends a job may also be sending this event. */
+  /** The event is a job's, which cannot be renewed. */
   fromJob?: true;
   /** The id of the loop that must get a note about this event. */
   note?: string;

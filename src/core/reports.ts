@@ -198,6 +198,8 @@ export interface StatusReport {
   paused_until?: string;
   active: number;
   channels: string[];
+  /** The size of all that is in the state directory. */
+  state_bytes: number;
   failing: (WatcherProblem & { title: string; fix: string })[];
   /** The deliveries that are still owed. `quiet` is true during the channel's quiet hours. */
   owed: ({ event: string; to: string; error: string | null; quiet: boolean } & Partial<WaitingDelivery>)[];
@@ -289,5 +291,15 @@ export interface Exported {
   /** The TOML file for `apply`. */
   text: string;
   left_out: { id: string; why: string }[];
+  warnings: string[];
+}
+
+export interface Undone {
+  /** The action that was taken back, by its name and in words. */
+  action: string;
+  text: string;
+  /** How each watcher, loop and event now stands. */
+  restored: string[];
+  /** What stays as it is. */
   warnings: string[];
 }

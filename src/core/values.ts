@@ -58,3 +58,5 @@ export function parsed(text: string): JsonObject {
     return {};
   }
 }
+
+export const isFilled = <T>(items: T[]): items is [T, ...T[]] => items.length > 0;

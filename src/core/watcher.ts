@@ -1,4 +1,5 @@
 import { digest } from './ids.js';
+import type { KindFacts } from './kind-facts.js';
 import type { StoredOptions } from './options.js';
 import type { Life } from './phase.js';
 import type { Instant } from './time.js';
@@ -95,6 +96,7 @@ export interface StoredEntry extends Entry {
 /** An active entry that passed validation, with its times parsed. */
 export interface Watcher {
   entry: StoredEntry;
+  facts: KindFacts;
   expiresAt: Instant;
   armedAt: Instant;
   startsAt: Instant | undefined;

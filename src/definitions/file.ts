@@ -1,4 +1,5 @@
 // This file reads a file of definitions, and words the errors that name its lines.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { DamagedState, UnwritableState, UserError } from '../core/errors.js';
@@ -7,14 +8,13 @@ import { MIB } from '../core/limits.js';
 import { suggest } from '../core/nearest.js';
 import type { NewWatcher } from '../core/requests.js';
 import { quoted } from '../core/text.js';
-import { isObject, type JsonObject, own } from '../core/values.js';
+import { isObject, own, type JsonObject } from '../core/values.js';
 import { coerced } from '../engine/registry/tidy.js';
 import { parseToml } from '../home/config.js';
 import type { Home } from '../home/home.js';
-import { allowedProject } from '../home/project.js';
+import { allowedProject, scopedKey } from '../home/project.js';
 import { schemaProblems } from '../home/schema-problems.js';
 import { readInput } from '../system/read-text.js';
-import { scopedKey } from '../actions/watchers/keys.js';
 import { lineOf } from './line-of.js';
 import { definableKinds, fieldNameOf, keyOfField, optionFields } from './schema.js';
 
@@ -29,6 +29,8 @@ export interface Definition {
 
 export interface DefinitionFile {
   name: string;
+  /** The path as it was typed, or "-". */
+  source: string;
   path: string | undefined;
   /** The home as seen from the file's directory, where the file's relative paths start. */
   home: Home;
@@ -169,5 +171,5 @@ export async function readDefinitions(given: Home, source: string): Promise<Defi
     tables.set(scopedKey(request), table);
     return { table, request, blame };
   });
-  return { name, path: file, home, definitions };
+  return { name, source, path: file, home, definitions };
 }

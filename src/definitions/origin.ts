@@ -1,11 +1,12 @@
 // These digests tell, without reading a time or a page, whether a definition or its watcher has changed.
+
 import { digest } from '../core/ids.js';
 import { OPTIONS } from '../core/options.js';
 import { canonicalJson, type JsonObject } from '../core/values.js';
 import type { Origin } from '../core/watcher.js';
-import { type LooseEntry, stateOf } from '../engine/registry/entry.js';
+import { stateOf, type LooseEntry } from '../engine/registry/entry.js';
 import { fingerprint } from '../engine/registry/fingerprint.js';
-import { kindNamed } from '../engine/registry/validate.js';
+import { kindNamed } from '../kinds/table.js';
 import { isOrigin } from '../store/ended-definitions.js';
 import type { Definition, DefinitionFile } from './file.js';
 

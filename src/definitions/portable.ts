@@ -1,9 +1,9 @@
 import { parseTime, stamp } from '../core/time.js';
 import { own, type JsonObject } from '../core/values.js';
 import type { Entry } from '../core/watcher.js';
-import { kindNamed } from '../engine/registry/validate.js';
 import type { Home } from '../home/home.js';
 import type { Kind } from '../kinds/kind.js';
+import { factsOf, kindNamed } from '../kinds/table.js';
 import { absoluteGlob, absolutePath } from '../system/paths.js';
 
 /**
@@ -15,7 +15,7 @@ export function portableConfig(
   home: Home,
 ): JsonObject {
   const kind = kindNamed(name);
-  const zone = kind.date?.(config).zone;
+  const zone = factsOf({ kind: name, config }).date?.zone;
   const implied = { ...(own(kind.fields, 'cwd') && { cwd: '.' }), ...(zone && { timezone: zone }) };
   const fromHome = { ...home, world: { ...home.world, cwd: () => home.directory } };
   const portable = withAbsolutePaths(kind, { ...config, ...implied, ...config }, fromHome);

@@ -1,6 +1,8 @@
 // The keys of a file of definitions follow from the options and from the fields of the kinds.
-import { field, type Fields, objectSchema } from '../core/fields.js';
+
+import { field, objectSchema, type Fields } from '../core/fields.js';
 import { watcherOptions } from '../core/options.js';
+import { isJob } from '../kinds/job.js';
 import { kinds } from '../kinds/table.js';
 
 /** What `[defaults]` and every definition may set, by the name that an operation knows. */
@@ -14,7 +16,7 @@ export const optionFields: Fields = {
   timezone: field.zone("The zone of the times in the definition; default: the config's"),
 };
 
-export const definableKinds = Object.entries(kinds).filter(([, { isInternal }]) => !isInternal);
+export const definableKinds = Object.entries(kinds).filter(([kind]) => !isJob({ kind }));
 
 /** The name that an operation knows for a key of the file, which may be spelt as the flag is. */
 export const fieldNameOf = (key: string) => (key === 'then' ? 'escalate' : key.replaceAll('-', '_'));

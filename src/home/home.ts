@@ -44,6 +44,15 @@ function filesOf(directory: string) {
   };
 }
 
+export interface Caller {
+  /** The front end or the channel. `undo` takes back the last action of the same source. */
+  source: string;
+  /** The id of the request, such as a form's token or the server's id of a tap, and then those of its repeats. */
+  ids?: string[];
+  /** The buttons that the action uses up. */
+  buttons?: string[];
+}
+
 /** One user's watchers: where their files are, their settings, and the world they run in. */
 export interface Home {
   directory: string;
@@ -59,6 +68,8 @@ export interface Home {
   isConfined?: boolean;
   /** The process's variables, with the config's `path` and `[network]` over them. */
   env: Environment;
+  /** Who asks for the actions that are taken on this home. The default is a program that uses the library. */
+  caller?: Caller;
   /** The environment that a child process inherits. */
   childEnv(): Environment;
   /** Makes a path from the registry or the config absolute. */

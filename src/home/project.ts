@@ -1,9 +1,10 @@
 // Several projects may share one home. A project is only a name on a watcher or a loop.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../core/errors.js';
 import { quoted } from '../core/text.js';
-import { textOr } from '../core/watcher.js';
+import { textOr, type Entry } from '../core/watcher.js';
 import type { World } from '../system/world.js';
 import type { Home } from './home.js';
 
@@ -48,3 +49,7 @@ export function isInProject(owned: Owned, { project }: Home): boolean {
 export function isWithinReach(owned: Owned, home: Home): boolean {
   return !home.isConfined || isInProject(owned, home);
 }
+
+/** A key belongs to one active watcher within a project. */
+export const scopedKey = (entry: Pick<Entry, 'key' | 'project'>) =>
+  JSON.stringify([projectOf(entry), entry.key]);

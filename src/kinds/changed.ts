@@ -1,4 +1,4 @@
-import { keyed, type Wording } from '../core/errors.js';
+import { keyed, UserError, type Wording } from '../core/errors.js';
 import { field, tuning } from '../core/fields.js';
 import { folded } from '../core/text.js';
 import type { JsonObject } from '../core/values.js';
@@ -25,4 +25,12 @@ export function whyNotCompared(config: JsonObject, ...others: string[]): Wording
   if (key && !config.changed) return keyed`${{ key }} says which changes count, so it needs {changed}.`;
   const hasNoWords = (config.ignore as string[] | undefined)?.some((words) => folded(words).trim() === '');
   return hasNoWords ? keyed`{ignore} has no words in it. Give some.` : undefined;
+}
+
+/** For `admit`, so that a stored watcher goes on running: refuses an `ignore` such as "#", which fits far too many lines. */
+export function admitIgnore(ignore: readonly string[] = []): void {
+  if (ignore.some((words) => !/[\p{L}\p{N}]/u.test(words)))
+    throw new UserError(
+      keyed`{ignore} has no words in it, so it would leave out too many lines. Give some, as in "# views".`,
+    );
 }

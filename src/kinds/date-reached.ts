@@ -1,12 +1,12 @@
-import { refusalOf } from '../core/errors.js';
 import { field, required, type Values } from '../core/fields.js';
+import type { KindFacts } from '../core/kind-facts.js';
 import { count } from '../core/text.js';
 import { parseTime, stamp } from '../core/time.js';
 import { formatLocal, minusCalendarDays, zoneName } from '../core/zone.js';
-import { defineKind } from './kind.js';
+import { defineKind, ifValid } from './kind.js';
 
 const fields = {
-  date: required(field.time('The date, with or without a time')),
+  date: { ...required(field.time('The date, with or without a time')), zoneKey: 'timezone' },
   lead_days: field.integer('Fire this many calendar days before it', { type: 'number', maximum: 36_600 }),
   timezone: field.zone('The zone whose calendar counts, and of a date with no offset; default UTC'),
 };
@@ -17,27 +17,30 @@ const momentOf = (config: Config) =>
   minusCalendarDays(dateOf(config), config.lead_days ?? 0, config.timezone ?? 'UTC');
 const shown = (config: Config) => formatLocal(dateOf(config), config.timezone ?? 'UTC');
 
+/** The getters are in a class because an object literal with getters is slow to make, and each sweep makes many. */
+class DateFacts implements KindFacts {
+  isImmediate = true;
+
+  constructor(private readonly config: Config) {}
+
+  get moment() {
+    return ifValid(() => momentOf(this.config));
+  }
+
+  get date() {
+    return ifValid(() => ({ at: dateOf(this.config), zone: this.config.timezone ?? 'UTC' }));
+  }
+}
+
 export const dateReached = defineKind({
   summary: 'a date has come, or is a number of days away',
   example: '"in 30 days" --lead-days 5 --then "Make a new deploy token."',
   fields,
   title: shown,
-  moment: momentOf,
-  date: (config) => ({ at: dateOf(config), zone: config.timezone ?? 'UTC' }),
-  isImmediate: () => true,
+  facts: (config) => new DateFacts(config as Config),
   admit(config, { zone }) {
     if (zone !== undefined) config.timezone ??= zoneName(zone);
   },
-  afterEdit(config, changed, timezone) {
-    if ('date' in changed && timezone) config.timezone = timezone;
-  },
-  shownConfig(config) {
-    const isDate = typeof config.date === 'string' && typeof config.timezone === 'string';
-    return isDate && !refusalOf(() => shown(config as Config))
-      ? { ...config, date: shown(config as Config) }
-      : config;
-  },
-  withDate: (config, date) => ({ ...config, date }),
   check(config, _memory, { now }) {
     const data = { date: stamp(dateOf(config)) };
     if (now < momentOf(config))

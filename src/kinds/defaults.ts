@@ -1,21 +1,31 @@
 // These are the values that a watcher gets for the options that nobody gave.
+
 import { DAY, MINUTE } from '../core/duration.js';
 import { MAX_LIFE_DAYS } from '../core/limits.js';
-import { type Entry, expectedEvery, isOngoing } from '../core/watcher.js';
+import { expectedEvery, isOngoing, textOr, type Entry } from '../core/watcher.js';
 import type { Kind } from './kind.js';
+import { factsOf } from './table.js';
 
 type Asked = Pick<Entry, 'kind' | 'config'> & Partial<Entry>;
 
 export const DEFAULT_LIFE = 30 * DAY;
 
-export const defaultLife = (kind: Kind | undefined, entry: Partial<Entry>) =>
-  isOngoing(entry) ? MAX_LIFE_DAYS * DAY : (kind?.defaultLife ?? DEFAULT_LIFE);
+export const defaultLife = (entry: Partial<Entry>) =>
+  isOngoing(entry) ? MAX_LIFE_DAYS * DAY : (factsOf(entry).defaultLife ?? DEFAULT_LIFE);
 
-export const defaultCadenceMinutes = ({ defaultCadence = 15 * MINUTE }: Kind) => defaultCadence / MINUTE;
+export const defaultCadenceMinutes = (entry: Asked) =>
+  (factsOf(entry).defaultCadence ?? 15 * MINUTE) / MINUTE;
 
 export function defaultTitle(kind: Kind, entry: Asked): string {
   if (expectedEvery(entry) === undefined) return kind.title(entry.config);
-  return kind.quietTitle?.(entry.config) ?? `Has stopped happening: ${kind.title(entry.config)}`;
+  return factsOf(entry).quietTitle ?? `Has stopped happening: ${kind.title(entry.config)}`;
+}
+
+/** The title of a late notice, if the kind has better words than "Late" and the watcher's title. */
+export function lateTitle(entry: Partial<Entry>): string | undefined {
+  const title = textOr(entry.title, '');
+  const opening = factsOf(entry).lateOpening;
+  return opening && title.startsWith(opening.usual) ? title.replace(opening.usual, opening.late) : undefined;
 }
 
 /** The next action of a watcher whose title says it all. Any other watcher must be given a next action. */

@@ -1,8 +1,11 @@
-import { UserError } from '../core/errors.js';
+import { messageOf, UserError } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
 import { MAX_OUTPUT_BYTES, MIB } from '../core/limits.js';
+import { hasEnded } from '../core/phase.js';
 import { plain } from '../core/text.js';
-import { textOr } from '../core/watcher.js';
+import type { JsonObject } from '../core/values.js';
+import { textOr, type Entry } from '../core/watcher.js';
+import type { Home } from '../home/home.js';
 import { readJob, readOutput, type JobEnd } from '../services/jobs/job-files.js';
 import {
   askToRecheck,
@@ -13,7 +16,6 @@ import {
   TOKEN_PATTERN,
   type Observed,
 } from '../services/jobs/jobs.js';
-import type { Home } from '../home/home.js';
 import { describeEnd } from '../system/child.js';
 import { defineKind, type Answer } from './kind.js';
 
@@ -108,17 +110,6 @@ export const job = defineKind<typeof fields, Memory>({
   fields,
   title: () => 'The job ended',
   paths: ({ token }, home) => [jobDirectory(home, token)],
-  release: ({ token }, home) => stopJob(home, String(token)),
-  onRevised: ({ token }, home) => askToRecheck(home, token),
-  removeFiles: ({ token }, home) => removeJob(home, textOr(token, '')),
-  whyNotRenewable: (id) =>
-    `${id} is a job that has ended. Start the command again with: watchers add run -- COMMAND`,
-  afterEdit(_config, { token }) {
-    if (token !== undefined)
-      throw new UserError("A job's token cannot be changed. Start another job instead.");
-  },
-  isInternal: true,
-  outlivesWaiter: true,
   admit({ token }, { home }) {
     if (!readJob(jobDirectory(home, token)))
       throw new UserError('A job is made by starting its command: watchers add run -- COMMAND');
@@ -147,3 +138,39 @@ export const job = defineKind<typeof fields, Memory>({
     }
   },
 });
+
+export const isJob = ({ kind }: Partial<Entry>) => kind === 'job';
+
+const tokenOf = ({ config }: Partial<Entry>) => textOr(config?.token, '');
+
+/** Stops the commands of the jobs that have ended. Every sweep calls this, in case a command was killed before it could. */
+export async function stopEndedJobs(
+  home: Home,
+  slots: readonly { id: string; entry: Partial<Entry> }[],
+): Promise<void> {
+  const ended = slots.filter(({ entry }) => isJob(entry) && hasEnded(entry));
+  await Promise.all(
+    ended.map(({ id, entry }) =>
+      stopJob(home, tokenOf(entry)).catch((error: unknown) =>
+        home.world.remark(`${id}: ${messageOf(error)}`),
+      ),
+    ),
+  );
+}
+
+/** Tells a running job's attendant that its watcher has been changed. */
+export function recheckJob(entry: Partial<Entry>, home: Home): void {
+  if (isJob(entry) && !hasEnded(entry)) askToRecheck(home, tokenOf(entry));
+}
+
+export function removeJobFiles(entry: Partial<Entry>, home: Home): void {
+  if (isJob(entry)) removeJob(home, tokenOf(entry));
+}
+
+export function refuseNewJobToken(entry: Partial<Entry>, changed: JsonObject): void {
+  if (isJob(entry) && changed.token !== undefined)
+    throw new UserError("A job's token cannot be changed. Start another job instead.");
+}
+
+export const whyJobIsNotRenewable = (id: string) =>
+  `${id} is a job that has ended. Start the command again with: watchers add run -- COMMAND`;

@@ -1,6 +1,7 @@
 import type { Difference } from '../core/change.js';
 import { keyed, type Wording } from '../core/errors.js';
-import { field, tuning, type Fields, type Values } from '../core/fields.js';
+import { field, tuning, type Field, type Values } from '../core/fields.js';
+import type { KindFacts } from '../core/kind-facts.js';
 import type { OpenProblem } from '../core/message.js';
 import type { Maybe } from '../core/phase.js';
 import type { Instant } from '../core/time.js';
@@ -117,13 +118,24 @@ export interface Admission {
 }
 
 /** The config of an entry that may be invalid. */
-type Unchecked<Config> = { [Key in keyof Config]?: unknown };
+export type Unchecked<Config> = { [Key in keyof Config]?: unknown };
+
+/** A config field, with the ties to other keys that an edit must respect. */
+export interface KindField extends Field {
+  /** This key and the named key exclude each other, so an edit that sets one removes the other. */
+  excludes?: string;
+  /** This key describes the value of the named key, so an edit that changes or removes that value removes this key. */
+  describes?: string;
+  /** This key is the watcher's own date, which `renew` can move. The named key holds the date's zone. */
+  zoneKey?: string;
+}
+type KindFields = Record<string, KindField>;
 
 /** One type of question that a watcher can ask. A kind touches neither the state nor the channels. */
 export interface Kind<Config = JsonObject, Memory = unknown> {
   summary: string;
   /** The kind's config fields. The target argument of `add` fills the first field. */
-  fields: Fields;
+  fields: KindFields;
   /** What follows `watchers add NAME` in the help. */
   example: string;
   title(config: Config): string;
@@ -132,6 +144,8 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
     memory: Memory | undefined,
     context: Context<Config, Memory>,
   ): Answer<Memory> | Promise<Answer<Memory>>;
+  /** Is read through `factsOf`, in every sweep and for invalid entries too, so it must be quick and must not throw. */
+  facts?(config: Unchecked<Config>): KindFacts;
   /** Says what is wrong with a config that fits the schema. This hook runs in every sweep, so it must be quick. */
   whyInvalid?(config: Config, settings: Settings): Wording | undefined;
   /** Runs at `add` and `edit`. It fills in defaults, and throws to refuse a config that would fail at every check. */
@@ -141,96 +155,30 @@ export interface Kind<Config = JsonObject, Memory = unknown> {
    * hook, which may return a `Caveat`.
    */
   verify?(config: Config, home: Home, signal: AbortSignal): unknown;
-  /**
-   * Gives the keys that say which changes count. Editing one does not arm the watcher again: the kind compares once
-   * under the former keys, and then takes a new baseline.
-   */
-  comparisonKeys?(config: Unchecked<Config>): readonly string[];
-  /** Gives the memory to go on with once the maybe of this key has been confirmed. */
-  afterConfirm?(this: void, memory: Memory, key: string): Memory;
-  /** Whether `check` nearly always answers synchronously, and so needs no place in a queue. */
-  isImmediate?(config: Config): boolean;
-  /** Checks in one lane run at most `width` at a time. */
-  lane?(config: Config): { name: string; width: number };
-  /** Whether the answer is a state that can turn back to no, so that `holds_for` and `tell_recovery` apply. */
-  reportsState?(config: Config): boolean;
-  /**
-   * Whether the answer is about things that keep coming, and that a first check finds as far back as the arming.
-   * `expect_every` applies to those, and to a change, for which `reportsState` is false.
-   */
-  reportsArrivals?(config: Config): boolean;
-  /** Gives the title of a watcher with `expect_every`. */
-  quietTitle?(config: Config): string;
-  /** Whether events from before arming count too. If so, a renewal keeps the memory of what was reported. */
-  looksBack?(config: Config): boolean;
-  /**
-   * Whether the watcher picks its subject, such as a commit, when it is armed. A renewal after its trigger then
-   * arms it again.
-   */
-  picksAtArming?(config: Config, repeats: boolean): boolean;
-  /** Gives the address at which a person can see what is watched. The config may be invalid. */
-  link?(config: Unchecked<Config>): string | undefined;
-  /** The date that `moment` leads up to, for a calendar. */
-  date?(config: Config): { at: Instant; zone: string };
-  /** Gives the title of a late notice. The default is "Late" and the watcher's title. */
-  lateTitle?(title: string): string | undefined;
-  /** When the answer turns yes, if that is known beforehand. */
-  moment?(config: Config): Instant;
   /** The files and directories whose change should make a waiter check at once. */
   paths?(config: Config, home: Home): string[];
-  /** The mail account whose new mail should make `live` check at once. */
-  mailbox?(config: Config, settings: Settings): string | undefined;
-  /** Is called once an edit or a renewal has been saved. */
-  onRevised?(config: Config, home: Home): void;
+  /** Gives the memory to go on with once the maybe of this key has been confirmed. */
+  afterConfirm?(this: void, memory: Memory, key: string): Memory;
   /** Gives a last, synchronous answer for an expiring watcher, if there is more to say than its last check found. */
   atExpiry?(config: Config, memory: Memory | undefined, home: Home): Answer<Memory> | undefined;
-  /** Frees what an ended watcher still holds. This hook may be called repeatedly. */
-  release?(config: Config, home: Home): Promise<void>;
-  /** Deletes the files that the kind kept for a watcher that is being pruned. */
-  removeFiles?(config: Unchecked<Config>, home: Home): void;
-  /**
-   * Names the watcher or loop whose status is awaited. An awaited watcher is not pruned, and closing an
-   * awaited loop does not cancel the watcher that awaits it.
-   */
-  awaits?(config: Unchecked<Config>): { watcher?: unknown; loop?: unknown };
-  /** Pairs of keys that exclude each other. When `edit` sets one key of a pair, it removes the other. */
-  alternatives?: [string, string][];
-  /** Adjusts a config after `edit` has merged `changed` into it. `timezone` is the zone given with the edit, if any. */
-  afterEdit?(config: Unchecked<Config>, changed: Unchecked<Config>, timezone: string | undefined): void;
-  /** Gives the config with the new date that `renew` was given. Without this hook, `renew` refuses a date. */
-  withDate?(config: Config, date: string): Config;
-  /** Tells the user why an ended watcher cannot be renewed. Only kinds that refuse renewal have this hook. */
-  whyNotRenewable?(id: string): string;
-  /** Gives the times in a config, by label. `add` prints them, so that a misread time shows at once. */
-  echoedTimes?(config: Config): Record<string, string | undefined>;
-  /** The config as `show` prints it: without secrets, and with a date in its own zone. */
-  shownConfig?(config: Unchecked<Config>): JsonObject;
-  /** Whether a check can answer maybe, so that a preview shows that message too. */
-  hasDoubts?: boolean;
-  /** Another operation makes this kind's watchers, so `add` does not offer the kind. */
-  isInternal?: boolean;
-  /** The answer is still wanted long after a waiter has gone, so `add --wait` does not shorten the watcher's life. */
-  outlivesWaiter?: boolean;
-  /**
-   * The first check runs even with `--no-check`, because it is local and skipping it could lose a change or
-   * miss a typo.
-   */
-  needsBaseline?: boolean;
-  /** The kind's own default for how many milliseconds a watcher lives when no expiry is given. */
-  defaultLife?: number;
-  /** The kind's own default for the milliseconds between checks. */
-  defaultCadence?: number;
-  /** The kind's own default for the milliseconds between checks under `add --wait`. */
-  liveCadence?: number;
 }
 
 const COMMON_FIELDS = { check_timeout: tuning(field.duration('How long one check may take; default 30s')) };
 
 /** Defines a kind, inferring the config's type from the fields. The engine validates a config before a kind sees it. */
-export function defineKind<F extends Fields, Memory = never>(
+export function defineKind<F extends KindFields, Memory = never>(
   kind: Kind<Values<F>, Memory> & { fields: F },
 ): Kind {
   return { ...kind, fields: { ...kind.fields, ...COMMON_FIELDS } } as unknown as Kind;
+}
+
+/** For a fact that parses the config. An invalid config has no such fact, and validation tells the user why. */
+export function ifValid<T>(parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
 }
 
 /** For `whyInvalid`: refuses a config that sets more than one of these keys. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { answerToChange, type Baseline, type Reading } from '../content/changes/baseline.js';
+import { answerToChange, type Baseline, type ExtractedText } from '../content/changes/baseline.js';
 import { admitPattern, matchingLine } from '../content/matching/lines.js';
 import { commandText, wordsOf } from '../core/command-line.js';
 import { Problem } from '../core/errors.js';
@@ -7,10 +7,10 @@ import { field, required, tuning, type Values } from '../core/fields.js';
 import { masked } from '../core/secrets/inline.js';
 import { cut, plain } from '../core/text.js';
 import type { JsonObject } from '../core/values.js';
-import { authorise, locateProgram, readAllowlist } from '../services/allowlist.js';
+import { authorise, locateProgram, readAllowlist, withAbsoluteProgram } from '../services/allowlist.js';
 import { describeEnd, lastLineSuffix, runChild, type ChildResult } from '../system/child.js';
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
-import { COMPARISON_KEYS, comparisonFields, keysOf, whyNotCompared } from './changed.js';
+import { admitIgnore, COMPARISON_KEYS, comparisonFields, keysOf, whyNotCompared } from './changed.js';
 import { atMostOne, defineKind, type Answer, type Context } from './kind.js';
 import { answerToBounds } from './threshold.js';
 
@@ -34,7 +34,7 @@ const FIRST_SPECIAL_CODE = 126;
  * The version of the text extraction for command output. Raise it whenever the same output would give a
  * different text.
  */
-const OUTPUT_READING = 2;
+const OUTPUT_EXTRACTION_VERSION = 2;
 
 function isListed({ not_yet_codes: codes = [] }: Config, code: number): boolean {
   return codes === 'any' ? code < FIRST_SPECIAL_CODE : codes.includes(code);
@@ -87,11 +87,11 @@ async function judge(
   const textOf = (output: Buffer) => plain(output.toString()).trimEnd();
   if (config.changed) {
     if (overflowed.stdout) throw tooMuchOutput(name);
-    const under = (keys: JsonObject): Reading => ({
+    const under = (keys: JsonObject): ExtractedText => ({
       text: textOf(stdout),
       keys,
       rules: { ...keys, noise: config.noise, whole_page: true },
-      version: OUTPUT_READING,
+      version: OUTPUT_EXTRACTION_VERSION,
     });
     const current = under(keysOf(config, COMPARISON_KEYS));
     const answer = await answerToChange(`the output of ${name}`, current, under, memory, context);
@@ -125,19 +125,23 @@ export const shell = defineKind<typeof fields, Baseline>({
   summary: 'an allowlisted command succeeds, fails, or prints something',
   example: '"dig +short shop.example" --match "^203" --then "Switch off the old server."',
   fields,
-  reportsState: ({ changed }) => !changed,
+  facts: ({ changed }) => ({
+    reportsState: !changed,
+    comparisonKeys: changed ? COMPARISON_KEYS : [],
+    lane: { name: 'shell', width: 16 },
+  }),
   title: (config) =>
     cut(masked(commandText(config.command)), 80) + (hasBounds(config) ? ` is ${boundsText(config)}` : ''),
   whyInvalid: (config) =>
     whyNotCompared(config) ??
     atMostOne(config, 'changed', 'fails') ??
     whyBoundsInvalid(config, 'match', 'changed', 'fails'),
-  comparisonKeys: ({ changed }) => (changed ? COMPARISON_KEYS : []),
-  lane: () => ({ name: 'shell', width: 16 }),
   async admit(config, { home }) {
-    const [program, ...args] = wordsOf(config.command);
-    if (/^[^/~].*\//.test(program)) config.command = [path.resolve(home.world.cwd(), program), ...args];
+    const typed = wordsOf(config.command);
+    const words = withAbsoluteProgram(typed, home.world.cwd());
+    if (words[0] !== typed[0]) config.command = words;
     config.cwd ??= home.world.cwd();
+    admitIgnore(config.ignore);
     await admitPattern(config.match);
     authorise(home, readAllowlist(home), wordsOf(config.command), config.cwd);
   },

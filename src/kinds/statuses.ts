@@ -41,10 +41,8 @@ export const watcherStatus = defineKind({
     ]),
   },
   title: ({ id, status = 'triggered' }) => `${id} is ${status}`,
-  isImmediate: () => true,
-  needsBaseline: true,
+  facts: ({ id }) => ({ isImmediate: true, needsBaseline: true, awaits: { watcher: id } }),
   paths: (_config, { files }) => [files.registry],
-  awaits: ({ id }) => ({ watcher: id }),
   admit(config, admission) {
     config.id = admission.idOf('watcher', config.id);
   },
@@ -73,10 +71,8 @@ export const loopStatus = defineKind<typeof loopFields, Instant>({
   example: 'l-4hq2m --then "Pay the invoice."',
   fields: loopFields,
   title: ({ id, status = 'completed' }) => `${id} is ${status}`,
-  isImmediate: () => true,
-  needsBaseline: true,
+  facts: ({ id }) => ({ isImmediate: true, needsBaseline: true, awaits: { loop: id } }),
   paths: (_config, { files }) => [files.ledger],
-  awaits: ({ id }) => ({ loop: id }),
   admit(config, admission) {
     config.id = admission.idOf('loop', config.id);
   },

@@ -1,4 +1,8 @@
-import { own } from '../core/values.js';
+import { UserError } from '../core/errors.js';
+import type { KindFacts } from '../core/kind-facts.js';
+import { suggest } from '../core/nearest.js';
+import { quoted } from '../core/text.js';
+import { isObject, own } from '../core/values.js';
 import type { Entry } from '../core/watcher.js';
 import { dateReached } from './date-reached.js';
 import { certificate } from './endings/certificate.js';
@@ -9,7 +13,7 @@ import { fileMtime } from './files/file-mtime.js';
 import { githubPr } from './github/github-pr.js';
 import { githubRun } from './github/github-run.js';
 import { http } from './http/http.js';
-import { job } from './job.js';
+import { isJob, job } from './job.js';
 import type { Kind } from './kind.js';
 import { logLine } from './log/log-line.js';
 import { mailSearch } from './mail/mail-search.js';
@@ -40,12 +44,26 @@ export const kinds: Record<string, Kind> = {
   loop_status: loopStatus,
 };
 
+/** The kinds that a person can choose. A job is made by starting its command instead. */
+export const OFFERED_KINDS = Object.keys(kinds).filter((kind) => !isJob({ kind }));
+
 /** The kind of an entry that may be invalid. */
 export function kindOf({ kind }: Partial<Entry>): Kind | undefined {
   return typeof kind === 'string' ? own(kinds, kind) : undefined;
 }
 
+/** The facts of an entry that may be invalid. An unknown kind has none. A valid `Watcher` carries its own. */
+export function factsOf(entry: Partial<Entry>): KindFacts {
+  return kindOf(entry)?.facts?.(isObject(entry.config) ? entry.config : {}) ?? {};
+}
+
 /** The watcher or loop whose status an entry asks about. */
 export function awaitedBy(entry: Partial<Entry>): { watcher?: unknown; loop?: unknown } {
-  return kindOf(entry)?.awaits?.(entry.config ?? {}) ?? {};
+  return factsOf(entry).awaits ?? {};
+}
+
+export function kindNamed(name: string): Kind {
+  const kind = own(kinds, name);
+  if (!kind) throw new UserError(`kind ${quoted(name)} is not known. ${suggest(name, Object.keys(kinds))}`);
+  return kind;
 }

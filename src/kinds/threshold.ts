@@ -1,5 +1,5 @@
 import { preview } from '../content/changes/baseline.js';
-import { distinctValues, hasTwoReadings, numeralsIn, type Notation } from '../content/numbers.js';
+import { distinctValues, isAmbiguousNumeral, numeralsIn, type Notation } from '../content/numbers.js';
 import {
   isSoldOutNumber,
   sortOfNumber,
@@ -38,7 +38,7 @@ export function answerToBounds(
   if (text.length > LONGEST_TEXT)
     throw refuse('is longer than the 100,000 characters in which a number is looked for');
   const numerals = numeralsIn(notation === 'any' ? withCoinsAsDecimals(text) : text, notation);
-  if (notation === 'any' && numerals.some(hasTwoReadings))
+  if (notation === 'any' && numerals.some(isAmbiguousNumeral))
     throw refuse('has a number that can be read in two ways');
   const [value, ...others] = distinctValues(numerals);
   if (others.length > 0) throw refuse('has several numbers');

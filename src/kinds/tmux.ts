@@ -29,7 +29,7 @@ export const tmux = defineKind<typeof fields, Memory>({
   summary: 'a tmux pane shows something, or has gone quiet',
   example: 'build --match "BUILD (OK|FAILED)" --then "Look at the result."',
   fields,
-  reportsState: () => true,
+  facts: () => ({ reportsState: true }),
   title: ({ session, match, unchanged_for: quietFor }) =>
     `tmux ${session} ${[match && `shows ${match}`, quietFor && 'has gone quiet'].filter(Boolean).join(' and ')}`,
   whyInvalid: ({ match, unchanged_for: quietFor }) =>

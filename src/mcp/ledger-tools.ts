@@ -1,6 +1,7 @@
+import { perform } from '../actions/perform.js';
 import { field, required } from '../core/fields.js';
 import { LOOP_STATUSES } from '../core/loop.js';
-import { addLoop, listLoops, showLoop, updateLoop } from '../actions/loops/loops.js';
+import { listLoops, showLoop } from '../views/loops.js';
 import { limited } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';
@@ -25,7 +26,7 @@ export const ledgerTools = {
     },
     output: outputs.loop,
     effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-    run: (home, input) => addLoop(home, input.title, input),
+    run: (home, input) => perform(home, 'addLoop', input),
   }),
   ledger_list: defineTool({
     description: 'The open loops, overdue first, each with its watchers.',
@@ -53,6 +54,6 @@ export const ledgerTools = {
     },
     output: outputs.loop,
     effects: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
-    run: (home, input) => updateLoop(home, input.id, input, { needsOccurrence: true }),
+    run: (home, input) => perform(home, 'updateLoop', { ...input, name: input.id, needsOccurrence: true }),
   }),
 };

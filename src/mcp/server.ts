@@ -70,7 +70,7 @@ export async function serve(openHome: () => Home, version: string): Promise<void
             request.notify({ method: 'notifications/progress', params }).catch(() => {});
         }, PROGRESS_EVERY);
         try {
-          const home = openHome();
+          const home = { ...openHome(), caller: { source: 'mcp' } };
           await notePrinted(home, returned.splice(0));
           const result = await tool.run(forCall(home, input as JsonObject), input as never, {
             signal: AbortSignal.any([request.signal, closing.signal]),

@@ -2,9 +2,8 @@ import { HOUR, SECOND } from '../core/duration.js';
 import { UserError } from '../core/errors.js';
 import { field, type Values } from '../core/fields.js';
 import type { WaitResult } from '../core/reports.js';
-import { waitDuration } from '../runner/durations.js';
-import { wait } from '../runner/wait.js';
 import type { Home } from '../home/home.js';
+import { wait, waitDuration } from '../runner/wait.js';
 import { fittedEvent } from './fitting.js';
 import type { Call } from './tool.js';
 

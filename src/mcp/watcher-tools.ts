@@ -1,20 +1,17 @@
+import { addJob } from '../actions/add-job.js';
+import { perform } from '../actions/perform.js';
 import { UserError } from '../core/errors.js';
 import { field, objectSchema, required, type Values } from '../core/fields.js';
 import { watcherOptions } from '../core/options.js';
 import type { Stored } from '../core/reports.js';
 import type { JsonObject } from '../core/values.js';
+import type { Home } from '../home/home.js';
+import { isJob } from '../kinds/job.js';
 import { replyFields } from '../kinds/mail/account.js';
 import { kinds } from '../kinds/table.js';
-import { addJob } from '../actions/watchers/add-job.js';
-import { add } from '../actions/watchers/add.js';
-import { cancel } from '../actions/watchers/cancel.js';
 import { check } from '../views/check.js';
-import { edit } from '../actions/watchers/edit.js';
-import { list, show, type Listed } from '../views/list.js';
+import { asStored, list, show, showNamed, type Listed } from '../views/list.js';
 import { logs } from '../views/logs.js';
-import { renew, renewExpiring } from '../actions/watchers/renew.js';
-import { remind } from '../actions/watchers/remind.js';
-import type { Home } from '../home/home.js';
 import { fitted, fittedLogs, limited } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';
@@ -29,8 +26,8 @@ const jobFields = {
 };
 
 const OFFERED = [
-  ...Object.entries(kinds).flatMap(([kind, { summary, fields, isInternal }]) =>
-    isInternal ? [] : [{ kind, summary, fields }],
+  ...Object.entries(kinds).flatMap(([kind, { summary, fields }]) =>
+    isJob({ kind }) ? [] : [{ kind, summary, fields }],
   ),
   {
     kind: 'reply',
@@ -73,7 +70,7 @@ function withFittedLook(stored: Stored): Stored {
 function addAnyKind(home: Home, input: Values<typeof addFields> & { config: JsonObject }): Promise<Stored> {
   const request = { ...input, wait: input.wait ?? input.timeout !== undefined };
   const { kind } = input;
-  if (kind !== 'run' && kind !== 'stream') return add(home, request);
+  if (kind !== 'run' && kind !== 'stream') return perform(home, 'add', { watcher: request });
   const { command, cwd, ...config } = input.config;
   const isWords = Array.isArray(command) && command.every((word) => typeof word === 'string');
   if (typeof command !== 'string' && !isWords)
@@ -122,7 +119,7 @@ export const watcherTools = {
     },
     output: outputs.reminded,
     effects: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-    run: (home, input) => remind(home, input.when, input.text, { timezone: input.timezone }),
+    run: (home, input) => perform(home, 'remind', input),
   }),
   kinds: defineTool({
     description: 'The config keys of a kind, for add and edit. With no kind, a line on each.',
@@ -155,7 +152,10 @@ export const watcherTools = {
     fields: { id },
     output: outputs.entry,
     effects: READS,
-    run: (home, input) => withView(show(home, input.id)),
+    run(home, input) {
+      const named = showNamed(home, input.id);
+      return 'loop' in named ? named.loop : withView(named);
+    },
   }),
   check: defineTool({
     description:
@@ -175,7 +175,7 @@ export const watcherTools = {
     output: outputs.entry,
     effects: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
     async run(home, input) {
-      const { entry, dropped } = await cancel(home, input.id);
+      const [{ entry, dropped }] = await perform(home, 'cancel', { names: [input.id] });
       return { ...entry, ...(dropped.length > 0 && { dropped }) };
     },
   }),
@@ -193,8 +193,13 @@ export const watcherTools = {
     async run(home, input) {
       if ((input.id === undefined) !== Boolean(input.expiring))
         throw new UserError('Give either id or expiring.', { field: 'id' });
-      if (input.id !== undefined) return withFittedLook(await renew(home, input.id, input));
-      return { renewed: (await renewExpiring(home, input)).map(({ entry }) => entry.id) };
+      const { renewed } = await perform(home, 'renew', {
+        ...input,
+        names: input.id === undefined ? undefined : [input.id],
+      });
+      return input.id !== undefined && renewed[0]
+        ? withFittedLook(renewed[0])
+        : { renewed: renewed.map(({ entry }) => entry.id) };
     },
   }),
   edit: defineTool({
@@ -204,7 +209,8 @@ export const watcherTools = {
     more: { config: { type: 'object', description: 'The keys to change' } },
     output: outputs.stored,
     effects: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: true },
-    run: async (home, input) => withFittedLook(await edit(home, input.id, input)),
+    run: async (home, { id: name, ...changes }) =>
+      withFittedLook(asStored(await perform(home, 'edit', { name, changes }))),
   }),
   wait: defineTool({
     description:

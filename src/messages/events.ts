@@ -14,7 +14,7 @@ import { lines } from './lines.js';
 import { maybe } from './maybe.js';
 import { recovered } from './recovered.js';
 import { reminder } from './reminder.js';
-import { render, type Action, type Content, type MessageHead, type RenderedMessage } from './rendered.js';
+import { render, type Button, type Content, type MessageHead, type RenderedMessage } from './rendered.js';
 import { triggered } from './triggered.js';
 
 type Events = readonly [WatcherEvent, ...WatcherEvent[]];
@@ -54,7 +54,7 @@ function howToAct(events: Events): string | undefined {
   return `${nagging.length > 0 && !about?.last ? 'To stop the reminders' : 'When it is done'}: watchers ack ${ids}${home}`;
 }
 
-function actionsFor(events: Events): Action[] {
+function actionsFor(events: Events): Button[] {
   const [{ type, confirmable, ignorable, loop }] = events;
   if (!isNewsType(type) && type !== 'reminder') return [];
   if (confirmable) return ['confirm', 'done', 'snooze'];

@@ -4,7 +4,7 @@ import { cut, oneLine } from '../core/text.js';
 export type Fits = (text: string) => boolean;
 
 /** What a person can do to a message without a terminal. */
-export type Action = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore' | 'complete';
+export type Button = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore' | 'complete';
 
 /** A message, and the way to shorten its text for a channel with a limit. */
 export interface RenderedMessage {
@@ -20,12 +20,12 @@ export interface RenderedMessage {
   /** Where a tap on the message should lead. */
   url: string | undefined;
   /** The actions that make sense for the message. */
-  actions: Action[];
+  actions: Button[];
   /**
    * The code that must come back for each action, and in a reply by mail. Only a channel that takes replies
    * gets codes.
    */
-  codes?: Partial<Record<Action | 'reply', string>>;
+  codes?: Partial<Record<Button | 'reply', string>>;
   /**
    * The earlier message that a reminder or a confirmation follows, with the code that a reply to the earlier
    * message carries.
@@ -48,7 +48,7 @@ export interface Content extends Pick<
   sizes: [least: number, most: number];
   body(size: number): string;
   howToAct?: string;
-  actions?: Action[];
+  actions?: Button[];
   answers?: RenderedMessage['follows'];
 }
 
@@ -113,3 +113,14 @@ export function render({ id, at, possible_repeat }: MessageHead, content: Conten
     },
   };
 }
+
+/** What a code is for. With `reply`, the first line of the mail says which action is meant. */
+export type CodeUse = Button | 'reply';
+
+export interface Code {
+  message: string;
+  /** Identifies the events in a notice of several, since each destination's notice may hold different events. */
+  batch: string | undefined;
+  use: CodeUse;
+}
+

@@ -1,23 +1,23 @@
 // This code runs beside each job, in a process of its own, so that the job's end is reported at once, even if
 // its supervisor is killed.
+
 import fs from 'node:fs';
 import { SECOND } from '../core/duration.js';
+import { Problem } from '../core/errors.js';
 import type { WatcherEvent } from '../core/message.js';
 import { heldUntil } from '../core/schedule.js';
 import type { Instant } from '../core/time.js';
-import { commit } from '../engine/checking/commit.js';
-import { releaseEnded } from '../engine/checking/release.js';
-import { runChecks } from '../engine/checking/run-checks.js';
-import { passTime } from '../engine/lifecycle/advance.js';
 import { sendAtOnce } from '../engine/outbox/send-at-once.js';
+import type { Registry } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
+import { openHome, type Home } from '../home/home.js';
 import { readJob, recheckFileOf } from '../services/jobs/job-files.js';
 import { observeJob } from '../services/jobs/jobs.js';
 import { heldWatchers } from '../store/holds.js';
-import { openHome, type Home } from '../home/home.js';
 import { FileWatches } from '../system/file-watches.js';
 import { stateOfProcess } from '../system/process-identity.js';
-import { WakeableSleep, sleep, steadyNow } from '../system/timers.js';
+import { sleep, steadyNow, WakeableSleep } from '../system/timers.js';
+import { tick } from './tick.js';
 
 /** No file changes when a supervisor is killed, so the job is also polled this often. */
 const LONGEST_SLEEP = SECOND;
@@ -43,25 +43,18 @@ async function untilThereIsWork({ world }: Home, directory: string, until: Insta
 
 /** Ends the watcher if its job has ended or its time is up. Otherwise it returns when to look again. */
 async function settle(state: State, id: string, directory: string): Promise<Instant | 'ended'> {
-  const registry = state.read();
-  const watcher = registry.find(id)?.watcher;
-  if (!watcher) return 'ended';
-  if (watcher.expiresAt <= registry.now) {
-    await state.change((current) =>
-      passTime(
-        current,
-        current.slots.filter((slot) => slot.id === id),
-      ),
+  const hasJobEnded = Boolean((await observeJob(directory)).end);
+  const due = ({ slots, now }: Registry) =>
+    slots.flatMap(({ watcher }) =>
+      hasJobEnded && watcher?.entry.id === id && !heldUntil(watcher, now) ? watcher : [],
     );
-    return 0;
-  }
-  if (!(await observeJob(directory)).end) return watcher.expiresAt;
-  const held = heldUntil(watcher, registry.now);
-  if (held) return sleep(Math.min(5 * LONGEST_SLEEP, held.at - registry.now)).then(() => 0);
-  const checks = await runChecks(registry, [watcher], {});
-  const [counted] = await state.change((current) => commit(current, checks, registry.now));
+  const { registry, checks } = await tick(state, { covers: (slot) => slot.id === id, due });
+  const watcher = registry.find(id)?.watcher;
   // If the check failed, a sweep will retry it and report the failure.
-  return counted ? 'ended' : 0;
+  if (!watcher || checks.some(({ result }) => result instanceof Problem)) return 'ended';
+  if (!hasJobEnded) return watcher.expiresAt;
+  await sleep(Math.min(5 * LONGEST_SLEEP, (heldUntil(watcher, registry.now)?.at ?? 0) - registry.now));
+  return 0;
 }
 
 function openEventsOf({ journal }: State, id: string): WatcherEvent[] {
@@ -95,13 +88,8 @@ export async function attendJob(home: Home, id: string, directory: string): Prom
     next = await settle(new State(home), id, directory);
   }
   const state = new State(home);
-  const releasing = releaseEnded(
-    home,
-    state.read().slots.filter((slot) => slot.id === id),
-  );
   await whileWaiterMayPrint(state, id, directory);
   // The config may have changed in the days that a job can take.
   const events = openEventsOf(state, id).map((event) => event.id);
   if (events.length > 0) await sendAtOnce(openHome(home.world, home.directory), state.journal, events);
-  await releasing;
 }

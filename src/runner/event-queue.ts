@@ -1,5 +1,5 @@
 import { digest } from '../core/ids.js';
-import type { WatcherEvent } from '../core/message.js';
+import { ownerOf, type WatcherEvent } from '../core/message.js';
 import { endOf, hasFired, lifeOf, openMaybes, storedLife, type Life } from '../core/phase.js';
 import { stamp } from '../core/time.js';
 import { mostEvents, textOr } from '../core/watcher.js';
@@ -57,13 +57,13 @@ export class EventQueue {
     for (const record of allRecords(home.files.journal)) {
       for (const id of clearedBy(record)) cleared.add(id);
       // A maybe that is confirmed is open again, as a trigger.
-      if (record.type === 'event') cleared.delete(record.event.id);
-      if (
-        !('mark' in record) ||
-        !record.mark ||
-        !record.watcher ||
-        this.#isNew(record.watcher, record.mark.state.rev)
-      )
+      if (record.type === 'event' || record.type === 'reopened') cleared.delete(record.event.id);
+      if (record.type === 'reopened') {
+        // An undo may have turned a trigger back into a maybe.
+        const events = past.get(ownerOf(record.event) ?? '');
+        events?.splice(0, Infinity, ...events.filter(({ id }) => id !== record.event.id), record.event);
+      }
+      if (!('watcher' in record) || !record.watcher || this.#isNew(record.watcher, record.mark?.state.rev))
         continue;
       if (record.type === 'event') past.get(record.watcher)?.push(record.event);
       // The watcher was armed anew, so its earlier events are about another question.

@@ -5,24 +5,26 @@ import { DamagedState, UnwritableState, UserError } from '../core/errors.js';
 import type { Instant } from '../core/time.js';
 import type { Watcher } from '../core/watcher.js';
 import { Looks } from '../engine/checking/looks.js';
-import { passTime } from '../engine/lifecycle/advance.js';
 import { awaitingUnless } from '../engine/lifecycle/supersede.js';
 import { noteThrottling, throttledUntil } from '../engine/outbox/holds.js';
 import { takesReplies } from '../engine/outbox/routes.js';
+import type { Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
-import { kindNamed } from '../engine/registry/validate.js';
+import type { Home } from '../home/home.js';
+import { accountName } from '../kinds/mail/account.js';
 import { eventLine } from '../messages/one-line.js';
 import { readCursor } from '../store/cursors.js';
 import { heldWatchers } from '../store/holds.js';
-import type { Home } from '../home/home.js';
 import type { JournalRecord } from '../store/journal-records.js';
 import { noteLive, RENEW_NOTE_EVERY } from '../store/live-note.js';
 import { waitForLock } from '../store/lock.js';
 import { signatureOf } from '../system/disk.js';
 import { FileWatches } from '../system/file-watches.js';
+import { packageSignature, signalOfParent, START_AGAIN, startAgain } from '../system/restart.js';
 import { settledWithin, sleep, steadyNow, WakeableSleep } from '../system/timers.js';
 import { Connections, type Source } from './connections.js';
 import { Rounds } from './rounds.js';
+import { tick } from './tick.js';
 
 // `live` runs the sweep's own steps in a loop, with wake-ups. It keeps no state of its own, so it may be killed at any time.
 
@@ -92,19 +94,12 @@ class Session {
   /** Saves and starts checks. State that is damaged or cannot be saved stops the checks, and the rounds report that. */
   async #look(): Promise<Instant> {
     try {
-      await this.#looks.save();
-      const registry = this.#state.read();
+      this.#state.journal.catchUp();
       this.#state.journal.listener ??= (record) => this.#onRecord(record);
       const waitedOn = await heldWatchers(this.home);
-      this.#watchers = registry.slots.flatMap(({ id, watcher }) =>
-        watcher && !waitedOn.has(id) ? watcher : [],
-      );
-      const isOver = ({ entry, expiresAt }: Watcher) =>
-        expiresAt <= registry.now && !this.#looks.pacerOf(entry.id)?.looking;
-      if (this.#watchers.some(isOver)) {
-        await this.#state.change((current) => passTime(current));
-        return 0;
-      }
+      const covers = ({ id, watcher }: Slot) => watcher !== undefined && !waitedOn.has(id);
+      const { registry } = await tick(this.#state, { covers, looks: this.#looks });
+      this.#watchers = registry.slots.filter(covers).flatMap(({ watcher }) => watcher ?? []);
       for (const { unless } of awaitingUnless(this.#state.journal.summary))
         this.#looks.pacerOf(unless.id)?.want(MINUTE);
       this.#keepConnections();
@@ -126,7 +121,8 @@ class Session {
   #keepConnections(): void {
     const { home } = this;
     const { channels: configured, mail, sweep } = home.settings;
-    const mailboxOf = ({ entry }: Watcher) => kindNamed(entry.kind).mailbox?.(entry.config, home.settings);
+    const mailboxOf = ({ entry, facts }: Watcher) =>
+      facts.readsMail ? accountName(entry.config, home.settings) : undefined;
     const repliedTo = (account: string) =>
       [...configured].flatMap(([name, config]) =>
         config?.type === 'email' && config.replies === account ? name : [],
@@ -184,24 +180,38 @@ class Session {
   }
 }
 
-/** Stays until `signal` aborts. The home is opened again whenever its config changes. */
+/**
+ * Stays until `signal` aborts, or the package is replaced, and says whether it was replaced. The home is opened again
+ * whenever its config changes.
+ */
+async function stay(open: () => Home, signal: AbortSignal, log: (line: string) => void): Promise<boolean> {
+  const first = open();
+  const release = await waitForLock(first, first.files.liveLock, TIME_TO_LOCK);
+  if (!release) throw new UserError(`live is already running for ${first.directory}.`);
+  const installed = packageSignature();
+  const isUpgraded = () => packageSignature() !== installed;
+  try {
+    log(`Watching ${first.directory}. Ctrl-C ends it.`);
+    while (!signal.aborted && !isUpgraded()) {
+      const config = signatureOf(first.files.config);
+      const hasNewConfig = () => signatureOf(first.files.config) !== config;
+      await new Session(open(), log).run(signal, () => hasNewConfig() || isUpgraded());
+      if (hasNewConfig()) log('config.toml has changed.');
+    }
+    return !signal.aborted;
+  } finally {
+    release();
+  }
+}
+
+/** Runs `live`, and gives its exit code. */
 export async function live(
   open: () => Home,
   signal: AbortSignal,
   log: (line: string) => void,
-): Promise<void> {
-  const first = open();
-  const release = await waitForLock(first, first.files.liveLock, TIME_TO_LOCK);
-  if (!release) throw new UserError(`live is already running for ${first.directory}.`);
-  try {
-    log(`Watching ${first.directory}. Ctrl-C ends it.`);
-    while (!signal.aborted) {
-      const config = signatureOf(first.files.config);
-      const isOutdated = () => signatureOf(first.files.config) !== config;
-      await new Session(open(), log).run(signal, isOutdated);
-      if (isOutdated()) log('config.toml has changed.');
-    }
-  } finally {
-    release();
-  }
+): Promise<number> {
+  const parentsSignal = signalOfParent();
+  if (!(await stay(open, parentsSignal ? AbortSignal.any([signal, parentsSignal]) : signal, log))) return 0;
+  log('watchers has been replaced, as by an upgrade. Starting again.');
+  return parentsSignal ? START_AGAIN : startAgain(signal);
 }

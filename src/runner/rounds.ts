@@ -7,8 +7,8 @@ import { sweep } from './sweep.js';
 
 // This file decides when `live` sweeps, and whether in full.
 
-/** How soon to try again when a sweep from cron holds the lock. */
-const LOCK_RETRY = 250;
+/** How soon to try a full sweep again when a sweep from cron holds the lock. */
+const LOCK_RETRY = 5 * SECOND;
 /** A full sweep waits this long for running checks, so that its notice names those that fail. */
 const CHECKS_WAIT = 35 * SECOND;
 /** The shortest time between two readings of replies, which a flood of mail or taps would otherwise set. */
@@ -52,7 +52,6 @@ export class Rounds {
     if (this.#crash) throw this.#crash.error;
     if (this.#running) return Infinity;
     const now = this.home.world.now();
-    if (now < this.#notBefore) return this.#notBefore;
     const fullAt = this.#fullSweepAt(now);
     const isFull = fullAt <= now && (!isChecking || now - fullAt > CHECKS_WAIT);
     // Reminders, quiet hours and a loop's notices go by the minute.
@@ -81,7 +80,7 @@ export class Rounds {
     const last = readLastSweep(this.home)?.at ?? 0;
     const isCrons = last > this.#lastFullAt + SECOND && last <= now;
     const at = isCrons ? last + every + Math.min(MINUTE, every / 4) : this.#lastFullAt + every;
-    return Math.max(at, (this.#startedAt ??= now));
+    return Math.max(at, this.#notBefore, (this.#startedAt ??= now));
   }
 
   async #run(isFull: boolean, replies: string[], now: Instant): Promise<void> {
@@ -96,17 +95,13 @@ export class Rounds {
         offer: (sendNow) => (this.#sendNow = sendNow),
       },
     );
-    // A stuck sweep is reported by a full round that it kept out, and must not be reported four times a second.
+    // A stuck sweep is reported by a full round that it kept out, and must not be reported again at once.
     if (isFull && (!report.skipped || report.errors.length > 0)) this.#lastFullAt = now;
-    if (report.skipped) {
-      this.#isWanted = true;
-      this.#notBefore = this.home.world.now() + LOCK_RETRY;
-      for (const channel of replies) this.#replies.add(channel);
-      return;
-    }
+    if (isFull && report.skipped) this.#notBefore = this.home.world.now() + LOCK_RETRY;
+    if (isFull && report.skipped) for (const channel of replies) this.#replies.add(channel);
     this.#lastAt = now;
     if (replies.length > 0) [this.#readAt, this.#unread] = [now, report.errors.length > 0 ? replies : []];
-    const lines = remarksOn(report);
+    const lines = remarksOn({ ...report, skipped: false });
     for (const line of lines) if (!this.#said.has(line)) this.log(line);
     this.#said = new Set(isFull ? lines : [...this.#said, ...lines]);
   }

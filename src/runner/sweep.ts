@@ -3,31 +3,27 @@ import { MINUTE, SECOND } from '../core/duration.js';
 import { DamagedState, UnwritableState } from '../core/errors.js';
 import type { OpenProblem } from '../core/message.js';
 import type { SweepReport } from '../core/reports.js';
-import { commit, commitThrottled } from '../engine/checking/commit.js';
 import { dueWatchers } from '../engine/checking/due.js';
-import { checkAndCommit } from '../engine/checking/early-commits.js';
 import { setupProblems, stateProblem, watcherProblems } from '../engine/checking/problems.js';
-import { releaseEnded } from '../engine/checking/release.js';
-import { announceExpiries, passTime } from '../engine/lifecycle/advance.js';
-import { noticeLoops } from '../engine/lifecycle/loop-notices.js';
-import { awaitingUnless, cancelSuperseded, settleUnless } from '../engine/lifecycle/supersede.js';
+import { awaitingUnless } from '../engine/lifecycle/supersede.js';
 import { sendHeartbeat } from '../engine/outbox/heartbeat.js';
 import { Outbox } from '../engine/outbox/outbox.js';
 import { dueDigest } from '../engine/outbox/plan-reminders.js';
 import { readPlan } from '../engine/outbox/read-plan.js';
 import { sendUnjournalled } from '../engine/outbox/unjournalled.js';
-import type { Registry } from '../engine/registry/registry.js';
+import type { Registry, Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
-import { removeAbandonedProfiles } from '../services/browser/profiles.js';
-import { heldWatchers } from '../store/holds.js';
 import type { Home } from '../home/home.js';
+import { removeAbandonedProfiles } from '../services/browser/profiles.js';
+import { compactIfGrown } from '../store/compaction.js';
+import { heldWatchers } from '../store/holds.js';
 import { noteUnsaved, readLastSweep, writeLastSweep, type LastSweep } from '../store/last-sweep.js';
-import { readableLoops } from '../store/ledger.js';
 import { stuckSweep, takeSweepLock, type SweepLock } from '../store/sweep-lock.js';
 import { steadyNow } from '../system/timers.js';
+import { NEWS_WAITS, REMINDERS_WAIT, startCollecting, type Replies } from './collecting.js';
 import { raiseDigest } from './digest.js';
-import { NEWS_WAITS, REMINDERS_WAIT, startCollecting, type Replies } from './sweep-replies.js';
 import { Tally } from './tally.js';
+import { tick, type Scope } from './tick.js';
 
 export interface SweepOptions {
   /** Check active watchers that are not due, too. */
@@ -68,26 +64,31 @@ const QUICK_RETRY = 10 * SECOND;
 
 export async function sweep(home: Home, options: SweepOptions = {}, live?: LiveRound): Promise<SweepReport> {
   const run = begin(home, options, live);
-  const { state, outbox, tally } = run;
+  const { outbox, tally } = run;
   if (options.dryRun) return dryRun(run);
 
   let lock: SweepLock | undefined;
   try {
     lock = takeSweepLock(home, tally.startedAt);
-    if (!lock) return await leaveToOtherSweep(run);
-    await outbox.open();
-    if (lock.dying) await reportDying(run, lock.dying);
+    if (lock) await outbox.open();
+    else await leaveToOtherSweep(run);
+    // Another sweep's checks may take minutes, and must not hold up what `live` has found.
+    if (!lock && !live) return tally.report(outbox.sends);
+    if (lock?.dying) await reportDying(run, lock.dying);
     live?.offer(() => outbox.startSending(run.timeToSend()));
-    const replies = startCollecting(home, { only: live?.quick?.replies, isLive: live !== undefined });
-    const { registry, problems } = await checkOrReportDamage(run);
-    await replies.upTo(NEWS_WAITS);
-    await outbox.sendEvents(run.timeToSend());
+    const replies = startCollecting(home, {
+      only: live?.quick?.replies ?? (lock ? undefined : []),
+      isLive: live !== undefined,
+    });
+    const { registry, problems } = await tickOrReportDamage(run, async () => {
+      await replies.upTo(NEWS_WAITS);
+      await outbox.sendEvents(run.timeToSend());
+    });
     await replies.upTo(REMINDERS_WAIT);
     await sendReminders(run, registry);
     problems.push(...(await finishReplies(run, replies)));
-    if (live?.quick) state.checkpoint(registry);
-    else await reportHealth(run, registry, problems);
-    lock.finish();
+    if (lock && !live?.quick) await reportHealth(run, registry, problems);
+    lock?.finish();
   } catch (error) {
     if (!(error instanceof UnwritableState)) throw error;
     await reportUnwritable(run, error);
@@ -108,6 +109,7 @@ async function reportHealth(
 ): Promise<void> {
   const { home, state, outbox, tally } = run;
   await outbox.sendNotice([...setupProblems(home, readLastSweep(home)), ...problems], LEAST_TIME_TO_SEND);
+  await compactIfGrown(home, state.journal);
   state.checkpoint(registry);
   tally.unreadSecrets = await unreadSecrets(run);
   writeLastSweep(home, tally.asLastSweep(outbox, await pingHeartbeat(run)));
@@ -123,41 +125,37 @@ function begin(home: Home, options: SweepOptions, live: LiveRound | undefined): 
   return { ...options, live, home, state, outbox, tally, flushAfterMs: FLUSH_AFTER_MS, timeLeft, timeToSend };
 }
 
-/** Expires what is past its time, checks what is due, and commits the answers. Sending starts if the checks are slow. */
-async function check(run: Run): Promise<Registry> {
-  const { home, state, outbox, tally } = run;
-  await state.change((registry) => {
-    const loops = readableLoops(home);
-    cancelSuperseded(registry, loops);
-    passTime(registry);
-    announceExpiries(registry);
-    commitThrottled(registry);
-    noticeLoops(registry, loops, state.journal.summary);
-  });
-  const due = run.live
-    ? []
-    : dueWatchers(state.latest, {
+/** Ticks everything. Sending starts early if the checks are slow. */
+async function tickAll(run: Run, send?: Scope['send']): Promise<Registry> {
+  const { home, state, outbox, tally, live, force } = run;
+  const { registry, due, checks } = await tick(state, {
+    async due(current) {
+      if (live) return [];
+      const awaited = new Set(awaitingUnless(state.journal.summary).map(({ unless }) => unless.id));
+      return dueWatchers(current, {
         waitedOn: await heldWatchers(home, { tidy: !run.dryRun }),
-        awaited: new Set(awaitingUnless(state.journal.summary).map(({ unless }) => unless.id)),
-        force: run.force,
+        awaited,
+        force,
       });
-  const checks = await checkAndCommit(state.latest, due, {
-    budget: run.timeLeft(),
-    flushAfterMs: run.flushAfterMs,
-    commit: (finished) => state.change((registry) => commit(registry, finished, tally.startedAt)),
-    onEarly: () => run.dryRun || outbox.startSending(run.timeToSend()),
+    },
+    pace: {
+      budget: run.timeLeft(),
+      flushAfterMs: run.flushAfterMs,
+      startedAt: tally.startedAt,
+      onEarly: () => run.dryRun || outbox.startSending(run.timeToSend()),
+    },
+    send,
   });
-  if (awaitingUnless(state.journal.summary).length > 0)
-    await state.change((registry) => settleUnless(registry, state.journal.summary));
-  tally.addChecks(checks, due, state.latest);
-  return state.latest;
+  tally.addChecks(checks, due, registry);
+  return registry;
 }
 
-/** Runs the checks. A damaged registry stops the checks, but not the messages that are owed. */
-async function checkOrReportDamage(run: Run): Promise<{ registry?: Registry; problems: OpenProblem[] }> {
+async function tickOrReportDamage(
+  run: Run,
+  send: Scope['send'],
+): Promise<{ registry?: Registry; problems: OpenProblem[] }> {
   try {
-    const registry = await check(run);
-    await releaseEnded(run.home, registry.slots);
+    const registry = await tickAll(run, send);
     if (fs.existsSync(run.home.files.browser)) await removeAbandonedProfiles(run.home);
     return { registry, problems: watcherProblems(registry, run.home.settings.sweep.errorsAfter) };
   } catch (error) {
@@ -176,11 +174,18 @@ async function sendReminders({ home, state, outbox }: Run, registry: Registry | 
 }
 
 /** Sends the confirmations of replies that were slow to be read. */
-async function finishReplies({ outbox, tally }: Run, replies: Replies): Promise<OpenProblem[]> {
+async function finishReplies({ state, outbox, tally }: Run, replies: Replies): Promise<OpenProblem[]> {
   if (!replies.areTaken) return [];
   const problems = await replies.problems;
   tally.addReplyProblems(problems);
-  await outbox.sendEvents(LEAST_TIME_TO_SEND);
+  // A reminder may have come due before its message was read, and must not wait for one more sweep.
+  const covers = ({ watcher }: Slot) =>
+    Boolean(watcher?.entry.from_phone) &&
+    !watcher?.lastCheckedAt &&
+    (watcher?.moment ?? Infinity) <= state.home.world.now();
+  const due = ({ slots }: Registry) => slots.filter(covers).flatMap(({ watcher }) => watcher ?? []);
+  const send = () => outbox.sendEvents(LEAST_TIME_TO_SEND);
+  await (tally.stateIsSound ? tick(state, { covers, due, send }) : send());
   return problems;
 }
 
@@ -197,12 +202,12 @@ async function unreadSecrets({ home, outbox }: Run): Promise<string[]> {
 }
 
 async function dryRun(run: Run): Promise<SweepReport> {
-  await check(run);
+  await tickAll(run);
   const { summary } = run.state.journal;
   return run.tally.dryReport(await readPlan(run.home, summary), summary);
 }
 
-async function leaveToOtherSweep(run: Run): Promise<SweepReport> {
+async function leaveToOtherSweep(run: Run): Promise<void> {
   const { home, state, outbox, tally } = run;
   tally.skipped = true;
   const stuck = run.live?.quick ? undefined : await stuckSweep(home);
@@ -214,7 +219,6 @@ async function leaveToOtherSweep(run: Run): Promise<SweepReport> {
     );
     await pingHeartbeat(run);
   }
-  return tally.report(outbox.sends);
 }
 
 /**

@@ -1,13 +1,9 @@
-import { SECOND } from '../core/duration.js';
-import { UserError } from '../core/errors.js';
+import { parseDuration, SECOND } from '../core/duration.js';
+import { UserError, withField } from '../core/errors.js';
 import type { Message, WatcherEvent } from '../core/message.js';
 import type { CheckReport, WaitResult } from '../core/reports.js';
 import { Looks } from '../engine/checking/looks.js';
-import { releaseEnded } from '../engine/checking/release.js';
 import type { Check } from '../engine/checking/run-checks.js';
-import { passTime } from '../engine/lifecycle/advance.js';
-import { cancelSuperseded } from '../engine/lifecycle/supersede.js';
-import { supersededBecause } from '../engine/lifecycle/unless.js';
 import { asOfNow } from '../engine/outbox/as-of-now.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
@@ -15,12 +11,12 @@ import { requireValidConfig, type Home } from '../home/home.js';
 import { messageFor } from '../messages/events.js';
 import { holdWatchers } from '../store/holds.js';
 import { Journal } from '../store/journal.js';
-import { readableLoops } from '../store/ledger.js';
 import { FileWatches } from '../system/file-watches.js';
 import { steadyNow, WakeableSleep } from '../system/timers.js';
 import { checkReport } from '../views/check.js';
 import { idsOf, requireSlot } from '../views/names.js';
 import { EventQueue, isAnswer, mayFire } from './event-queue.js';
+import { tick } from './tick.js';
 
 export interface WaitOptions {
   /** How long to wait, in milliseconds. */
@@ -118,15 +114,15 @@ class Waiter {
     for (;;) {
       this.#sleeper.forgetWakes();
       if (signal?.aborted) return 'interrupted';
-      for (const check of await this.#looks.save()) this.#note(check);
-      const registry = await this.#settled();
+      const covers = ({ id }: Slot) => this.ids.includes(id);
+      const { registry, checks } = await tick(this.#state, { covers, looks: this.#looks });
+      for (const check of checks) this.#note(check);
       const slots = this.#slots(registry);
 
       const maybes = events.filter(({ type }) => type === 'maybe');
       events.splice(0, Infinity, ...events.filter(({ type }) => type !== 'maybe'));
       const printable = this.#takePrintable(events, slots);
       for (const event of maybes) await this.#print(event);
-      if (slots.some(({ watcher }) => !watcher)) await releaseEnded(this.home, slots);
       for (const event of printable) await this.#print(event);
       const fired = new Set(
         this.#printed.flatMap(({ type, watchers }) => (type === 'triggered' ? watchers[0]?.id : [])),
@@ -166,26 +162,6 @@ class Waiter {
     return trigger ? [trigger] : slots.some(mayFire) ? [] : events.splice(0).filter(isAnswer);
   }
 
-  /** Returns the registry, after ending the awaited watchers that have expired or are no longer wanted. */
-  async #settled(): Promise<Registry> {
-    const registry = this.#state.read();
-    const isOver = (slot: Slot) => {
-      const { watcher } = slot;
-      if (!watcher || this.#looks.pacerOf(slot.id)?.looking) return false;
-      const { unless, linked_loop: linked } = watcher.entry;
-      return (
-        watcher.expiresAt <= registry.now ||
-        Boolean((unless || linked) && supersededBecause(slot, registry, readableLoops(this.home)))
-      );
-    };
-    if (!this.#slots(registry).some(isOver)) return registry;
-    return this.#state.change((current) => {
-      cancelSuperseded(current);
-      passTime(current, this.#slots(current).filter(isOver));
-      return current;
-    });
-  }
-
   #note(check: Check): void {
     const report = checkReport(check, this.home);
     if ((this.#looks.pacerOf(report.id)?.failuresInARow ?? 0) >= MOST_FAILURES) this.#failed = report;
@@ -222,4 +198,9 @@ export function wait(home: Home, ids: readonly string[], options: WaitOptions = 
 /** Lets the events of an unconfirmed wait stand in for the channels. The events stay in the inbox. */
 export async function notePrinted(home: Home, events: string[]): Promise<void> {
   if (events.length > 0) await new Journal(home).write(() => [{ type: 'printed', events, kept: true }]);
+}
+
+/** Parses the `timeout` or the `every` that was typed for a wait. */
+export function waitDuration(field: 'timeout' | 'every', typed: string | undefined): number | undefined {
+  return typed === undefined ? undefined : withField(field, () => parseDuration(typed));
 }

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { commandText, startsWithWords, withoutComment, wordsOf } from '../core/command-line.js';
 import { blamingKey, messageOf, Problem, UserError } from '../core/errors.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { quoted } from '../core/text.js';
-import { expandTilde } from '../system/paths.js';
-import { findProgram } from '../system/programs.js';
-import { readText } from '../system/read-text.js';
 import type { Home } from '../home/home.js';
+import { expandTilde } from '../system/paths.js';
+import { directoriesOf, findProgram } from '../system/programs.js';
+import { readText } from '../system/read-text.js';
 
 export interface Allowlist {
   text: string;
@@ -63,6 +64,14 @@ export function isAllowed(home: Home, allowlist: Allowlist, words: readonly stri
   return allowlist.prefixes.some((prefix) => startsWithWords(command, prefix));
 }
 
+/** A command as the allowlist has it: a program that is named by a relative path gets its absolute one. */
+export function withAbsoluteProgram(
+  [program, ...args]: [string, ...string[]],
+  cwd: string,
+): [string, ...string[]] {
+  return [/^[^/~].*\//.test(program) ? path.resolve(cwd, program) : program, ...args];
+}
+
 export function locateProgram(home: Home, name: string): string {
   const program = expandTilde(name, home.world.env);
   if (program.includes('/') && !program.startsWith('/')) {
@@ -74,6 +83,13 @@ export function locateProgram(home: Home, name: string): string {
   }
   const found = findProgram(program, home.path);
   if (found) return found;
+  const elsewhere = findProgram(program, directoriesOf(home.world.env.PATH ?? ''));
+  if (elsewhere)
+    throw new Problem(
+      'program',
+      `${quoted(name)} is only on this process's PATH, and an allowed command is looked for in the config's path`,
+      `Add ${path.dirname(elsewhere)} to \`path\` in config.toml.`,
+    );
   const where = program.includes('/') ? 'is not an executable file' : `is not in ${home.path.join(':')}`;
   throw new Problem(
     'program',

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { type Command, commandText, wordsOf } from '../core/command-line.js';
+import { commandText, wordsOf, type Command } from '../core/command-line.js';
 import { explain, Problem, UserError } from '../core/errors.js';
-import { isAllowed, locateProgram, readAllowlist } from '../services/allowlist.js';
-import { type Home, saving } from '../home/home.js';
+import { saving, type Home } from '../home/home.js';
+import { isAllowed, locateProgram, readAllowlist, withAbsoluteProgram } from '../services/allowlist.js';
 import { withStateLock } from '../store/lock.js';
 
 /** Programs that run whatever their arguments tell them to. */
@@ -28,10 +28,9 @@ export async function allow(
   home: Home,
   prefix: Command,
 ): Promise<{ line: string; added: boolean; warnings: string[] }> {
-  const words = wordsOf(prefix);
+  const words = withAbsoluteProgram(wordsOf(prefix), home.world.cwd());
   if (words.some((word) => /[\r\n]/.test(word)))
     throw new UserError('A prefix cannot hold a line break. Put the command in a script, and allow that.');
-  if (/^[^/~].*\//.test(words[0])) words[0] = path.resolve(home.world.cwd(), words[0]);
   const line = commandText(words);
   const added = await withStateLock(home, () => {
     try {

@@ -3,14 +3,15 @@ import os from 'node:os';
 import { secretUrl } from '../channels/post.js';
 import { MINUTE, SECOND } from '../core/duration.js';
 import { Caveat, messageOf, Problem, UserError } from '../core/errors.js';
+import { JITTER } from '../core/schedule.js';
 import { cut, oneLine } from '../core/text.js';
 import { formatClock } from '../core/zone.js';
 import { hasLostChannels } from '../engine/checking/problems.js';
 import { OpenChannel } from '../engine/outbox/open-channel.js';
 import { takesReplies } from '../engine/outbox/routes.js';
 import { State } from '../engine/registry/state.js';
-import { kindNamed } from '../engine/registry/validate.js';
 import type { Home } from '../home/home.js';
+import { kindNamed } from '../kinds/table.js';
 import { readAllowlist } from '../services/allowlist.js';
 import { findBrowser, launchBrowser } from '../services/browser/launch.js';
 import { verifyGithub } from '../services/github/client.js';
@@ -176,18 +177,20 @@ async function schedulerResult(home: Home): Promise<DoctorResult> {
   const stopped = sweepsStopped(home) !== undefined;
   const { name, words = [] } = (await installedWith(home, 'sweep')) ?? {};
   const gone = words.slice(0, 2).find((file) => file.startsWith('/') && !fs.existsSync(file));
+  const last = readLastSweep(home);
+  const hasSwept = last && Math.abs(home.world.now() - last.at) <= 2 * home.settings.sweep.every + JITTER;
   // Sweeps may go on all the same, with another Node that the schedule has found.
   if (gone)
     return {
       ...failed('cron', `${name} runs ${gone}, which is gone`, 'Run: watchers cron install'),
-      status: stopped ? 'failed' : 'warning',
+      status: hasSwept ? 'warning' : 'failed',
     };
   if (isLiveRunning(home)) return ok('live is running');
   if (!name)
     return stopped
       ? warning('no scheduler has this home, and no sweep has run lately', 'Run: watchers cron install')
       : ok('not installed, but sweeps are running');
-  const first = readLastSweep(home) ? undefined : firstSweepAt(home);
+  const first = last ? undefined : firstSweepAt(home);
   if ((stopped || first !== undefined) && !(await SCHEDULERS[name].isRunning(home)))
     return warning(
       `installed, but ${name} is not running`,

@@ -1,4 +1,5 @@
 // This file only reads the replies that have come back. Only a sweep saves a cursor or acts on a reply.
+
 import { SECOND } from '../core/duration.js';
 import { Caveat, messageOf } from '../core/errors.js';
 import { isTestMessage } from '../core/message.js';
@@ -6,9 +7,9 @@ import { formatLocal } from '../core/zone.js';
 import { safeLine } from '../engine/checking/presentable.js';
 import { readCode } from '../engine/outbox/codes.js';
 import { OpenChannel } from '../engine/outbox/open-channel.js';
-import { readCursor } from '../store/cursors.js';
 import type { Home } from '../home/home.js';
-import { Journal } from '../store/journal.js';
+import { readCursor } from '../store/cursors.js';
+import { readJournal } from '../store/journal.js';
 import { sleep, steadyNow } from '../system/timers.js';
 
 /** ntfy allows one request in five seconds in the long run. */
@@ -24,8 +25,7 @@ export class TestAnswers {
     private readonly home: Home,
     private readonly name: string,
   ) {
-    const journal = new Journal(home);
-    journal.catchUp();
+    const journal = readJournal(home);
     this.#key = journal.summary.codeKey;
     this.#cursor = readCursor(home, name).cursor;
     this.lastReceivedAt = journal.summary.testedAt.get(name);

@@ -19,7 +19,8 @@ export function changesOf(home: Home, state: Bookkeeping | undefined): KeptChang
 
 export const minorChangesOf = (state: Bookkeeping | undefined) => Number(state?.changes?.minor) || 0;
 
-export function noteChange(home: Home, state: Bookkeeping, difference: Difference, at: Instant): void {
+/** A watcher's last changes, with a new one. */
+export function withChange(home: Home, state: Bookkeeping | undefined, difference: Difference, at: Instant): Bookkeeping['changes'] {
   const newest = { ...difference, at: stamp(at) };
   const earlier = changesOf(home, state);
   const safe = earlier.filter(({ minor }) => !minor).slice(-SAFE_FROM_MINOR);
@@ -28,7 +29,7 @@ export function noteChange(home: Home, state: Bookkeeping, difference: Differenc
   const kept = byWorth
     .slice(0, MOST_CHANGES - 1)
     .filter((change) => (room -= JSON.stringify(change).length) > 0);
-  state.changes = {
+  return {
     unsavedText: JSON.stringify([...earlier.filter((change) => kept.includes(change)), newest]),
     minor: newest.minor ? minorChangesOf(state) + 1 : 0,
   };

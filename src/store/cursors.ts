@@ -4,9 +4,10 @@
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import type { Instant } from '../core/time.js';
 import { isObject, own } from '../core/values.js';
-import { readCacheValue } from '../system/cache-file.js';
 import { saving, type Home } from '../home/home.js';
+import { readCacheValue } from '../system/cache-file.js';
 import { allTexts } from './journal-file.js';
+import { withStateLock } from './lock.js';
 import { cursorsInOldJournal } from './migrate.js';
 
 export interface SavedCursor {
@@ -27,10 +28,11 @@ export function readCursor(home: Home, source: string): SavedCursor {
 }
 
 /**
- * Saves a source's cursor. The caller must hold the sweep lock, and must first journal all that the reading led
- * to.
+ * Saves a source's cursor. The caller must first journal all that the reading led to.
  */
-export function saveCursor(home: Home, source: string, saved: SavedCursor): void {
-  const text = JSON.stringify({ ...readAll(home), [source]: saved });
-  saving(home.files.cursors, () => home.world.disk.replaceUnflushed(home.files.cursors, `${text}\n`));
+export function saveCursor(home: Home, source: string, saved: SavedCursor): Promise<void> {
+  return withStateLock(home, () => {
+    const text = JSON.stringify({ ...readAll(home), [source]: saved });
+    saving(home.files.cursors, () => home.world.disk.replaceUnflushed(home.files.cursors, `${text}\n`));
+  });
 }

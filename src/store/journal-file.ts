@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { MAX_RECORD_BYTES, MIB } from '../core/limits.js';
 import { isObject } from '../core/values.js';
 import { FORMAT } from '../core/watcher.js';
-import { openRegular, readAt } from '../system/disk.js';
 import { newerFormat } from '../home/home.js';
+import { openRegular, readAt } from '../system/disk.js';
 import type { JournalRecord } from './journal-records.js';
 import { isWhole } from './journal-shapes.js';
-import { isObsolete, migrateRecord } from './migrate.js';
+import { hasOldMark, isObsolete, migrateRecord, summaryFromFormat3 } from './migrate.js';
 
 const NEWLINE = 10;
 const TAIL_BYTES = 256;
@@ -27,11 +27,22 @@ export function tailBefore(descriptor: number, offset: number): string {
   return readAt(descriptor, offset - length, length).toString('base64');
 }
 
-/**
- * Yields the whole lines from an offset on. A last line with no newline is skipped, since it is being written
- * or was torn.
- */
+/** How a line ends that counts only together with the lines after it. */
+const MORE = ',"more":true}';
+
+/** Yields the lines from an offset on, except for a last line or group of lines that is being written or was torn. */
 export function* linesFrom(descriptor: number, offset: number): Generator<JournalLine> {
+  const group: JournalLine[] = [];
+  for (const line of wholeLinesFrom(descriptor, offset)) {
+    if (line.text.endsWith(MORE)) group.push(line);
+    else {
+      if (group.length > 0) yield* group.splice(0);
+      yield line;
+    }
+  }
+}
+
+function* wholeLinesFrom(descriptor: number, offset: number): Generator<JournalLine> {
   const { size } = fs.fstatSync(descriptor);
   let unfinished: Buffer[] = [];
   for (let position = offset; position < size;) {
@@ -64,6 +75,7 @@ export function parseRecord(text: string, file: string): JournalRecord | undefin
   if (!isObject(record) || typeof record.v !== 'number') return undefined;
   if (record.v > FORMAT) throw newerFormat(file, record.v);
   if (isObsolete(record)) return { v: FORMAT, at: String(record.at), seq: 0, type: 'obsolete' };
+  if (record.v === 3 && isObject(record.summary)) record.summary = summaryFromFormat3(record.summary);
   return isWhole(record) ? migrateRecord(record as JournalRecord) : undefined;
 }
 
@@ -92,7 +104,7 @@ export function parseWanted(
   types?: readonly string[],
 ): JournalRecord | undefined {
   const type = types && HEAD.exec(text)?.[1];
-  return type && !types.includes(type) ? undefined : parseRecord(text, file);
+  return type && !types.includes(type) && !hasOldMark(text) ? undefined : parseRecord(text, file);
 }
 
 /** Yields the journal's records. With `types`, records of other types may be left out. */

@@ -1,6 +1,7 @@
+import type { Loop } from '../core/loop.js';
 import type { OpenProblem, UncheckedUnless, WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
-import type { Bookkeeping, Entry } from '../core/watcher.js';
+import type { Bookkeeping, Entry, StoredEntry } from '../core/watcher.js';
 
 // These records are a stored format, so their keys keep the spelling that they were first written with:
 // `mark` is a revision, `trouble` a problem, and a `remark` record a problem that is to be reported once.
@@ -25,7 +26,8 @@ export interface Destination {
   recipient?: string;
 }
 
-export type Change = 'added' | 'edited' | 'renewed' | 'rearmed' | 'cancelled' | 'noted' | 'vanished';
+export type Change =
+  'added' | 'edited' | 'renewed' | 'rearmed' | 'cancelled' | 'noted' | 'vanished' | 'undone';
 
 interface Send extends Destination {
   message: string;
@@ -50,11 +52,62 @@ export type Attempt = { type: 'attempt'; digest?: string; coded?: true } & Send;
 /** The journal's summary as JSON. */
 export type PackedSummary = Record<string, unknown>;
 
-/**
- * The content of a journal record. `used` names the tap or reply that caused the record, so that the reply is
- * not acted on twice.
- */
-export type RecordBody = { used?: string } & (
+/** A watcher or a loop before and after an action. A side is missing where the thing did not exist. */
+export interface Image<T> {
+  id: string;
+  before?: T;
+  after?: T;
+  /** A digest of how the action left the thing, which shows whether the thing has changed since. */
+  left: string;
+}
+
+/** An event as it was before an action, with the summary's parts for that event. */
+export interface EventImage {
+  event: WatcherEvent;
+  wasCleared: boolean;
+  parts: Partial<Record<EventPart, unknown>>;
+  /** The action itself cleared, snoozed or replaced the event. Otherwise it only changed the event's watcher or loop. */
+  isNamed?: true;
+  /** How the action left the event. */
+  left?: string;
+}
+
+export const EVENT_PARTS = ['openEvents', 'toRemind', 'answerable'] as const;
+export type EventPart = (typeof EVENT_PARTS)[number];
+
+export interface Images {
+  entries: Image<Partial<StoredEntry>>[];
+  loops: Image<Loop>[];
+  events: EventImage[];
+  /**
+   * The signatures of the files that the action was about to replace. A file that still has its signature was
+   * never replaced, and gets the action's changes from here.
+   */
+  over?: { registry?: string; ledger?: string };
+}
+
+/** The last line of an action. The lines of one action count together or not at all. */
+export interface ActionRecord {
+  type: 'action';
+  action: string;
+  /** The action's id, and then the ids of any requests that only repeated the first. */
+  ids: string[];
+  source: string;
+  /** The outcome in words. An action that changed nothing has none. */
+  text?: string;
+  /** What a request with the same id gets. */
+  result?: unknown;
+  /** The buttons that the action has used up. */
+  buttons?: string[];
+  undoable?: true;
+  /** The id of the action that this action took back. */
+  undoes?: string;
+  images?: Images;
+}
+
+/** The content of a journal record. Compaction takes the `mark` from an event whose watcher has a later one. */
+export type RecordBody = { buttons?: string[] } & (
+  | ActionRecord
   | { type: Change; watcher: string; mark: Revision; reason?: string; entry?: Partial<Entry> }
   | { type: 'event'; event: WatcherEvent; watcher?: string; mark?: Revision }
   | Attempt
@@ -78,8 +131,8 @@ export type RecordBody = { used?: string } & (
   | ({ type: 'withdrawn' } & Destination)
   /** A snooze carries its whole event, which may have left the summary long ago. */
   | { type: 'snoozed'; event: WatcherEvent; until: string }
-  /** An acknowledgement was taken back, so the event is in the inbox again. */
-  | { type: 'reopened'; event: WatcherEvent }
+  /** The event is in the inbox again. An undo gives the `parts` that the summary had for the event. */
+  | { type: 'reopened'; event: WatcherEvent; parts?: EventImage['parts'] }
   | { type: 'paused'; until: string }
   /** A service asked us to wait when its replies were read. Sends wait too, as readings do after a send that was throttled. */
   | { type: 'throttled'; channel: string; retry_at: Instant }
@@ -97,12 +150,12 @@ export type RecordBody = { used?: string } & (
   | { type: 'obsolete' }
   /** These mails in a follow-up folder have been handled. The record names no watcher, so `prune` keeps it. */
   | { type: 'followed'; mails: string[] }
-  /** A reply that changed no event. `tested` is the channel whose test message it answered. */
+  /** A reply to the test message of the channel `tested`. */
   | { type: 'replied'; tested?: string }
 );
 
 /** `seq` grows from line to line, and tells which lines of a replaced journal the checkpoint has not seen. */
-export type JournalRecord = RecordBody & { v: number; at: string; seq: number };
+export type JournalRecord = RecordBody & { v: number; at: string; seq: number; more?: true };
 
 /** The name under which notes for the ledger are delivered. No table in the config is likely to take it. */
 export const LEDGER_CHANNEL = '(ledger)';

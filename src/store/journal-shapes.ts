@@ -35,6 +35,8 @@ function isEvent(event: unknown): boolean {
 
 const isChange = (record: JsonObject) => isText(record.watcher) && isRevision(record.mark);
 const hasEvents = (record: JsonObject) => isTexts(record.events);
+const hasImages = (images: unknown) =>
+  isObject(images) && [images.entries, images.loops, images.events].every((list) => Array.isArray(list) && list.every(isObject));
 const isSend = (record: JsonObject) => hasTexts(record, 'channel', 'message') && hasEvents(record);
 
 const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
@@ -45,8 +47,11 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
   cancelled: isChange,
   noted: isChange,
   vanished: isChange,
+  undone: isChange,
   event: (record) =>
-    isEvent(record.event) && (!('watcher' in record || 'mark' in record) || isChange(record)),
+    isEvent(record.event) && (!('mark' in record) || isChange(record)),
+  action: (record) =>
+    hasTexts(record, 'action', 'source') && isTexts(record.ids) && (!record.images || hasImages(record.images)),
   attempt: isSend,
   receipt: isSend,
   failure: (record) => isSend(record) && isText(record.error),
@@ -70,7 +75,7 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
     isText(record.loss) && isObject(record.summary) && unpack(record.summary) !== undefined,
   obsolete: () => false,
   followed: (record) => isTexts(record.mails),
-  replied: (record) => isText(record.used),
+  replied: () => true,
   withdrawn: (record) => isText(record.channel),
 };
 

@@ -4,6 +4,21 @@ import { firstOf, type OpenProblem, type WatcherEvent } from '../core/message.js
 import type { Instant } from '../core/time.js';
 import { noteCodedAttempt, type Answerable } from './answerable.js';
 import {
+  destinationName,
+  EVENT_PARTS,
+  isNotice,
+  LEDGER_CHANNEL,
+  NO_CHANNEL_CHOSEN,
+  type Attempt,
+  type Destination,
+  type EventImage,
+  type Images,
+  type JournalRecord,
+  type PackedSummary,
+  type Revision,
+  type SendFailure,
+} from './journal-records.js';
+import {
   isOutdatedBy,
   noteEvent,
   noteReceipt,
@@ -11,18 +26,6 @@ import {
   noteSnooze,
   type ToRemind,
 } from './to-remind.js';
-import {
-  destinationName,
-  isNotice,
-  LEDGER_CHANNEL,
-  NO_CHANNEL_CHOSEN,
-  type Attempt,
-  type Destination,
-  type JournalRecord,
-  type PackedSummary,
-  type Revision,
-  type SendFailure,
-} from './journal-records.js';
 
 /** How far one delivery has got. */
 export interface Progress extends Destination {
@@ -105,6 +108,10 @@ export class JournalSummary {
   testedAt = new Map<string, Instant>();
   /** Each loop's latest notices, by loop id. */
   loopNotices = new Map<string, ToldNotice[]>();
+  /** The changes of the latest action that was journalled before its files were saved. */
+  unsaved: Images | null = null;
+  /** The journal's size after its last compaction. */
+  compactedSize = 0;
   /** The latest creation time among the watchers whose revisions were dropped when they left the registry. */
   forgottenUpTo = -1;
   /** Active entries created up to `forgottenUpTo` that are known to have no revision anywhere in the journal. */
@@ -154,7 +161,11 @@ export class JournalSummary {
         noteSnooze(this.toRemind, record.event, Date.parse(record.until));
         break;
       case 'reopened':
-        noteReopened(this.toRemind, record.event, Date.parse(record.at));
+        if (record.parts) this.#restore(record.event.id, record.parts);
+        else noteReopened(this.toRemind, record.event, Date.parse(record.at));
+        break;
+      case 'action':
+        if (record.images?.over) this.unsaved = { ...record.images, events: [] };
         break;
       case 'paused':
         this.pausedUntil = Math.min(Date.parse(record.until), Date.parse(record.at) + MAX_PAUSE_DAYS * DAY);
@@ -219,6 +230,16 @@ export class JournalSummary {
     if (!loop || type !== 'ledger') return;
     const earlier = this.loopNotices.get(loop.id)?.slice(-LOOP_NOTICES_KEPT) ?? [];
     this.loopNotices.set(loop.id, [...earlier, { due: loop.due, lead, at: Date.parse(event.at) }]);
+  }
+
+  /** Gives an event the parts that an undo names. A part that is null is removed. */
+  #restore(id: string, parts: EventImage['parts']): void {
+    for (const name of EVENT_PARTS) {
+      if (parts[name] === null) this[name].delete(id);
+      else if (parts[name]) this[name].set(id, structuredClone(parts[name]) as never);
+    }
+    const about = this.openEvents.get(id)?.event.reminder?.event;
+    if (about) this.reminders.set(about, id);
   }
 
   #drop(id: string): void {

@@ -1,17 +1,18 @@
 import fs from 'node:fs';
 import { codeOf, messageOf, UnwritableState } from '../core/errors.js';
 import { digest } from '../core/ids.js';
+import { formatJson } from '../core/json.js';
 import { MAX_RECORD_BYTES } from '../core/limits.js';
 import { stamp } from '../core/time.js';
+import { canonicalJson } from '../core/values.js';
 import { FORMAT } from '../core/watcher.js';
+import { saving, type Home } from '../home/home.js';
 import { isDanglingLink, readAt, withFile } from '../system/disk.js';
 import { readCheckpoint, writeCheckpoint, type Checkpoint, type Position } from './checkpoint.js';
-import { saving, type Home } from '../home/home.js';
 import { linesFrom, parseRecord, tailBefore } from './journal-file.js';
 import type { Attempt, JournalRecord, RecordBody } from './journal-records.js';
 import { Recovery } from './journal-recovery.js';
 import { JournalSummary } from './journal-summary.js';
-import { formatJson } from '../core/json.js';
 import { withStateLock } from './lock.js';
 
 const START: Position = { offset: 0, tail: '' };
@@ -21,8 +22,10 @@ export class Journal {
   summary = new JournalSummary();
   /** Counts the changes to revisions, so that a reader knows when to reconcile its copy of the registry. */
   revisionChanges = 0;
-  /** Is called with each record as the record is read or written. */
+  /** Is called with each new record as the record is read or written. */
   listener: ((record: JournalRecord) => void) | undefined;
+  /** A compacted journal is read again from its start, and the records up to this `seq` are then not new. */
+  #heardUpTo = -1;
   #position = START;
   #checkpointed = true;
   /** The checkpoint, kept until the first read has shown that the journal still agrees with it. */
@@ -80,8 +83,10 @@ export class Journal {
     if (bodies.length === 0) return;
     const now = this.home.world.now();
     const [at, first] = [stamp(now), Math.max(this.summary.seq + 1, Math.floor(now))];
+    const last = bodies.findLastIndex(({ type }) => type === 'action');
     const text = bodies
-      .map((body, index) => `${formatJson({ v: FORMAT, at, ...body, seq: first + index }, 0)}\n`)
+      .map((body, index) => ({ v: FORMAT, at, ...body, seq: first + index, more: index < last || undefined }))
+      .map((record) => `${formatJson(record, 0)}\n`)
       .join('');
     saving(this.#file, () => this.home.world.disk.append(this.#file, text));
     this.catchUp();
@@ -121,6 +126,28 @@ export class Journal {
     this.#checkpointed = trim !== undefined;
   }
 
+  get size(): number {
+    return this.#position.offset;
+  }
+
+  /**
+   * Replaces the journal by lines that give the same summary. The caller must hold the state lock, and must have
+   * called `catchUpAndMend` since taking the lock.
+   */
+  rewrite(lines: Iterable<string>): void {
+    const { files, world } = this.home;
+    saving(this.#file, () => {
+      // A full disk must not cost the checkpoint, so the checkpoint goes only once the new journal is written.
+      world.disk.replace(this.#file, lines, () => fs.rmSync(files.checkpoint, { force: true }));
+      withFile(this.#file, 'r', (descriptor) => {
+        const offset = fs.fstatSync(descriptor).size;
+        this.#position = { offset, tail: tailBefore(descriptor, offset) };
+      });
+    });
+    this.summary.compactedSize = this.size;
+    this.#checkpointed = false;
+  }
+
   #writeCheckpoint(options: { flush: boolean }): void {
     const checkpoint = { position: this.#position, summary: this.summary };
     saving(this.home.files.checkpoint, () => writeCheckpoint(this.home, checkpoint, options));
@@ -147,19 +174,22 @@ export class Journal {
         ? ''
         : withFile(this.#file, 'r', (file) => readAt(file, offset, length)).toString();
     saving(this.#file, () => {
-      if (parseRecord(rest, this.#file)) this.home.world.disk.append(this.#file, '\n');
+      const last = parseRecord(rest.slice(rest.lastIndexOf('\n') + 1), this.#file);
+      if (last && !last.more) this.home.world.disk.append(this.#file, '\n');
       else fs.truncateSync(this.#file, offset);
     });
     this.catchUp();
   }
 
   /**
-   * Starts again when the file is not the journal that was read before. `prune` removes the checkpoint first,
-   * so a checkpoint that is still there means that history was lost.
+   * Starts again when the file is not the journal that was read before. A rewrite removes the checkpoint first,
+   * so a checkpoint that is still the same means that history was lost.
    */
   #startOver(): void {
-    if (this.#unconfirmed && fs.existsSync(this.home.files.checkpoint))
-      this.#recovery = new Recovery(this.#unconfirmed, this.#file);
+    const known = this.#unconfirmed;
+    if (known && canonicalJson(readCheckpoint(this.home)?.position) === canonicalJson(known.position))
+      this.#recovery = new Recovery(known, this.#file);
+    this.#heardUpTo = this.summary.seq;
     this.summary = new JournalSummary();
     this.#position = START;
     this.#checkpointed = false;
@@ -172,7 +202,7 @@ export class Journal {
       this.summary.apply(record);
       if ('mark' in record || record.type === 'restored') this.revisionChanges++;
       this.#recovery?.onRecord(record);
-      this.listener?.(record);
+      if (record.seq > this.#heardUpTo) this.listener?.(record);
       return;
     }
     const key = `journal:${digest(text.slice(0, 10_000))}`;
@@ -183,4 +213,11 @@ export class Journal {
       fix: 'Compare `watchers list --all` with `watchers inbox`.',
     });
   }
+}
+
+/** The journal as it is now, for code that only reads. */
+export function readJournal(home: Home): Journal {
+  const journal = new Journal(home);
+  journal.catchUp();
+  return journal;
 }

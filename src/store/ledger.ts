@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { codeOf, DamagedState, UserError, withLabel } from '../core/errors.js';
+import { formatJson, parseJson } from '../core/json.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { LEDGER_VERSION, type Loop } from '../core/loop.js';
 import { parseRepeat } from '../core/occurrences.js';
@@ -7,12 +8,10 @@ import { quoted } from '../core/text.js';
 import { parseTime, timeIfValid } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { checkZone } from '../core/zone.js';
-import { readText } from '../system/read-text.js';
-import { readCacheValue } from '../system/cache-file.js';
-import { type Home, newerFormat, saving } from '../home/home.js';
-import { formatJson, parseJson } from '../core/json.js';
-import { withStateLock } from './lock.js';
+import { newerFormat, saving, type Home } from '../home/home.js';
 import { schemaProblems } from '../home/schema-problems.js';
+import { readCacheValue } from '../system/cache-file.js';
+import { readText } from '../system/read-text.js';
 
 export interface Ledger {
   version: number;
@@ -82,20 +81,14 @@ export function usesOwnLedger({ settings }: Pick<Home, 'settings'>): boolean {
   return settings.ledger !== null && settings.ledger.command === undefined;
 }
 
-export function changeLedger<T>(home: Home, change: (ledger: Ledger) => T): Promise<T> {
-  return withStateLock(home, () => {
-    const ledger = readLedger(home);
-    const before = formatJson(ledger);
-    const result = change(ledger);
-    const after = formatJson(ledger);
-    const { files, world } = home;
-    if (after === before) return result;
-    // A last good copy that shows a loss is kept until the loss has been reported.
-    const keepsCopy = lossesOfLedger(home).length > 0;
-    saving(files.ledger, () => world.disk.replace(files.ledger, `${after}\n`));
-    if (!keepsCopy) copyAsLastGood(home, after);
-    return result;
-  });
+/** Replaces the ledger. The caller must hold the state lock. */
+export function writeLedger(home: Home, ledger: Ledger): void {
+  const { files, world } = home;
+  const text = formatJson(ledger);
+  // A last good copy that shows a loss is kept until the loss has been reported.
+  const keepsCopy = lossesOfLedger(home).length > 0;
+  saving(files.ledger, () => world.disk.replace(files.ledger, `${text}\n`));
+  if (!keepsCopy) copyAsLastGood(home, text);
 }
 
 const copiedLoops = ({ files }: Home): unknown[] => {

@@ -9,6 +9,7 @@ import { isObject, type JsonObject } from '../core/values.js';
 import { FORMAT, questionDigest, type Bookkeeping, type Entry } from '../core/watcher.js';
 import { parseWebUrl } from '../system/http.js';
 import type { JournalRecord, PackedSummary, Revision } from './journal-records.js';
+import { JournalSummary, pack } from './journal-summary.js';
 
 /** Before format 3, an entry's `_state` had these fields in place of `life`. */
 interface OldState extends Bookkeeping {
@@ -130,13 +131,22 @@ function migrateEvent(event: WatcherEvent): void {
     event.advice &&= event.advice.map((line) => line.replace(OLD_OUTLOOK, '')).filter(Boolean);
 }
 
+/** Before format 4, a line of any type could name as `used` the button or the typed message that caused the line. */
+export const hasOldMark = (line: string) => line[5] !== String(FORMAT) && line.includes('"used":"');
+
 /** Migrates a record in memory, and leaves its line on disk unchanged. The record must have passed `isWhole`. */
-export function migrateRecord(record: JournalRecord): JournalRecord {
+export function migrateRecord(record: JournalRecord & { used?: string }): JournalRecord {
   if (record.v === FORMAT) return record;
-  if (record.v === 3) return { ...record, v: FORMAT };
+  const { used, ...rest } = record;
+  const current = { ...rest, v: FORMAT, buttons: used ? [used.replace(/^typed .* /, 'typed ')] : undefined };
+  if (record.v === 3) return current;
   if ('event' in record) migrateEvent(record.event);
   if ('mark' in record && record.mark) record.mark.state = stateFrom(record.mark.state, {});
-  return { ...record, v: FORMAT, seq: 0 };
+  return { ...current, seq: 0 };
+}
+
+export function summaryFromFormat3({ followUps: toRemind, ...saved }: PackedSummary): PackedSummary {
+  return { ...pack(new JournalSummary()), ...saved, toRemind };
 }
 
 /** Format 2 journalled how far each source of replies had been read. */
@@ -161,14 +171,14 @@ export function cursorsInOldJournal(lines: Iterable<string>): Record<string, { c
  * journal held. A format 1 checkpoint was only a cache.
  */
 export function migrateSummary(saved: PackedSummary): PackedSummary {
-  if ('seq' in saved) return saved;
+  if ('seq' in saved) return 'followUps' in saved ? summaryFromFormat3(saved) : saved;
   const old = saved as unknown as {
     openEvents: [string, { event: WatcherEvent }][];
-    toRemind: [string, { event: WatcherEvent }][];
+    followUps: [string, { event: WatcherEvent }][];
     revisions: [string, Revision][];
     loopNotices: [string, string[]][];
   };
-  for (const [, { event }] of [...old.openEvents, ...old.toRemind]) migrateEvent(event);
+  for (const [, { event }] of [...old.openEvents, ...old.followUps]) migrateEvent(event);
   for (const [, revision] of old.revisions) revision.state = stateFrom(revision.state, {});
   const loopNotices = old.loopNotices.map(([loop, keys]) => [
     loop,
@@ -177,5 +187,5 @@ export function migrateSummary(saved: PackedSummary): PackedSummary {
       return { due, lead: lead === 'overdue' ? undefined : Number(lead), at: 0 };
     }),
   ]);
-  return { ...saved, loopNotices, seq: 0, answerable: [] };
+  return summaryFromFormat3({ ...saved, loopNotices });
 }

@@ -15,8 +15,8 @@ export interface RegistryFile {
   signature: string;
   /** When the file was last saved, which dates an edit by hand. */
   savedAt: Instant;
-  /** The file was in an older format, and is to be saved in the current format. */
-  wasMigrated: boolean;
+  /** The entries differ from the file, as they do after a migration. */
+  needsSaving: boolean;
 }
 
 /** Somebody who does not take our lock, such as an editor, saved the file while we were changing it. */
@@ -28,16 +28,16 @@ export function readRegistry({ files }: Home): RegistryFile {
   const signature = signatureOf(files.registry);
   try {
     const text = readText(files.registry, MAX_REGISTRY_BYTES);
-    if (text === undefined) return { entries: [], signature, savedAt: 0, wasMigrated: false };
+    if (text === undefined) return { entries: [], signature, savedAt: 0, needsSaving: false };
     const entries = parseJson(text, files.registry);
     if (!Array.isArray(entries)) throw new UserError(`${files.registry} is not a JSON array.`);
-    let wasMigrated = false;
+    let needsSaving = false;
     for (const entry of entries) {
       const format = isObject(entry) && isObject(entry._state) ? Number(entry._state.v) : FORMAT;
       if (format > FORMAT) throw newerFormat(files.registry, format);
-      wasMigrated = migrateEntry(entry) || wasMigrated;
+      needsSaving = migrateEntry(entry) || needsSaving;
     }
-    return { entries, signature, savedAt: Math.floor(fs.statSync(files.registry).mtimeMs), wasMigrated };
+    return { entries, signature, savedAt: Math.floor(fs.statSync(files.registry).mtimeMs), needsSaving };
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof NewerFormat) throw error;
     const remedy = fs.existsSync(files.lastGoodRegistry)

@@ -181,3 +181,20 @@ export const realDisk: Disk = {
     }
   },
 };
+
+/** The bytes in a directory's files, at any depth. What cannot be read, or goes meanwhile, counts as nothing. */
+export function sizeOfDirectory(directory: string): number {
+  try {
+    return fs.readdirSync(directory, { withFileTypes: true }).reduce((sum, entry) => {
+      const file = path.join(directory, entry.name);
+      return (
+        sum +
+        (entry.isDirectory()
+          ? sizeOfDirectory(file)
+          : (fs.lstatSync(file, { throwIfNoEntry: false })?.size ?? 0))
+      );
+    }, 0);
+  } catch {
+    return 0;
+  }
+}

@@ -1,11 +1,11 @@
 import { cut, oneLine } from '../core/text.js';
 import { State } from '../engine/registry/state.js';
-import { briefText, eventLine } from '../messages/one-line.js';
 import { homeFlag, type Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
+import { briefText, eventLine } from '../messages/one-line.js';
+import { unacknowledged } from './events.js';
 import { sweepsStopped } from './status.js';
 import { today } from './today.js';
-import { unacknowledged } from './unacknowledged.js';
 
 /** Says in at most 2,000 characters what needs somebody. */
 export function brief(home: Home): string {

@@ -10,8 +10,8 @@ import { view } from '../engine/lifecycle/view.js';
 import { createdAtOf } from '../engine/registry/entry.js';
 import { identityOf, type Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
-import { kindOf } from '../kinds/table.js';
 import { commandFor, type Home } from '../home/home.js';
+import { factsOf } from '../kinds/table.js';
 import { readLedger } from '../store/ledger.js';
 
 export interface CalendarItem {
@@ -65,7 +65,7 @@ function itemsOf(slot: Slot, home: Home): CalendarItem[] {
   const sequence = entry._state?.rev ?? 0;
   const items: CalendarItem[] = [];
   if (moment !== undefined) {
-    const { at, zone } = kindOf(entry)?.date?.(entry.config) ?? { at: moment, zone: timezone };
+    const { at, zone } = factsOf(entry).date ?? { at: moment, zone: timezone };
     const alarms = moment < at ? [stamp(moment)] : [];
     items.push(
       item(id, createdAtOf(entry), at, zone, {

@@ -2,32 +2,25 @@ import { maskedLine } from '../content/changes/describe.js';
 import { piecesOf } from '../content/changes/words.js';
 import type { ChangeReport } from '../core/change.js';
 import { UserError } from '../core/errors.js';
-import { firstOf, type WatcherEvent } from '../core/message.js';
 import { stateOf } from '../engine/registry/entry.js';
 import { Registry, type Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { changesOf } from '../store/changes.js';
-import { allRecords } from '../store/journal-file.js';
+import { eventWithId } from './events.js';
 import { requireSlot } from './names.js';
 
 /** Finds the watcher that a name stands for, and the id of the change if the name is an event's. */
-export function changeNamed(
-  name: string,
-  registry: Registry,
-): { slot: Slot; event?: WatcherEvent; id?: unknown } {
-  for (const record of name.startsWith('e-') ? allRecords(registry.home.files.journal, ['event']) : []) {
-    if (record.type !== 'event' || record.event.id !== name) continue;
-    const event = firstOf(record.event);
-    const [watcher] = event.watchers;
-    const slot = requireSlot(registry, watcher?.id ?? name);
-    if (!watcher?.data.change)
-      throw new UserError(`${name} has no changed lines to it. See: watchers history ${slot.id}`, {
-        field: 'id',
-      });
-    return { slot, event, id: watcher.data.change };
-  }
-  return { slot: requireSlot(registry, name) };
+export function changeNamed(name: string, registry: Registry): { slot: Slot; id?: unknown } {
+  const named = name.startsWith('e-') ? eventWithId(registry.home, name) : undefined;
+  if (!named) return { slot: requireSlot(registry, name) };
+  const [watcher] = named.watchers;
+  const slot = requireSlot(registry, watcher?.id ?? name);
+  if (!watcher?.data.change)
+    throw new UserError(`${name} has no changed lines to it. See: watchers history ${slot.id}`, {
+      field: 'id',
+    });
+  return { slot, id: watcher.data.change };
 }
 
 export const noLongerKept = (name: string) =>

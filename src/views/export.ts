@@ -7,19 +7,19 @@ import { count, quoted } from '../core/text.js';
 import { stamp, timeIfValid } from '../core/time.js';
 import { canonicalJson, mapStrings, withoutUndefined, type JsonObject } from '../core/values.js';
 import { isOngoing, type StoredEntry } from '../core/watcher.js';
-import { isMeantToLast } from '../engine/lifecycle/expiring.js';
-import type { Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
-import { kindNamed } from '../engine/registry/validate.js';
-import { defaultCadenceMinutes, defaultTitle } from '../kinds/defaults.js';
-import { awaitedBy } from '../kinds/table.js';
-import { maskedConfig } from '../secrets/configs.js';
-import { requireValidConfig, type Home } from '../home/home.js';
-import { isInProject } from '../home/project.js';
-import { endedAs } from '../actions/apply/holders.js';
 import { heldBy } from '../definitions/origin.js';
 import { portableConfig } from '../definitions/portable.js';
 import { keyOfField } from '../definitions/schema.js';
+import { isMeantToLast } from '../engine/lifecycle/expiring.js';
+import { endedAs } from '../engine/registry/entry.js';
+import type { Slot } from '../engine/registry/registry.js';
+import { State } from '../engine/registry/state.js';
+import { requireValidConfig, type Home } from '../home/home.js';
+import { isInProject } from '../home/project.js';
+import { defaultCadenceMinutes, defaultTitle } from '../kinds/defaults.js';
+import { isJob } from '../kinds/job.js';
+import { awaitedBy, kindNamed } from '../kinds/table.js';
+import { maskedConfig } from '../secrets/configs.js';
 
 /** Writes a duration exactly. `formatDuration` keeps only the two largest units. */
 function durationText(duration: number): string {
@@ -40,7 +40,7 @@ function optionsOf(entry: StoredEntry): JsonObject {
   const kind = kindNamed(entry.kind);
   const isLeftOut: Partial<Record<NamedOption['name'], boolean>> = {
     title: entry.title === defaultTitle(kind, entry),
-    every: entry.cadence_minutes === defaultCadenceMinutes(kind),
+    every: entry.cadence_minutes === defaultCadenceMinutes(entry),
     // With a fixed date in the file, `apply --renew` could not renew the watcher.
     expires: isMeantToLast(entry),
     max_events: isOngoing(entry),
@@ -55,7 +55,7 @@ function optionsOf(entry: StoredEntry): JsonObject {
 function whyLeftOut({ watcher }: Slot, { secrets }: Home): string | undefined {
   if (!watcher) return 'its entry is invalid';
   const { kind, config } = watcher.entry;
-  if (kindNamed(kind).isInternal) return 'it is a job';
+  if (isJob({ kind })) return 'it is a job';
   const options = optionsOf(watcher.entry);
   const shown = mapStrings([maskedConfig(config), mapStrings(options, masked)], secrets.redactKnown);
   return canonicalJson(shown) === canonicalJson([config, options]) ? undefined : 'it holds a secret';

@@ -1,10 +1,10 @@
 import { SECOND } from '../core/duration.js';
 import { isNewsType, type WatcherEvent } from '../core/message.js';
 import type { Home } from '../home/home.js';
-import { Journal } from '../store/journal.js';
+import { readJournal } from '../store/journal.js';
 import { FileWatches } from '../system/file-watches.js';
 import { WakeableSleep } from '../system/timers.js';
-import { isEventInProject } from './unacknowledged.js';
+import { isEventInProject } from './events.js';
 
 const LONGEST_SLEEP = 2 * SECOND;
 
@@ -14,14 +14,9 @@ export async function follow(
   signal: AbortSignal,
   onEvent: (event: WatcherEvent) => Promise<void>,
 ): Promise<void> {
-  const journal = new Journal(home);
-  journal.catchUp();
-  // After `prune` the journal is read again from its start, and only the later records are new.
-  let seq = journal.summary.seq;
+  const journal = readJournal(home);
   const news: WatcherEvent[] = [];
   journal.listener = (record) => {
-    if (record.seq <= seq) return;
-    seq = record.seq;
     if (record.type === 'event' && isNewsType(record.event.type) && isEventInProject(record.event, home))
       news.push(record.event);
   };

@@ -5,7 +5,7 @@ import type { Home } from '../home/home.js';
 import { destinationName, type JournalRecord } from '../store/journal-records.js';
 import { eventsIn } from '../store/journal-summary.js';
 import { journalView } from '../store/journal-view.js';
-import { requireSlot } from './names.js';
+import { requireNamed } from './names.js';
 
 export interface HistoryItem {
   at: string;
@@ -104,8 +104,9 @@ const historyIn = journalView(
 export function history(home: Home, name?: string, { last = Infinity } = {}): HistoryItem[] {
   const { items } = historyIn(home.files.journal);
   const of = (id: string) => items.filter(({ watcher }) => watcher === id);
+  const idOf = ({ slot, loop }: ReturnType<typeof requireNamed>) => (slot ?? loop).id;
   const byId = name === undefined ? items : of(name);
   const meant =
-    name === undefined || byId.length > 0 ? byId : of(requireSlot(new State(home).read(), name).id);
+    name === undefined || byId.length > 0 ? byId : of(idOf(requireNamed(new State(home).read(), name)));
   return meant.slice(Math.max(0, meant.length - last));
 }

@@ -3,10 +3,10 @@ import { stamp } from '../core/time.js';
 import { groupBy } from '../core/values.js';
 import { asOfNow } from '../engine/outbox/as-of-now.js';
 import { readPlan, waitingEvents } from '../engine/outbox/read-plan.js';
-import { messageFor } from '../messages/events.js';
 import type { Home } from '../home/home.js';
-import { Journal } from '../store/journal.js';
-import { unacknowledged } from './unacknowledged.js';
+import { messageFor } from '../messages/events.js';
+import { readJournal } from '../store/journal.js';
+import { unacknowledged } from './events.js';
 
 export const inbox = async (home: Home) => (await newestInInbox(home)).items;
 
@@ -15,9 +15,7 @@ export async function newestInInbox(
   home: Home,
   limit = Infinity,
 ): Promise<{ items: InboxItem[]; older: number }> {
-  const journal = new Journal(home);
-  journal.catchUp();
-  const { summary } = journal;
+  const { summary } = readJournal(home);
   const byEvent = groupBy(waitingEvents(await readPlan(home, summary), home), ({ event }) => event);
   const events = unacknowledged(home, summary);
   const older = Math.max(0, events.length - limit);

@@ -1,11 +1,12 @@
 import { hasEnded } from '../core/phase.js';
-import type { Reading, View } from '../core/reports.js';
+import { pointsOf, readingsOf, type Point } from '../core/readings.js';
+import type { LoopReport, Reading, Stored, View } from '../core/reports.js';
 import { folded } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import { isObject } from '../core/values.js';
 import { publicEntry, textOr, type Entry } from '../core/watcher.js';
-import { pointsOf, readingsOf, type Point } from '../engine/checking/readings.js';
-import { lastAnsweredAt } from '../engine/lifecycle/last-known.js';
+import { lastAnsweredAt } from '../engine/lifecycle/bookkeeping.js';
+import { isExpiring } from '../engine/lifecycle/expiring.js';
 import { view } from '../engine/lifecycle/view.js';
 import { isWaiting } from '../engine/outbox/delivery.js';
 import { plan } from '../engine/outbox/plan.js';
@@ -16,7 +17,8 @@ import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { minorChangesOf } from '../store/changes.js';
 import { destinationName } from '../store/journal-records.js';
-import { loopIdOf, requireSlot } from './names.js';
+import { reportsOn } from './loops.js';
+import { loopIdOf, requireNamed, requireSlot } from './names.js';
 
 export interface Listed {
   id: string;
@@ -129,3 +131,23 @@ export function show(home: Home, id: string): Listed {
   const slot = requireSlot(state.read(), id);
   return lister(state)(slot);
 }
+
+/** The ongoing watchers that expire soon, which are those that an `expiring` notice names. */
+export function expiringSoon(home: Home, state = new State(home)): Slot[] {
+  const { slots, now } = state.read();
+  return slots.filter(({ entry }) => isInProject(entry, home) && isExpiring(entry, now));
+}
+
+/** One watcher, or else the loop of that name. */
+export function showNamed(home: Home, name: string): Listed | { loop: LoopReport } {
+  const state = new State(home);
+  const { slot, loop } = requireNamed(state.read(), name);
+  return slot ? lister(state)(slot) : { loop: reportsOn(state.latest, [loop])[0] as LoopReport };
+}
+
+/** Where a program expects a watcher's entry, a loop stands in that entry's place. Both have an id, a title and a status. */
+export const entryOrLoop = (named: { entry: Entry } | { loop: LoopReport }) =>
+  ('loop' in named ? named.loop : named.entry) as Entry;
+
+export const asStored = (edited: Stored | { loop: LoopReport }): Stored =>
+  'loop' in edited ? { entry: entryOrLoop(edited), created: false, first_look: null, warnings: [] } : edited;

@@ -15,7 +15,7 @@ export function idsOf(registry: Registry, names: readonly string[]): string[] {
   return [...new Set(names.map((name) => requireSlot(registry, name).id))];
 }
 
-export const unknownLoop = (name: string) =>
+const unknownLoop = (name: string) =>
   new UserError(`There is no loop ${quoted(name)}. See: watchers ledger list --all`);
 
 /** Finds a loop by its id or title. An open loop is preferred to a closed loop of the same title. */
@@ -90,6 +90,23 @@ export function slotNamed(registry: Registry, name: string): Slot | undefined {
     [`${quoted(name)} fits ${meant.length} watchers. Give the id of one:`, ...lines].join('\n'),
     { field: 'id' },
   );
+}
+
+/** Finds the watcher or the loop that a name stands for. If the name fits one of each, the watcher is meant. */
+export function findNamed(registry: Registry, name: string): { slot?: Slot; loop?: Loop } {
+  const slot = slotNamed(registry, name);
+  return slot ? { slot } : { loop: loopNamed([...readableLoops(registry.home).values()], name, registry.home) };
+}
+
+export function requireNamed(registry: Registry, name: string): { slot: Slot; loop?: never } | { loop: Loop; slot?: never } {
+  const { slot, loop } = findNamed(registry, name);
+  return loop ? { loop } : { slot: slot ?? requireSlot(registry, name) };
+}
+
+export function requireLoop(loops: readonly Loop[], name: string, home: Home): Loop {
+  const loop = loopNamed(loops, name, home);
+  if (!loop) throw unknownLoop(name);
+  return loop;
 }
 
 export function requireSlot(registry: Registry, id: string): Slot {

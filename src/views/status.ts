@@ -24,13 +24,13 @@ import { State } from '../engine/registry/state.js';
 import { NewerFormat, type Home } from '../home/home.js';
 import { isWithinReach } from '../home/project.js';
 import { firstSweepAt } from '../store/cron-note.js';
-import { detachedFailures } from '../store/detached-logs.js';
+import { detachedFailures } from '../services/detached-logs.js';
 import { heldWatchers } from '../store/holds.js';
 import { destinationName } from '../store/journal-records.js';
 import { readLastSweep, type LastSweep } from '../store/last-sweep.js';
 import { isLiveRunning } from '../store/live-note.js';
 import { dyingSweeps } from '../store/sweep-lock.js';
-import { isDanglingLink, tryWriting } from '../system/disk.js';
+import { isDanglingLink, sizeOfDirectory, tryWriting } from '../system/disk.js';
 
 /** When the first sweep of a newly installed cron line is due, or undefined if that sweep has run or is overdue. */
 function awaitedFirstSweep(home: Home): Instant | undefined {
@@ -148,6 +148,7 @@ export async function status(home: Home): Promise<StatusReport> {
     ...(summary.pausedUntil > home.world.now() && { paused_until: stamp(summary.pausedUntil) }),
     active: slots.filter(({ watcher }) => watcher && isWithinReach(watcher.entry, home)).length,
     channels: [...home.settings.channels.keys()],
+    state_bytes: sizeOfDirectory(home.files.state),
     failing,
     owed,
     notices: planned.notices.filter(isWaiting).map((notice) => waitingDelivery(notice, home)),

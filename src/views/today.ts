@@ -12,13 +12,13 @@ import { asOfNow, asSentNow } from '../engine/outbox/as-of-now.js';
 import { stateOf } from '../engine/registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
+import type { Home } from '../home/home.js';
+import { isInProject } from '../home/project.js';
 import { messageFor } from '../messages/events.js';
 import { minorChangesOf } from '../store/changes.js';
-import type { Home } from '../home/home.js';
 import { JournalSummary } from '../store/journal-summary.js';
 import { readableLoops, type Loops } from '../store/ledger.js';
-import { isInProject } from '../home/project.js';
-import { unacknowledged } from './unacknowledged.js';
+import { unacknowledged } from './events.js';
 
 /**
  * How many of the newest events are listed. A person can deal with no more at a sitting, and `inbox` has them
@@ -184,12 +184,14 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   const silenced = new Set(snoozed.filter(isListedAsState).map(ownerOf));
   const waiting = events.filter((event) => snoozedUntil(event) <= now && !isListedAsState(event));
   const notices = new Map(events.filter(isListedAsState).map((event) => [ownerOf(event), event.id]));
+  // While a trigger is listed, a row that says it is still so would only repeat that trigger.
+  const told = new Set(waiting.flatMap((event) => (event.type === 'triggered' ? ownerOf(event) : [])));
   const items = [
     ...waiting.slice(-MOST_EVENTS).map((event) => eventItem(current(event), 'event', event.at)),
     ...snoozed.map((event) => eventItem(current(event), 'snoozed', stamp(snoozedUntil(event)))),
     ...others.flatMap((item) => {
       if (item.type === 'failing' || item.type === 'expires' || item.type === 'due') return item;
-      return silenced.has(item.id)
+      return silenced.has(item.id) || (item.type === 'still_true' && told.has(item.id))
         ? []
         : { ...item, ...(notices.has(item.id) && { event: notices.get(item.id) }) };
     }),

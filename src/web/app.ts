@@ -1,11 +1,13 @@
 import { Hono, type Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { perform } from '../actions/perform.js';
 import { codeOf, DamagedState, explain, Problem, UnwritableState, UserError } from '../core/errors.js';
 import { MIB } from '../core/limits.js';
 import type { Home } from '../home/home.js';
-import { guard } from './guard.js';
-import { idIn, type Action, type Outcome, type Page, type View } from './page.js';
+import { pastAction } from '../views/past-actions.js';
+import { guard, hashOf } from './guard.js';
+import { idIn, type FormHandler, type Outcome, type Page, type View } from './page.js';
 import { addPage } from './pages/add.js';
 import { askFirstPage, isTooSoon } from './pages/ask-first.js';
 import { changePage, ignoreChange } from './pages/change.js';
@@ -27,7 +29,7 @@ import { todayPage } from './pages/today.js';
 import { cancelWatcher, checkNow, renewAllExpiring, renewWatcher, watcherPage } from './pages/watcher.js';
 import { watchersPage } from './pages/watchers.js';
 import { documentOf, errorPage, ICON } from './parts/layout.js';
-import { Submissions } from './submissions.js';
+import { actionIdOf, Results } from './results.js';
 import style from './style.css';
 
 /** The routes that only read. */
@@ -44,7 +46,7 @@ const VIEWS: Record<string, View> = {
 };
 
 /** The routes that change something, run something or use the network, and so take only a POST. */
-const ACTIONS: Record<string, Action> = {
+const FORMS: Record<string, FormHandler> = {
   ack: acknowledge,
   confirm: confirmMaybe,
   snooze: snoozeEvent,
@@ -82,7 +84,7 @@ const addressOf = (path: string, query: URLSearchParams) =>
 /** Carries a form out. A form in a row gets its outcome in that row's place. */
 async function carryOut(
   name: string,
-  action: Action,
+  action: FormHandler,
   home: Home,
   form: URLSearchParams,
 ): Promise<Outcome | Page> {
@@ -116,10 +118,20 @@ function failure(error: unknown): [title: string, ContentfulStatusCode] {
 export function appFor(openHome: () => Home, token: string): Hono {
   const app = new Hono();
   const root = `/${token}/`;
-  const submissions = new Submissions();
+  const results = new Results();
   const refuse = (context: Context, title: string, text: string, status: ContentfulStatusCode) =>
     context.html(documentOf(errorPage(title, text)), status);
-  const undo: Action = (home, form) => submissions.undo(home, idIn(form));
+  const undo: FormHandler = async (home, form) => {
+    const id = actionIdOf(idIn(form));
+    const outcome = results.outcome(idIn(form));
+    if (!outcome || pastAction(home, id)?.isUndone) return { text: 'That was undone already.' };
+    const { warnings } = await perform(home, 'undo', { id });
+    return {
+      text: `Undone: ${outcome.text.replace(/”[^”]*$/, '”.')}`,
+      warnings,
+      floats: outcome.row !== undefined,
+    };
+  };
 
   app.use(guard(token));
   app.use(
@@ -139,25 +151,29 @@ export function appFor(openHome: () => Home, token: string): Hono {
     app.get(root + path, async (context) => {
       const query = new URL(context.req.url).searchParams;
       const home = openHome();
-      const kept = submissions.page(query.get('kept'));
+      const kept = results.page(query.get('kept'));
       const page = kept ?? (await view(home, query));
-      const outcomes = submissions.outcomes(query.getAll('done'));
+      const outcomes = results.outcomes(query.getAll('done'), home);
       const own = new URLSearchParams([...query].filter(([name]) => name !== 'kept'));
       // After the Back button, a browser refills a form only if it was allowed to keep the page.
       if (path === 'add' && !kept) context.header('Cache-Control', 'private, no-cache');
       const html = documentOf(page, { home, query, here: addressOf(path, own), outcomes });
       return context.html(html, page.isRefusal ? 422 : 200);
     });
-  for (const [path, action] of Object.entries({ ...ACTIONS, undo })) {
+  for (const [path, action] of Object.entries({ ...FORMS, undo })) {
     app.post(root + path, async (context) => {
       if (!context.req.header('content-type')?.startsWith('application/x-www-form-urlencoded'))
         return refuse(context, 'That is not a form', 'Only the forms of this page are taken.', 415);
       const body = await context.req.text();
       const form = new URLSearchParams(body);
-      const [id, result] = await submissions.once(`${path}?${body}`, () =>
-        carryOut(path, action, openHome(), form),
+      // Each form has a random field, so only the same form has the same id.
+      const id = hashOf(`${path}?${body}`).toString('hex', 0, 8);
+      const home = { ...openHome(), caller: { source: 'page', ids: [actionIdOf(id)] } };
+      const result = results.outcome(id) ?? (await carryOut(path, action, home, form));
+      return context.redirect(
+        addressAfter(form, results.keep(id, result), results.outcome(id) ?? result),
+        303,
       );
-      return context.redirect(addressAfter(form, id, result), 303);
     });
     app.all(root + path, (context) => {
       context.header('Allow', path in VIEWS ? 'GET, POST' : 'POST');

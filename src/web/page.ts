@@ -1,6 +1,5 @@
 import type { Child } from 'hono/jsx';
 import type { CheckReport } from '../core/reports.js';
-import type { Undo } from '../actions/undo.js';
 import type { Home } from '../home/home.js';
 
 export interface Page {
@@ -23,7 +22,8 @@ export interface Outcome {
   warnings?: string[];
   /** The watcher that the look and the warnings are about. */
   watcher?: string;
-  undo?: Undo;
+  /** By default an outcome can be undone if its action can. */
+  canUndo?: boolean;
   /** The notice lies over the page, since above a list it would move the rows. */
   floats?: boolean;
   /** The row that the form was in. The outcome takes that row's place and size, so that nothing moves. */
@@ -31,7 +31,7 @@ export interface Outcome {
 }
 
 export type View = (home: Home, query: URLSearchParams) => Page | Promise<Page>;
-export type Action = (home: Home, form: URLSearchParams) => Promise<Outcome | Page>;
+export type FormHandler = (home: Home, form: URLSearchParams) => Promise<Outcome | Page>;
 
 /**
  * Builds a link. Every link is relative, so the token appears in no page. An id goes in the query, since an id

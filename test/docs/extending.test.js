@@ -6,7 +6,7 @@ import { ROOT, TestHome } from '../support/home.js';
 import { webServer } from '../support/servers.js';
 import { SECTIONS } from './blocks.js';
 
-test("the manual's new kind and channel each need only their file and their table @long", async () => {
+test("the manual's new action, kind and channel each need only their file and their table @long", async () => {
   const gateway = await webServer();
   const t = new TestHome(`[channels.beep]\ntype = "pager"\nurl = "${gateway.url}/page"`);
   for (const name of ['src', 'scripts', 'package.json', 'tsconfig.json'])

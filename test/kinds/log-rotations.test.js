@@ -101,15 +101,22 @@ test('a rotation that cannot be followed is told once, unless nothing can have b
   t.travel(2 * DAY);
   const messages = await t.sweep();
   expect(messages.map(({ watchers }) => watchers.map(({ seen }) => seen))).toEqual(
-    Array(2).fill([`all done\n(${log('anew')} was written anew, so it was read from its start)`]),
+    Array(2).fill([`all done\n(${log('anew')} was written anew, so lines may have been missed)`]),
   );
   expect(t.entry('moved').last_near_miss).toContain('may have been missed');
 });
 
-test('a log that is copied elsewhere and emptied is told of once, also if it was empty before', async () => {
+test('a log that is copied elsewhere and emptied is told of once a week, also if it was empty before', async () => {
   const names = ['full', 'empty'];
   const { t, log, news, append } = await watching({ full: 'started\n', empty: '' });
-  for (const told of [{ full: ['could_not_check'], empty: ['could_not_check'] }, {}]) {
+  const both = { full: ['could_not_check'], empty: ['could_not_check'] };
+  for (const [days, told] of [
+    [0, both],
+    [6, {}],
+    [2, both],
+    [1, {}],
+  ]) {
+    t.travel(days * DAY);
     for (const name of names) {
       append(name, 'done\n');
       fs.copyFileSync(log(name), t.path(`${name}.saved`));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hasTwoReadings, numeralsIn } from '../../src/content/numbers.js';
+import { isAmbiguousNumeral, numeralsIn } from '../../src/content/numbers.js';
 import { TestHome } from '../support/home.js';
 import { html } from '../support/pages.js';
 import { webServer } from '../support/servers.js';
@@ -53,7 +53,7 @@ test.each([
   ['Stock – 5', false],
   ['Level 2 412', false],
 ])('whether %j has two readings', (text, expected) => {
-  expect(numeralsIn(text, 'any').some(hasTwoReadings)).toBe(expected);
+  expect(numeralsIn(text, 'any').some(isAmbiguousNumeral)).toBe(expected);
 });
 
 test('a bound needs one number, on a page, in JSON, in JSON on a page, and from a command @long', async () => {

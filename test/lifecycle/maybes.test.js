@@ -128,3 +128,25 @@ test('a mistaken confirmation is taken back by renewing, and its unless names a 
   expect(await shows('', 2 * DAY)).toEqual([]);
   expect(summary(await shows('', 8 * DAY))).toEqual([`triggered ${later}`]);
 });
+
+test('an error page that comes back after the good page is a new maybe', async () => {
+  const good = '<h1>Status</h1><p>All systems OK</p>';
+  const bad = '<title>Maintenance</title><h1>We will be back soon</h1><p>Down for scheduled maintenance.</p>';
+  let body = good;
+  const site = await webServer(() => ({ body, headers: { 'content-type': 'text/html' } }));
+  const t = new TestHome();
+  const absent = await t.add('http', site.url, '--text', 'OK', '--absent', '--ongoing');
+  const changed = await t.add('http', site.url, '--changed', '--ongoing');
+  const both = [`maybe ${absent}`, `maybe ${changed}`].sort();
+  for (const [page, time, told] of [
+    [bad, HOUR, both],
+    [bad, HOUR, []],
+    [good, HOUR, []],
+    [bad, 7 * DAY, both],
+  ]) {
+    body = page;
+    t.travel(time);
+    expect((await t.told()).sort()).toEqual(told);
+  }
+  await t.refuses(['edit', changed, '--ignore', '#'], 'has no words');
+});

@@ -60,7 +60,7 @@ const ROWS = [
   ['a maybe past the deadline', doubt, pastDeadline,           '=+maybe+late  =+maybe+late  =+maybe+late  =  =  ='],
   ['a failed check', failed, {},                               '=  =  =  =  =  ='],
   ['a failed check past the deadline', failed, pastDeadline,   '=+late  =+late  =+late  =  =  ='],
-  ['a first look', { type: 'first look', answer: { yes: true } }, {},
+  ['a first look', { type: 'first look', result: { yes: true }, notes: {} }, {},
                                                                'holding  =  =  =  =  ='],
   ['time', { type: 'time passed' }, {},                        '=  =  =  =  =  ='],
   ['the expiry', { type: 'time passed' }, { rules: { expiresAt: NOW } },
@@ -79,8 +79,10 @@ const ROWS = [
   ['a renewal with a new date', { type: 'renewed', term: DAY, anew: true }, {},
                                                                '=  waiting  waiting  waiting  waiting  waiting'],
   ['a trigger that was noise', { type: 'ignored' }, {},        '=  =  =  waiting  =  ='],
-  ['a cancel that is undone', { type: 'restored', former: { ...QUESTION, status: 'active', _state: { life: LIVES.holding } } }, {},
-                                                               '=  =  =  =  =  holding'],
+  ['a file that takes it over', { type: 'defined', origin: { file: 'shop' } }, {},
+                                                               '=  =  =  =  =  ='],
+  ['an action that is undone', { type: 'restored', former: { ...QUESTION, status: 'active', _state: { life: LIVES.holding } } }, {},
+                                                               'holding  holding  holding  holding  holding  holding'],
   ['a cancel', { type: 'cancelled' }, {},                      'cancelled  cancelled  cancelled  =  =  ='],
   ['its unless', { type: 'unless happened' }, {},              'cancelled  cancelled  cancelled  cancelled  cancelled  ='],
   ['a confirmation', { type: 'confirmed', maybe: 'e-old' }, {},
@@ -123,21 +125,6 @@ test('the table has every input that step takes', () => {
   const source = fs.readFileSync(path.join(ROOT, 'src/engine/lifecycle/step.ts'), 'utf8');
   const inputs = Array.from(source.matchAll(/^ {2}\| \{ type: '([^']+)'/gm), ([, type]) => type);
   expect(new Set(ROWS.map(([, { type }]) => type))).toEqual(new Set(inputs));
-});
-
-test("nothing but step writes a watcher's status or life", () => {
-  const WRITES =
-    /(?<!loop|folder)\.(status|life) (\?\?|\|\|)?= |\bstatus: '(active|triggered|expired|cancelled)'|delete [\w.]+\.(status|life)\b|[{,] life[:,]/;
-  const writers = fs
-    .readdirSync(path.join(ROOT, 'src'), { recursive: true })
-    .filter(
-      (file) => /\.tsx?$/.test(file) && WRITES.test(fs.readFileSync(path.join(ROOT, 'src', file), 'utf8')),
-    );
-  // Migrating gives an old entry its life, and tidying respells "Active".
-  expect(writers.filter((file) => !file.startsWith('engine/lifecycle/')).toSorted()).toEqual([
-    'engine/registry/tidy.ts',
-    'store/migrate.ts',
-  ]);
 });
 
 test('an ongoing watcher fires for each later stage, such as the next certificate that is near its end', () => {

@@ -1,24 +1,22 @@
 // This file finds what stands for each key of a file, and keeps the list of ended definitions in step.
+
 import fs from 'node:fs';
 import { UserError } from '../../core/errors.js';
-import { hasEnded } from '../../core/phase.js';
 import { quoted } from '../../core/text.js';
-import { timeIfValid } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import type { Origin, Status } from '../../core/watcher.js';
-import type { LooseEntry } from '../../engine/registry/entry.js';
-import { fingerprint } from '../../engine/registry/fingerprint.js';
-import type { Registry, Slot } from '../../engine/registry/registry.js';
-import {
-  type EndedDefinition,
-  readEndedDefinitions,
-  writeEndedDefinitions,
-} from '../../store/ended-definitions.js';
-import type { Home } from '../../home/home.js';
-import { isInProject, projectOf } from '../../home/project.js';
-import { scopedKey } from '../watchers/keys.js';
 import type { Definition, DefinitionFile } from '../../definitions/file.js';
 import { heldBy } from '../../definitions/origin.js';
+import { endedAs } from '../../engine/registry/entry.js';
+import { fingerprint } from '../../engine/registry/fingerprint.js';
+import type { Registry, Slot } from '../../engine/registry/registry.js';
+import type { Home } from '../../home/home.js';
+import { isInProject, projectOf, scopedKey } from '../../home/project.js';
+import {
+  readEndedDefinitions,
+  writeEndedDefinitions,
+  type EndedDefinition,
+} from '../../store/ended-definitions.js';
 
 /** A definition, with its watcher or with what is remembered of its pruned watcher. A new definition has neither. */
 export interface Held {
@@ -31,12 +29,6 @@ export interface Holders {
   held: Held[];
   /** The watchers that the file holds, and no longer defines. */
   dropped: Slot[];
-}
-
-/** How a watcher has ended, also if no sweep has yet noticed its expiry. */
-export function endedAs(entry: LooseEntry, { now }: Registry): Status | undefined {
-  if (hasEnded(entry)) return entry.status;
-  return (timeIfValid(entry.expires_at) ?? Infinity) <= now ? 'expired' : undefined;
 }
 
 const isFrom = (origin: Origin | undefined, { name, path }: DefinitionFile) =>

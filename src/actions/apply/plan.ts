@@ -1,23 +1,26 @@
 // This file decides what `apply` does with each definition. It checks and stores nothing.
+
 import { refusalOf, UserError } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
 import type { AppliedChange } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import { mostEvents, type Origin, type Status, type StoredEntry } from '../../core/watcher.js';
-import { ensureState, keysThatDiffer, type LooseEntry } from '../../engine/registry/entry.js';
+import type { Definition, DefinitionFile } from '../../definitions/file.js';
+import { heldBy, originOf } from '../../definitions/origin.js';
+import { portableConfig } from '../../definitions/portable.js';
+import { subjectOf } from '../../engine/lifecycle/rules.js';
+import { step } from '../../engine/lifecycle/step.js';
+import { endedAs, keysThatDiffer, type LooseEntry } from '../../engine/registry/entry.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
-import { toWatcher, validateConfig } from '../../engine/registry/validate.js';
+import { validateConfig } from '../../engine/registry/validate.js';
 import { DEFAULT_LIFE } from '../../kinds/defaults.js';
 import { awaitedBy } from '../../kinds/table.js';
 import { TypedInput } from '../typed-input.js';
-import { requireLinks, requireSoundOptions, requireTimeToFire } from '../watchers/admission.js';
-import { renewing } from '../watchers/renew.js';
-import { type Revised, revised } from '../watchers/revise.js';
-import type { Definition, DefinitionFile } from '../../definitions/file.js';
-import { endedAs, type Held } from './holders.js';
-import { heldBy, originOf } from '../../definitions/origin.js';
-import { portableConfig } from '../../definitions/portable.js';
+import { requireLinks } from '../watchers/admission.js';
+import { newDraft, revisedDraft, type Draft } from '../watchers/drafts.js';
+import { renewal, requireNotSuperseded } from '../watchers/renew.js';
+import type { Held } from './holders.js';
 import { freshEntry, redefine } from './redefine.js';
 
 export interface Planned extends Pick<AppliedChange, 'action' | 'status' | 'not_renewed'> {
@@ -25,7 +28,7 @@ export interface Planned extends Pick<AppliedChange, 'action' | 'status' | 'not_
   /** The entry as it was found. */
   before?: LooseEntry;
   /** The watcher that is to be stored, if there is anything to store. */
-  next?: Revised;
+  next?: Draft;
 }
 
 /** Plans one `apply`. Each planned watcher is put in `registry`, where later definitions and first looks find it. */
@@ -56,11 +59,17 @@ export class Planner {
         throw definition.blame(error);
       });
       plans.push({ ...plan, definition, before: slot && { ...slot.entry } });
-      const entry = plan.next?.watcher.entry;
-      if (!entry) continue;
-      ensureState(entry).origin = originOf(definition, entry, this.file);
-      if (slot) registry.update(slot, { ...entry });
-      else registry.add(structuredClone(entry));
+      const watcher = plan.next?.watcher;
+      if (!watcher) continue;
+      const defined = { type: 'defined', origin: originOf(definition, watcher.entry, this.file) } as const;
+      const { entry } = step(
+        subjectOf({ entry: watcher.entry }, registry.home.settings),
+        defined,
+        registry.now,
+      );
+      watcher.entry = entry as StoredEntry;
+      if (slot) registry.update(slot, entry);
+      else registry.add(structuredClone(watcher.entry));
     }
     for (const plan of plans) this.#requireNewLinks(plan);
     return plans;
@@ -106,8 +115,11 @@ export class Planner {
     const status = this.#endOf(held);
     if (!slot && (!pruned || this.#startsAgain(held)))
       return { action: 'added', next: await this.#added(definition) };
-    if (slot && status && this.#startsAgain(held))
-      return { action: 'renewed', next: await this.#revised(definition, slot, { renews: true }) };
+    if (slot && status && this.#startsAgain(held)) {
+      const next = await this.#revised(definition, slot, { renews: true });
+      requireNotSuperseded(next.watcher.entry, this.registry);
+      return { action: 'renewed', next };
+    }
     const former = slot && heldBy(slot.entry);
     let notRenewed: string | undefined;
     if (this.renews) {
@@ -133,7 +145,7 @@ export class Planner {
   }
 
   /** Renews a watcher, unless that would shorten its life. */
-  async #renewed(held: Held): Promise<Revised | undefined> {
+  async #renewed(held: Held): Promise<Draft | undefined> {
     const { definition, slot } = held;
     const next = slot
       ? await this.#revised(definition, slot, { renews: true })
@@ -144,6 +156,7 @@ export class Planner {
       if (moment < Infinity || expiresAt - this.registry.now > DEFAULT_LIFE) return undefined;
       throw new UserError('Its expires in the file gives it no more time. Give it a later one.');
     }
+    requireNotSuperseded(next.watcher.entry, this.registry);
     if (moment > this.registry.now) return next;
     throw new UserError('Its date is past, so it would fire at once. Give it a new one in the file.');
   }
@@ -163,21 +176,14 @@ export class Planner {
     };
   }
 
-  async #added(definition: Definition): Promise<Revised> {
+  async #added(definition: Definition): Promise<Draft> {
     const { home } = this.file;
     const input = new TypedInput(home, definition.request.timezone);
     const entry = await freshEntry(this.#withIds(definition), this.registry, input);
-    const watcher = toWatcher({ ...entry, id: this.#ids.get(definition.table) }, home.settings, input.now);
-    requireSoundOptions(watcher, input);
-    requireTimeToFire(watcher, input);
-    return { watcher, arming: true, looks: true };
+    return newDraft({ ...entry, id: this.#ids.get(definition.table) }, input);
   }
 
-  #revised(
-    definition: Definition,
-    { entry: before, id }: Slot,
-    { renews }: { renews: boolean },
-  ): Promise<Revised> {
+  #revised(definition: Definition, { entry: before }: Slot, { renews }: { renews: boolean }): Promise<Draft> {
     const { home } = this.file;
     const request = this.#withIds(definition);
     const stored = before as StoredEntry;
@@ -195,17 +201,11 @@ export class Planner {
           : heldBy(before),
       portable: isComparable ? portableConfig(stored, home) : undefined,
     };
-    const renewal = renews ? renewing(home, id, { expires: request.expires }) : undefined;
-    const change = async (entry: StoredEntry, registry: Registry, input: TypedInput) => {
-      const edit = await redefine(entry, redefinition, registry, input);
-      return renewal ? renewal.change(entry, registry, input) : edit;
-    };
-    return revised(
-      before,
-      { type: 'edited', ...renewal, change },
-      this.registry,
-      new TypedInput(home, request.timezone),
-    );
+    const input = new TypedInput(home, request.timezone);
+    return revisedDraft(before, input, async (entry) => {
+      const edit = await redefine(entry, redefinition, this.registry, input);
+      return renews ? renewal(entry, { expires: request.expires }, input) : edit;
+    });
   }
 }
 

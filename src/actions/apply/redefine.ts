@@ -1,16 +1,17 @@
 // This file makes a watcher's entry say what its definition says.
+
 import { OPTIONS, storedValue } from '../../core/options.js';
 import { stamp, timeIfValid } from '../../core/time.js';
 import { canonicalJson, type JsonObject } from '../../core/values.js';
 import { isOngoing, type Origin, type StoredEntry } from '../../core/watcher.js';
+import type { Definition } from '../../definitions/file.js';
 import type { Input } from '../../engine/lifecycle/step.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
 import type { Registry } from '../../engine/registry/registry.js';
-import { kindNamed } from '../../engine/registry/validate.js';
 import { defaultLife, defaultTitle } from '../../kinds/defaults.js';
+import { factsOf, kindNamed } from '../../kinds/table.js';
 import type { TypedInput } from '../typed-input.js';
 import { entryFor } from '../watchers/add.js';
-import type { Definition } from '../../definitions/file.js';
 
 type Request = Definition['request'];
 
@@ -58,9 +59,8 @@ export async function redefine(
   }
   const kind = kindNamed(entry.kind);
   entry.title = request.title ?? defaultTitle(kind, entry);
-  if (!keepsConfig || entry.cadence_minutes !== before.cadence_minutes) delete entry.next_check_at;
 
-  const awaited = [kind.moment?.(entry.config), timeIfValid(entry.starts_at), timeIfValid(entry.late_at)];
+  const awaited = [factsOf(entry).moment, timeIfValid(entry.starts_at), timeIfValid(entry.late_at)];
   const expiresAt = timeIfValid(entry.expires_at) ?? 0;
   const isNewTerm =
     expiresAt <= Math.max(0, ...awaited.map((moment) => moment ?? 0)) ||
@@ -70,12 +70,13 @@ export async function redefine(
   const expiry = !isNewTerm
     ? expiresAt
     : request.expires === undefined
-      ? Date.parse(input.defaultExpiry(defaultLife(kind, entry), ...awaited))
+      ? Date.parse(input.defaultExpiry(defaultLife(entry), ...awaited))
       : await input.expiry(request.expires);
   if (expiry !== expiresAt) entry.expires_at = stamp(expiry);
   return {
     type: 'edited',
     at: input.now,
+    isDue: !keepsConfig || entry.cadence_minutes !== before.cadence_minutes,
     setsDeadline: entry.late_at !== before.late_at,
     term: expiry === expiresAt ? undefined : expiry - input.now,
   };

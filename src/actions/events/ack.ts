@@ -3,135 +3,137 @@ import { UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { isNewsType, ownerOf, type WatcherEvent } from '../../core/message.js';
 import type { Dropped, Snoozed } from '../../core/reports.js';
-import { folded, quoted } from '../../core/text.js';
+import { quoted } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
-import { State } from '../../engine/registry/state.js';
-import type { Home } from '../../home/home.js';
-import { allRecords } from '../../store/journal-file.js';
-import { clearedBy } from '../../store/journal-records.js';
-import { slotNamed } from '../../views/names.js';
-import { isEventInProject, unacknowledged } from '../../views/unacknowledged.js';
+import type { Transaction } from '../../engine/registry/transaction.js';
+import { journalIndex } from '../../store/journal-index.js';
+import { clearable, eventsNamed, eventWithId, isEventInProject, ownerNamed } from '../../views/events.js';
+import { defineAction, titlesOf } from '../action.js';
 import { TypedInput } from '../typed-input.js';
-import { droppedSince, pendingMessages } from './dropped.js';
+import { pendingMessages } from './dropped.js';
 
-export const DEFAULT_SNOOZE = DAY;
+const DEFAULT_SNOOZE = DAY;
 
-function openEventsOf(state: State): WatcherEvent[] {
-  const { home, journal } = state;
-  const reach = home.isConfined ? home : { ...home, project: undefined };
-  journal.catchUp();
-  const owed = Array.from(journal.summary.openEvents.values(), ({ event }) => event);
-  return [
-    ...new Map(
-      [
-        ...unacknowledged(reach, journal.summary),
-        ...owed.filter((event) => isEventInProject(event, reach)),
-      ].map((event) => [event.id, event]),
-    ).values(),
-  ];
+type Names = string | readonly string[];
+
+/** The titles are for the words of the outcome. */
+export interface AboutEvents {
+  titles: string;
 }
 
-/**
- * Finds the open events that a name stands for. The name is the id of an event or a reminder, or names a
- * watcher or a loop to mean all of its events.
- */
-function eventsNamed(name: string, open: readonly WatcherEvent[], state: State): WatcherEvent[] {
-  const withId = (id: string) =>
-    open.filter((event) => event.id === id || (isNewsType(event.type) && ownerOf(event) === id));
-  const remindedOf = ({ reminder, lists = [] }: WatcherEvent) =>
-    (reminder ? [reminder.event] : lists).flatMap(withId);
-  const direct = withId(name);
-  if (direct.length > 0) return direct.flatMap((event) => [event, ...remindedOf(event)]);
-  for (const record of allRecords(state.home.files.journal, ['event'])) {
-    if (record.type !== 'event') continue;
-    const { event } = record;
-    if (state.home.isConfined && !isEventInProject(event, state.home)) continue;
-    if (event.id === name || ownerOf(event) === name) return remindedOf(event);
-  }
-  const loop = open.filter((event) => event.loop && folded(event.loop.title) === folded(name.trim()));
-  const slot = slotNamed(state.read(), name);
-  if (slot && slot.id !== name) return eventsNamed(slot.id, open, state);
-  if (!slot && new Set(loop.map(ownerOf)).size === 1) return loop;
-  throw new UserError(
-    `There is no event ${quoted(name)}, nor a watcher of that id that has had one. See: watchers inbox`,
-    { field: 'id' },
-  );
+const about = (events: readonly WatcherEvent[]): AboutEvents => ({
+  titles: titlesOf(events.map((event) => event.loop ?? event.watchers[0] ?? { title: event.subject })),
+});
+
+const distinct = (events: WatcherEvent[]) => [...new Map(events.map((event) => [event.id, event])).values()];
+
+/** Takes the events that are not cleared yet out of the inbox, and returns those. */
+export function clearEvents(transaction: Transaction, ids: readonly string[]): string[] {
+  const known = journalIndex(transaction.home).events;
+  const isOpen = (id: string) =>
+    !known.get(id)?.clearedBy ||
+    transaction.summary.openEvents.has(id) ||
+    transaction.summary.toRemind.has(id);
+  const events = ids.filter(isOpen);
+  if (events.length > 0) transaction.journal({ type: 'ack', events });
+  return events;
 }
 
-/**
- * Takes events out of the inbox, and ends their retries and reminders. If any name is unknown, no event is
- * touched.
- */
-export async function ack(
-  home: Home,
-  names: string | readonly string[],
-  { all = false } = {},
-): Promise<{ acknowledged: string[]; dropped: Dropped[] }> {
-  const state = new State(home);
-  const open = openEventsOf(state);
-  const meant = all
-    ? open.filter((event) => isNewsType(event.type) && isEventInProject(event, home))
-    : [names].flat().flatMap((name) => eventsNamed(name, open, state));
-  const events = [...new Set(meant.map(({ id }) => id))];
-  const pending = await pendingMessages(state);
-  if (events.length > 0) await state.journal.write(() => [{ type: 'ack', events }]);
-  const dropped = (await droppedSince(pending, state)).filter(({ event }) => events.includes(event));
-  return { acknowledged: events, dropped };
-}
+/** Takes events out of the inbox, and ends their retries and reminders. If any name is unknown, no event is touched. */
+export const ack = defineAction<
+  { names?: Names; all?: boolean },
+  { acknowledged: string[]; dropped: Dropped[] } & AboutEvents
+>({
+  async prepare(state, { names = [], all }) {
+    const { home, journal } = state;
+    journal.catchUp();
+    const open = clearable(home, journal.summary);
+    const meant = all
+      ? [...open.values()].filter((event) => isNewsType(event.type) && isEventInProject(event, home))
+      : distinct([names].flat().flatMap((name) => eventsNamed(name, open, state)));
+    const events = meant.filter(({ id }) => open.has(id));
+    if (events.length === 0) return { acknowledged: [], dropped: [], ...about(meant) };
+    const pending = await pendingMessages(state);
+    return (transaction) => {
+      const acknowledged = clearEvents(
+        transaction,
+        events.map(({ id }) => id),
+      );
+      const dropped = acknowledged.flatMap((id) => pending.get(id) ?? []);
+      return { acknowledged, dropped, ...about(events) };
+    };
+  },
+  words: ({ titles }) => `Acknowledged ${titles}`,
+  isUndoable: () => true,
+});
 
 /**
  * Puts events back in the inbox, also snoozed ones. A watcher's or a loop's name stands for its snoozed events, or
  * else for those of its last acknowledgement.
  */
-export async function undoAck(home: Home, names: readonly string[]): Promise<{ reopened: string[] }> {
-  const state = new State(home);
-  const open = new Set(openEventsOf(state).map(({ id }) => id));
-  const events = new Map<string, WatcherEvent>();
-  const batches: WatcherEvent[][] = [];
-  for (const record of allRecords(home.files.journal, ['event', 'ack', 'printed'])) {
-    if (record.type === 'event' && isNewsType(record.event.type)) events.set(record.event.id, record.event);
-    else batches.push(clearedBy(record).flatMap((id) => (open.has(id) ? [] : (events.get(id) ?? []))));
-  }
-  const { toRemind } = state.journal.summary;
-  batches.push([...toRemind.values()].flatMap(({ event, snoozedUntil }) => (snoozedUntil ? event : [])));
-  const meant = names.flatMap((name) => {
-    const id = name.startsWith('e-') ? name : (slotNamed(state.read(), name)?.id ?? name);
-    const fits = (event: WatcherEvent) =>
-      (event.id === id || ownerOf(event) === id) && (!home.isConfined || isEventInProject(event, home));
-    const found = batches.findLast((batch) => batch.some(fits))?.filter(fits);
-    if (!found && !open.has(id))
-      throw new UserError(`${quoted(name)} has no acknowledged event to put back. See: watchers history`, {
-        field: 'id',
-      });
-    return found ?? [];
-  });
-  await state.journal.write(() => meant.map((event) => ({ type: 'reopened', event })));
-  return { reopened: meant.map(({ id }) => id) };
-}
+export const reopen = defineAction<{ names: readonly string[] }, { reopened: string[] } & AboutEvents>({
+  prepare(state, { names }) {
+    const { home, journal } = state;
+    journal.catchUp();
+    const open = clearable(home, journal.summary);
+    const snoozed = [...journal.summary.toRemind].flatMap(([id, { snoozedUntil }]) =>
+      snoozedUntil ? id : [],
+    );
+    const batches = [
+      ...journalIndex(home).clearings.map((ids) => ids.filter((id) => !open.has(id))),
+      snoozed,
+    ];
+    const events = names.flatMap((name) => {
+      const id = name.startsWith('e-') ? name : ownerNamed(name, state);
+      const fitting = (ids: string[]) =>
+        ids
+          .flatMap((each) => eventWithId(home, each) ?? [])
+          .filter((event) => isNewsType(event.type) && (event.id === id || ownerOf(event) === id));
+      const found = batches.map(fitting).findLast(({ length }) => length > 0);
+      if (!found && !open.has(name))
+        throw new UserError(`${quoted(name)} has no acknowledged event to put back. See: watchers history`, {
+          field: 'id',
+        });
+      return found ?? [];
+    });
+    return (transaction) => {
+      for (const event of events) transaction.journal({ type: 'reopened', event });
+      return { reopened: events.map(({ id }) => id), ...about(events) };
+    };
+  },
+  words: ({ titles }) => `Put ${titles} back in the inbox`,
+});
 
-/** Silences events until a given time, when each event gets one reminder. */
-export async function snooze(
-  home: Home,
-  names: string | readonly string[],
-  { until: typed, timezone }: { until?: string; timezone?: string } = {},
-): Promise<Snoozed> {
-  const input = new TypedInput(home, timezone);
-  const until =
-    typed === undefined ? input.now + DEFAULT_SNOOZE : await input.timeAhead('until', typed, MAX_LIFE_DAYS);
-  const state = new State(home);
-  const open = openEventsOf(state);
-  const events = new Set(
-    [names].flat().flatMap((name) => {
-      const named = eventsNamed(name, open, state).filter(({ type }) => isNewsType(type));
-      if (named.length > 0) return named;
-      throw new UserError(
-        `${quoted(name)} has been acknowledged, so there is nothing to snooze. See: watchers inbox`,
-        { field: 'id' },
-      );
-    }),
-  );
-  await state.journal.write(() =>
-    Array.from(events, (event) => ({ type: 'snoozed', event, until: stamp(until) })),
-  );
-  return { snoozed: Array.from(events, ({ id }) => id), until: stamp(until) };
-}
+/** Silences events until a given time, when each event gets one reminder. An event that was cleared comes back for that. */
+export const snooze = defineAction<
+  { names: Names; until?: string; timezone?: string },
+  Snoozed & AboutEvents
+>({
+  async prepare(state, { names, until: typed, timezone }) {
+    const { home, journal } = state;
+    const input = new TypedInput(home, timezone);
+    const until = stamp(
+      typed === undefined ? input.now + DEFAULT_SNOOZE : await input.timeAhead('until', typed, MAX_LIFE_DAYS),
+    );
+    journal.catchUp();
+    const open = clearable(home, journal.summary);
+    const events = distinct(
+      [names].flat().flatMap((name) => {
+        const named = eventsNamed(name, open, state).filter(({ type }) => isNewsType(type));
+        if (named.length > 0) return named;
+        throw new UserError(
+          `${quoted(name)} has been acknowledged, so there is nothing to snooze. See: watchers inbox`,
+          { field: 'id' },
+        );
+      }),
+    );
+    return (transaction) => {
+      for (const event of events)
+        if (transaction.summary.toRemind.get(event.id)?.snoozedUntil !== Date.parse(until))
+          transaction.journal({ type: 'snoozed', event, until });
+      return { snoozed: events.map(({ id }) => id), until, ...about(events) };
+    };
+  },
+  words: ({ titles }) => `Snoozed ${titles}`,
+  isUndoable: () => true,
+});

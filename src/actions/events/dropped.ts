@@ -10,31 +10,29 @@ import { State } from '../../engine/registry/state.js';
 import { messageFor } from '../../messages/events.js';
 import { destinationName, LEDGER_CHANNEL } from '../../store/journal-records.js';
 
-type Pending = Map<string, { event: WatcherEvent; why: string }>;
+type Pending = Map<string, Dropped>;
 
 /** The events that are still to be sent somewhere or are still snoozed, by event id. */
 export async function pendingMessages({ home, journal }: State): Promise<Pending> {
   const { summary } = journal;
   const pending: Pending = new Map();
+  const note = (event: WatcherEvent, why: string) =>
+    pending.set(event.id, { event: event.id, watcher: ownerOf(event) ?? '', subject: messageFor(event).subject, why });
   const owed = (await readPlan(home, summary)).events
     .filter((delivery) => isWaiting(delivery) && delivery.destination.channel !== LEDGER_CHANNEL)
     .flatMap(({ events, destination }) => events.map((event) => ({ event: firstOf(event), destination })));
-  for (const [id, all] of groupBy(owed, ({ event }) => event.id)) {
+  for (const all of groupBy(owed, ({ event }) => event.id).values()) {
     const names = all.map(({ destination }) => destinationName(destination));
-    pending.set(id, { event: all[0].event, why: `not yet sent to ${[...new Set(names)].join(', ')}` });
+    note(all[0].event, `not yet sent to ${[...new Set(names)].join(', ')}`);
   }
-  for (const [id, { event, snoozedUntil }] of summary.toRemind)
+  for (const { event, snoozedUntil } of summary.toRemind.values())
     if (snoozedUntil !== undefined)
-      pending.set(id, { event, why: `snoozed until ${formatLocal(snoozedUntil, home.settings.timezone)}` });
+      note(event, `snoozed until ${formatLocal(snoozedUntil, home.settings.timezone)}`);
   return pending;
 }
 
 export async function droppedSince(before: Pending, state: State): Promise<Dropped[]> {
   if (before.size === 0) return [];
   const after = await pendingMessages(state);
-  return [...before].flatMap(([id, { event, why }]) =>
-    after.has(id)
-      ? []
-      : { event: id, watcher: ownerOf(event) ?? '', subject: messageFor(event).subject, why },
-  );
+  return [...before.values()].filter(({ event }) => !after.has(event));
 }

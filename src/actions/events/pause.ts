@@ -1,24 +1,27 @@
 import { MAX_PAUSE_DAYS } from '../../core/limits.js';
 import { stamp } from '../../core/time.js';
-import type { Home } from '../../home/home.js';
-import { Journal } from '../../store/journal.js';
+import { defineAction } from '../action.js';
 import { TypedInput } from '../typed-input.js';
 
 /** Holds every message that is not urgent. Checks and the heartbeat go on. */
-export async function pause(
-  home: Home,
-  { until, timezone }: { until: string; timezone?: string },
-): Promise<{ paused_until: string }> {
-  const end = stamp(await new TypedInput(home, timezone).timeAhead('until', until, MAX_PAUSE_DAYS));
-  await new Journal(home).write(() => [{ type: 'paused', until: end }]);
-  return { paused_until: end };
-}
+export const pause = defineAction<{ until: string; timezone?: string }, { paused_until: string }>({
+  async prepare({ home }, { until, timezone }) {
+    const end = stamp(await new TypedInput(home, timezone).timeAhead('until', until, MAX_PAUSE_DAYS));
+    return (transaction) => {
+      if (transaction.summary.pausedUntil !== Date.parse(end))
+        transaction.journal({ type: 'paused', until: end });
+      return { paused_until: end };
+    };
+  },
+  words: () => 'Paused the messages',
+});
 
 /** Ends a pause. `resumed` is false if there was no pause. */
-export async function resume(home: Home): Promise<{ resumed: boolean }> {
-  const now = home.world.now();
-  const resumed = await new Journal(home).write(({ pausedUntil }) =>
-    pausedUntil > now ? [{ type: 'paused', until: stamp(now) }] : [],
-  );
-  return { resumed };
-}
+export const resume = defineAction<object, { resumed: boolean }>({
+  prepare: () => (transaction) => {
+    const resumed = transaction.summary.pausedUntil > transaction.now;
+    if (resumed) transaction.journal({ type: 'paused', until: stamp(transaction.now) });
+    return { resumed };
+  },
+  words: () => 'Ended the pause',
+});

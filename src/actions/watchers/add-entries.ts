@@ -3,30 +3,24 @@ import { labelled, UserError, withLabel } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
 import { formatJson, parseJson } from '../../core/json.js';
 import { OPTIONS } from '../../core/options.js';
-import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { parseTime, preciseStamp, stamp, timeIfValid } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
-import { publicEntry, type Entry, type Watcher } from '../../core/watcher.js';
+import { publicEntry, type Entry } from '../../core/watcher.js';
 import { withAbsolutePaths } from '../../definitions/portable.js';
 import { asNew } from '../../engine/lifecycle/step.js';
 import type { Registry } from '../../engine/registry/registry.js';
-import { State } from '../../engine/registry/state.js';
 import { tidied } from '../../engine/registry/tidy.js';
-import { kindNamed, toWatcher } from '../../engine/registry/validate.js';
-import { requireValidConfig, type Home } from '../../home/home.js';
+import { requireValidConfig } from '../../home/home.js';
 import { defaultCadenceMinutes, defaultLife, defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
+import { factsOf, kindNamed } from '../../kinds/table.js';
+import { defineAction, titlesOf } from '../action.js';
 import { TypedInput } from '../typed-input.js';
-import { store } from './add.js';
-import {
-  admitConfig,
-  requireSoundOptions,
-  requireTimeToFire,
-  takeFirstLooks,
-  warningsFor,
-} from './admission.js';
+import { admitConfig } from './admission.js';
+import { newDraft, store, takeFirstLooks, type Draft } from './drafts.js';
 import { differingKeys, staysAsItIs } from './keys.js';
+import { warningsFor } from './warnings.js';
 
 const TIME_OPTIONS = OPTIONS.filter(({ form }) => form === 'time').map(({ storedAs }) => storedAs);
 
@@ -42,7 +36,7 @@ async function withTimesFromNow(values: JsonObject, keys: string[], input: Typed
 }
 
 /** Validates an entry given in the registry's own shape, and fills in the defaults that `add` would. */
-async function complete(given: unknown, id: string, { home }: Registry, input: TypedInput): Promise<Watcher> {
+async function complete(given: unknown, id: string, { home }: Registry, input: TypedInput): Promise<Draft> {
   if (!isObject(given))
     throw new UserError(`${quoted(given)} is not an entry. Give an object with kind, config and escalate.`);
   const { _state, ...fields } = await withTimesFromNow(tidied(given), TIME_OPTIONS, input);
@@ -62,11 +56,11 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
     id,
     title: defaultTitle(kind, asked),
     escalate: defaultNextAction(asked),
-    cadence_minutes: defaultCadenceMinutes(kind),
+    cadence_minutes: defaultCadenceMinutes(asked),
     created_at: stamp(input.now),
     expires_at: input.defaultExpiry(
-      defaultLife(kind, asked),
-      kind.moment?.(config),
+      defaultLife(asked),
+      factsOf(asked).moment,
       timeIfValid(fields.starts_at),
       lateAt,
     ),
@@ -81,11 +75,7 @@ async function complete(given: unknown, id: string, { home }: Registry, input: T
     entry.expires_at = stamp(withLabel('expires_at', () => parseTime(expiry, { endOfDay: true })));
   // The registry may nest the entry one level deeper than the input did, and must still be within the nesting limit.
   parseJson(formatJson([entry], 0), 'in the registry it');
-  const watcher = toWatcher(entry, home.settings, input.now);
-  if (hasEnded(watcher.entry)) return watcher;
-  requireSoundOptions(watcher, input);
-  requireTimeToFire(watcher, input);
-  return watcher;
+  return newDraft(entry, input);
 }
 
 /**
@@ -123,65 +113,46 @@ function unusedDefinition(holder: Entry, entry: Entry, given: JsonObject): strin
 }
 
 /** Adds the entries of `add --from`. Either all the entries are stored, or none is. */
-export async function addEntries(
-  home: Home,
-  entries: readonly unknown[],
-  { check = true } = {},
-): Promise<Stored[]> {
-  requireValidConfig(home);
-  const state = new State(home);
-  const registry = state.read();
-  const input = new TypedInput(home, undefined);
-  const watchers = new Map<string, Watcher>();
-  for (const [index, given] of entries.entries()) {
-    try {
-      const watcher = await complete(
-        given,
-        unusedId('w', (id) => watchers.has(id) || registry.find(id) !== undefined),
-        registry,
-        input,
-      );
-      if (watchers.has(watcher.entry.id))
-        throw new UserError(`id ${quoted(watcher.entry.id)} is used twice. Give each its own.`);
-      watchers.set(watcher.entry.id, watcher);
-    } catch (error) {
-      const name = isObject(given) ? (given.id ?? given.title) : undefined;
-      throw labelled(
-        `Nothing was added. Entry ${index + 1}${name === undefined ? '' : ` (${quoted(name)})`}`,
-        error,
-      );
+export const addEntries = defineAction<{ entries: readonly unknown[]; check?: boolean }, Stored[]>({
+  async prepare(state, { entries, check }) {
+    const { home } = state;
+    requireValidConfig(home);
+    const registry = state.read();
+    const input = new TypedInput(home, undefined);
+    const byId = new Map<string, Draft>();
+    for (const [index, given] of entries.entries()) {
+      try {
+        const unused = unusedId('w', (id) => byId.has(id) || registry.find(id) !== undefined);
+        const draft = await complete(given, unused, registry, input);
+        const { id } = draft.watcher.entry;
+        if (byId.has(id)) throw new UserError(`id ${quoted(id)} is used twice. Give each its own.`);
+        byId.set(id, draft);
+      } catch (error) {
+        const name = isObject(given) ? (given.id ?? given.title) : undefined;
+        throw labelled(
+          `Nothing was added. Entry ${index + 1}${name === undefined ? '' : ` (${quoted(name)})`}`,
+          error,
+        );
+      }
     }
-  }
-
-  const all = [...watchers.values()];
-  const active = all.filter(({ entry }) => !hasEnded(entry));
-  // An entry that was armed in the past takes no new baseline, which would hide what has happened since.
-  const checks = new Map([
-    ...(await takeFirstLooks(
-      registry,
-      active.filter(({ armedAt }) => armedAt >= input.now),
-      { check },
-    )),
-    ...(await takeFirstLooks(
-      registry,
-      active.filter(({ armedAt }) => armedAt < input.now),
-      { check, arming: false },
-    )),
-  ]);
-  const stored = await store(state, all);
-  const unused = all.flatMap(({ entry }, index) => {
-    const holder = stored[index] ?? entry;
-    return holder === entry ? [] : unusedDefinition(holder, entry, entries[index] as JsonObject);
-  });
-  const warnings = [...misnamedKeys(entries), ...unused, ...warningsFor(home, active)];
-  return all.map((watcher, index) => {
-    const entry = stored[index] ?? watcher.entry;
-    const created = entry === watcher.entry;
-    return {
-      entry: publicEntry(entry),
-      created,
-      first_look: (created && checks.get(watcher)) || null,
-      warnings,
+    const drafts = [...byId.values()];
+    await takeFirstLooks(registry, drafts, { check });
+    const general = warningsFor(
+      home,
+      drafts.flatMap(({ looks, watcher }) => (looks ? watcher : [])),
+    );
+    return (transaction) => {
+      const stored = store(transaction.registry, drafts);
+      const warnings = misnamedKeys(entries);
+      const results = drafts.map(({ watcher: { entry }, look }, index) => {
+        const holder = stored[index] ?? entry;
+        const created = holder === entry;
+        if (!created) warnings.push(...unusedDefinition(holder, entry, entries[index] as JsonObject));
+        return { entry: publicEntry(holder), created, first_look: (created && look) || null, warnings };
+      });
+      warnings.push(...general);
+      return results;
     };
-  });
-}
+  },
+  words: (results) => `Added ${titlesOf(results.map(({ entry }) => entry))}`,
+});

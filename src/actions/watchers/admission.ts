@@ -1,36 +1,31 @@
-import { DAY, formatDuration, formatRelative, tryDuration } from '../../core/duration.js';
-import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
+import { DAY, formatDuration, tryDuration } from '../../core/duration.js';
+import { Ambiguity, explain, Problem, refusalOf, UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
 import { hasEnded, hasFired, lifeOf } from '../../core/phase.js';
-import type { CheckReport } from '../../core/reports.js';
-import { cadenceOf } from '../../core/schedule.js';
 import { HIDDEN } from '../../core/secrets/inline.js';
 import { oneLine, quoted } from '../../core/text.js';
-import { stamp, type Instant } from '../../core/time.js';
+import type { Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
-import { expectedEvery, isOngoing, mostEvents, type Entry, type Watcher } from '../../core/watcher.js';
+import {
+  expectedEvery,
+  isOngoing,
+  isTimerTitle,
+  type Entry,
+  type StoredEntry,
+  type Watcher,
+} from '../../core/watcher.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../../core/zone.js';
-import { noteMemory, noteNearMiss, noteProblem, noteWhatWasRead } from '../../engine/checking/notes.js';
-import { runChecks } from '../../engine/checking/run-checks.js';
-import { clearProblem } from '../../engine/lifecycle/last-known.js';
-import { subjectOf } from '../../engine/lifecycle/rules.js';
-import { step } from '../../engine/lifecycle/step.js';
-import { ensureState } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
-import { kindNamed, validateConfig } from '../../engine/registry/validate.js';
+import { validateConfig } from '../../engine/registry/validate.js';
 import { commandFor, type Home } from '../../home/home.js';
-import { defaultNextAction } from '../../kinds/defaults.js';
-import { kindOf } from '../../kinds/table.js';
+import { dateKeyOf } from '../../kinds/configs.js';
+import { defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
+import { factsOf, kindNamed, kindOf } from '../../kinds/table.js';
 import { readLedger, usesOwnLedger } from '../../store/ledger.js';
-import { isLiveRunning } from '../../store/live-note.js';
-import { checkReport } from '../../views/check.js';
 import { loopIdOf, slotNamed } from '../../views/names.js';
-import { shellOnlyVariables } from '../../views/shell-only.js';
-import { noChannelWarning, sweepsStopped } from '../../views/status.js';
 import type { TypedInput } from '../typed-input.js';
-import { fieldAtFault, refuseLikelyMistake } from './likely-mistake.js';
 
 /** Validates a config, and lets its kind complete or refuse it. */
 export async function admitConfig(
@@ -62,8 +57,8 @@ export async function admitConfig(
 /** The `ledger add` command to suggest for a date that is too far off for a watcher. */
 function ledgerLine(entry: Entry, awaited: Instant, typedZone: string, home: Home): string {
   const kind = kindNamed(entry.kind);
-  const { at, zone } = kind.date?.(entry.config) ?? { at: awaited, zone: typedZone };
-  const title = entry.title === kind.title(entry.config) && kind.moment ? entry.escalate : entry.title;
+  const { at, zone } = factsOf(entry).date ?? { at: awaited, zone: typedZone };
+  const title = entry.title === kind.title(entry.config) && dateKeyOf(kind) ? entry.escalate : entry.title;
   const lead = `${calendarDaysBetween(awaited, at, zone)}d`;
   return commandFor(home, 'ledger', 'add', oneLine(title), '--due', localDay(at, zone).date, '--lead', lead);
 }
@@ -198,91 +193,9 @@ export function requireLinks(
   if (!unlessTarget && !alsoKnown.has(unless)) requireOpenLoop('unless', unless, 'a watcher or a loop');
 }
 
-/**
- * Checks new watchers once, without firing. A yes is not remembered, so that the next sweep finds it again.
- * `blame` adds to the refusal of a hopeless watcher which of several it is. With `wary`, a look that suggests a
- * mistake is refused too.
- */
-export async function takeFirstLooks(
-  registry: Registry,
-  watchers: readonly Watcher[],
-  {
-    check = true,
-    arming = true,
-    wary = false,
-    blame = (_watcher: Watcher, error: UserError): unknown => error,
-  },
-): Promise<Map<Watcher, CheckReport>> {
-  const wanted = watchers.filter(({ entry }) => check || kindNamed(entry.kind).needsBaseline);
-  const reports = new Map<Watcher, CheckReport>();
-  for (const each of await runChecks(registry, wanted, { arming })) {
-    const { watcher, result } = each;
-    if (result instanceof Problem) {
-      // A failure here is shown in the user's terminal, and does not count towards a notice.
-      if (check) noteProblem(watcher, result, 0);
-      if (result.isHopeless)
-        throw blame(watcher, new UserError(explain(result), { field: fieldAtFault(watcher, result) }));
-    } else {
-      clearProblem(watcher.entry);
-      if (!result.yes) {
-        // Maybes and one-time reports are left for the first sweep to find again.
-        const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
-        if (!isNews) noteMemory(ensureState(watcher.entry), result, registry.now, registry.home);
-        noteNearMiss(watcher.entry, result, registry.home);
-        if (check) watcher.entry.last_checked_at = stamp(registry.now);
-      }
-      noteWhatWasRead(watcher, result, registry.now, registry.home);
-      const subject = subjectOf({ entry: watcher.entry, watcher }, registry.home.settings);
-      Object.assign(watcher.entry, step(subject, { type: 'first look', answer: result }, registry.now).entry);
-    }
-    if (!check) continue;
-    const report = checkReport(each, registry.home);
-    if (wary) refuseLikelyMistake(each, report);
-    reports.set(watcher, report);
-  }
-  return reports;
-}
-
-/** Warns if a date watcher seems meant to repeat. A date comes once, whatever the cadence and `max_events` are. */
-export function cannotRepeat(watchers: readonly Watcher[]): string[] {
-  const meantToRepeat = watchers.some(
-    (watcher) => watcher.moment !== undefined && (mostEvents(watcher.entry) > 1 || cadenceOf(watcher) >= DAY),
-  );
-  return meantToRepeat
-    ? [
-        'A date fires once, and does not repeat. For one that comes again: watchers ledger add TITLE --due DATE --repeat monthly',
-      ]
-    : [];
-}
-
-/** Warns if a watcher's `unless` target expires first, since an expired target cannot cancel the watcher. */
-export function outlivesItsUnless({ entry, moment, lateAt }: Watcher, registry: Registry): string[] {
-  const target = registry.find(entry.unless ?? '')?.watcher;
-  if (!target || target.expiresAt >= (moment ?? lateAt ?? 0)) return [];
-  const { id } = target.entry;
-  return [
-    `${id}, which its unless names, expires first, and then cannot cancel it. To prevent that: watchers renew ${id}`,
-  ];
-}
-
-/** Warns of anything that would prevent or delay a new watcher's message. */
-export function warningsFor(home: Home, watchers: readonly Watcher[]): string[] {
-  const { every } = home.settings.sweep;
-  const tooOften = watchers.some((watcher) => cadenceOf(watcher) < every);
-  const tooShort = watchers.find(({ expiresAt, moment = home.world.now() }) => expiresAt - moment < every);
-  return [
-    sweepsStopped(home),
-    noChannelWarning(home),
-    ...shellOnlyVariables(
-      home,
-      watchers.map(({ entry }) => entry.kind),
-    ).map(({ name, fix }) => `${name} is set in your shell, but scheduled sweeps will not have it. ${fix}`),
-    ...cannotRepeat(watchers),
-    tooOften &&
-      !isLiveRunning(home) &&
-      `Sweeps run every ${formatDuration(every)}, so it is checked no more often than that. For a quicker answer: watchers wait ID`,
-    tooShort &&
-      !isLiveRunning(home) &&
-      `It expires ${formatRelative(tooShort.expiresAt, home.world.now())}, which may be before a sweep can see it fire.`,
-  ].filter((warning) => typeof warning === 'string');
+/** Whether the title was generated from the config or a timer's length, and so would be wrong for another config. */
+export function hasGeneratedTitle(entry: StoredEntry, { settings }: Home): boolean {
+  const { kind, config, title } = entry;
+  if (refusalOf(() => validateConfig(kind, config, settings))) return false;
+  return title === defaultTitle(kindNamed(kind), entry) || isTimerTitle(title);
 }

@@ -1,52 +1,56 @@
 import { hasEnded } from '../../core/phase.js';
-import type { Dropped } from '../../core/reports.js';
+import type { Dropped, LoopReport } from '../../core/reports.js';
 import { publicEntry, type Entry } from '../../core/watcher.js';
-import { releaseEnded } from '../../engine/checking/release.js';
 import { cancelWatcher } from '../../engine/lifecycle/advance.js';
-import { State } from '../../engine/registry/state.js';
-import type { Home } from '../../home/home.js';
-import { idsOf, requireSlot } from '../../views/names.js';
+import { requireNamed, requireSlot } from '../../views/names.js';
+import { defineAction, titlesOf, type Commit } from '../action.js';
 import { droppedSince, pendingMessages } from '../events/dropped.js';
+import { changedLoop } from '../loops/loops.js';
 
 export interface Cancelled {
   id: string;
-  entry: Entry;
-  /** The value is false if the watcher had already ended. */
+  /** The watcher's entry, or the loop. */
+  entry: Entry | LoopReport;
+  /** The value is false if it had already ended. */
   cancelled: boolean;
-  /** The watcher's events that were to be sent, or sent again, and now will not be. */
+  /** Its events that were to be sent, or sent again, and now will not be. */
   dropped: Dropped[];
 }
 
 /**
- * Cancels watchers, or none if any name is unknown. An ended watcher is left as it is, so a script may cancel
- * without asking first.
+ * Cancels watchers and loops, or none if any name is unknown. What has ended is left as it is, so a script may
+ * cancel without asking first.
  */
-export async function cancelAll(home: Home, names: readonly string[]): Promise<Cancelled[]> {
-  const state = new State(home);
-  // The names are first resolved without the lock, so that a mistyped id or home creates no files.
-  const ids = idsOf(state.read(), names);
-  const pending = await pendingMessages(state);
-  const results = await state.change((registry) =>
-    ids.map((id) => {
-      const slot = requireSlot(registry, id);
-      const cancelled = !hasEnded(slot.entry);
-      if (cancelled) cancelWatcher(registry, slot);
-      return { slot, cancelled };
-    }),
-  );
-  await releaseEnded(
-    home,
-    results.map(({ slot }) => slot),
-  );
-  const dropped = await droppedSince(pending, state);
-  return results.map(({ slot, cancelled }) => ({
-    id: slot.id,
-    entry: publicEntry(slot.entry) as Entry,
-    cancelled,
-    dropped: dropped.filter(({ watcher }) => watcher === slot.id),
-  }));
-}
-
-export async function cancel(home: Home, name: string): Promise<Cancelled> {
-  return (await cancelAll(home, [name]))[0] as Cancelled;
-}
+export const cancel = defineAction<{ names: readonly string[] }, [Cancelled, ...Cancelled[]]>({
+  async prepare(state, { names }) {
+    const commits = new Map<string, Commit<Omit<Cancelled, 'dropped'>>>();
+    for (const { slot, loop } of names.map((name) => requireNamed(state.read(), name))) {
+      const { id } = slot ?? loop;
+      const end =
+        loop &&
+        (await changedLoop(state, { name: id, status: loop.status === 'open' ? 'cancelled' : loop.status }));
+      commits.set(id, (transaction, afterwards) => {
+        if (end) return { id, entry: end(transaction, afterwards), cancelled: loop.status === 'open' };
+        const current = requireSlot(transaction.registry, id);
+        const cancelled = !hasEnded(current.entry);
+        cancelWatcher(transaction.registry, current);
+        return { id, entry: publicEntry(current.entry) as Entry, cancelled };
+      });
+    }
+    const pending = await pendingMessages(state);
+    return (transaction, afterwards) => {
+      const results = Array.from(commits.values(), (commit): Cancelled => ({
+        ...commit(transaction, afterwards),
+        dropped: [],
+      }));
+      afterwards(async () => {
+        for (const dropped of await droppedSince(pending, state))
+          results.find(({ id }) => id === dropped.watcher)?.dropped.push(dropped);
+      });
+      return results as [Cancelled];
+    };
+  },
+  words: (results) =>
+    `Cancelled ${titlesOf(results.flatMap(({ entry, cancelled }) => (cancelled ? entry : [])))}`,
+  isUndoable: () => true,
+});

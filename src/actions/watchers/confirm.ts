@@ -1,42 +1,34 @@
 import { UserError } from '../../core/errors.js';
-import { firstOf } from '../../core/message.js';
+import { firstOf, type WatcherEvent } from '../../core/message.js';
 import { lifeOf, maybeReport, openMaybes, type KeptMaybe, type MaybeReport } from '../../core/phase.js';
 import type { Confirmed } from '../../core/reports.js';
-import { publicEntry, type Entry, type StoredEntry } from '../../core/watcher.js';
-import { releaseEnded } from '../../engine/checking/release.js';
+import { publicEntry, type Entry } from '../../core/watcher.js';
 import { advance } from '../../engine/lifecycle/advance.js';
 import { cancelSuperseded } from '../../engine/lifecycle/supersede.js';
 import { view } from '../../engine/lifecycle/view.js';
 import { asksAnother } from '../../engine/registry/fingerprint.js';
 import { identityOf, Registry, type Slot } from '../../engine/registry/registry.js';
-import { State } from '../../engine/registry/state.js';
 import type { Home } from '../../home/home.js';
-import { allRecords } from '../../store/journal-file.js';
+import { eventWithId, lastEvent } from '../../views/events.js';
 import { requireSlot } from '../../views/names.js';
-import type { ByReply } from './revise.js';
+import { defineAction, titlesOf } from '../action.js';
 
 /** Looks up the id of a maybe, or of its reminder, in the journal. Returns the ids of the watcher and the maybe. */
-function findMaybeInJournal(name: string, { files }: Home): { watcher: string; id: string } | undefined {
-  for (const record of allRecords(files.journal, ['event'])) {
-    if (record.type !== 'event') continue;
-    const {
-      id,
-      type,
-      watchers: [watcher],
-    } = firstOf(record.event);
-    const named = [
-      record.event.id,
-      ...((watcher?.data.maybes ?? []) as MaybeReport[]).map((each) => each.id),
-    ];
-    if (!watcher || !named.includes(name)) continue;
-    if (type !== 'maybe')
-      throw new UserError(
-        `${name} is not a maybe, so there is nothing to confirm. To clear it: watchers ack ${name}`,
-        { field: 'id' },
-      );
-    return { watcher: watcher.id, id: name === record.event.id ? id : name };
-  }
-  return undefined;
+function findMaybeInJournal(name: string, home: Home): { watcher: string; id: string } | undefined {
+  const maybesOf = ({ watchers: [watcher] }: WatcherEvent) => (watcher?.data.maybes ?? []) as MaybeReport[];
+  const own = eventWithId(home, name);
+  const named =
+    own ??
+    lastEvent(home, (event) => event.type === 'maybe' && maybesOf(event).some(({ id }) => id === name));
+  const [watcher] = named?.watchers ?? [];
+  if (!named || !watcher) return undefined;
+  const { id, type, confirmed } = firstOf(named);
+  if (type !== 'maybe' && !confirmed)
+    throw new UserError(
+      `${name} is not a maybe, so there is nothing to confirm. To clear it: watchers ack ${name}`,
+      { field: 'id' },
+    );
+  return { watcher: watcher.id, id: own ? id : name };
 }
 
 function whyRefused({ id, entry }: Slot, maybe: string | undefined): string {
@@ -60,18 +52,19 @@ function maybeNamed(name: string, registry: Registry): { slot: Slot; maybe: Kept
 }
 
 /** Makes a maybe the trigger. `name` is the maybe's id, or names a watcher to mean its newest maybe. */
-export async function confirm(home: Home, name: string, byReply?: ByReply): Promise<Confirmed> {
-  const state = new State(home);
-  // The name is first resolved without the lock, so that a mistyped id or home creates no files.
-  const { id } = maybeNamed(name, state.read()).maybe;
-  const { slot, maybe, cancelled } = await state.change((registry) => {
-    const found = maybeNamed(id, registry);
-    advance(registry, found.slot, { type: 'confirmed', maybe: id }, byReply?.used);
-    const superseded = cancelSuperseded(registry).map(identityOf);
-    registry.journal(...(byReply?.records(found.slot.entry as StoredEntry) ?? []));
-    return { ...found, cancelled: superseded.map((each) => ({ id: each.id, title: each.title })) };
-  });
-  await releaseEnded(home, [slot]);
-  const { watching } = view(slot, home.settings, home.world.now());
-  return { entry: publicEntry(slot.entry) as Entry, maybe: maybeReport(maybe), watching, cancelled };
-}
+export const confirm = defineAction<{ name: string }, Confirmed>({
+  prepare(state, { name }) {
+    const { id } = maybeNamed(name, state.read()).maybe;
+    return ({ registry, home, now }) => {
+      const { slot, maybe } = maybeNamed(id, registry);
+      advance(registry, slot, { type: 'confirmed', maybe: id });
+      const cancelled = cancelSuperseded(registry)
+        .map(identityOf)
+        .map((each) => ({ id: each.id, title: each.title }));
+      const { watching } = view(slot, home.settings, now);
+      return { entry: publicEntry(slot.entry) as Entry, maybe: maybeReport(maybe), watching, cancelled };
+    };
+  },
+  words: ({ entry }) => `Confirmed ${titlesOf([entry])}`,
+  isUndoable: () => true,
+});

@@ -1,22 +1,30 @@
 import { UserError } from '../../core/errors.js';
+import type { Loop } from '../../core/loop.js';
 import { suggest } from '../../core/nearest.js';
 import { OPTIONS } from '../../core/options.js';
 import { hasEnded } from '../../core/phase.js';
-import type { Stored } from '../../core/reports.js';
-import type { Edit } from '../../core/requests.js';
+import type { LoopReport, Stored } from '../../core/reports.js';
+import type { Edit, LoopChanges } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
-import { canonicalJson, isObject, own, type JsonObject } from '../../core/values.js';
+import { canonicalJson, isObject, own, withoutUndefined, type JsonObject } from '../../core/values.js';
 import { isOngoing, type StoredEntry } from '../../core/watcher.js';
+import type { Input } from '../../engine/lifecycle/step.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
-import { kindNamed } from '../../engine/registry/validate.js';
+import type { Registry } from '../../engine/registry/registry.js';
+import { requireValidConfig } from '../../home/home.js';
+import { mergeConfig } from '../../kinds/configs.js';
 import { DEFAULT_LIFE, defaultLife, defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
-import { kindOf } from '../../kinds/table.js';
+import { refuseNewJobToken } from '../../kinds/job.js';
+import { factsOf, kindNamed, kindOf } from '../../kinds/table.js';
 import { maskedValue } from '../../secrets/configs.js';
-import type { Home } from '../../home/home.js';
-import { withLinkIds } from '../../views/names.js';
-import { admitConfig, requireLinks } from './admission.js';
-import { hasGeneratedTitle, revise } from './revise.js';
+import { requireNamed, withLinkIds } from '../../views/names.js';
+import { defineAction, titlesOf } from '../action.js';
+import { changedLoop } from '../loops/loops.js';
+import { TypedInput } from '../typed-input.js';
+import { admitConfig, hasGeneratedTitle, requireLinks } from './admission.js';
+import { revisedDraft, store, takeFirstLooks } from './drafts.js';
+import { revisionReport } from './warnings.js';
 
 const REMOVABLE = OPTIONS.filter(({ alwaysStored }) => !alwaysStored);
 
@@ -42,80 +50,99 @@ function withoutMasked(typed: JsonObject = {}, stored: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(typed).filter((pair) => !isMasked(pair)));
 }
 
-/** Merges `changed` into `config`. Setting one key of a pair of alternatives removes the other key. */
-function mergeConfig(config: JsonObject, changed: JsonObject, alternatives: [string, string][]): void {
-  for (const [one, other] of alternatives) {
-    if (one in changed) delete config[other];
-    if (other in changed) delete config[one];
+/** `kind` corrects a mistyped kind, or makes the watcher ask something else altogether. */
+type Changes = Edit & { kind?: string };
+
+async function change(
+  entry: StoredEntry,
+  changes: Changes,
+  registry: Registry,
+  input: TypedInput,
+): Promise<Input> {
+  const { home } = input;
+  const asked = fingerprint(entry);
+  if (home.isConfined && changes.unset?.includes('project'))
+    throw new UserError((name) => `${name('unset')} cannot remove project: this server has only one.`);
+  const [formerConfig, hadGeneratedTitle] = [canonicalJson(entry.config), hasGeneratedTitle(entry, home)];
+  const [formerKind, wasOngoing] = [kindOf(entry), isOngoing(entry)];
+  const hadDefaultAction = isObject(entry.config) && entry.escalate === defaultNextAction(entry);
+  entry.kind = changes.kind ?? entry.kind;
+  if (!isObject(entry.config)) entry.config = {};
+  for (const name of changes.unset ?? []) unset(entry, name);
+  const kind = kindNamed(String(entry.kind));
+  const changed = await input.config(kind, withoutMasked(changes.config, entry.config));
+  refuseNewJobToken(entry, changed);
+  mergeConfig(entry.config, changed, { kind, formerKind, timezone: changes.timezone });
+  const redefined = fingerprint(entry) !== asked;
+  const hasTypedTime = Object.keys(changed).some((key) => own(kind.fields, key)?.form === 'time');
+  const compares = factsOf(entry).comparisonKeys?.some((key) => key in changed);
+  if (redefined || compares || 'pick' in changed)
+    await admitConfig(home, entry.kind, entry.config, hasTypedTime ? input.zone : undefined);
+
+  const options = withLinkIds(await input.options(changes), registry);
+  requireLinks(registry, { ...options, id: entry.id });
+  // A reminder's text is both its title and its next action, so a new title corrects both.
+  if (options.title && entry.title === entry.escalate) entry.escalate = options.title;
+  Object.assign(entry, options);
+  if (fingerprint(entry) !== asked) {
+    if (hadGeneratedTitle) entry.title = options.title ?? defaultTitle(kind, entry);
+    if (hadDefaultAction) entry.escalate = options.escalate ?? defaultNextAction(entry) ?? entry.escalate;
   }
-  Object.assign(config, changed);
-}
-
-/**
- * Edits a watcher. `kind` corrects a mistyped kind, or makes the watcher ask something else altogether.
- * `requireUnchanged` is given the entry that the changes would replace, and throws to refuse the changes.
- */
-export function edit(
-  home: Home,
-  id: string,
-  changes: Edit & { kind?: string },
-  { requireUnchanged, wary }: { requireUnchanged?: (entry: StoredEntry) => void; wary?: boolean } = {},
-): Promise<Stored> {
-  return revise(home, id, changes.timezone, {
+  if (isOngoing(entry) && !wasOngoing && !hasEnded(entry))
+    entry.expires_at = options.expires_at ??= input.defaultExpiry(defaultLife(entry));
+  const moment = redefined && !options.expires_at ? factsOf(entry).moment : undefined;
+  // If the awaited moment is moved past the expiry, the expiry moves too.
+  if (moment !== undefined && moment >= (timeIfValid(entry.expires_at) ?? 0))
+    entry.expires_at = input.defaultExpiry(DEFAULT_LIFE, moment);
+  const expiry = timeIfValid(options.expires_at);
+  return {
     type: 'edited',
-    check: changes.check,
-    wary,
-    async change(entry, registry, input) {
-      requireUnchanged?.(entry);
-      const asked = fingerprint(entry);
-      if (home.isConfined && changes.unset?.includes('project'))
-        throw new UserError((name) => `${name('unset')} cannot remove project: this server has only one.`);
-      const [formerConfig, hadGeneratedTitle] = [canonicalJson(entry.config), hasGeneratedTitle(entry, home)];
-      const [formerKind, wasOngoing] = [kindOf(entry), isOngoing(entry)];
-      const hadDefaultAction = isObject(entry.config) && entry.escalate === defaultNextAction(entry);
-      entry.kind = changes.kind ?? entry.kind;
-      if (!isObject(entry.config)) entry.config = {};
-      for (const name of changes.unset ?? []) unset(entry, name);
-      const kind = kindNamed(String(entry.kind));
-      const changed = await input.config(kind, withoutMasked(changes.config, entry.config));
-      mergeConfig(
-        entry.config,
-        changed,
-        [formerKind, kind].flatMap((each) => each?.alternatives ?? []),
-      );
-      kind.afterEdit?.(entry.config, changed, changes.timezone);
-      const redefined = fingerprint(entry) !== asked;
-      const hasTypedTime = Object.keys(changed).some((key) => own(kind.fields, key)?.form === 'time');
-      const compares = kind.comparisonKeys?.(entry.config).some((key) => key in changed);
-      if (redefined || compares || 'pick' in changed)
-        await admitConfig(home, entry.kind, entry.config, hasTypedTime ? input.zone : undefined);
-
-      // A watcher whose config changed is due at once.
-      if (canonicalJson(entry.config) !== formerConfig) delete entry.next_check_at;
-
-      const options = withLinkIds(await input.options(changes), registry);
-      requireLinks(registry, { ...options, id: entry.id });
-      // A reminder's text is both its title and its next action, so a new title corrects both.
-      if (options.title && entry.title === entry.escalate) entry.escalate = options.title;
-      Object.assign(entry, options);
-      if (fingerprint(entry) !== asked) {
-        if (hadGeneratedTitle) entry.title = options.title ?? defaultTitle(kind, entry);
-        if (hadDefaultAction) entry.escalate = options.escalate ?? defaultNextAction(entry) ?? entry.escalate;
-      }
-      if (isOngoing(entry) && !wasOngoing && !hasEnded(entry))
-        entry.expires_at = options.expires_at ??= input.defaultExpiry(defaultLife(kind, entry));
-      const moment = redefined && !options.expires_at ? kind.moment?.(entry.config) : undefined;
-      // If the awaited moment is moved past the expiry, the expiry moves too.
-      if (moment !== undefined && moment >= (timeIfValid(entry.expires_at) ?? 0))
-        entry.expires_at = input.defaultExpiry(DEFAULT_LIFE, moment);
-      if (options.cadence_minutes !== undefined) delete entry.next_check_at;
-      const expiry = timeIfValid(options.expires_at);
-      return {
-        type: 'edited',
-        at: input.now,
-        setsDeadline: Boolean(options.late_at),
-        term: expiry && expiry - input.now,
-      };
-    },
-  });
+    at: input.now,
+    isDue: canonicalJson(entry.config) !== formerConfig || options.cadence_minutes !== undefined,
+    setsDeadline: Boolean(options.late_at),
+    term: expiry && expiry - input.now,
+  };
 }
+
+export interface Editing {
+  name: string;
+  changes: Changes;
+  wary?: boolean;
+  /** Is given the entry that the changes would replace, and throws to refuse the changes. */
+  requireUnchanged?: (entry: StoredEntry) => void;
+}
+
+/** A loop has few of a watcher's options, and the rest of it is changed through the ledger. */
+function changesOfLoop(
+  { id }: Loop,
+  { title, timezone: _zone, check: _check, config, ...others }: Changes,
+): LoopChanges {
+  const [unfit] = Object.keys(withoutUndefined({ ...others, ...config }));
+  if (unfit === undefined) return { title };
+  throw new UserError(
+    (name) => `${id} is a loop, which has no ${name(unfit)}. See: watchers ledger update --help`,
+  );
+}
+
+export const edit = defineAction<Editing, Stored | { loop: LoopReport }>({
+  async prepare(state, { name, changes, wary, requireUnchanged }) {
+    requireValidConfig(state.home);
+    const registry = state.read();
+    const { slot, loop } = requireNamed(registry, name);
+    if (loop) {
+      const update = await changedLoop(state, { name: loop.id, ...changesOfLoop(loop, changes) });
+      return (transaction, afterwards) => ({ loop: update(transaction, afterwards) });
+    }
+    const input = new TypedInput(state.home, changes.timezone);
+    const draft = await revisedDraft(slot.entry, input, (entry) => {
+      requireUnchanged?.(entry);
+      return change(entry, changes, registry, input);
+    });
+    await takeFirstLooks(registry, [draft], { check: changes.check, wary });
+    return (transaction) => {
+      store(transaction.registry, [draft]);
+      return revisionReport(draft, transaction.registry);
+    };
+  },
+  words: (result) => `Edited ${titlesOf(['loop' in result ? result.loop : result.entry])}`,
+});

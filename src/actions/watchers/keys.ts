@@ -1,22 +1,19 @@
 // A key makes `add` safe to repeat. Within a project, a key belongs to one active watcher.
+
 import { UserError } from '../../core/errors.js';
 import type { NewWatcher } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
-import { canonicalJson, type JsonObject, own } from '../../core/values.js';
-import { type Entry, expectedEvery, type StoredEntry } from '../../core/watcher.js';
+import { canonicalJson, own, type JsonObject } from '../../core/values.js';
+import { expectedEvery, type Entry, type StoredEntry } from '../../core/watcher.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import type { State } from '../../engine/registry/state.js';
-import { kindNamed } from '../../engine/registry/validate.js';
+import { scopedKey } from '../../home/project.js';
 import type { Kind } from '../../kinds/kind.js';
+import { kindNamed } from '../../kinds/table.js';
 import { jobDifference } from '../../services/jobs/jobs.js';
-import { projectOf } from '../../home/project.js';
 import type { TypedInput } from '../typed-input.js';
 import { admitConfig } from './admission.js';
-
-type Keyed = Pick<Entry, 'key' | 'project'>;
-
-export const scopedKey = (entry: Keyed) => JSON.stringify([projectOf(entry), entry.key]);
 
 /** The active entries that have a key, by `scopedKey`. */
 export function activeByKey(registry: Registry): Map<string, StoredEntry> {

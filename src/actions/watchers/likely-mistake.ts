@@ -1,11 +1,12 @@
 // A watcher may be valid and still not be what its user meant. The page asks before it saves such a watcher.
+
 import { Problem, UserError } from '../../core/errors.js';
 import type { CheckReport } from '../../core/reports.js';
 import { expectedEvery, type Watcher } from '../../core/watcher.js';
 import type { Check } from '../../engine/checking/run-checks.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
 import { Registry } from '../../engine/registry/registry.js';
-import { kindNamed } from '../../engine/registry/validate.js';
+import { kindNamed } from '../../kinds/table.js';
 
 /** The request is valid, so the user may insist on it. */
 export class LikelyMistake extends UserError {}

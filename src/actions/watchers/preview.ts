@@ -9,10 +9,10 @@ import { step } from '../../engine/lifecycle/step.js';
 import { watcherAddressees } from '../../engine/outbox/routes.js';
 import type { LooseEntry } from '../../engine/registry/entry.js';
 import { Registry } from '../../engine/registry/registry.js';
-import type { Answer } from '../../kinds/kind.js';
-import { kindOf } from '../../kinds/table.js';
-import { messageFor } from '../../messages/events.js';
+import { State } from '../../engine/registry/state.js';
 import type { Home } from '../../home/home.js';
+import type { Answer } from '../../kinds/kind.js';
+import { messageFor } from '../../messages/events.js';
 import { admit } from './add.js';
 
 export interface Preview extends Stored {
@@ -48,7 +48,7 @@ function possibleMessages(watcher: Watcher, look: CheckReport | null, registry: 
     fired,
     lateAt !== undefined && answered(entry, no, lateAt),
     rules.tellsRecovery && answered(fired.entry, no),
-    kindOf(entry)?.hasDoubts && !expectedEvery(entry) && answered(entry, { ...no, maybes: [doubt] }),
+    watcher.facts.hasDoubts && !expectedEvery(entry) && answered(entry, { ...no, maybes: [doubt] }),
     moment === undefined &&
       step({ entry, rules: { ...rules, lateAt: undefined } }, { type: 'time passed' }, expiresAt),
   ];
@@ -62,10 +62,11 @@ function possibleMessages(watcher: Watcher, look: CheckReport | null, registry: 
 
 /** What `add` would answer, and the messages that the watcher may send. Nothing is stored or sent. */
 export async function preview(home: Home, request: NewWatcher): Promise<Preview> {
-  const admitted = await admit(home, request);
-  if ('entry' in admitted) return { ...admitted, messages: [], to: [] };
-  const { registry, watcher } = admitted;
-  const stored = admitted.result();
+  const state = new State(home);
+  const { draft, stored } = await admit(state, { watcher: request });
+  if (!draft) return { ...stored, messages: [], to: [] };
+  const { watcher } = draft;
+  const registry = state.latest;
   return {
     ...stored,
     messages: possibleMessages(watcher, stored.first_look, registry),

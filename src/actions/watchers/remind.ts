@@ -9,13 +9,11 @@ import { oneLine } from '../../core/text.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { withoutUndefined } from '../../core/values.js';
 import { zoneName } from '../../core/zone.js';
-import { State } from '../../engine/registry/state.js';
-import type { Home } from '../../home/home.js';
-import { readLedger } from '../../store/ledger.js';
-import { addLoop } from '../loops/loops.js';
+import { defineAction, titlesOf } from '../action.js';
+import { newLoop } from '../loops/loops.js';
 import { TypedInput } from '../typed-input.js';
-import { add } from './add.js';
-import { warningsFor } from './admission.js';
+import { addition } from './add.js';
+import { warningsFor } from './warnings.js';
 
 const LONGEST_TEXT = 500;
 
@@ -32,61 +30,62 @@ export function reminderRequest(text: string, at: Instant): NewWatcher {
 }
 
 /** Makes a reminder: a `date_reached` watcher, or a loop if it repeats or lies past a watcher's cap. */
-export async function remind(
-  home: Home,
-  when: string,
-  typed: string,
-  options: ReminderOptions = {},
-  origin?: AskedBy,
-): Promise<Reminded> {
-  const text = oneLine(typed);
-  if (text === '' || text.length > LONGEST_TEXT)
-    throw new UserError(`Say what to remind you of, in at most ${LONGEST_TEXT} characters.`, {
-      field: 'text',
-    });
-  const { now, zone } = new TypedInput(home, options.timezone);
-  const { at, repeat } = await parseReminderTime(when, { now: Math.min(now, origin?.at ?? now), zone }).catch(
-    (error: unknown) => {
+export const remind = defineAction<
+  ReminderOptions & { when: string; text: string; origin?: AskedBy },
+  Reminded
+>({
+  async prepare(state, { when, text: typed, origin, ...options }) {
+    const { home } = state;
+    const text = oneLine(typed);
+    if (text === '' || text.length > LONGEST_TEXT)
+      throw new UserError(`Say what to remind you of, in at most ${LONGEST_TEXT} characters.`, {
+        field: 'text',
+      });
+    const { now, zone } = new TypedInput(home, options.timezone);
+    const askedAt = Math.min(now, origin?.at ?? now);
+    const { at, repeat } = await parseReminderTime(when, { now: askedAt, zone }).catch((error: unknown) => {
       throw error instanceof UserError ? new UserError(error.wordedWith, { field: 'when' }) : error;
-    },
-  );
-  const marks = origin && { from_phone: origin.name };
-  // After a crash, the same message may be read again.
-  const madeBefore = <T extends { from_phone?: unknown }>(all: () => T[]) =>
-    origin && all().find((each) => each.from_phone === origin.name);
-
-  if (repeat === undefined && at - now < (MAX_LIFE_DAYS - 1) * DAY) {
-    const request = { ...reminderRequest(text, at), ...withoutUndefined(options), check: false };
-    const before = madeBefore(() => new State(home).read().slots.map(({ entry }) => entry));
-    const { entry, warnings } = before
-      ? { entry: before, warnings: [] }
-      : await add(home, request, { marks });
-    return { id: String(entry.id), text, at: stamp(at), repeat: null, warnings };
-  }
-  const unfit = (['nag', 'urgent', 'notify'] as const).find((key) => options[key]);
-  if (unfit)
-    throw new UserError(
-      (name) =>
-        `${name(unfit)} does not go with a reminder that repeats or is over a year away. Leave it out.`,
-    );
-  // A first date that has passed today still fixes the day and the time of the later ones.
-  const first = {
-    id: '',
-    title: text,
-    status: 'open' as const,
-    notes: [],
-    reminder: true,
-    due: stamp(at),
-    repeat_every: repeat,
-  };
-  const due = String(asItStands(first, zone, Math.min(now, origin?.at ?? now)).due);
-  const loop =
-    madeBefore(() => readLedger(home).loops) ??
-    (await addLoop(
+    });
+    const marks = origin && { from_phone: origin.name };
+    if (repeat === undefined && at - now < (MAX_LIFE_DAYS - 1) * DAY) {
+      const watcher = { ...reminderRequest(text, at), ...withoutUndefined(options), check: false };
+      const addWatcher = await addition(state, { watcher, marks });
+      return (transaction, afterwards) => {
+        const { entry, warnings } = addWatcher(transaction, afterwards);
+        return { id: entry.id, text, at: stamp(at), repeat: null, warnings };
+      };
+    }
+    const unfit = (['nag', 'urgent', 'notify'] as const).find((key) => options[key]);
+    if (unfit)
+      throw new UserError(
+        (name) =>
+          `${name(unfit)} does not go with a reminder that repeats or is over a year away. Leave it out.`,
+      );
+    // A first date that has passed today still fixes the day and the time of the later ones.
+    const first = {
+      id: '',
+      title: text,
+      status: 'open' as const,
+      notes: [],
+      reminder: true,
+      due: stamp(at),
+      repeat_every: repeat,
+    };
+    const due = String(asItStands(first, zone, askedAt).due);
+    const open = await newLoop(
       home,
-      text,
-      { due, repeat, timezone: options.timezone },
+      { title: text, due, repeat, timezone: options.timezone },
       { reminder: true, due_zone: zoneName(zone), ...marks },
-    ));
-  return { id: loop.id, text, at: due, repeat: repeat ?? null, warnings: warningsFor(home, []) };
-}
+    );
+    const warnings = warningsFor(home, []);
+    return (transaction, afterwards) => ({
+      id: open(transaction, afterwards).id,
+      text,
+      at: due,
+      repeat: repeat ?? null,
+      warnings,
+    });
+  },
+  words: ({ text }) => `Set the reminder ${titlesOf([{ title: text }])}`,
+  isUndoable: () => true,
+});

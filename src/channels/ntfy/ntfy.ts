@@ -1,6 +1,6 @@
 import { HOUR } from '../../core/duration.js';
 import { cut } from '../../core/text.js';
-import type { Action, RenderedMessage } from '../../messages/rendered.js';
+import type { Button, RenderedMessage } from '../../messages/rendered.js';
 import { defineChannel } from '../channel.js';
 import { post } from '../post.js';
 import { collectTaps, holdTopics, OUR_TAG } from './taps.js';
@@ -11,7 +11,7 @@ const REQUEST_BYTES = 2999;
 /** A longer link would leave too little of the request for the text. */
 const LONGEST_CLICK = 1000;
 const PRIORITIES = { lowest: 1, usual: undefined, highest: 5 };
-const LABELS: Record<Action, string> = {
+const LABELS: Record<Button, string> = {
   done: 'Done',
   snooze: 'Snooze',
   renew: 'Keep watching',

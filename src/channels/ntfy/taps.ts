@@ -138,12 +138,12 @@ export async function collectTaps(config: Config, collecting: Collecting): Promi
   const { home, table, cursor: saved } = collecting;
   const before = (isObject(saved) ? saved : { taps: saved }) as Cursor;
   const taps = await readTopic(await replyTopic(config, home, table), before.taps ?? 'all', collecting);
-  const codes = new Set(
-    taps.messages.map(({ message }) => textOr(message, '').trim()).filter((text) => collecting.isOurs(text)),
-  );
+  const replies = taps.messages
+    .map(({ id, message }) => ({ id: String(id), code: textOr(message, '').trim() }))
+    .filter(({ code }) => collecting.isOurs(code));
   const { typed, problem, cursor } = await collectTyped(config, before.typed, collecting);
   return {
-    replies: [...codes].map((code) => ({ code })),
+    replies,
     typed,
     cursor: { taps: taps.since, typed: cursor },
     problem: taps.problem ?? problem,

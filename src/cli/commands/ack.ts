@@ -1,6 +1,6 @@
+import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
 import { count } from '../../core/text.js';
-import { ack, undoAck } from '../../actions/events/ack.js';
 import { examples, type Cli } from '../define.js';
 import { remarkOnDropped } from '../describe.js';
 
@@ -19,14 +19,14 @@ export function defineAck(cli: Cli): void {
       if (undo) {
         if (ids.length === 0)
           throw new UserError('Give the id of the event to put back. See: watchers history');
-        const result = await undoAck(terminal.home, ids);
-        return terminal.show(result, () => [
-          `Put ${count(result.reopened.length, 'event')} back in the inbox`,
+        const { reopened } = await perform(terminal.home, 'reopen', { names: ids });
+        return terminal.show({ reopened }, () => [
+          `Put ${count(reopened.length, 'event')} back in the inbox`,
         ]);
       }
       if (all === ids.length > 0)
         throw new UserError('Give the ids of events or watchers, or --all. See: watchers inbox');
-      const { acknowledged, dropped } = await ack(terminal.home, ids, { all });
+      const { acknowledged, dropped } = await perform(terminal.home, 'ack', { names: ids, all });
       await terminal.show({ acknowledged }, () => [`Acknowledged ${count(acknowledged.length, 'event')}`]);
       remarkOnDropped(terminal, dropped);
     },

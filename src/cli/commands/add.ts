@@ -1,13 +1,12 @@
+import { addJob } from '../../actions/add-job.js';
+import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
+import { parseJson } from '../../core/json.js';
 import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
 import type { Stored } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { withoutUndefined } from '../../core/values.js';
-import { waitDuration } from '../../runner/durations.js';
-import { addEntries } from '../../actions/watchers/add-entries.js';
-import { addJob } from '../../actions/watchers/add-job.js';
-import { add } from '../../actions/watchers/add.js';
-import { parseJson } from '../../core/json.js';
+import { waitDuration } from '../../runner/wait.js';
 import { readInput } from '../../system/read-text.js';
 import { addHelp } from '../add-help.js';
 import { kindAskedBy, showSuggestions } from '../bare-url.js';
@@ -16,10 +15,10 @@ import { remarksOnStored, storedLines } from '../describe.js';
 import { typedValues } from '../field-flags.js';
 import { KindFlags } from '../kind-flags.js';
 import { requireDashes } from '../missing-dashes.js';
-import { runWait, type WaitFlags, withWaitFlags } from '../waiting.js';
 import { kindMeantBy, kindOfTarget, readOperands } from '../short-forms.js';
 import type { Terminal } from '../terminal.js';
-import { changesFrom, type WatcherFlags, withWatcherFlags } from '../watcher-flags.js';
+import { runWait, withWaitFlags, type WaitFlags } from '../waiting.js';
+import { changesFrom, withWatcherFlags, type WatcherFlags } from '../watcher-flags.js';
 
 type AddFlags = WatcherFlags & WaitFlags & { from?: string; wait?: boolean };
 
@@ -62,7 +61,10 @@ async function addFromFile(
   const { name, text } = await readInput(source, MAX_REGISTRY_BYTES);
   const value = parseJson(text, name);
   return {
-    stored: await addEntries(home, Array.isArray(value) ? value : [value], { check: flags.check }),
+    stored: await perform(home, 'addEntries', {
+      entries: Array.isArray(value) ? value : [value],
+      check: flags.check,
+    }),
     isList: Array.isArray(value),
   };
 }
@@ -94,7 +96,7 @@ function addFromOperands(
         { ...request, ...job, cwd: (cwd as string[] | undefined)?.at(-1) },
         { needsAllowlist: false },
       )
-    : add(home, request);
+    : perform(home, 'add', { watcher: request });
 }
 
 export function defineAdd(cli: Cli): void {

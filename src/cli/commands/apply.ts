@@ -1,7 +1,8 @@
+import { perform } from '../../actions/perform.js';
 import type { Applied, AppliedChange } from '../../core/reports.js';
 import type { ApplyOptions } from '../../core/requests.js';
 import { oneLine } from '../../core/text.js';
-import { type Cli, examples } from '../define.js';
+import { examples, type Cli } from '../define.js';
 import { remarksOnStored } from '../describe.js';
 
 const VERBS: Partial<Record<AppliedChange['action'], [done: string, planned: string]>> = {
@@ -39,8 +40,7 @@ export function defineApply(cli: Cli): void {
     .option('--no-check', 'skip the first looks')
     .addHelpText('after', examples('apply watchers.toml --dry-run', 'apply watchers.toml --renew'));
   cli.handle<ApplyOptions>(command, async (terminal, [file = ''], flags) => {
-    const { apply } = await import('../../actions/apply/apply.js');
-    const applied = await apply(terminal.home, file, flags);
+    const applied = await perform(terminal.home, 'apply', { ...flags, file });
     await terminal.show(applied, () => linesOf(applied));
     const looks = applied.watchers.flatMap(({ first_look }) =>
       first_look ? { first_look, warnings: [] } : [],

@@ -1,5 +1,5 @@
+import { perform } from '../../actions/perform.js';
 import { oneLine } from '../../core/text.js';
-import { confirm } from '../../actions/watchers/confirm.js';
 import { commandFor } from '../../home/home.js';
 import { examples, type Cli } from '../define.js';
 import { when } from '../describe.js';
@@ -15,7 +15,7 @@ export function defineConfirm(cli: Cli): void {
     command,
     async (terminal, [name = '']) => {
       const { home } = terminal;
-      const confirmed = await confirm(home, name);
+      const confirmed = await perform(home, 'confirm', { name });
       const { entry, maybe, watching, cancelled } = confirmed;
       await terminal.show(confirmed, () => [
         `Confirmed for ${entry.id}: ${oneLine(maybe.seen)}`,

@@ -1,12 +1,12 @@
+import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
-import { list, show } from '../../views/list.js';
-import { edit } from '../../actions/watchers/edit.js';
 import { openHome } from '../../home/home.js';
-import { type Cli, examples } from '../define.js';
+import { list, showNamed } from '../../views/list.js';
+import { examples, type Cli } from '../define.js';
+import { loopLines, remarksOnStored, storedLines } from '../describe.js';
 import { collect } from '../field-flags.js';
 import { KindFlags } from '../kind-flags.js';
-import { changesFrom, type WatcherFlags, withWatcherFlags } from '../watcher-flags.js';
-import { showRevised } from '../describe.js';
+import { changesFrom, withWatcherFlags, type WatcherFlags } from '../watcher-flags.js';
 
 export function defineEdit(cli: Cli): void {
   const command = withWatcherFlags(
@@ -28,18 +28,15 @@ export function defineEdit(cli: Cli): void {
     async (terminal, [id = ''], flags) => {
       if (Object.keys(flags).every((name) => ['home', 'json', 'check', 'timezone'].includes(name)))
         throw new UserError('Nothing to change. See: watchers edit --help');
-      const config = kindFlags.configFrom(flags, flags.kind ?? show(terminal.home, id).entry.kind);
-      await showRevised(
-        terminal,
-        'Edited',
-        await edit(terminal.home, id, {
-          ...changesFrom(flags),
-          config,
-          kind: flags.kind,
-          unset: flags.unset,
-        }),
-        flags.timezone,
+      const named = showNamed(terminal.home, id);
+      const config = 'loop' in named ? {} : kindFlags.configFrom(flags, flags.kind ?? named.entry.kind);
+      const changes = { ...changesFrom(flags), config, kind: flags.kind, unset: flags.unset };
+      const result = await perform(terminal.home, 'edit', { name: id, changes });
+      if ('loop' in result) return terminal.show(result.loop, () => loopLines(result.loop, terminal.home));
+      await terminal.show(result.entry, () =>
+        storedLines('Edited', result.entry, terminal.home, flags.timezone),
       );
+      remarksOnStored(terminal, [result]);
     },
   );
 }

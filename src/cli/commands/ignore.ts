@@ -1,3 +1,4 @@
+import { perform } from '../../actions/perform.js';
 import { hasEnded } from '../../core/phase.js';
 import { commandFor } from '../../home/home.js';
 import { Cli, examples } from '../define.js';
@@ -14,7 +15,7 @@ export function defineIgnore(cli: Cli): void {
     command,
     async (terminal, [name = '']) => {
       const { home } = terminal;
-      const ignored = await (await import('../../actions/watchers/ignore.js')).ignore(home, name);
+      const ignored = await perform(home, 'ignore', { name });
       const { entry, learnt, warnings } = ignored;
       await terminal.show(ignored, () => [
         learnt.length > 0

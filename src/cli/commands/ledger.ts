@@ -1,21 +1,14 @@
+import { perform } from '../../actions/perform.js';
 import type { LoopReport } from '../../core/reports.js';
 import type { LoopChanges } from '../../core/requests.js';
-import { cut, oneLine } from '../../core/text.js';
+import { cut } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { formatDistance } from '../../core/zone.js';
-import { addLoop, listLoops, showLoop, updateLoop } from '../../actions/loops/loops.js';
-import type { Home } from '../../home/home.js';
+import { listLoops, showLoop } from '../../views/loops.js';
 import { shareExamples, withHome, type Cli } from '../define.js';
-import { when } from '../describe.js';
+import { loopLines, scheduleOf } from '../describe.js';
 import { collect } from '../field-flags.js';
 import type { Row } from '../table.js';
-
-function scheduleOf({ repeat_every: repeat, lead_days: leads }: LoopReport): [string, string][] {
-  const rows: [string, string][] = [];
-  if (repeat) rows.push(['repeats', oneLine(repeat).replace(/^\d/, 'every $&')]);
-  if (leads?.length) rows.push(['notices', `${leads.map((days) => `${days}d`).join(', ')} before`]);
-  return rows;
-}
 
 function rowOf(loop: LoopReport, now: number, zone: string): Row {
   const { id, title, owner, status, overdue, watched, watchers, notes } = loop;
@@ -34,22 +27,6 @@ function rowOf(loop: LoopReport, now: number, zone: string): Row {
   };
 }
 
-function detailsOf(loop: LoopReport, home: Home, zone = loop.due_zone): string[] {
-  const { id, title, status, owner, due, overdue, watchers, notes } = loop;
-  return [
-    `${id}: ${oneLine(title)}`,
-    `  status   ${status}${overdue ? ', overdue' : ''}`,
-    ...(owner ? [`  owner    ${oneLine(owner)}`] : []),
-    ...(due ? [`  due      ${when(due, home, zone)}`] : []),
-    ...scheduleOf(loop).map(([label, text]) => `  ${label}  ${text}`),
-    ...watchers.map((entry) => `  watcher  ${oneLine(`${entry.id} (${entry.status}): ${entry.title}`)}`),
-    ...notes.flatMap(({ at, text }) => [
-      `  note     ${when(at, home, zone)}`,
-      ...text.split(/\r\n?|\n/).map((line) => `           ${line}`),
-    ]),
-  ];
-}
-
 export function defineLedger(cli: Cli): void {
   const ledger = withHome(cli.program.command('ledger').description('the promises that are still open'));
   const withFields = (usage: string, summary: string) =>
@@ -64,8 +41,8 @@ export function defineLedger(cli: Cli): void {
   cli.handle<LoopChanges>(
     withFields('add <title>', 'open a loop'),
     async (terminal, [title = ''], { owner, due, lead, repeat, timezone }) => {
-      const loop = await addLoop(terminal.home, title, { owner, due, lead, repeat, timezone });
-      await terminal.show(loop, () => detailsOf(loop, terminal.home, timezone));
+      const loop = await perform(terminal.home, 'addLoop', { title, owner, due, lead, repeat, timezone });
+      await terminal.show(loop, () => loopLines(loop, terminal.home, timezone));
     },
   );
 
@@ -89,7 +66,7 @@ export function defineLedger(cli: Cli): void {
     cli.projectCommand('show <id>', 'one loop, with its notes and watchers', ledger),
     async (terminal, [id = '']) => {
       const loop = showLoop(terminal.home, id);
-      await terminal.show(loop, () => detailsOf(loop, terminal.home));
+      await terminal.show(loop, () => loopLines(loop, terminal.home));
     },
   );
 
@@ -99,14 +76,14 @@ export function defineLedger(cli: Cli): void {
     .option('--note <text>', 'add a note')
     .option('--title <text>', 'what is owed');
   cli.handle<LoopChanges>(updateCommand, async (terminal, [id = ''], flags) => {
-    const loop = await updateLoop(terminal.home, id, flags);
+    const loop = await perform(terminal.home, 'updateLoop', { ...flags, name: id });
     const { completed } = loop;
     const said =
       completed === undefined
         ? []
         : [completed ? `Completed for ${completed}.` : 'That date was completed already.'];
     const ended = loop.cancelled.map((watcher) => `Cancelled ${watcher}, which was watching for it.`);
-    await terminal.show(loop, () => [...said, ...ended, ...detailsOf(loop, terminal.home, flags.timezone)]);
+    await terminal.show(loop, () => [...said, ...ended, ...loopLines(loop, terminal.home, flags.timezone)]);
   });
   shareExamples(
     ledger,

@@ -16,6 +16,8 @@ export function defineLive(cli: Cli): void {
     const log = (line: string) =>
       world.remark(`${file === undefined ? `${stamp(world.now())} ` : ''}${oneLine(line)}`);
     const signal = interruptions();
-    await (await import('../../runner/live.js')).live(() => openHome(world, home), signal, log);
+    cli.exitCode = await (
+      await import('../../runner/live.js')
+    ).live(() => openHome(world, home), signal, log);
   });
 }

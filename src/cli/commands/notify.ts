@@ -1,3 +1,4 @@
+import { perform } from '../../actions/perform.js';
 import type { Notification } from '../../core/requests.js';
 import { Cli, examples } from '../define.js';
 import { whyWaiting } from '../describe.js';
@@ -10,9 +11,7 @@ export function defineNotify(cli: Cli): void {
     .option('--urgent', 'even in quiet hours or a pause')
     .addHelpText('after', examples('notify "The import is done."'));
   cli.handle<Notification>(command, async (terminal, words, flags) => {
-    const sent = await (
-      await import('../../actions/events/notify.js')
-    ).notify(terminal.home, words.join(' '), flags);
+    const sent = await perform(terminal.home, 'notify', { ...flags, text: words.join(' ') });
     await terminal.show(sent, () => [sent.waiting.length === 0 ? `Sent ${sent.id}.` : `Stored ${sent.id}.`]);
     for (const delivery of sent.waiting) terminal.remark(`Still owed to ${whyWaiting(delivery)}`);
   });

@@ -1,5 +1,5 @@
-import { pause } from '../../actions/events/pause.js';
-import { type Cli, examples } from '../define.js';
+import { perform } from '../../actions/perform.js';
+import { examples, type Cli } from '../define.js';
 import { when } from '../describe.js';
 
 export function definePause(cli: Cli): void {
@@ -11,7 +11,7 @@ export function definePause(cli: Cli): void {
   cli.handle<{ until: string; timezone?: string }>(
     command,
     async (terminal, _operands, flags) => {
-      const result = await pause(terminal.home, flags);
+      const result = await perform(terminal.home, 'pause', flags);
       await terminal.show(result, () => [
         `Paused until ${when(result.paused_until, terminal.home, flags.timezone)}. Checks go on, and urgent messages still come.`,
       ]);

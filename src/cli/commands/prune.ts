@@ -1,7 +1,7 @@
 import { parseDuration } from '../../core/duration.js';
 import { withLabel } from '../../core/errors.js';
 import { count } from '../../core/text.js';
-import { prune } from '../../actions/prune.js';
+import { prune } from '../../runner/prune.js';
 import { type Cli, examples } from '../define.js';
 
 export function definePrune(cli: Cli): void {

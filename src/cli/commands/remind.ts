@@ -1,7 +1,7 @@
+import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
 import type { ReminderOptions } from '../../core/requests.js';
 import { remindedLine } from '../../messages/phone.js';
-import { remind } from '../../actions/watchers/remind.js';
 import { Cli, examples } from '../define.js';
 import { collect } from '../field-flags.js';
 
@@ -24,7 +24,14 @@ export function defineRemind(cli: Cli): void {
         `Put quotes around the time, like this: watchers remind "friday 9am" "Call the dentist"`,
       );
     const { home } = terminal;
-    const made = await remind(home, when, words.join(' '), { nag, urgent, notify, timezone });
+    const made = await perform(home, 'remind', {
+      when,
+      text: words.join(' '),
+      nag,
+      urgent,
+      notify,
+      timezone,
+    });
     await terminal.show(made, () => [
       `Added ${made.id}: ${made.text}`,
       `  reminds  ${remindedLine(made, timezone ?? home.settings.timezone)}`,

@@ -1,7 +1,7 @@
+import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
 import type { Renewal } from '../../core/requests.js';
-import { renewAll, renewExpiring } from '../../actions/watchers/renew.js';
-import { type Cli, examples } from '../define.js';
+import { examples, type Cli } from '../define.js';
 import { remarksOnStored, storedLines } from '../describe.js';
 
 export function defineRenew(cli: Cli): void {
@@ -18,9 +18,10 @@ export function defineRenew(cli: Cli): void {
   cli.handle<Renewal & { expiring?: boolean }>(command, async (terminal, names, flags) => {
     if (names.length > 0 === Boolean(flags.expiring))
       throw new UserError('Say what to renew: either give ids, or --expiring.');
-    const stored = await (flags.expiring
-      ? renewExpiring(terminal.home, flags)
-      : renewAll(terminal.home, names, flags));
+    const { renewed: stored } = await perform(terminal.home, 'renew', {
+      ...flags,
+      names: flags.expiring ? undefined : names,
+    });
     if (stored.length === 0) terminal.remark('Nothing needs renewing.');
     const entries = stored.map(({ entry }) => entry);
     await terminal.show(names.length === 1 && entries.length === 1 ? entries[0] : entries, () =>

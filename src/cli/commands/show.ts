@@ -1,27 +1,22 @@
 import { formatDuration, MINUTE } from '../../core/duration.js';
+import { formatJson } from '../../core/json.js';
 import { OPTIONS, storedValue, type NamedOption } from '../../core/options.js';
 import { oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { isObject, type JsonObject } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
-import { kindOf, kinds } from '../../kinds/table.js';
-import { show, type Listed } from '../../views/list.js';
-import { maskedConfig } from '../../secrets/configs.js';
 import { commandFor, type Home } from '../../home/home.js';
-import { formatJson } from '../../core/json.js';
+import { shownConfig } from '../../kinds/configs.js';
+import { kindOf } from '../../kinds/table.js';
+import { maskedConfig } from '../../secrets/configs.js';
+import { showNamed, type Listed } from '../../views/list.js';
 import { examples, type Cli } from '../define.js';
-import { problemsOf, statesOf, when } from '../describe.js';
+import { loopLines, problemsOf, statesOf, when } from '../describe.js';
 
 type Row = [label: string, value: unknown];
 
-/** Lets every kind hide its secrets in the config, since the entry's own kind may be mistyped. */
-function withoutSecrets(config: JsonObject): JsonObject {
-  return Object.values(kinds).reduce(
-    (shown, kind) => kind.shownConfig?.(shown) ?? shown,
-    maskedConfig(config),
-  );
-}
+const withoutSecrets = (config: JsonObject) => shownConfig(maskedConfig(config));
 
 function optionRow(entry: Entry, option: NamedOption, home: Home): Row {
   const label = option.label || option.name.replaceAll('_', ' ');
@@ -89,9 +84,12 @@ function detailsOf(listed: Listed, home: Home): string[] {
 
 export function defineShow(cli: Cli): void {
   cli.handle(
-    cli.projectCommand('show <id>', 'one watcher in full').addHelpText('after', examples('show w-7c1ea')),
+    cli
+      .projectCommand('show <id>', 'one watcher or loop in full')
+      .addHelpText('after', examples('show w-7c1ea')),
     async (terminal, [id = '']) => {
-      const listed = show(terminal.home, id);
+      const listed = showNamed(terminal.home, id);
+      if ('loop' in listed) return terminal.show(listed.loop, () => loopLines(listed.loop, terminal.home));
       const { entry, readings, minorChanges } = listed;
       const more = {
         ...(readings.length > 0 && { readings }),

@@ -1,6 +1,6 @@
+import { perform } from '../../actions/perform.js';
 import { count } from '../../core/text.js';
-import { snooze } from '../../actions/events/ack.js';
-import { type Cli, examples } from '../define.js';
+import { examples, type Cli } from '../define.js';
 import { when } from '../describe.js';
 
 export function defineSnooze(cli: Cli): void {
@@ -12,7 +12,7 @@ export function defineSnooze(cli: Cli): void {
   cli.handle<{ until?: string; timezone?: string }>(
     command,
     async (terminal, ids, flags) => {
-      const result = await snooze(terminal.home, ids, flags);
+      const { titles: _titles, ...result } = await perform(terminal.home, 'snooze', { ...flags, names: ids });
       await terminal.show(result, () => [
         `Snoozed ${count(result.snoozed.length, 'event')} until ${when(result.until, terminal.home, flags.timezone)}`,
       ]);

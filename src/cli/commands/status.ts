@@ -1,9 +1,10 @@
+import { MIB } from '../../core/limits.js';
 import type { StatusReport } from '../../core/reports.js';
 import { count, oneLine } from '../../core/text.js';
 import { groupBy } from '../../core/values.js';
-import { status } from '../../views/status.js';
 import type { Home } from '../../home/home.js';
-import { type Cli, examples } from '../define.js';
+import { status } from '../../views/status.js';
+import { examples, type Cli } from '../define.js';
 import { when, whyWaiting } from '../describe.js';
 
 const MOST_LISTED = 5;
@@ -23,6 +24,7 @@ function statusLines(report: StatusReport, home: Home): string[] {
       : 'NOT working as it should:',
     ...problems.map((problem) => `  ! ${problem}`),
     `Home        ${report.home}`,
+    `State       ${report.state_bytes < MIB ? `${Math.ceil(report.state_bytes / 1024)} KiB` : `${(report.state_bytes / MIB).toFixed(1)} MiB`}`,
     ...(report.live ? ['Live        running'] : []),
     `Last sweep  ${report.last_sweep_at ? when(report.last_sweep_at, home) : 'never'}`,
     ...(report.first_sweep_at

@@ -38,6 +38,7 @@ import { defineSnooze } from './snooze.js';
 import { defineStatus } from './status.js';
 import { defineSweep } from './sweep.js';
 import { defineToday } from './today.js';
+import { defineUndo } from './undo.js';
 import { defineWait } from './wait.js';
 
 /**
@@ -68,6 +69,7 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     snooze: defineSnooze,
     pause: definePause,
     resume: defineResume,
+    undo: defineUndo,
     history: defineHistory,
   },
   'Dates that are far off, or come again': { ledger: defineLedger, calendar: defineCalendar },

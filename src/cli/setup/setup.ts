@@ -1,13 +1,11 @@
 import { intro, outro } from '@clack/prompts';
+import { perform } from '../../actions/perform.js';
 import { formatDuration } from '../../core/duration.js';
-import { takesReplies } from '../../engine/outbox/routes.js';
-import { remindedLine } from '../../messages/phone.js';
-import { collectReplies } from '../../replies/replies.js';
-import { installedWith, installSchedule } from '../../setup/schedulers/install.js';
-import { doctor } from '../../setup/doctor.js';
-import { remind } from '../../actions/watchers/remind.js';
 import { requireValidConfig, type Home } from '../../home/home.js';
-import { takeSweepLock } from '../../store/sweep-lock.js';
+import { remindedLine } from '../../messages/phone.js';
+import { collectAllReplies } from '../../runner/collect-replies.js';
+import { doctor } from '../../setup/doctor.js';
+import { installedWith, installSchedule } from '../../setup/schedulers/install.js';
 import { ask, Cancelled, say, untilItWorks } from './ask.js';
 import { channelStep } from './channel-step.js';
 import { mailStep } from './mail-step.js';
@@ -27,15 +25,7 @@ async function schedulerStep(home: Home): Promise<void> {
 }
 
 async function examineAll(home: Home): Promise<void> {
-  // The first reading of a topic only finds its end, so it is made now, before the user types a reminder there.
-  const names = [...home.settings.channels.keys()].filter((name) => takesReplies(name, home.settings));
-  const lock = names.length > 0 ? takeSweepLock(home, home.world.now()) : undefined;
-  if (lock) {
-    await collectReplies(home, names).finally(() => {
-      lock.finish();
-      lock.release();
-    });
-  }
+  await collectAllReplies(home);
   const faults = (await doctor(home)).filter(({ status }) => status !== 'ok');
   for (const { check, detail, fix } of faults) say.bad(`${check}: ${detail}\n${fix}`);
   if (faults.length === 0) say.good('watchers doctor finds nothing wrong.');
@@ -44,7 +34,8 @@ async function examineAll(home: Home): Promise<void> {
 async function reminderStep(home: Home): Promise<void> {
   if (!(await ask.yes('Make a first reminder?'))) return;
   const text = await ask.text('Of what?', { example: 'Call the dentist' });
-  const made = await remind(home, await ask.text('When?', { fallback: 'tomorrow 9am' }), text);
+  const when = await ask.text('When?', { fallback: 'tomorrow 9am' });
+  const made = await perform({ ...home, caller: { source: 'command' } }, 'remind', { when, text });
   say.good(`You will be reminded on ${remindedLine(made, home.settings.timezone)}.`);
 }
 

@@ -28,7 +28,7 @@ export interface Baseline extends KeptText {
 }
 
 /** A text, as it was read under some comparison keys. */
-export interface Reading {
+export interface ExtractedText {
   text: string;
   keys: JsonObject;
   rules: Rules;
@@ -65,7 +65,7 @@ export function preview(text: string, secrets: Secrets): string {
 }
 
 export function baselineOf(
-  { text, keys, rules, version }: Reading,
+  { text, keys, rules, version }: ExtractedText,
   before: Baseline | undefined,
   home: Home,
 ): Baseline {
@@ -80,10 +80,10 @@ export function baselineOf(
   };
 }
 
-/** Compares a reading with the baseline. The answer is yes unless every difference is minor. */
+/** Compares a text with the baseline. The answer is yes unless every difference is minor. */
 export async function differenceFrom(
   before: Baseline,
-  { text, rules }: Reading,
+  { text, rules }: ExtractedText,
   what: string,
   { home, signal, now }: Surroundings,
 ): Promise<Omit<Comparison, 'memory'>> {
@@ -111,18 +111,23 @@ export async function differenceFrom(
 const withoutSpaces = (text: string) => text.replace(/\s+/g, '');
 
 /** A baseline from another version of the extraction is compared once, and a difference is only a maybe. */
-async function afterUpgrade(before: Baseline, reading: Reading, what: string, surroundings: Surroundings) {
+async function afterUpgrade(
+  before: Baseline,
+  extracted: ExtractedText,
+  what: string,
+  surroundings: Surroundings,
+) {
   const { home } = surroundings;
-  const { bare = reading.text } = reading;
+  const { bare = extracted.text } = extracted;
   const kept = keptText(home, before);
   const agrees =
     digest(bare) === before.digest ||
     withoutSpaces(kept ?? '\0') === withoutSpaces(home.secrets.redactKnown(bare));
   if (agrees) return undefined;
-  const whole = { ...reading, text: bare, rules: { whole_page: true } };
+  const whole = { ...extracted, text: bare, rules: { whole_page: true } };
   const { seen, data, change } = await differenceFrom(before, whole, what, surroundings);
   const why = 'watchers has been upgraded, and may only be reading the same thing in another way';
-  return { yes: false, seen, change, maybes: [{ key: `reading ${reading.version}`, seen, why, data }] };
+  return { yes: false, seen, change, maybes: [{ key: `reading ${extracted.version}`, seen, why, data }] };
 }
 
 /**
@@ -131,8 +136,8 @@ async function afterUpgrade(before: Baseline, reading: Reading, what: string, su
  */
 export async function answerToChange(
   what: string,
-  current: Reading,
-  read: (keys: JsonObject) => Promise<Reading> | Reading,
+  current: ExtractedText,
+  read: (keys: JsonObject) => Promise<ExtractedText> | ExtractedText,
   before: Baseline | undefined,
   surroundings: Surroundings,
 ): Promise<Comparison> {
@@ -142,13 +147,13 @@ export async function answerToChange(
   if ((!before || hasNewKeys) && leavesNoText(current.text, current.rules))
     throw hopeless('no_text', `ignore and noise leave no text of ${what}`, 'Leave less out.');
   const unchanged = { yes: false, seen: `${what} is unchanged: ${start}` };
-  const isSame = ({ text }: Reading) => digest(text) === before?.digest;
+  const isSame = ({ text }: ExtractedText) => digest(text) === before?.digest;
   if (before?.reading === current.version && !hasNewKeys && isSame(current) && hasKeptText(home, before))
     return { ...unchanged, memory: before };
   const memory = baselineOf(current, before, home);
   if (!before) return { yes: false, seen: `${what} is noted, to compare with: ${start}`, memory };
-  const reading = hasNewKeys ? await read(before.keys ?? {}) : current;
-  if (isSame(reading)) return { ...unchanged, memory };
+  const extracted = hasNewKeys ? await read(before.keys ?? {}) : current;
+  if (isSame(extracted)) return { ...unchanged, memory };
   const compared = before.reading === current.version ? differenceFrom : afterUpgrade;
-  return { ...((await compared(before, reading, what, surroundings)) ?? unchanged), memory };
+  return { ...((await compared(before, extracted, what, surroundings)) ?? unchanged), memory };
 }

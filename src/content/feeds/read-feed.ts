@@ -15,13 +15,13 @@ export interface FeedItem {
 export interface FeedRequest {
   body: Body;
   url: string;
-  /** The `keys` of earlier readings, joined by spaces. Without known keys, only items dated after `since` are new. */
+  /** The `keys` of earlier checks, joined by spaces. Without known keys, only items dated after `since` are new. */
   known?: string;
   since?: number;
   needsText?: boolean;
 }
 
-export type FeedReading =
+export type FeedFindings =
   | { lack: 'not_feed' | 'cut_off' }
   | { lack?: undefined; count: number; keys: string[]; newest?: FeedItem; fresh: FeedItem[] };
 
@@ -37,7 +37,7 @@ function itemOf(raw: RawItem, { url, needsText }: FeedRequest): FeedItem {
   };
 }
 
-export function readFeed(request: FeedRequest): FeedReading {
+export function readFeed(request: FeedRequest): FeedFindings {
   const { source } = decode(request.body);
   if (/^\s*(<\?xml[^>]*>\s*)?<(!doctype )?html/i.test(source)) return { lack: 'not_feed' };
   // The parser would accept a feed that is cut off between items, and the missing items would later seem new.

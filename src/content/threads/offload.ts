@@ -19,7 +19,7 @@ const threads = limiter(MOST_THREADS);
 /** The tree of a page is tens of times the page's size, so only one input over 1 MiB is worked on at a time. */
 const largeInputs = limiter(1);
 /** Plain reading cannot hang, and a second thread for it would only load and optimise the parser again. */
-const plainReading = limiter(1);
+const onePlainTaskAtATime = limiter(1);
 let pool: Promise<Piscina> | undefined;
 
 async function openPool(): Promise<Piscina> {
@@ -81,5 +81,5 @@ export function offload<Name extends keyof Tasks>(
   const { jq, selector, without } = (input as { picking?: Picking }).picking ?? {};
   const isPlain = name === 'pick' && size < Infinity && (jq ?? selector ?? without) === undefined;
   const inTurn = () => (size >= MIB ? largeInputs(run) : run());
-  return (isPlain ? plainReading(inTurn) : inTurn()) as Promise<Result<Name>>;
+  return (isPlain ? onePlainTaskAtATime(inTurn) : inTurn()) as Promise<Result<Name>>;
 }

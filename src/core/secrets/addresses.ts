@@ -46,14 +46,23 @@ function mapAddress(
 }
 
 /** Replaces the secrets of an address as it was typed: its password, and the tokens in its path and query. */
-export function mapAddressSecrets(address: string, replace: Replacer): string {
+export function mapAddressSecrets(address: string, replace: Replacer, replaceInPath = replace): string {
   const isSecret = (name: string, value: string) =>
     isSecretName(name) || looksLikeToken(value, SHORTEST_QUERY_TOKEN);
   return mapAddress(
     address,
     replace,
-    (path, query) => mapPathTokens(path, replace) + mapQuery(query, isSecret, replace),
+    (path, query) => mapPathTokens(path, replaceInPath) + mapQuery(query, isSecret, replace),
   );
+}
+
+const UUID_ALONE = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const HOOK_OR_PING = /hook|\b(?:ping|push|heartbeat|healthcheck)/i;
+
+/** Replaces the secrets of a logged address. A UUID in the path names a record, unless the address is a hook or a ping. */
+export function mapLoggedSecrets(address: string, replace: Replacer): string {
+  if (HOOK_OR_PING.test(address)) return mapAddressSecrets(address, replace);
+  return mapAddressSecrets(address, replace, (token) => (UUID_ALONE.test(token) ? token : replace(token)));
 }
 
 /** Replaces an address's password, and the tokens that its query calls by a secret's name. */

@@ -1,22 +1,22 @@
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import { cadenceOf, heldUntil, pendingLateAt } from '../../core/schedule.js';
-import { type Instant, stamp, wholeSeconds } from '../../core/time.js';
+import { heldUntil, pendingLateAt } from '../../core/schedule.js';
+import type { Instant } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
-import type { Answer } from '../../kinds/kind.js';
 import type { Settings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
-import { type RecordBody, reportOnce } from '../../store/journal-records.js';
+import type { Answer } from '../../kinds/kind.js';
+import { reportOnce, type RecordBody } from '../../store/journal-records.js';
 import { readableLoops } from '../../store/ledger.js';
 import { advance } from '../lifecycle/advance.js';
+import type { Notes } from '../lifecycle/bookkeeping.js';
 import { subjectOf } from '../lifecycle/rules.js';
-import { type Input, step, type Stepped } from '../lifecycle/step.js';
+import { step, type Input, type Stepped } from '../lifecycle/step.js';
 import { cancelSuperseded } from '../lifecycle/supersede.js';
 import { supersededBecause } from '../lifecycle/unless.js';
 import { identityOf, type Registry, type Slot } from '../registry/registry.js';
-import { noteAnswer, noteProblem } from './notes.js';
-import { safeLine } from './presentable.js';
+import { notesOf, safeLine } from './presentable.js';
 import type { Check } from './run-checks.js';
 
 function isUnchanged(slot: Slot | undefined, { watcher, rev }: Check): slot is Slot & { watcher: Watcher } {
@@ -24,10 +24,10 @@ function isUnchanged(slot: Slot | undefined, { watcher, rev }: Check): slot is S
   return slot.entry === watcher.entry || canonicalJson(slot.entry) === canonicalJson(watcher.entry);
 }
 
-function inputOf({ result }: Check, at: Instant): Input {
+function inputOf({ result }: Check, at: Instant, notes?: Notes): Input {
   return result instanceof Problem
-    ? { type: 'failed', problem: result, at }
-    : { type: 'answered', answer: result, at };
+    ? { type: 'failed', problem: result, at, notes }
+    : { type: 'answered', answer: result, at, notes };
 }
 
 /** Computes the step that committing the check would take, and changes nothing. */
@@ -70,37 +70,18 @@ function unlessTargetsFirst(checks: readonly Check[]): readonly Check[] {
   });
 }
 
-/** A check that failed is tried again by the next sweep, and then less and less often, up to its own cadence. */
-function waitAfter(watcher: Watcher, result: Check['result'], { sweep }: Settings): number {
-  if (!(result instanceof Problem)) return result.more ? 0 : cadenceOf(watcher);
-  return Math.min(cadenceOf(watcher), sweep.every * 2 ** ((watcher.entry._state?.failure?.inARow ?? 1) - 1));
-}
-
 /** Applies what was seen at `checkedAt` to the entries that nobody changed meanwhile. Returns the checks that counted. */
 export function commit(registry: Registry, checks: readonly Check[], checkedAt: Instant): Check[] {
   const { home } = registry;
   const loops = readableLoops(home);
-  const stamps = new Map<Instant, string>();
-  const stampOnce = (moment: Instant) =>
-    stamps.get(moment) ?? (stamps.set(moment, stamp(moment)).get(moment) as string);
   const counted: Check[] = [];
   for (const check of unlessTargetsFirst(checks)) {
     const slot = registry.find(check.watcher.entry.id);
     if (!isUnchanged(slot, check) || supersededBecause(slot, registry, loops)) continue;
     const { watcher } = slot;
     const { result } = check;
-    registry.touch(slot, (entry) => {
-      if (result instanceof Problem) noteProblem(watcher, result);
-      else noteAnswer(watcher, result, checkedAt, home);
-      // The next check is timed from the start of the round, so that slow checks do not make a watcher miss the
-      // next sweep.
-      watcher.lastCheckedAt = wholeSeconds(checkedAt);
-      watcher.nextCheckAt = wholeSeconds(checkedAt + waitAfter(watcher, result, home.settings));
-      entry.next_check_at = stampOnce(watcher.nextCheckAt);
-      entry.last_checked_at = stampOnce(watcher.lastCheckedAt);
-    });
     if ('reportOnce' in result) registry.journal(...reportsOf(slot, result, home));
-    advance(registry, slot, inputOf(check, checkedAt));
+    advance(registry, slot, inputOf(check, checkedAt, notesOf(watcher, result, checkedAt, home)));
     counted.push(check);
   }
   cancelSuperseded(registry, loops);

@@ -1,7 +1,8 @@
+import type { Instant } from '../../core/time.js';
 import type { Watcher } from '../../core/watcher.js';
 import { settledWithin, steadyNow } from '../../system/timers.js';
-import type { Registry } from '../registry/registry.js';
-import { previewStep } from './commit.js';
+import type { State } from '../registry/state.js';
+import { commit, previewStep } from './commit.js';
 import { runChecks, type Check } from './run-checks.js';
 
 const BETWEEN_COMMITS = 250;
@@ -14,7 +15,8 @@ export interface Pace {
    * so save the registry once.
    */
   flushAfterMs: number;
-  commit(checks: readonly Check[]): Promise<unknown>;
+  /** The time from which the watchers' next checks are counted. */
+  startedAt: Instant;
   /** Is called while checks still run: once when the round first turns out slow, and after each early commit. */
   onEarly(): void;
 }
@@ -36,24 +38,23 @@ function withoutRunningTarget(finished: readonly Check[], running: ReadonlySet<s
 }
 
 /** Checks watchers and commits their answers, without letting a slow check hold back what the others found. */
-export async function checkAndCommit(
-  registry: Registry,
-  due: readonly Watcher[],
-  pace: Pace,
-): Promise<Check[]> {
+export async function checkAndCommit(state: State, due: readonly Watcher[], pace?: Pace): Promise<Check[]> {
   if (due.length === 0) return [];
+  const registry = state.latest;
+  const { budget, flushAfterMs = Infinity, startedAt = registry.now } = pace ?? {};
+  const save = (checks: readonly Check[]) => state.change((current) => commit(current, checks, startedAt));
   const finished: Check[] = [];
   const committed = new Set<Check>();
   const uncommitted = (checks: readonly Check[]) => checks.filter((check) => !committed.has(check));
   const stop = new AbortController();
   const round = runChecks(registry, due, {
-    budget: pace.budget,
+    budget,
     signal: stop.signal,
     onCheck: (check) => finished.push(check),
   });
 
   try {
-    for (let wait = pace.flushAfterMs, isFirst = true; !(await settledWithin(round, wait)); isFirst = false) {
+    for (let wait = flushAfterMs, isFirst = true; !(await settledWithin(round, wait)); isFirst = false) {
       const running = new Set(due.map(({ entry }) => entry.id));
       for (const { watcher } of finished) running.delete(watcher.entry.id);
       const ready = withoutRunningTarget(uncommitted(finished), running);
@@ -62,10 +63,10 @@ export async function checkAndCommit(
         (check) => previewStep(check, registry.now, registry.home.settings).events.length > 0,
       );
       if (commits) {
-        await pace.commit(ready);
+        await save(ready);
         for (const check of ready) committed.add(check);
       }
-      if (commits || isFirst) pace.onEarly();
+      if (commits || isFirst) pace?.onEarly();
       // Saving a very large registry takes a while, and must leave most of the time to the checks.
       wait = Math.max(BETWEEN_COMMITS, 3 * (steadyNow() - start));
     }
@@ -75,6 +76,6 @@ export async function checkAndCommit(
   }
   const checks = await round;
   const rest = committed.size === 0 ? checks : uncommitted(checks);
-  if (rest.length > 0) await pace.commit(rest);
+  if (rest.length > 0) await save(rest);
   return checks;
 }

@@ -1,13 +1,14 @@
 // This file checks watchers at their own pace, for `wait` and `live`. No check waits for another.
+
 import { setMaxListeners } from 'node:events';
 import { SECOND } from '../../core/duration.js';
 import { heldUntil } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
+import { kindNamed } from '../../kinds/table.js';
 import { Registry } from '../registry/registry.js';
 import { State } from '../registry/state.js';
-import { kindNamed } from '../registry/validate.js';
 import { commit, previewStep } from './commit.js';
 import { withUnlessTargets } from './due.js';
 import { Pacer, type Pacing } from './pacer.js';
@@ -23,7 +24,7 @@ interface Finished {
   at: Instant;
 }
 
-const laneOf = ({ entry }: Watcher) => kindNamed(entry.kind).lane?.(entry.config).name;
+const laneOf = ({ facts }: Watcher) => facts.lane?.name;
 
 export class Looks {
   readonly #pacers = new Map<string, Pacer>();

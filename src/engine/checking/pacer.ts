@@ -1,17 +1,17 @@
 import { MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { lifeOf } from '../../core/phase.js';
+import { isNewReading } from '../../core/readings.js';
 import { cadenceOf, heldUntil, JITTER, pendingLateAt, spellEndsAt } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson } from '../../core/values.js';
 import type { Watcher } from '../../core/watcher.js';
-import { previewStep } from './commit.js';
-import { isNewReading } from './readings.js';
-import type { Check } from './run-checks.js';
-import { fingerprint } from '../registry/fingerprint.js';
-import { kindNamed } from '../registry/validate.js';
 import type { Home } from '../../home/home.js';
+import { kindNamed } from '../../kinds/table.js';
 import { FileWatches } from '../../system/file-watches.js';
+import { fingerprint } from '../registry/fingerprint.js';
+import { previewStep } from './commit.js';
+import type { Check } from './run-checks.js';
 
 /**
  * The delay between a file's change and its check. The delay lets a save of several writes finish, and keeps a
@@ -121,7 +121,7 @@ export class Pacer {
       result.more ||
       (pendingLateAt(watcher) ?? Infinity) <= this.#lookedAt ||
       result.reportOnce?.length ||
-      isNewReading(state, result)
+      isNewReading(state, result.number)
     )
       return true;
     const { entry, events } = previewStep(check, this.#lookedAt, this.home.settings);

@@ -1,10 +1,17 @@
 // What a kind saw is untrusted text. These functions make that text safe to store, print and send.
+
+import { Problem } from '../../core/errors.js';
 import type { Maybe } from '../../core/phase.js';
 import { cut, oneLine, plain } from '../../core/text.js';
+import type { Instant } from '../../core/time.js';
 import { mapStrings } from '../../core/values.js';
+import type { Watcher } from '../../core/watcher.js';
+import type { Home } from '../../home/home.js';
 import type { Answer } from '../../kinds/kind.js';
 import { linkTo } from '../../messages/links.js';
-import type { Home } from '../../home/home.js';
+import { withChange } from '../../store/changes.js';
+import type { Notes } from '../lifecycle/bookkeeping.js';
+import { stateOf } from '../registry/entry.js';
 
 const LONGEST_LINE = 500;
 const LONGEST_SEEN = 8000;
@@ -35,5 +42,18 @@ export function presentableMaybe(maybe: Maybe, home: Home): Maybe {
     url: linkTo(url, home.secrets.redact),
     excerpt: excerpt && safeLine(excerpt, home),
     fix: fix && safeLine(fix, home),
+  };
+}
+
+/** What an entry keeps of an answer. */
+export function notesOf(watcher: Watcher, result: Answer | Problem, at: Instant, home: Home): Notes {
+  if (result instanceof Problem) return {};
+  const { entry } = watcher;
+  const { seen, outcome, nearMiss, change } = result;
+  return {
+    seen: watcher.facts.isImmediate ? undefined : safeLine(seen, home),
+    outcome: outcome && safeLine(outcome, home),
+    nearMiss: nearMiss && safeLine(nearMiss, home),
+    changes: change && withChange(home, stateOf(entry), change, at),
   };
 }

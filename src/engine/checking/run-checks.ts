@@ -4,13 +4,13 @@ import { messageOf, Problem } from '../../core/errors.js';
 import { lifeOf } from '../../core/phase.js';
 import { cadenceOf, pendingLateAt } from '../../core/schedule.js';
 import { mostEvents, type Watcher } from '../../core/watcher.js';
-import type { Answer, Context, Kind } from '../../kinds/kind.js';
-import { mountGuardOf } from '../../services/mount-guard.js';
 import type { Home } from '../../home/home.js';
+import type { Answer, Context, Kind } from '../../kinds/kind.js';
+import { kindNamed } from '../../kinds/table.js';
+import { mountGuardOf } from '../../services/mount-guard.js';
 import { after, limiter, steadyNow, withDeadline } from '../../system/timers.js';
 import { doubtAsProblem } from '../lifecycle/maybes.js';
 import type { Registry } from '../registry/registry.js';
-import { kindNamed } from '../registry/validate.js';
 import { presentableMaybe, safeLine } from './presentable.js';
 
 export interface Check {
@@ -100,7 +100,7 @@ class Round {
       if (clearance) {
         const refused = (error: unknown) => this.#timed(watcher, () => Promise.reject(error as Error));
         queued.push(clearance.then(() => this.#queue(watcher, kind), refused));
-      } else if (!kind.isImmediate?.(watcher.entry.config)) slow.push(watcher);
+      } else if (!watcher.facts.isImmediate) slow.push(watcher);
       else if (checks.length % 64 > 0 || this.#elapsed() < this.#budget) {
         const check = this.#immediate(watcher, kind);
         if (check instanceof Promise) queued.push(check);
@@ -188,7 +188,7 @@ class Round {
   }
 
   #queue(watcher: Watcher, kind: Kind): Promise<Check | undefined> {
-    const { name, width } = kind.lane?.(watcher.entry.config) ?? { name: watcher.entry.kind, width: 32 };
+    const { name, width } = watcher.facts.lane ?? { name: watcher.entry.kind, width: 32 };
     const timed = (leave?: () => void) =>
       this.#timed(watcher, (signal, timeout) => this.#ask(watcher, kind, signal, timeout, leave));
     if (width === Infinity) return timed();

@@ -6,16 +6,13 @@ import { toAnnounce } from './expiring.js';
 import { subjectOf } from './rules.js';
 import { type Input, step } from './step.js';
 
-/**
- * Applies one input to an entry, and raises the resulting events. `used` names the tap or reply that asked for
- * the step.
- */
-export function advance(registry: Registry, slot: Slot, input: Input, used?: string): void {
+/** Applies one input to an entry, and raises the resulting events. */
+export function advance(registry: Registry, slot: Slot, input: Input): void {
   const { entry, events } = step(subjectOf(slot, registry.home.settings), input, registry.now);
   if (entry === slot.entry) return;
   const since = 'at' in input ? input.at : registry.now;
   for (const happening of events)
-    registry.raise(eventFor(happening, slot, registry, since), { slot, entry: happening.entry, used });
+    registry.raise(eventFor(happening, slot, registry, since), { slot, entry: happening.entry });
   if (events.length === 0 || lifeOf(entry) !== lifeOf(slot.entry)) registry.update(slot, entry);
 }
 

@@ -1,4 +1,5 @@
 // This file turns something that happened in a step into an event for the journal.
+
 import { tryDuration } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { isCombined, type MessageWatcher, type NewEvent } from '../../core/message.js';
@@ -6,6 +7,11 @@ import { lifeOf, maybeReport, openMaybes, type Maybe } from '../../core/phase.js
 import { cut } from '../../core/text.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { isTimerTitle, mostEvents, textOr } from '../../core/watcher.js';
+import { wantsExcerpts } from '../../home/config.js';
+import { homeFlag } from '../../home/home.js';
+import { dateKeyOf } from '../../kinds/configs.js';
+import { lateTitle } from '../../kinds/defaults.js';
+import { isJob, whyJobIsNotRenewable } from '../../kinds/job.js';
 import { kindOf } from '../../kinds/table.js';
 import { expiryAdvice, expirySeen } from '../../messages/expired.js';
 import { expiringSeen } from '../../messages/expiring.js';
@@ -15,8 +21,6 @@ import { maybesSeen } from '../../messages/maybe.js';
 import { recoveryAdvice } from '../../messages/recovered.js';
 import { triggerAdvice, withTimeHeld } from '../../messages/triggered.js';
 import { minorChangesOf } from '../../store/changes.js';
-import { wantsExcerpts } from '../../home/config.js';
-import { homeFlag } from '../../home/home.js';
 import { presentable, safeLine } from '../checking/presentable.js';
 import { expiryAddressees, watcherAddressees } from '../outbox/routes.js';
 import { stateOf } from '../registry/entry.js';
@@ -113,7 +117,7 @@ function late(happening: Happened<'late'>, { home }: Registry): Particulars {
   };
   return {
     facts: { seen, data },
-    subject: data.checked ? kindOf(entry)?.lateTitle?.(textOr(entry.title, '')) : undefined,
+    subject: data.checked ? lateTitle(entry) : undefined,
     advice: lateAdvice({ seen, nearMiss, problem, isStillTrue: lifeOf(entry).phase.name === 'true' }),
     attended: undefined,
     note: undefined,
@@ -151,7 +155,7 @@ function expired(happening: Happened<'expired'>, slot: Slot, { home }: Registry)
         otherwise: textOr(entry.on_late, undefined),
         onExpiry,
         invalid: slot.problem,
-        whyNotRenewable: kindOf(entry)?.whyNotRenewable?.(slot.id),
+        whyNotRenewable: isJob(entry) ? whyJobIsNotRenewable(slot.id) : undefined,
       },
       timezone,
     ),
@@ -216,8 +220,7 @@ export function eventFor(happening: Happened, slot: Slot, registry: Registry, si
     urgent: entry.urgent === true || undefined,
     // A plain renewal does not work for a date that has come, which needs a new date, or for a job, which needs
     // its command.
-    renewable:
-      (kind !== undefined && !kind.whyNotRenewable && (!kind.moment || isCombined(type))) || undefined,
+    renewable: (kind !== undefined && !isJob(entry) && (!dateKeyOf(kind) || isCombined(type))) || undefined,
     unlessTarget: callsForAction && target ? { id: target.id, title: identityOf(target).title } : undefined,
     unless: callsForAction ? uncheckedUnless(entry.unless, registry, since) : undefined,
     awaitsOnlyRecovery: lifeOf(entry).fired >= mostEvents(entry) || undefined,

@@ -1,32 +1,15 @@
 import { lifeOf } from '../../core/phase.js';
 import { JITTER } from '../../core/schedule.js';
-import { type Instant, stamp, timeIfValid } from '../../core/time.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import { expectedEvery } from '../../core/watcher.js';
+import type { Settings } from '../../home/config.js';
+import type { Home } from '../../home/home.js';
 import type { Answer } from '../../kinds/kind.js';
 import { kindOf } from '../../kinds/table.js';
 import type { Finding } from '../../messages/expired.js';
-import type { Settings } from '../../home/config.js';
-import type { Home } from '../../home/home.js';
-import { type LooseEntry, stateOf } from '../registry/entry.js';
+import { stateOf, type LooseEntry } from '../registry/entry.js';
 import type { Slot } from '../registry/registry.js';
-
-/** When a check last gave an answer. */
-export function lastAnsweredAt(entry: LooseEntry): Instant | undefined {
-  const failure = stateOf(entry)?.failure;
-  if (failure) return failure.lastGood;
-  return entry.last_error ? undefined : timeIfValid(entry.last_checked_at);
-}
-
-/** Forgets a failed check, and its time too, which would otherwise pass for the time of an answer. */
-export function clearProblem(entry: LooseEntry): void {
-  const state = stateOf(entry);
-  if (!state?.failure && entry.last_error === undefined) return;
-  const answeredAt = lastAnsweredAt(entry);
-  if (answeredAt === undefined) delete entry.last_checked_at;
-  else entry.last_checked_at = stamp(answeredAt);
-  delete state?.failure;
-  delete entry.last_error;
-}
+import { lastAnsweredAt } from './bookkeeping.js';
 
 /** Whether the watcher was checked successfully in the last sweep before its expiry. */
 export function wasCheckedToTheEnd(entry: LooseEntry, expiresAt: Instant, { sweep }: Settings): boolean {

@@ -24,10 +24,12 @@ export function doubtAsProblem({ doubt }: Life, answer: Answer, at: Instant): Pr
   return new Problem('in_doubt', `${lasting.seen}; ${lasting.why}`, lasting.fix);
 }
 
-/** The maybes in an answer that are new to the watcher. */
-export function newMaybes({ maybes: kept = [], doubt }: Life, { maybes = [] }: Answer): Maybe[] {
-  return maybes.filter(
-    ({ key }) => key !== doubt?.key && !kept.some((each) => each.key === key && !each.closed),
+/** The maybes in an answer that are new to the watcher. A lasting doubt is new again each time it comes back. */
+export function newMaybes({ maybes: kept = [], doubt }: Life, answer: Answer): Maybe[] {
+  const isKept = (key: string) => kept.some((each) => each.key === key && !each.closed);
+  const lasting = lastingOf(answer);
+  return (answer.maybes ?? []).filter(
+    ({ key }) => key !== doubt?.key && (key === lasting?.key || !isKept(key)),
   );
 }
 

@@ -1,10 +1,9 @@
 import { MINUTE, tryDuration } from '../../core/duration.js';
-import { type Instant, timeIfValid } from '../../core/time.js';
-import { isObject } from '../../core/values.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import { expectedEvery, mostEvents, textOr, type Watcher } from '../../core/watcher.js';
-import type { Kind } from '../../kinds/kind.js';
-import { kindOf } from '../../kinds/table.js';
 import type { Settings } from '../../home/config.js';
+import type { Kind } from '../../kinds/kind.js';
+import { factsOf, kindOf } from '../../kinds/table.js';
 import type { LooseEntry } from '../registry/entry.js';
 
 /** What a watcher's options and kind mean for its life. */
@@ -18,6 +17,7 @@ export interface Rules {
   tellsRecovery: boolean;
   /** The usual time between two answers: the longer of the watcher's cadence and the sweeps'. */
   interval: number;
+  sweepEvery: number;
   /** The answer is a state that can turn back to no, rather than an arrival. */
   reportsState: boolean;
   /** What came before arming counts too, so the watcher must never forget what it has already reported. */
@@ -45,7 +45,7 @@ export function subjectOf(
   { sweep }: Settings,
 ): Subject {
   const kind = kindOf(entry);
-  const config = isObject(entry.config) ? entry.config : {};
+  const facts = watcher?.facts ?? factsOf(entry);
   const every = tryDuration(expectedEvery(entry) ?? '');
   return {
     entry,
@@ -55,15 +55,16 @@ export function subjectOf(
       holdsFor: (watcher ? watcher.holdsFor : tryDuration(textOr(entry.holds_for, ''))) ?? 0,
       maxEvents: mostEvents(entry),
       tellsRecovery: entry.tell_recovery === true,
+      sweepEvery: sweep.every,
       interval: Math.max(sweep.every, Number(entry.cadence_minutes) * MINUTE || 0),
-      reportsState: Boolean(every ?? kind?.reportsState?.(config)),
-      looksBack: Boolean(kind?.looksBack?.(config)),
+      reportsState: Boolean(every ?? facts.reportsState),
+      looksBack: Boolean(facts.looksBack),
       afterConfirm: kind?.afterConfirm,
       expects: every
         ? {
             every,
             from: Math.max(watcher?.armedAt ?? 0, watcher?.startsAt ?? 0),
-            needsBaseline: !kind?.reportsArrivals,
+            needsBaseline: !facts.reportsArrivals,
           }
         : undefined,
     },

@@ -1,5 +1,6 @@
-// This file defines a watcher's lifecycle. It is the only code that writes an entry's `status`, and it does no I/O.
-import type { Problem } from '../../core/errors.js';
+// This file defines a watcher's lifecycle. It alone writes an entry's status, state and next check, and it does no I/O.
+
+import { Problem } from '../../core/errors.js';
 import {
   ended,
   endOf,
@@ -13,31 +14,45 @@ import {
   type Life,
 } from '../../core/phase.js';
 import { pendingDeadline } from '../../core/schedule.js';
-import { type Instant, preciseStamp, timeIfValid } from '../../core/time.js';
-import { FORMAT, type StoredEntry } from '../../core/watcher.js';
+import { preciseStamp, stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { FORMAT, type Origin, type StoredEntry } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import type { Revision } from '../../store/journal-records.js';
-import { type LooseEntry, stateOf } from '../registry/entry.js';
+import { stateOf, type LooseEntry } from '../registry/entry.js';
 import { asksAnother, fingerprint } from '../registry/fingerprint.js';
 import { answered, confirmed, isSpent, lookedFirst, retired, tellIfLate } from './answers.js';
+import {
+  ownState,
+  withAnswer,
+  withMemory,
+  withNearMiss,
+  withNextCheck,
+  withoutProblem,
+  withProblem,
+  withSeen,
+  withState,
+  type Notes,
+} from './bookkeeping.js';
 import { withNewExpiry } from './expiring.js';
-import { clearProblem } from './last-known.js';
 import { tellMaybes } from './maybes.js';
 import type { Subject } from './rules.js';
 import type { Happening, Transition } from './transition.js';
 
 export type Input =
-  /** `at` is when the check began. */
-  | { type: 'answered'; answer: Answer; at: Instant }
-  | { type: 'failed'; problem: Problem; at: Instant }
-  | { type: 'first look'; answer: Answer }
+  /** `at` is when the check began. Without `notes` the check is only tried out, and is not recorded. */
+  | { type: 'answered'; answer: Answer; at: Instant; notes?: Notes }
+  | { type: 'failed'; problem: Problem; at: Instant; notes?: Notes }
+  /** A look that nobody asked for only takes a baseline, and does not count as a check. */
+  | { type: 'first look'; result: Answer | Problem; notes: Notes; isAsked: boolean }
   | { type: 'time passed' }
   | { type: 'expiry is near' }
   /** The entry already has the changes. `at` is when they were made, and `term` is set by a new expiry. */
-  | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number }
+  | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number; isDue?: boolean }
   | { type: 'renewed'; term: number; anew?: boolean }
   | { type: 'cancelled' }
-  /** The user took a cancel back. `former` is the entry as it was before that cancel. */
+  /** A file of definitions holds the watcher from now on, or none does. */
+  | { type: 'defined'; origin: Origin | undefined }
+  /** The user took an action back. `former` is the entry as it was before that action. */
   | { type: 'restored'; former: LooseEntry }
   /** The user said that a trigger was noise. */
   | { type: 'ignored' }
@@ -59,53 +74,85 @@ export interface Stepped {
 
 export function step(subject: Subject, input: Input, now: Instant): Stepped {
   const { rules } = subject;
-  const entry = input.type === 'confirmed' ? withConfirmedMemory(subject, input.maybe) : subject.entry;
+  const entry = withFindings(subject, input, now);
   const events: Stepped['events'] = [];
   const emit: Transition['emit'] = (happening, life) => {
     events.push({ ...happening, entry: withLife({ entry, rules }, life) });
     return life;
   };
-  const transition = { entry, rules, now, emit };
-  if (input.type === 'edited') return { entry: edited(input, transition), events };
-  if (input.type === 'renewed') return { entry: renewed(input, transition), events };
-  if (input.type === 'restored') return { entry: restored(input.former, transition), events };
-  if (input.type === 'ignored') return { entry: ignored(transition), events };
-  if (input.type === 'caught up') return { entry: caughtUp(input.revision, transition), events };
-  const before = lifeOf(entry);
-  const life = nextLife(before, input, transition);
-  return { entry: life === before ? entry : withLife(transition, life), events };
+  return { entry: nextEntry(input, { entry, rules, now, emit }), events };
 }
 
-/** A new entry is active, unless it was given a status. */
-export function asNew<T extends LooseEntry>(entry: T): T & Pick<StoredEntry, 'status'> {
-  return { ...entry, status: entry.status ?? 'active' };
+/** A new entry is active, unless it was given a status. For an `attended` entry, a waiter stands in for the channels. */
+export function asNew<T extends LooseEntry>(
+  entry: T,
+  { dueAt, attended }: { dueAt?: string; attended?: boolean } = {},
+): T & Pick<StoredEntry, 'status'> {
+  const made = { ...entry, ...(dueAt && { next_check_at: dueAt }), status: entry.status ?? 'active' };
+  return attended ? withState(made, { attended }) : made;
 }
 
-function nextLife(
-  life: Life,
-  input: Exclude<Input, { type: 'edited' | 'renewed' | 'restored' | 'ignored' | 'caught up' }>,
-  transition: Transition,
-): Life {
+/** Records what an input has found, before the life moves on. */
+function withFindings(subject: Subject, input: Input, now: Instant): LooseEntry {
+  const { entry, rules } = subject;
+  if (input.type === 'confirmed') return withConfirmedMemory(subject, input.maybe);
+  if (input.type === 'answered' && input.notes)
+    return withNextCheck(
+      withAnswer(entry, input.answer, input.notes, input.at, now),
+      input.answer,
+      input.at,
+      rules.sweepEvery,
+    );
+  if (input.type === 'failed' && input.notes)
+    return withNextCheck(withProblem(entry, input.problem), input.problem, input.at, rules.sweepEvery);
+  if (input.type !== 'first look') return entry;
+  const { result, notes, isAsked } = input;
+  // A failure here is shown in the user's terminal, and does not count towards a notice.
+  if (result instanceof Problem) return isAsked ? withProblem(entry, result, 0) : entry;
+  const seen = withSeen(entry, result, notes, now);
+  // A yes, a maybe and a one-time report are not remembered, so that the first sweep finds them again.
+  if (result.yes) return seen;
+  const isNews = Boolean(result.reportOnce?.length) || Boolean(result.maybes?.length);
+  const noted = withNearMiss(isNews ? seen : withMemory(seen, result, notes), notes);
+  return isAsked ? { ...noted, last_checked_at: stamp(now) } : noted;
+}
+
+function nextEntry(input: Input, transition: Transition): LooseEntry {
+  const { entry } = transition;
+  const life = lifeOf(entry);
   const isActive = life.phase.name !== 'ended';
+  const living = (next: Life) => (next === life ? entry : withLife(transition, next));
   switch (input.type) {
     case 'answered':
-      return isActive ? answered(life, input.answer, input.at, transition) : life;
+      return isActive ? living(answered(life, input.answer, input.at, transition)) : entry;
     case 'failed':
-      return tellIfLate(life, input.problem, input.at, transition);
+      return living(tellIfLate(life, input.problem, input.at, transition));
     case 'first look':
-      return lookedFirst(life, input.answer, transition);
+      return input.result instanceof Problem ? entry : living(lookedFirst(life, input.result, transition));
     case 'time passed':
-      return tellMaybes(isActive ? expiredIfDue(life, transition) : life, transition);
+      return living(tellMaybes(isActive ? expiredIfDue(life, transition) : life, transition));
     case 'expiry is near':
-      return isActive ? announced(life, transition) : life;
+      return isActive ? living(announced(life, transition)) : entry;
     case 'confirmed':
-      return asksAnother(transition.entry) ? life : confirmed(life, input.maybe, transition);
+      return asksAnother(entry) ? entry : living(confirmed(life, input.maybe, transition));
     case 'cancelled':
-      return isActive ? ended(life, 'cancelled') : life;
+      return isActive ? living(ended(life, 'cancelled')) : entry;
     case 'unless happened':
       return endOf(life) === 'cancelled'
-        ? life
-        : ended({ ...life, fired: isActive ? life.fired : 0 }, 'cancelled');
+        ? entry
+        : living(ended({ ...life, fired: isActive ? life.fired : 0 }, 'cancelled'));
+    case 'edited':
+      return edited(input, input.isDue ? { ...transition, entry: due(entry) } : transition);
+    case 'renewed':
+      return renewed(input, transition);
+    case 'defined':
+      return withState(entry, { origin: input.origin });
+    case 'restored':
+      return restored(input.former, transition);
+    case 'ignored':
+      return ignored(transition);
+    case 'caught up':
+      return caughtUp(input.revision, transition);
   }
 }
 
@@ -116,12 +163,10 @@ function withConfirmedMemory({ entry, rules }: Subject, id: string): LooseEntry 
   return { ...entry, _state: { ...state, memory: rules.afterConfirm(state.memory, maybe.key) } };
 }
 
-/** Takes a cancel back. The watcher has its memory again, so what came meanwhile is news. */
-function restored(former: LooseEntry, { entry, rules }: Transition): LooseEntry {
-  const state = stateOf(entry);
-  if (!state || endOf(lifeOf(entry)) !== 'cancelled' || hasEnded(former)) return entry;
-  const { def = fingerprint(former), memory } = stateOf(former) ?? {};
-  return withLife({ entry: { ...entry, _state: { ...state, def, memory } }, rules }, lifeOf(former));
+/** Takes an action back. The watcher has its former memory, so what came meanwhile is news. What it has read since is kept. */
+function restored(former: LooseEntry, { entry }: Transition): LooseEntry {
+  const { readings, changes } = ownState(entry);
+  return withState(former, { readings, changes });
 }
 
 /** Takes a trigger back: the trigger no longer counts, and a watcher that the trigger retired goes on. */
@@ -148,17 +193,16 @@ function announced(life: Life, { rules: { expiresAt }, emit }: Transition): Life
 
 function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
   const { phase } = life;
-  const state = { v: FORMAT, def: fingerprint(entry), ...stateOf(entry), life };
+  const state = { ...ownState(entry), life };
   if (phase.name === 'ended' && !phase.resume && !rules.looksBack) delete state.memory;
   return { ...entry, status: endOf(life) ?? 'active', _state: state };
 }
 
+const due = ({ next_check_at: _next, ...entry }: LooseEntry): LooseEntry => entry;
+
 /** Makes an entry due at once, and clears its last failure. */
-function dueAndCleared({ next_check_at: _next, ...entry }: LooseEntry): LooseEntry {
-  const state = stateOf(entry);
-  const due = state ? { ...entry, _state: { ...state, notBefore: undefined } } : entry;
-  clearProblem(due);
-  return due;
+function dueAndCleared(entry: LooseEntry): LooseEntry {
+  return withoutProblem(due(stateOf(entry) ? withState(entry, { notBefore: undefined }) : entry));
 }
 
 /** Starts a watcher's life again. A deadline that is still ahead must be met again. */

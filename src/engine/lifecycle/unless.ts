@@ -1,5 +1,6 @@
 // This file decides from a watcher's `unless` and `linked_loop` whether the watcher is still wanted, or whether
 // that cannot be known.
+
 import { HOUR, MINUTE } from '../../core/duration.js';
 import { statusSince } from '../../core/loop.js';
 import type { UncheckedUnless } from '../../core/message.js';
@@ -11,7 +12,8 @@ import { mayHaveBeenIt, whyUnchecked } from '../../messages/outlook.js';
 import { readableLoops, usesOwnLedger, type Loops } from '../../store/ledger.js';
 import { stateOf } from '../registry/entry.js';
 import type { Registry, Slot } from '../registry/registry.js';
-import { lastAnsweredAt, wasCheckedToTheEnd } from './last-known.js';
+import { lastAnsweredAt } from './bookkeeping.js';
+import { wasCheckedToTheEnd } from './last-known.js';
 
 const LONGEST_WAIT = HOUR;
 

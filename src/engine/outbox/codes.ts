@@ -1,19 +1,10 @@
 // A code names a message and one action on that message, and is signed with the home's own key. So a forged
 // code is detected without reading any history, and nothing need be stored for events that nobody answers.
+
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { batchOf } from '../../core/message.js';
-import type { Action, RenderedMessage } from '../../messages/rendered.js';
+import type { Code, CodeUse, RenderedMessage } from '../../messages/rendered.js';
 import type { Journal } from '../../store/journal.js';
-
-/** What a code is for. With `reply`, the first line of the mail says which action is meant. */
-export type CodeUse = Action | 'reply';
-
-export interface Code {
-  message: string;
-  /** Identifies the events in a notice of several, since each destination's notice may hold different events. */
-  batch: string | undefined;
-  use: CodeUse;
-}
 
 const LETTERS: Record<CodeUse, string> = {
   done: 'd',

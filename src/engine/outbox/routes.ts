@@ -1,8 +1,8 @@
 import { channels } from '../../channels/table.js';
-import type { WatcherEvent } from '../../core/message.js';
+import type { NewEvent } from '../../core/message.js';
 import type { Entry } from '../../core/watcher.js';
 import type { ChannelSettings, Settings } from '../../home/config.js';
-import { type Destination, LEDGER_CHANNEL, NO_CHANNEL_CHOSEN } from '../../store/journal-records.js';
+import { LEDGER_CHANNEL, NO_CHANNEL_CHOSEN, type Destination } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
 import { channelsNamed } from '../checking/problems.js';
 
@@ -84,7 +84,7 @@ export const isProgram = (channel: string, settings: Settings) =>
 
 /** Lists every destination of an event, whether or not the event has been delivered there. */
 export function destinationsFor(
-  { type, to, note, recipient, fromPhone }: WatcherEvent,
+  { type, to, note, recipient, fromPhone }: NewEvent,
   settings: Settings,
 ): Destination[] {
   // An agent that sends a message of its own must not wake itself with that message.

@@ -3,14 +3,16 @@ import { randomId } from '../../core/ids.js';
 import { isCombined, sharedProject, type Message } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
+import type { Home } from '../../home/home.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
 import { renderEvents } from '../../messages/events.js';
 import type { RenderedMessage } from '../../messages/rendered.js';
-import type { Home } from '../../home/home.js';
+import { FAILURES_JOURNALLED } from '../../store/compaction.js';
 import {
   destinationName,
   LEDGER_CHANNEL,
   type Attempt,
+  type Destination,
   type RecordBody,
   type SendFailure,
 } from '../../store/journal-records.js';
@@ -66,9 +68,6 @@ function keyOf(delivery: Delivery): string {
   return `${name}\n${isCombined(event.type) && name !== LEDGER_CHANNEL ? `${event.type} ${sharedProject(event)}` : event.id}`;
 }
 
-/** How many failures of a delivery are journalled. Further failures of the same kind would add nothing. */
-export const FAILURES_JOURNALLED = 2;
-
 /** If a service asks for a pause no longer than this, the sweep waits and tries again. */
 const LONGEST_WAIT = 5 * SECOND;
 const MOST_TRIES = 3;
@@ -93,6 +92,8 @@ export class Sends {
   ownsCheckpoint = false;
   #deadline = Infinity;
   readonly #begun = new Set<string>();
+  /** How far each event of a delivery had got when the delivery was planned. */
+  readonly #planned = new WeakMap<Delivery, Map<string, string>>();
   /** Each channel's untried deliveries, in order, and the task that is sending them. */
   readonly #queues = new Map<string, { waiting: Delivery[]; work: Promise<void> }>();
   readonly #channels = new Map<string, OpenChannel>();
@@ -117,11 +118,21 @@ export class Sends {
     const justFailed = ({ progress }: Delivery) =>
       progress?.lastFailure &&
       Math.abs(this.home.world.now() - progress.lastTriedAt) < (this.options.retriesAfter ?? 0);
+    // Later retries are only in the checkpoint, so they are left to the process that may write the checkpoint.
+    const isOthers = ({ type, progress }: Delivery) =>
+      type === 'events' && !this.ownsCheckpoint && (progress?.failures ?? 0) >= FAILURES_JOURNALLED;
     const fresh = deliveries.filter(
       (delivery) =>
-        delivery.state.name === 'send' && !justFailed(delivery) && !this.#begun.has(keyOf(delivery)),
+        delivery.state.name === 'send' &&
+        !justFailed(delivery) &&
+        !isOthers(delivery) &&
+        !this.#begun.has(keyOf(delivery)),
     );
-    for (const delivery of fresh) this.#begun.add(keyOf(delivery));
+    for (const delivery of fresh) {
+      this.#begun.add(keyOf(delivery));
+      const ids = delivery.type === 'events' ? delivery.events.map(({ id }) => id) : [];
+      this.#planned.set(delivery, new Map(ids.map((id) => [id, this.#triesOf(id, delivery.destination)])));
+    }
     for (const [channel, added] of groupBy(fresh, ({ destination }) => destination.channel)) {
       const { waiting = [], work: before } = this.#queues.get(channel) ?? {};
       for (const delivery of added) waiting.push(delivery);
@@ -153,22 +164,25 @@ export class Sends {
     if (channel.halted) return this.#noteStuck(delivery, 'the channel is failing');
     if (steadyNow() > this.#deadline) return this.#noteStuck(delivery, 'the sweep ran out of time');
     if (this.options.skipsUnopened && !(await channel.prepare())) return;
-    if (
-      delivery.type === 'events' &&
-      delivery.events.some(({ fromJob, type }) => fromJob ?? type === 'custom')
-    )
-      await this.#attemptInTurn(delivery, channel);
-    else await this.#attempt(delivery, channel);
+    await (delivery.type === 'events'
+      ? this.#attemptInTurn(delivery, channel)
+      : this.#attempt(delivery, channel));
+  }
+
+  /** How far an event's delivery has got, in a form that changes with each attempt and failure. */
+  #triesOf(id: string, destination: Destination): string {
+    const open = this.journal.summary.openEvents.get(id);
+    const { lastTriedAt, failures } = (open && progressOf(open, destination)) ?? {};
+    return `${lastTriedAt} ${failures}`;
   }
 
   /**
-   * Sends under the channel's lock, since a sweep may try to send the same event as `notify`, or the process beside a
-   * job. The second process sees in the journal what the first did.
+   * Sends under the channel's lock, since a sweep, `live`, `notify` and the process beside a job may all want to send
+   * the same event. The second process sees in the journal what the first did.
    */
   async #attemptInTurn(planned: EventDelivery, channel: OpenChannel): Promise<void> {
     const { home, journal } = this;
     const { destination } = planned;
-    const failures = planned.progress?.failures ?? 0;
     const release = await takeSendLock(home, destination.channel, channel.timeout);
     if (!release) return this.#noteStuck(planned, 'another process is sending to it');
     try {
@@ -180,7 +194,9 @@ export class Sends {
       });
       if (!first) return;
       const progress = progressOf(first, destination);
-      if ((progress?.failures ?? 0) > failures) return this.#noteStuck(planned, progress?.lastFailure?.error);
+      const tries = this.#planned.get(planned);
+      if ([first, ...rest].some(({ event: { id } }) => this.#triesOf(id, destination) !== tries?.get(id)))
+        return this.#noteStuck(planned, progress?.lastFailure?.error);
       await this.#attempt(
         { ...planned, progress, events: [first.event, ...rest.map(({ event }) => event)] },
         channel,

@@ -1,22 +1,16 @@
-// These functions read and change one entry. An entry that is in a `Registry` is changed only inside that
-// registry's methods.
+// These functions read one entry.
+
 import { OPTIONS } from '../../core/options.js';
+import { hasEnded } from '../../core/phase.js';
 import { timeIfValid, wholeSeconds, type Instant } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
-import { FORMAT, type Bookkeeping, type StoredEntry } from '../../core/watcher.js';
-import { fingerprint } from './fingerprint.js';
+import type { Bookkeeping, Status, StoredEntry } from '../../core/watcher.js';
 
 /** An unvalidated entry, which may hold anything that somebody wrote in the registry's array. */
 export type LooseEntry = Partial<StoredEntry>;
 
 export function stateOf({ _state }: LooseEntry): Bookkeeping | undefined {
   return isObject(_state) ? _state : undefined;
-}
-
-export function ensureState(entry: LooseEntry): Bookkeeping {
-  const state = (entry._state = stateOf(entry) ?? { v: FORMAT });
-  state.def ??= fingerprint(entry);
-  return state;
 }
 
 export function createdAtOf(entry: LooseEntry): Instant {
@@ -40,4 +34,10 @@ export function keysThatDiffer(before: LooseEntry, after: LooseEntry): string[] 
       canonicalJson(was[key] ?? null) !== canonicalJson(is[key] ?? null) &&
       !(key === 'expires' && isExtended),
   );
+}
+
+/** How a watcher has ended, also if no sweep has yet noticed its expiry. */
+export function endedAs(entry: LooseEntry, { now }: { now: Instant }): Status | undefined {
+  if (hasEnded(entry)) return entry.status;
+  return (timeIfValid(entry.expires_at) ?? Infinity) <= now ? 'expired' : undefined;
 }

@@ -1,6 +1,6 @@
 import { isObject, own } from '../../core/values.js';
 import { expectedEvery, questionDigest, type StoredEntry } from '../../core/watcher.js';
-import { kindOf } from '../../kinds/table.js';
+import { factsOf, kindOf } from '../../kinds/table.js';
 
 type Question = Partial<Pick<StoredEntry, 'kind' | 'config' | 'expect_every' | '_state'>>;
 
@@ -10,7 +10,7 @@ export function fingerprint(entry: Question): string {
   // Asking whether something has stopped is another question than whether it has come, however long the wait.
   const kind = expectedEvery(entry) === undefined ? entry.kind : [entry.kind, 'stopped'];
   const fields = kindOf(entry)?.fields ?? {};
-  const comparing = isObject(config) ? kindOf(entry)?.comparisonKeys?.(config) : undefined;
+  const comparing = factsOf(entry).comparisonKeys;
   const isTuning = (key: string) => own(fields, key)?.isTuning ?? comparing?.includes(key);
   if (!isObject(config) || !Object.keys(config).some(isTuning)) return questionDigest(kind, config);
   return questionDigest(kind, Object.fromEntries(Object.entries(config).filter(([key]) => !isTuning(key))));

@@ -6,18 +6,18 @@ import { hasEnded } from '../../core/phase.js';
 import { quoted } from '../../core/text.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
-import { publicEntry, textOr, type Bookkeeping, type StoredEntry, type Watcher } from '../../core/watcher.js';
-import { kindOf } from '../../kinds/table.js';
+import { publicEntry, textOr, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import { saving, type Home } from '../../home/home.js';
+import { projectOf } from '../../home/project.js';
+import { factsOf } from '../../kinds/table.js';
 import { reportOnce, type Change, type RecordBody, type Revision } from '../../store/journal-records.js';
-import { Journal } from '../../store/journal.js';
 import { saveKeptTexts } from '../../store/kept-texts.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
-import { projectOf } from '../../home/project.js';
 import { refreshLastGood, writeRegistry, type RegistryFile } from '../../store/registry-file.js';
 import { clearKilledSave } from '../../system/disk.js';
-import { createdAtOf, ensureState, keysThatDiffer, stateOf, type LooseEntry } from './entry.js';
-import { toWatcher } from './validate.js';
+import { ownState, withRevision } from '../lifecycle/bookkeeping.js';
+import { createdAtOf, keysThatDiffer, stateOf, type LooseEntry } from './entry.js';
+import { checkTimesOf, toWatcher } from './validate.js';
 
 /** One position in the registry's array. Its entry may be anything that somebody wrote there. */
 export interface Slot {
@@ -37,7 +37,7 @@ export interface Slot {
  * it would make each line long.
  */
 export function revisionOf({ entry, key }: Slot): Revision {
-  const { seen: _seen, readings: _readings, failure: _failure, ...kept } = ensureState(entry);
+  const { seen: _seen, readings: _readings, failure: _failure, ...kept } = ownState(entry);
   const state = structuredClone(kept);
   const watched =
     state.added && !hasEnded(entry)
@@ -62,12 +62,10 @@ export function identityOf({
     title: textOr(entry.title, id),
     escalate: textOr(entry.escalate, ''),
     linked_loop: textOr(entry.linked_loop, null),
-    url: (isObject(entry.config) && kindOf(entry)?.link?.(entry.config)) || null,
+    url: (isObject(entry.config) && factsOf(entry).link) || null,
     ...(projectOf(entry) && { project: projectOf(entry) }),
   };
 }
-
-const nextRev = ({ rev }: Bookkeeping) => (Number(rev) || 0) + 1;
 
 /** The registry in memory. Each method that changes it also records what `State` must then save. */
 export class Registry {
@@ -76,6 +74,8 @@ export class Registry {
   #changed = false;
   /** A text has been saved, so an older one may no longer be needed. */
   hasNewTexts = false;
+  /** While this is set, it collects each revised entry as it was at first. A new entry was undefined. */
+  formers: Map<string, LooseEntry | undefined> | undefined;
   readonly #toSetAside: [file: string, to: string][] = [];
   readonly #file: RegistryFile;
   readonly #byKey = new Map<string, Slot>();
@@ -86,7 +86,7 @@ export class Registry {
     public now: Instant,
   ) {
     this.#file = file;
-    this.#changed = file.wasMigrated;
+    this.#changed = file.needsSaving;
     for (const value of file.entries) this.#place(value);
   }
 
@@ -134,7 +134,7 @@ export class Registry {
    */
   mend(slot: Slot, readable: LooseEntry): void {
     if (!hasEnded(readable) && refusalOf(() => toWatcher(readable, this.home.settings, this.now))) return;
-    this.touch(slot, (entry) => Object.assign(entry, readable));
+    this.update(slot, readable);
     if (readable.id === undefined || readable.id === slot.id) return;
     this.#byKey.delete(slot.key);
     slot.id = slot.key = readable.id;
@@ -158,40 +158,29 @@ export class Registry {
   add(entry: StoredEntry): Slot {
     this.#file.entries.push(entry);
     const slot = this.#place(entry);
-    ensureState(entry).added = true;
-    const mark = this.#revise(slot, entry);
+    this.formers?.set(slot.key, undefined);
+    const mark = this.#revise(slot, withRevision(entry, undefined));
     this.#records.push({ type: 'added', watcher: slot.id, mark, entry: publicEntry(entry) });
     return slot;
   }
 
   /** Makes a change and journals it, so that the change survives a stale copy of the file. */
-  change(slot: Slot, type: Change, entry: LooseEntry, reason?: string): void {
-    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, entry), reason });
-  }
-
-  /** Makes a change that is harmless to lose, such as the time of the last check, and journals nothing. */
-  touch(slot: Slot, change: (entry: LooseEntry) => void): void {
-    change(slot.entry);
-    this.#changed = true;
+  change(slot: Slot, type: Change, next: LooseEntry, reason?: string): void {
+    const keys = keysThatDiffer(slot.entry, next);
+    const entry = keys.length > 0 ? publicEntry(next) : undefined;
+    const mark = this.#revise(slot, withRevision(next, slot.entry, keys));
+    this.#records.push({ type, watcher: slot.id, mark, reason, entry });
   }
 
   /**
-   * Does what `touch` does, for the whole entry. The slot's entry stays the same object, since running checks
-   * refer to it.
+   * Makes a change that is harmless to lose, such as the time of the last check, and journals nothing. The slot's
+   * entry stays the same object, since running checks refer to that object.
    */
-  update(slot: Slot, next: LooseEntry): void {
-    this.touch(slot, (entry) => {
-      for (const key of Object.keys(entry)) if (!(key in next)) delete (entry as JsonObject)[key];
-      Object.assign(entry, next);
-    });
-  }
-
-  replace(slot: Slot, type: Change, replacement: StoredEntry, used?: string): void {
-    const keys = keysThatDiffer(slot.entry, replacement);
-    const state = ensureState(replacement);
-    for (const key of keys) state.edited = { ...state.edited, [key]: nextRev(state) };
-    const entry = keys.length > 0 ? publicEntry(replacement) : undefined;
-    this.#records.push({ type, watcher: slot.id, mark: this.#revise(slot, replacement), used, entry });
+  update({ entry, watcher }: Slot, next: LooseEntry): void {
+    for (const key in entry) if (!(key in next)) delete (entry as JsonObject)[key];
+    Object.assign(entry, next);
+    if (watcher) Object.assign(watcher, checkTimesOf(entry));
+    this.#changed = true;
   }
 
   remove(slots: readonly Slot[]): void {
@@ -206,12 +195,11 @@ export class Registry {
    * Raises an event. The event and the change to its watcher are one line of the journal, so a crash cannot
    * separate them.
    */
-  raise(content: NewEvent, about?: { slot: Slot; entry: LooseEntry; used?: string }): void {
+  raise(content: NewEvent, about?: { slot: Slot; entry: LooseEntry }): void {
     const event = { id: randomId('e', 10), at: stamp(this.now), ...content };
     const revised = about && {
       watcher: about.slot.id,
-      mark: this.#revise(about.slot, about.entry),
-      used: about.used,
+      mark: this.#revise(about.slot, withRevision(about.entry, about.slot.entry)),
     };
     this.#records.push({ type: 'event', event, ...revised });
   }
@@ -227,18 +215,11 @@ export class Registry {
     this.#toSetAside.push([file, to]);
   }
 
-  /** Makes a change, and also returns the journal records that the change produced. */
-  recording<T>(change: (registry: Registry) => T): { result: T; records: RecordBody[] } {
-    const before = this.#records.length;
-    return { result: change(this), records: this.#records.slice(before) };
-  }
-
-  /** Appends the queued records to the journal. The caller must hold the state lock. */
-  saveRecords(journal: Journal, only?: ReadonlySet<RecordBody>): void {
-    const saved = this.#records.filter((record) => only?.has(record) ?? true);
-    this.#records = only ? this.#records.filter((record) => !only.has(record)) : [];
-    for (const record of saved) if ('mark' in record) saveKeptTexts(this.home, record.mark?.state);
-    journal.append(saved);
+  /** Takes the queued records, or only some of them, for the journal. */
+  takeRecords(isTaken = (_record: RecordBody) => true): RecordBody[] {
+    const taken = this.#records.filter(isTaken);
+    this.#records = this.#records.filter((record) => !isTaken(record));
+    return taken;
   }
 
   /** Writes the registry if it has changed. The caller must hold the state lock. */
@@ -254,9 +235,8 @@ export class Registry {
   }
 
   #revise(slot: Slot, next: LooseEntry): Revision {
-    const rev = nextRev(ensureState(slot.entry));
+    if (this.formers?.has(slot.key) === false) this.formers.set(slot.key, { ...slot.entry });
     this.update(slot, next);
-    ensureState(slot.entry).rev = rev;
     this.validate(slot);
     return revisionOf(slot);
   }

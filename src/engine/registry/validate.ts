@@ -2,15 +2,15 @@ import { DAY, parseDuration } from '../../core/duration.js';
 import { UserError, withLabel, type Wording } from '../../core/errors.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
-import { suggest } from '../../core/nearest.js';
 import { quoted } from '../../core/text.js';
-import { type Instant, parseTime } from '../../core/time.js';
-import { type JsonObject, own } from '../../core/values.js';
+import { parseTime, type Instant } from '../../core/time.js';
+import type { JsonObject } from '../../core/values.js';
 import { expectedEvery, type StoredEntry, type Watcher } from '../../core/watcher.js';
-import type { Kind } from '../../kinds/kind.js';
-import { kinds } from '../../kinds/table.js';
 import type { Settings } from '../../home/config.js';
 import { schemaProblems } from '../../home/schema-problems.js';
+import type { Kind } from '../../kinds/kind.js';
+import { factsOf, kindNamed, kinds } from '../../kinds/table.js';
+import type { LooseEntry } from './entry.js';
 
 type TimeField =
   'created_at' | 'expires_at' | 'armed_at' | 'starts_at' | 'late_at' | 'next_check_at' | 'last_checked_at';
@@ -20,12 +20,6 @@ type TimeField =
  * running the validator.
  */
 const SCHEMA_OF = new Map(Object.entries(kinds).map(([name, kind]) => [kind, `kinds/${name}`]));
-
-export function kindNamed(name: string): Kind {
-  const kind = own(kinds, name);
-  if (!kind) throw new UserError(`kind ${quoted(name)} is not known. ${suggest(name, Object.keys(kinds))}`);
-  return kind;
-}
 
 /** A problem with one key, whose text begins with the key's path unless the key is unknown. */
 function aboutKey(key: string, text: string): UserError {
@@ -62,12 +56,19 @@ function timeOf(key: TimeField, text: string): Instant {
 
 const timeIfGiven = (key: TimeField, text?: string | null) => (text ? timeOf(key, text) : undefined);
 
+/** The times that every check changes. */
+export const checkTimesOf = (entry: LooseEntry) => ({
+  nextCheckAt: timeIfGiven('next_check_at', entry.next_check_at),
+  lastCheckedAt: timeIfGiven('last_checked_at', entry.last_checked_at),
+});
+
 /** Parses an entry into a valid `Watcher`, or throws a `UserError` that says what is wrong. */
 export function toWatcher(value: unknown, settings: Settings, now: Instant): Watcher {
   const problem = schemaProblems('watcher', value, '')[0];
   if (problem) throw new UserError(problem.text);
   const entry = value as StoredEntry;
-  const kind = validateConfig(entry.kind, entry.config, settings);
+  validateConfig(entry.kind, entry.config, settings);
+  const facts = factsOf(entry);
   const createdAt = timeOf('created_at', entry.created_at);
   const expiresAt = timeOf('expires_at', entry.expires_at);
   if (expiresAt - now > MAX_LIFE_DAYS * DAY) {
@@ -80,25 +81,25 @@ export function toWatcher(value: unknown, settings: Settings, now: Instant): Wat
   const expected = expectedEvery(entry);
   if (expected) {
     withLabel('expect_every', () => parseDuration(expected));
-    if (!(kind.reportsArrivals?.(entry.config) ?? kind.reportsState?.(entry.config) === false))
+    if (!(facts.reportsArrivals ?? facts.reportsState === false))
       throw new UserError(
         (name) =>
           `${name('expect_every')} needs something that keeps coming, such as mail, a feed's items, a log's lines or changes. This ${entry.kind} watcher waits for something else. Leave it out.`,
       );
-  } else if ((holdsFor || tellsRecovery) && !kind.reportsState?.(entry.config))
+  } else if ((holdsFor || tellsRecovery) && !facts.reportsState)
     throw new UserError(
       (name) =>
         `${name(holdsFor ? 'for' : 'recovered')} needs a state that can turn back, such as a site that is down. This ${entry.kind} watcher waits for something to happen. Leave it out.`,
     );
   return {
     entry,
+    facts,
     holdsFor: holdsFor ? withLabel('holds_for', () => parseDuration(holdsFor)) : undefined,
     expiresAt,
     armedAt: timeIfGiven('armed_at', entry.armed_at) ?? createdAt,
     startsAt: timeIfGiven('starts_at', entry.starts_at),
     lateAt: timeIfGiven('late_at', entry.late_at),
-    nextCheckAt: timeIfGiven('next_check_at', entry.next_check_at),
-    lastCheckedAt: timeIfGiven('last_checked_at', entry.last_checked_at),
-    moment: kind.moment?.(entry.config),
+    ...checkTimesOf(entry),
+    moment: facts.moment,
   };
 }

@@ -2,7 +2,7 @@ import { DAY } from '../../core/duration.js';
 import { keyed } from '../../core/errors.js';
 import { parseWebUrl } from '../../system/http.js';
 import { defineKind } from '../kind.js';
-import { type Config, fields } from './certificate-fields.js';
+import { fields, type Config } from './certificate-fields.js';
 
 function siteOf(address: unknown): URL | undefined {
   const text = String(address);
@@ -29,15 +29,18 @@ export const certificate = defineKind({
   example: 'shop.example --every 1d --then "Renew it."',
   fields,
   title: ({ address }) => `The certificate of ${siteOf(address)?.host} needs renewing`,
-  hasDoubts: true,
+  facts: ({ address, starttls }) => ({
+    reportsState: true,
+    hasDoubts: true,
+    defaultLife: 365 * DAY,
+    get link() {
+      return starttls || protocolAt(siteOf(address)) ? undefined : siteOf(address)?.origin;
+    },
+  }),
   whyInvalid: ({ address }) =>
     siteOf(address)
       ? undefined
       : keyed`{address} is not a host. Write it like shop.example or mail.example:993.`,
-  link: ({ address, starttls }) =>
-    starttls || protocolAt(siteOf(address)) ? undefined : siteOf(address)?.origin,
-  reportsState: () => true,
-  defaultLife: 365 * DAY,
   async check(config, _memory, context) {
     const { site, starttls } = serverOf(config);
     return (await import('./check-certificate.js')).checkCertificate(site, { ...config, starttls }, context);

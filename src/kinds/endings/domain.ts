@@ -13,11 +13,13 @@ export const domain = defineKind({
   async admit(config) {
     config.name = (await import('./check-domain.js')).registeredName(config.name);
   },
-  link: ({ name }) => (typeof name === 'string' ? `https://${name}/` : undefined),
-  reportsState: () => true,
-  defaultLife: 365 * DAY,
-  defaultCadence: DAY,
-  lane: () => ({ name: 'rdap', width: 2 }),
+  facts: ({ name }) => ({
+    reportsState: true,
+    lane: { name: 'rdap', width: 2 },
+    link: typeof name === 'string' ? `https://${name}/` : undefined,
+    defaultLife: 365 * DAY,
+    defaultCadence: DAY,
+  }),
   check: async ({ name, lead_days: leadDays = 30 }, _memory, context) =>
     (await import('./check-domain.js')).checkDomain(name, leadDays, context),
 });

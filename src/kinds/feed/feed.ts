@@ -1,5 +1,5 @@
 import { admitPattern } from '../../content/matching/lines.js';
-import { placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
+import { placeOf, urlFacts, whyUrlInvalid } from '../http/address.js';
 import { defineKind } from '../kind.js';
 import type { Memory } from './check-feed.js';
 import { fields } from './fields.js';
@@ -8,10 +8,15 @@ export const feed = defineKind<typeof fields, Memory>({
   summary: 'an RSS, Atom or JSON feed has a new item',
   example: 'https://blog.example/feed.xml --match "(?i)release" --then "Upgrade."',
   fields,
-  ...urlHooks,
+  facts: ({ url, match }) =>
+    urlFacts(
+      url,
+      {
+        reportsArrivals: true,
+      },
+      `has no new items${typeof match === 'string' ? ` with ${match}` : ''}`,
+    ),
   title: ({ url, match }) => `${placeOf(url)} has a new item${match ? ` with ${match}` : ''}`,
-  quietTitle: ({ url, match }) => `${placeOf(url)} has no new items${match ? ` with ${match}` : ''}`,
-  reportsArrivals: () => true,
   whyInvalid: whyUrlInvalid,
   admit: ({ match }) => admitPattern(match),
   check: async (config, memory, context) =>

@@ -14,7 +14,7 @@ import {
 } from './find-files.js';
 import { lastWrite, newestOf, withContents } from './last-write.js';
 import { temporaryFileTest } from './temporary-files.js';
-import { gone, notThere } from './missing.js';
+import { gone, answerToMissingFile } from './missing.js';
 
 const fields = {
   ...locationFields,
@@ -72,7 +72,7 @@ function judge(
   context: Context<Config, Memory>,
 ): Answer<Memory> | Promise<Answer<Memory>> {
   const [first] = found;
-  if (!first) return (config.absent ? gone : notThere)(config, name, hadDirectory, context);
+  if (!first) return (config.absent ? gone : answerToMissingFile)(config, name, hadDirectory, context);
   if (config.absent)
     return { yes: false, seen: `${newestOf(found, context.now)?.file} still exists`, memory: true };
 
@@ -100,13 +100,11 @@ export const fileExists = defineKind<typeof fields, Memory>({
   summary: 'a file exists, or is gone',
   example: '~/Downloads/contract.pdf --then "Sign it and send it back."',
   fields,
-  reportsState: () => true,
+  facts: ({ glob }) => ({ reportsState: true, isImmediate: glob === undefined }),
   title: (config) => `${nameOf(config)} ${config.absent ? 'is gone' : 'exists'}`,
-  alternatives: [['path', 'glob']],
   whyInvalid: (config) =>
     exactlyOne(config, 'path', 'glob') ??
     (config.absent ? atMostOne(config, 'absent', 'unchanged_for') : undefined),
-  isImmediate: (config) => config.glob === undefined,
   paths: watchedPaths,
   check: (config, memory, context) =>
     withFound(config, context, (found) => judge(config, found, memory === true, context)),

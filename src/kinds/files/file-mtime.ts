@@ -5,7 +5,7 @@ import { stamp, type Instant } from '../../core/time.js';
 import { defineKind, exactlyOne, type Answer, type Context } from '../kind.js';
 import { partialDownloadOf } from './downloads.js';
 import { locationFields, nameOf, watchedPaths, withFound, type Found, type FoundFile } from './find-files.js';
-import { digestOf, factsOf, isMisdated, newestOf, withContents } from './last-write.js';
+import { digestOf, fileData, isMisdated, newestOf, withContents } from './last-write.js';
 import { hasDirectory, missingWarning } from './missing.js';
 import { staleness, type Freshness } from './staleness.js';
 import { isInTransfer, temporaryFileTest } from './temporary-files.js';
@@ -122,7 +122,7 @@ function change(
     fresh: true,
     arrivedAt: filled?.stats.mtimeMs ?? 0,
     seen,
-    data: factsOf(newest),
+    data: fileData(newest),
     memory,
   };
 }
@@ -131,14 +131,15 @@ export const fileMtime = defineKind<typeof fields, Memory | Freshness>({
   summary: 'a file changed, or has not changed for too long',
   example: '/backups/db.dump --unchanged-for 26h --then "Find out why the backup stopped."',
   fields,
-  reportsState: ({ unchanged_for: quietFor }) => quietFor !== undefined,
+  facts: (config) => ({
+    reportsState: config.unchanged_for !== undefined,
+    isImmediate: config.glob === undefined,
+    needsBaseline: true,
+    quietTitle: `${nameOf(config)} has stopped changing`,
+  }),
   title: (config) => `${nameOf(config)} ${config.unchanged_for ? 'has gone stale' : 'changed'}`,
-  quietTitle: (config) => `${nameOf(config)} has stopped changing`,
-  alternatives: [['path', 'glob']],
   whyInvalid: (config) => exactlyOne(config, 'path', 'glob'),
-  isImmediate: (config) => config.glob === undefined,
   paths: watchedPaths,
-  needsBaseline: true,
   check: (config, before, context) =>
     withFound(config, context, (result) =>
       withContents(result.found, context, (contents): Answer<Memory | Freshness> =>

@@ -3,17 +3,18 @@ import path from 'node:path';
 import { codeOf, messageOf, Problem } from '../../core/errors.js';
 import { field, type Values } from '../../core/fields.js';
 import { MAX_DIRECTORY_ENTRIES } from '../../core/limits.js';
-import { mountGuardOf } from '../../services/mount-guard.js';
+import { textOr } from '../../core/watcher.js';
 import type { Home } from '../../home/home.js';
+import { mountGuardOf } from '../../services/mount-guard.js';
 import { readDirectory, systemPath } from '../../system/file-names.js';
 import { requireAnswering } from '../../system/mounts.js';
 import { absoluteGlob } from '../../system/paths.js';
-import type { Context } from '../kind.js';
+import type { Context, Unchecked } from '../kind.js';
 import { simplified } from './intricate-glob.js';
 
 export const locationFields = {
   path: field.path('The file or directory, taken literally'),
-  glob: field.glob('A pattern such as "scans/*.pdf", instead of path'),
+  glob: { ...field.glob('A pattern such as "scans/*.pdf", instead of path'), excludes: 'path' },
 };
 export type Location = Values<typeof locationFields>;
 
@@ -175,4 +176,4 @@ export function watchedPaths({ path: file, glob }: Location, home: Home): string
   return [path.dirname(`${fixedPart}x`).replace(/\\(.)/g, '$1')];
 }
 
-export const nameOf = ({ path: file, glob }: Location) => path.basename(file ?? glob ?? '');
+export const nameOf = ({ path: file, glob }: Unchecked<Location>) => path.basename(textOr(file ?? glob, ''));

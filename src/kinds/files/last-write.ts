@@ -74,7 +74,7 @@ export function lastWrite(found: readonly FoundFile[], context: FileContext): In
   return stats.mtimeMs > now ? Math.min(stats.ctimeMs, stats.mtimeMs) : stats.mtimeMs;
 }
 
-export const factsOf = ({ file, stats }: FoundFile) => ({
+export const fileData = ({ file, stats }: FoundFile) => ({
   path: file,
   modified_at: stamp(stats.mtimeMs),
   size: stats.size,

@@ -93,7 +93,7 @@ async function inAnotherCase(
  * Makes the answer for a file that does not exist. Only a thorough check looks for hints, so an ordinary
  * sweep stays synchronous.
  */
-export function notThere(
+export function answerToMissingFile(
   location: Location,
   name: string,
   hadDirectory: boolean,

@@ -4,7 +4,7 @@ import { Problem } from '../../core/errors.js';
 import type { Instant } from '../../core/time.js';
 import type { Answer, Context } from '../kind.js';
 import type { Found, FoundFile } from './find-files.js';
-import { factsOf, lastWrite, newestOf } from './last-write.js';
+import { fileData, lastWrite, newestOf } from './last-write.js';
 import { temporaryFileTest } from './temporary-files.js';
 
 export interface Freshness {
@@ -52,7 +52,7 @@ function emptiness(
     key: `empty:${since}`,
     seen: nearMiss,
     why: 'a file was written in time, but whatever wrote it may have failed',
-    data: factsOf(newest),
+    data: fileData(newest),
     fix: 'Check that whatever writes it works. If empty files belong there, watch a glob that leaves them out.',
   };
   return { nearMiss, maybes: [maybe], expectsContent, emptySince: since };
@@ -126,7 +126,7 @@ export function staleness(
     yes,
     trueSince: changedAt + parseDuration(limit),
     seen: `${shown.file} last changed ${formatDuration(now - changedAt)} ago`,
-    data: factsOf(shown),
+    data: fileData(shown),
     memory: { changedAt, newest: newestNow, held: held.length, born, ...expectation },
     nearMiss,
     maybes: yes ? undefined : maybes,

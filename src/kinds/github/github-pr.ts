@@ -38,7 +38,7 @@ type Verdict = Pick<Answer, 'yes' | 'seen' | 'outcome' | 'data' | 'fresh' | 'end
 };
 
 /** GitHub asks for one request at a time. */
-export const GITHUB_PACE = { lane: () => ({ name: 'github', width: 1 }), liveCadence: 30_000 };
+export const GITHUB_PACE = { lane: { name: 'github', width: 1 }, liveCadence: 30_000 };
 
 const AWAITED = {
   merged: 'is merged',
@@ -103,9 +103,14 @@ export const githubPr = defineKind<typeof fields, Memory>({
   summary: 'a pull request is merged, approved, checked or has news',
   example: 'acme/shop#12 --when checks_pass --then "Merge it."',
   fields,
-  ...GITHUB_PACE,
-  reportsState: ({ when }) => when === 'approved' || when === 'checks_done' || when === 'checks_pass',
-  reportsArrivals: ({ when }) => when === 'activity',
+  facts: ({ pr, when }) => ({
+    ...GITHUB_PACE,
+    reportsState: when === 'approved' || when === 'checks_done' || when === 'checks_pass',
+    reportsArrivals: when === 'activity',
+    get link() {
+      return linkTo(pr, masked);
+    },
+  }),
   title({ pr, when = 'merged' }) {
     const { repo, number } = parsePull(pr) as PullReference;
     return `${repo}#${number} ${AWAITED[when]}`;
@@ -114,7 +119,6 @@ export const githubPr = defineKind<typeof fields, Memory>({
     parsePull(pr)
       ? undefined
       : keyed`{pr} ${quoted(pr.replace(/\/\/[^/]*@|\?.*/, '…'))} is not a pull request. Write it like owner/repo#12, or give its URL.`,
-  link: ({ pr }) => linkTo(pr, masked),
   async verify({ pr, when = 'merged' }, home, signal) {
     if (when === 'merged' || when === 'approved') return undefined;
     const reference = parsePull(pr) as PullReference;

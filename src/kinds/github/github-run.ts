@@ -1,21 +1,21 @@
 import { keyed, Problem } from '../../core/errors.js';
-import { type Field, field, required, type Values } from '../../core/fields.js';
+import { field, required, type Field, type Values } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
-import { failedNames, type Schemas, unfinished } from '../../services/github/checks.js';
-import { type Cache, Github, present } from '../../services/github/client.js';
+import { failedNames, unfinished, type Schemas } from '../../services/github/checks.js';
+import { Github, present, type Cache } from '../../services/github/client.js';
 import { REPO } from '../../services/github/pull.js';
 import {
   fileOf,
   isCi,
   isOnBranch,
   newestOfEach,
-  type Run,
   runsOn,
   toRun,
   workflowAndEvent,
+  type Run,
 } from '../../services/github/runs.js';
-import { type Answer, type Context, defineKind, exactlyOne } from '../kind.js';
+import { defineKind, exactlyOne, type Answer, type Context, type Unchecked } from '../kind.js';
 import { GITHUB_PACE } from './github-pr.js';
 
 // Scripts may give a run's id as a number or as a string.
@@ -27,7 +27,10 @@ const runId: Field<number | string> = {
 const fields = {
   repo: required(field.text('The repository, as owner/repo', { pattern: `^${REPO}$` })),
   run_id: runId,
-  branch: field.text("All runs of the branch's head commit; a watcher that fires again follows the branch"),
+  branch: {
+    ...field.text("All runs of the branch's head commit; a watcher that fires again follows the branch"),
+    excludes: 'run_id',
+  },
   workflow: field.text('With branch: only the workflow of this name or file name'),
   fails: field.flag('With branch: follow the branch, and tell only of failures'),
 };
@@ -166,18 +169,19 @@ async function checkBranch(
 }
 
 /** A watcher for failures follows the branch too, since a commit that passes would leave it nothing to wait for. */
-const followsBranch = ({ branch, fails }: Config, repeats: boolean) =>
+const followsBranch = ({ branch, fails }: Unchecked<Config>, repeats: boolean) =>
   branch !== undefined && (repeats || Boolean(fails));
 
 export const githubRun = defineKind<typeof fields, Memory>({
   summary: 'a GitHub Actions run ended',
   example: 'acme/shop --branch main --then "Deploy it if it passed."',
   fields,
-  ...GITHUB_PACE,
+  facts: (config) => ({
+    ...GITHUB_PACE,
+    picksAtArming: { once: !followsBranch(config, false), repeating: !followsBranch(config, true) },
+  }),
   title: ({ repo, run_id, branch, fails }) =>
     `CI of ${repo} ${branch ?? `run ${run_id}`} ${fails ? 'failed' : 'ended'}`,
-  picksAtArming: (config, repeats) => !followsBranch(config, repeats),
-  alternatives: [['run_id', 'branch']],
   whyInvalid(config) {
     const problem = exactlyOne(config, 'run_id', 'branch');
     if (problem || config.branch) return problem;

@@ -1,18 +1,20 @@
-// This file holds the fields and hooks shared by the kinds that watch a URL.
+// This file holds the fields and facts shared by the kinds that watch a URL.
 
 import { keyed, Problem, type Wording } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
+import type { KindFacts } from '../../core/kind-facts.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
 import { masked } from '../../core/secrets/inline.js';
-import type { JsonObject } from '../../core/values.js';
-import { linkTo } from '../../messages/links.js';
 import type { Settings } from '../../home/config.js';
+import { linkTo } from '../../messages/links.js';
 import { MOST_PER_ORIGIN, parseWebUrl } from '../../system/http.js';
+import { ifValid } from '../kind.js';
 
 export const urlField = required(field.text('An http or https address', { maxLength: 8192 }));
-export const labelField = field.text('The words that must stand before what selector picks', {
-  maxLength: 1024,
-});
+export const labelField = {
+  ...field.text('The words that must stand before what selector picks', { maxLength: 1024 }),
+  describes: 'selector',
+};
 export const renderField = field.flag('Read it in a browser');
 
 export const placeOf = (url: string) => shownUrl(new URL(url)).replace(/^https?:\/\//, '');
@@ -29,24 +31,32 @@ export function whyUrlInvalid(
     : undefined;
 }
 
-export const urlHooks = {
-  shownConfig(config: { url?: unknown }) {
-    const url = parseWebUrl(String(config.url));
-    return url ? { ...config, url: shownUrl(url) } : config;
-  },
-  link: ({ url }: { url?: unknown }) => linkTo(url, masked),
-  liveCadence: 5000,
-  lane: ({ url }: { url: string }) => ({ name: new URL(url).origin, width: MOST_PER_ORIGIN }),
-};
+/** The getters are in a class because an object literal with getters is slow to make, and each sweep makes many. */
+class UrlFacts implements KindFacts {
+  liveCadence = 5000;
 
-/** The hooks of a kind that has `pick`, `selector` and `label`. */
-export const pickHooks = {
-  alternatives: [['pick', 'selector']] as [string, string][],
-  afterEdit(config: JsonObject, changed: JsonObject) {
-    const isAnotherPart = 'pick' in changed || 'selector' in changed || config.selector === undefined;
-    if (isAnotherPart && !('label' in changed)) delete config.label;
-  },
-};
+  constructor(
+    private readonly url: unknown,
+    private readonly whenQuiet: string | undefined,
+  ) {}
+
+  get link() {
+    return linkTo(this.url, masked);
+  }
+
+  get lane() {
+    return ifValid(() => ({ name: new URL(this.url as string).origin, width: MOST_PER_ORIGIN }));
+  }
+
+  get quietTitle() {
+    return this.whenQuiet && ifValid(() => `${placeOf(this.url as string)} ${this.whenQuiet}`);
+  }
+}
+
+/** Adds the facts of a URL to a kind's own. `whenQuiet` follows the URL in the title for `expect_every`. */
+export function urlFacts(url: unknown, own: KindFacts, whenQuiet?: string): KindFacts {
+  return Object.assign(new UrlFacts(url, whenQuiet), own);
+}
 
 /** `add` and `edit` replace `pick` with a selector, so only an entry that was written by hand can still have it. */
 export function refusePick({ pick }: { pick?: string }): void {

@@ -16,7 +16,10 @@ export const fields = {
   jq: field.text('A jq filter over a JSON answer; alone, yes on any value but null and false', {
     maxLength: 4096,
   }),
-  pick: field.text('Words that the page shows now; their place is stored as selector', { maxLength: 1024 }),
+  pick: {
+    ...field.text('Words that the page shows now; their place is stored as selector', { maxLength: 1024 }),
+    excludes: 'selector',
+  },
   line: field.text('Look only at the lines that hold these words', { maxLength: 1024 }),
   selector: field.text('Look only within this CSS selector', { maxLength: 1024 }),
   label: labelField,

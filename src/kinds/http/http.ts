@@ -1,13 +1,13 @@
+import { admitPattern } from '../../content/matching/lines.js';
 import { keyed, messageOf, UserError, type Wording } from '../../core/errors.js';
 import { cut, folded, oneLine, quoted } from '../../core/text.js';
 import type { Settings } from '../../home/config.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
-import { whyNotCompared } from '../changed.js';
-import { pickHooks, placeOf, urlHooks, whyUrlInvalid } from './address.js';
+import { admitIgnore, whyNotCompared } from '../changed.js';
 import { atMostOne, defineKind, type Admission } from '../kind.js';
-import { admitPattern } from '../../content/matching/lines.js';
-import type { Memory } from './memory.js';
+import { placeOf, urlFacts, whyUrlInvalid } from './address.js';
 import { contentKeyOf, fields, PAGE_COMPARISON_KEYS, readsContent, type Config } from './fields.js';
+import type { Memory } from './memory.js';
 
 const JQ_DOES_NOT_COMPILE = 3;
 const TRIAL_TIME = 5000;
@@ -56,6 +56,7 @@ async function admit(config: Config, { home }: Admission): Promise<void> {
     throw new UserError(
       keyed`{charset} ${quoted(charset)} is not a known encoding. Give one such as windows-1252 or shift_jis.`,
     );
+  admitIgnore(config.ignore);
   await admitPattern(match);
   await admitSelector(selector);
   for (const each of without) await admitSelector(each, 'without');
@@ -94,14 +95,18 @@ export const http = defineKind<typeof fields, Memory>({
   example: 'https://shop.example/kettle --selector .stock --text "In stock" --then "Order it."',
   fields,
   title,
-  hasDoubts: true,
-  quietTitle: ({ url }) => `${placeOf(url)} has stopped changing`,
+  facts: ({ url, changed }) =>
+    urlFacts(
+      url,
+      {
+        reportsState: !changed,
+        hasDoubts: true,
+        comparisonKeys: changed ? PAGE_COMPARISON_KEYS : [],
+      },
+      'has stopped changing',
+    ),
   whyInvalid,
   admit,
-  ...urlHooks,
-  ...pickHooks,
-  reportsState: ({ changed }) => !changed,
-  comparisonKeys: ({ changed }) => (changed ? PAGE_COMPARISON_KEYS : []),
   afterConfirm: (memory, key) =>
     memory.standIn?.key === key
       ? { known: memory.known, hadOwnPage: memory.hadOwnPage, ...memory.standIn }

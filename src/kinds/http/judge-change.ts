@@ -4,12 +4,12 @@ import {
   differenceFrom,
   preview,
   type Baseline,
-  type Reading,
+  type ExtractedText,
 } from '../../content/changes/baseline.js';
 import type { Shape } from '../../content/changes/shape.js';
 import type { Body } from '../../content/decode.js';
 import type { Picked, Picking } from '../../content/pick.js';
-import { read, READING } from '../../content/read.js';
+import { read, EXTRACTION_VERSION } from '../../content/read.js';
 import { digest } from '../../core/ids.js';
 import { quoted } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
@@ -54,16 +54,16 @@ export function fingerprintOf({ bytes }: Body): string {
   return `a file of ${bytes.length} bytes, whose SHA-256 begins ${hash.slice(0, 16)}`;
 }
 
-function readingOf(
+function extractedFrom(
   { config, body }: Page,
   picked: Picked,
   keys = keysOf(config, PAGE_COMPARISON_KEYS),
-): Reading {
+): ExtractedText {
   return {
     text: picked.compared ?? picked.text,
     keys,
     rules: { ...keys, noise: config.noise },
-    version: READING,
+    version: EXTRACTION_VERSION,
     bare: picked.isPdf ? fingerprintOf(body) : picked.text,
   };
 }
@@ -75,11 +75,11 @@ function baselineIn(memory: Memory | undefined): Baseline | undefined {
 
 export async function judgeChange(page: Page): Promise<Judged> {
   const { config, body, picked, what, memory, context } = page;
-  async function under(keys: JsonObject): Promise<Reading> {
+  async function under(keys: JsonObject): Promise<ExtractedText> {
     const picking = pickingOf({ ...config, line: undefined, without: undefined, ...keys });
-    return readingOf(page, picked.lack ? picked : await read(body, picking, context.signal), keys);
+    return extractedFrom(page, picked.lack ? picked : await read(body, picking, context.signal), keys);
   }
-  const answer = await answerToChange(what, readingOf(page, picked), under, baselineIn(memory), context);
+  const answer = await answerToChange(what, extractedFrom(page, picked), under, baselineIn(memory), context);
   const again = {
     yes: false,
     seen: `${what} is unchanged: ${preview(picked.compared ?? picked.text, context.home.secrets)}`,
@@ -106,9 +106,9 @@ export async function judgeStandIn(
   const { secrets } = context.home;
   // A captcha's title may hold a number that is new each time.
   const key = `another page ${digest(title.replace(/\d+/g, '0'))}`;
-  const [before, reading] = [baselineIn(memory), readingOf(page, picked)];
+  const [before, extracted] = [baselineIn(memory), extractedFrom(page, picked)];
   const isNew = memory?.standIn?.key !== key;
-  const whole = { ...reading, rules: { whole_page: true } };
+  const whole = { ...extracted, rules: { whole_page: true } };
   const { change, data } = before && isNew ? await differenceFrom(before, whole, what, context) : {};
   const seen = `${what} shows another page${title && `, ${quoted(secrets.redact(title))}`}: ${preview(picked.text, secrets)}`;
   const maybe = {
@@ -118,7 +118,7 @@ export async function judgeStandIn(
     why: 'a captcha, a login or a maintenance notice looks the same',
     fix: 'Open it in a browser. If that page is the news, run: watchers confirm ID',
   };
-  const baseline = config.changed ? baselineOf(reading, undefined, context.home) : {};
+  const baseline = config.changed ? baselineOf(extracted, undefined, context.home) : {};
   const { known: _known, ...standIn } = { ...baseline, key, shape } as Baseline & {
     key: string;
     shape: Shape;

@@ -1,6 +1,6 @@
 import type { Baseline } from '../../content/changes/baseline.js';
 import type { Shape } from '../../content/changes/shape.js';
-import { READING } from '../../content/read.js';
+import { EXTRACTION_VERSION } from '../../content/read.js';
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson, mapStrings } from '../../core/values.js';
@@ -39,7 +39,8 @@ export interface Memory extends Partial<Baseline> {
 /** An answer. `again` is the answer for a later check of the same page, if that answer would differ. */
 export type Judged = Answer<Memory> & { again?: Pick<Answer, 'yes' | 'seen' | 'data'> };
 
-const questionOf = (config: Config) => digest(canonicalJson({ ...config, READING }));
+// The key `READING` is part of stored digests, so its spelling must stay.
+const questionOf = (config: Config) => digest(canonicalJson({ ...config, READING: EXTRACTION_VERSION }));
 
 export function keptAnswer(config: Config, memory: Memory | undefined, home: Home): Kept | undefined {
   if (memory?.kept?.question !== questionOf(config)) return undefined;

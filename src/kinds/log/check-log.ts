@@ -9,7 +9,7 @@ import { type Cursor, holdsPlace } from './cursor.js';
 import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
 import { refuseOwnSecrets } from './own-secrets.js';
-import { firstCursor, readOn } from './read-on.js';
+import { firstCursor, cursorAfterSearch } from './advance-cursor.js';
 
 export type LogMemory = Cursor & { doubts?: Doubts; hadDirectory?: boolean };
 
@@ -75,7 +75,7 @@ export async function checkLog(
     isInPlace: current !== undefined && (await holdsPlace(current, from)),
     watched: new Set(stats ? [stats.ino] : []),
   };
-  const cursor = (await readOn(search, location, from, { mayEnd: false })) ?? from;
+  const cursor = (await cursorAfterSearch(search, location, from, { mayEnd: false })) ?? from;
   const answer = search.answer(
     { ...cursor, target: search.more ? from.target : target, ...(!current && { missingSince }) },
     doubts,

@@ -10,7 +10,7 @@ import { type Cursor, holdsPlace, isUntouched } from './cursor.js';
 import type { Doubts } from './doubts.js';
 import { type LogContext, LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
-import { cursorAtStart, firstCursor, readOn } from './read-on.js';
+import { cursorAtStart, firstCursor, cursorAfterSearch } from './advance-cursor.js';
 import { requireSameListing } from './rotation.js';
 
 /** A cursor for each file that fits the pattern. */
@@ -82,7 +82,9 @@ export async function checkLogs(
   for (const { file: log, ...from } of unclaimed) {
     const current = successors.get(log);
     successors.delete(log);
-    const next = await readOn(search, { log, current, isInPlace: false, watched }, from, { mayEnd: true });
+    const next = await cursorAfterSearch(search, { log, current, isInPlace: false, watched }, from, {
+      mayEnd: true,
+    });
     const missingSince = current ? undefined : (from.missingSince ?? now);
     if (next && (current || search.more || now - next.at < DAY))
       files.push({ ...next, missingSince, file: log });
@@ -93,7 +95,7 @@ export async function checkLogs(
       file: current.file,
     };
     const location = { log: current.file, current, isInPlace: true, watched };
-    const next = (await readOn(search, location, from, { mayEnd: true })) ?? from;
+    const next = (await cursorAfterSearch(search, location, from, { mayEnd: true })) ?? from;
     files.push({ ...next, missingSince: undefined, file: current.file.toWellFormed() });
   }
   const otherwise =

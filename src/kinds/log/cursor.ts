@@ -62,7 +62,7 @@ export async function placeAt(file: OpenFile, offset: number, { isEnd }: { isEnd
  * Finds the start of a file's unfinished last line, or else its end. Only the file's head and tail are read,
  * whatever its size.
  */
-export async function placeAtEnd(found: OpenFile): Promise<Place> {
+export async function placeAfterLastWholeLine(found: OpenFile): Promise<Place> {
   const { file, stats } = found;
   // A compressed file does not grow, so its size and mtime are enough to recognise it.
   if (isGzipped(file)) return placeAt(found, 0, { isEnd: true });

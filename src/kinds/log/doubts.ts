@@ -8,8 +8,10 @@ export interface Doubt {
   category: string;
   detail: string;
   fix: string;
-  /** The doubt may come from how this log is always kept, so a watcher reports it only the first time. */
+  /** The doubt may come from how this log is always kept, so a watcher does not report the doubt each time. */
   isRoutine?: boolean;
+  /** What a trigger says of a routine doubt about lost lines. Such a doubt is reported again after a week. */
+  note?: string;
 }
 
 /** What a watcher remembers of its doubts. */
@@ -18,6 +20,8 @@ export interface Doubts {
   last?: string;
   /** The categories of the routine doubts that the watcher has already reported. */
   told?: string[];
+  /** When each of those categories was last reported. Version 0.3.0 stored no such times. */
+  toldAt?: Record<string, Instant>;
 }
 
 /**
@@ -43,6 +47,7 @@ export const goneLog = (log: string, noticedAt: Instant): Doubt => ({
   detail: `${log} was deleted, replaced or moved away before the check at ${stamp(noticedAt)}, so its last lines may have been missed`,
   fix: 'Search the old file by hand. Have it kept beside the log, under a name such as app.log.1.',
   isRoutine: true,
+  note: `${log} was replaced or moved away, so lines may have been missed`,
 });
 
 export const emptiedLog = (log: string, noticedAt: Instant): Doubt => ({
@@ -50,6 +55,7 @@ export const emptiedLog = (log: string, noticedAt: Instant): Doubt => ({
   detail: `${log} was emptied or written anew before the check at ${stamp(noticedAt)}, and no copy is beside it, so lines may have been missed`,
   fix: 'If it was copied elsewhere, search the copy by hand, and have copies kept beside the log, under a name such as app.log.1.',
   isRoutine: true,
+  note: `${log} was written anew, so lines may have been missed`,
 });
 
 export const otherEncoding = (file: string): Doubt => ({

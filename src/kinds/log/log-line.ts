@@ -1,8 +1,9 @@
 import { admitPattern } from '../../content/matching/lines.js';
 import { codeOf } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
+import { textOr } from '../../core/watcher.js';
 import { nameOf, unreadable, watchedPaths } from '../files/find-files.js';
-import { type Answer, defineKind, exactlyOne } from '../kind.js';
+import { defineKind, exactlyOne, type Answer } from '../kind.js';
 import type { LogMemory } from './check-log.js';
 import type { Cursors } from './check-logs.js';
 import { refuseOwnSecrets } from './own-secrets.js';
@@ -10,7 +11,7 @@ import { unreadAtExpiry } from './unread-at-expiry.js';
 
 const fields = {
   path: field.path('The log file'),
-  glob: field.glob('A pattern such as "app-*.log", instead of path'),
+  glob: { ...field.glob('A pattern such as "app-*.log", instead of path'), excludes: 'path' },
   match: required(field.pattern('A regular expression that a line must match')),
 };
 
@@ -19,13 +20,14 @@ export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
   example: '/var/log/import.log --match "imported \\d+ rows" --then "Check the totals."',
   fields,
   title: (config) => `${config.match} in ${nameOf(config)}`,
-  quietTitle: (config) => `No more ${config.match} in ${nameOf(config)}`,
-  reportsArrivals: () => true,
-  alternatives: [['path', 'glob']],
-  hasDoubts: true,
+  facts: (config) => ({
+    reportsArrivals: true,
+    hasDoubts: true,
+    needsBaseline: true,
+    lane: { name: 'log_line', width: 4 },
+    quietTitle: `No more ${textOr(config.match, '')} in ${nameOf(config)}`,
+  }),
   whyInvalid: (config) => exactlyOne(config, 'path', 'glob'),
-  needsBaseline: true,
-  lane: () => ({ name: 'log_line', width: 4 }),
   paths: watchedPaths,
   atExpiry: ({ path }, memory, home) => memory && unreadAtExpiry(path, memory, home),
   async admit({ path, match }, { home }) {

@@ -1,5 +1,5 @@
 import { searchEach, shownLine } from '../../content/matching/lines.js';
-import { MINUTE } from '../../core/duration.js';
+import { DAY, MINUTE } from '../../core/duration.js';
 import type { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import type { Maybe } from '../../core/phase.js';
@@ -20,6 +20,7 @@ export type LogContext = Pick<
 const ENOUGH_LINES = 1000;
 /** A last line that has no newline is taken to be whole once it has stayed unchanged for this long. */
 const QUIET = MINUTE;
+const REPEAT_AFTER = 7 * DAY;
 
 const LETTER_OUTSIDE_ASCII = /(?!\p{ASCII})\p{L}/u;
 
@@ -40,8 +41,6 @@ export class LogSearch {
   /** The search stopped before the end of the logs. */
   more = false;
   readonly doubts: Doubt[] = [];
-  /** The logs that were rewritten, and so were read from the start. */
-  readonly rewritten = new Set<string>();
   /** The logs that are read from their start, but may only have been touched. Their lines are maybes. */
   readonly mayBeOld = new Set<string>();
   readonly #maybes = new Map<string, Maybe>();
@@ -124,7 +123,7 @@ export class LogSearch {
   /** Makes the check's answer. `path` names the log, and defaults to the file of the first match. */
   answer<Memory>(
     cursors: Memory,
-    { last: earlier, told = [] }: Doubts = {},
+    { last: earlier, told = [], toldAt: times }: Doubts = {},
     otherwise: string,
     path?: string,
   ): Answer<Memory & { doubts?: Doubts }> {
@@ -134,14 +133,20 @@ export class LogSearch {
     const all = [...(garbled && !this.context.arming ? [garbled] : []), ...this.doubts];
     // When a line matched, a routine doubt is a line of the trigger, since a second message would be noise.
     const doubts = all.filter(({ isRoutine }) => !(isRoutine && (first ?? this.#unended)));
-    const reportOnce = doubts.filter(({ isRoutine, category }) => !isRoutine || !told.includes(category));
-    const routine = new Set([
-      ...told,
-      ...doubts.flatMap(({ isRoutine, category }) => (isRoutine ? category : [])),
-    ]);
+    const { now } = this.context;
+    const toldAt = Object.fromEntries(told.map((category) => [category, times?.[category] ?? now]));
+    const reportOnce = doubts.filter(({ isRoutine, category, note }) => {
+      const at = toldAt[category];
+      return !isRoutine || at === undefined || (note && Math.abs(now - at) >= REPEAT_AFTER);
+    });
+    for (const { isRoutine, category } of reportOnce) if (isRoutine) toldAt[category] = now;
+    const routine = Object.keys(toldAt);
     const last = doubts.at(-1)?.detail ?? (first ? undefined : earlier);
     const common = {
-      memory: { ...cursors, ...((last || routine.size > 0) && { doubts: { last, told: [...routine] } }) },
+      memory: {
+        ...cursors,
+        ...((last || routine.length > 0) && { doubts: { last, told: routine, toldAt } }),
+      },
       more: this.more,
       maybes: [...this.#maybes.values()],
       reportOnce,
@@ -153,11 +158,7 @@ export class LogSearch {
     }
     const lines = this.#found.map(({ line }) => line);
     const data = { path: path ?? first.file, line: first.line, lines };
-    const notes = [...this.rewritten]
-      .filter((log) => this.#found.some(({ file }) => file === log))
-      .map((log) => `(${log} was written anew, so it was read from its start)`);
-    for (const doubt of all)
-      if (!doubts.includes(doubt) && doubt !== garbled) notes.push(`(${doubt.detail})`);
+    const notes = all.flatMap(({ note }) => (note ? `(${note})` : []));
     return { yes: true, fresh: true, seen: [...lines, ...notes].join('\n'), data, ...common };
   }
 

@@ -16,7 +16,7 @@ import { type Findings, Matcher } from './match.js';
 import type { Memory } from './memory.js';
 import { describeMisses, noteMiss } from './near-misses.js';
 import { searchedFolders } from './searched-folders.js';
-import { sharedReading } from './shared-reading.js';
+import { sharedNews } from './shared-news.js';
 
 const MAX_KNOWN_MAILS = 5000;
 
@@ -164,7 +164,7 @@ export async function checkMail(
   const explain = (error: unknown) => imapProblem(error, name, account);
   const matcher = new Matcher({ config, memory: before, armedAt }, account, home.settings, arming);
   refuseMailerDaemons(matcher.query.from);
-  const { news, error } = await sharedReading(name, account, context);
+  const { news, error } = await sharedNews(name, account, context);
   if (!news.listing) throw error ? explain(error) : new NetworkFailure('silent', account.host);
 
   const isNew = (mail: Mail) => {

@@ -1,18 +1,31 @@
 import { keyed, refusalOf, UserError } from '../../core/errors.js';
-import { defineKind } from '../kind.js';
+import { textOr } from '../../core/watcher.js';
+import { defineKind, ifValid } from '../kind.js';
 import { accountName, accountOf, fields, ownAddresses, REPLY_TITLE } from './account.js';
 import type { Memory } from './memory.js';
 import { parseParty, parseQuery } from './query.js';
+
+const titleOf = (query: string) => `Mail from ${parseQuery(query).from.join(' or ')}`;
 
 export const mailSearch = defineKind<typeof fields, Memory>({
   summary: 'a mail from a certain sender arrived',
   example: '"from:claims@insurer.example subject:claim" --then "Book the repair."',
   fields,
-  title: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')}`,
-  quietTitle: ({ query }) => `Mail from ${parseQuery(query).from.join(' or ')} has stopped coming`,
-  reportsArrivals: () => true,
-  lateTitle: (title) => (title.startsWith(REPLY_TITLE) ? `No r${title.slice(1)}` : undefined),
-  hasDoubts: true,
+  title: ({ query }) => titleOf(query),
+  facts: ({ query, since, in_reply_to }) => ({
+    reportsArrivals: true,
+    hasDoubts: true,
+    readsMail: true,
+    looksBack: Boolean(since ?? in_reply_to),
+    // All checks of an account share one connection, so their concurrency needs no limit.
+    lane: { name: 'mail', width: Infinity },
+    liveCadence: 30_000,
+    echoedTimes: { since: textOr(since, undefined) },
+    lateOpening: { usual: REPLY_TITLE, late: 'No reply from ' },
+    get quietTitle() {
+      return ifValid(() => `${titleOf(query as string)} has stopped coming`);
+    },
+  }),
   whyInvalid(config, settings) {
     if (config.bounces && !config.in_reply_to)
       return keyed`{bounces} needs {in_reply_to}, to know which mail is meant. Give it.`;
@@ -30,12 +43,6 @@ export const mailSearch = defineKind<typeof fields, Memory>({
     });
     return problem && keyed`{query}: ${problem}`;
   },
-  // All checks of an account share one connection, so their concurrency needs no limit.
-  lane: () => ({ name: 'mail', width: Infinity }),
-  echoedTimes: ({ since }) => ({ since }),
-  looksBack: ({ since, in_reply_to }) => Boolean(since ?? in_reply_to),
-  liveCadence: 30_000,
-  mailbox: accountName,
   admit(config, { home: { settings } }) {
     // The account's name is stored now, so that the watcher keeps working if the user adds a second account.
     if (settings.mail.size > 0) config.account = accountOf(config, settings).name;

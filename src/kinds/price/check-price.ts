@@ -30,12 +30,12 @@ export interface Memory {
 }
 
 type PriceContext = Context<Config, Memory>;
-type Reading = ReturnType<typeof readPrice>;
+type PriceFindings = ReturnType<typeof readPrice>;
 
 const HAS_PRODUCT_DATA = String.raw`"(lowP|p)rice"\s*:|itemprop="(price|availability)"|:price:amount|"availability"\s*:`;
 
 function whyNoPrice(
-  { offer, picked }: Reading,
+  { offer, picked }: PriceFindings,
   { selector, label }: Config,
   where: string,
   { home }: PriceContext,
@@ -123,8 +123,8 @@ async function judgePage(
     label: config.label,
     before: { currency: memory?.currency, amount: memory?.base },
   };
-  const reading = await offload('price', request, context.signal, body.bytes.length);
-  const page = { path: digest(url.pathname), heading: digest(reading.heading ?? '') };
+  const findings = await offload('price', request, context.signal, body.bytes.length);
+  const page = { path: digest(url.pathname), heading: digest(findings.heading ?? '') };
   // Shops redirect a removed product to another product. If only the path or only the heading changed, the
   // product is the same.
   const isOther = memory?.page?.heading !== page.heading || leadsAway(new URL(config.url), url);
@@ -134,9 +134,9 @@ async function judgePage(
       `${where} now leads to another page, ${shownUrl(url)}`,
       'The product may be gone. To watch the new page, cancel the watcher and add it again.',
     );
-  const written = typeof reading.picked?.price === 'object' ? reading.picked.price : undefined;
-  const { offer: data } = reading;
-  const offer: typeof data & Pick<Price, 'isRate'> = reading.picked
+  const written = typeof findings.picked?.price === 'object' ? findings.picked.price : undefined;
+  const { offer: data } = findings;
+  const offer: typeof data & Pick<Price, 'isRate'> = findings.picked
     ? { ...data, amount: undefined, ...written, currency: written?.currency ?? data.currency }
     : { ...data };
   // Shops show 0 in the place of a price that they no longer have.
@@ -144,11 +144,11 @@ async function judgePage(
   if (offer.isRate && memory?.isWhole)
     throw new Problem(
       'no_price',
-      `${selector} at ${where} now gives an instalment or a unit price; it reads: ${preview(reading.picked?.text ?? '', context.home.secrets)}`,
+      `${selector} at ${where} now gives an instalment or a unit price; it reads: ${preview(findings.picked?.text ?? '', context.home.secrets)}`,
       'The whole price may come back. To watch this one, cancel the watcher and add it again.',
     );
   if (config.in_stock && offer.lacksVariant)
-    throw whyNoPrice({ ...reading, picked: undefined }, config, where, context);
+    throw whyNoPrice({ ...findings, picked: undefined }, config, where, context);
   if (config.in_stock && offer.inStock === undefined)
     throw new Problem(
       'no_stock',
@@ -156,7 +156,7 @@ async function judgePage(
       'Open it in a browser: it may be a login or captcha. If not, watch its words with an http watcher and text.',
     );
   const needsPrice = (config.below !== undefined || config.drops) && !(config.in_stock && !offer.inStock);
-  if (needsPrice && offer.amount === undefined) throw whyNoPrice(reading, config, where, context);
+  if (needsPrice && offer.amount === undefined) throw whyNoPrice(findings, config, where, context);
   // A base from the page's data cannot be compared with the selector's price, which may be without tax.
   const isOtherSource = written && !memory?.isBySelector && (data.amount ?? -1) >= (memory?.base ?? 0);
   const judged = judge(offer, config, isOtherSource ? undefined : memory, where);
@@ -169,7 +169,7 @@ async function judgePage(
       isWhole: memory?.isWhole ?? (written && !written.isRate),
     },
   };
-  if (answer.yes && config.in_stock && reading.buttonSaysSoldOut) {
+  if (answer.yes && config.in_stock && findings.buttonSaysSoldOut) {
     const maybe = {
       key: 'sold out button',
       seen: answer.seen,

@@ -1,5 +1,5 @@
 import { keyed } from '../../core/errors.js';
-import { pickHooks, placeOf, urlHooks, whyUrlInvalid } from '../http/address.js';
+import { placeOf, urlFacts, whyUrlInvalid } from '../http/address.js';
 import { admitSelector } from '../http/http.js';
 import { atMostOne, defineKind } from '../kind.js';
 import type { Memory } from './check-price.js';
@@ -11,8 +11,7 @@ export const price = defineKind<typeof fields, Memory>({
   summary: "a product's price is low or drops, or it is in stock",
   example: 'https://shop.example/kettle --below 40 --then "Order it."',
   fields,
-  ...urlHooks,
-  ...pickHooks,
+  facts: ({ url, drops }) => urlFacts(url, { reportsState: !drops, hasDoubts: true }),
   title({ url, below, drops, in_stock: inStock }) {
     const states = [inStock && 'in stock', drops && 'cheaper', below !== undefined && `below ${below}`];
     return `${placeOf(url)} is ${states.filter(Boolean).join(' and ')}`;
@@ -31,8 +30,6 @@ export const price = defineKind<typeof fields, Memory>({
       await import('../http/pick.js')
     ).replacePick(config, config.pick, home, { isPrice: true, implied });
   },
-  hasDoubts: true,
-  reportsState: ({ drops }) => !drops,
   check: async (config, memory, context) =>
     (await import('./check-price.js')).checkPrice(config, memory, context),
 });

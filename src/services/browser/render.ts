@@ -134,10 +134,10 @@ export class Renderer {
       // Each page has its own cookies and storage.
       const opening = browser.createBrowserContext({ downloadBehavior: { policy: 'deny' } });
       try {
-        const reading = opening.then(async (context) =>
+        const rendered = opening.then(async (context) =>
           this.#read(await context.newPage(), url, readiness, readBy),
         );
-        return await Promise.race([reading, late]);
+        return await Promise.race([rendered, late]);
       } catch (error) {
         throw error instanceof Problem || signal.aborted ? error : failureOf(messageOf(error), url);
       } finally {

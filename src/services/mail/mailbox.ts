@@ -5,15 +5,15 @@ import {
   type FolderNews,
   type Interest,
   readFolder,
-  type Reading,
+  type FolderVisit,
   firstUnreadUid,
 } from './read-folder.js';
 
 export interface Reader extends Interest {
   pick(folders: readonly Folder[]): Folder[];
-  /** The last reading failed or ran out of time in these folders. */
+  /** The last fetch failed or ran out of time in these folders. */
   stalled: readonly string[];
-  /** The last reading ended before it reached these folders. They are listed in the order in which they were due. */
+  /** The last fetch ended before it reached these folders. They are listed in the order in which they were due. */
   pending?: readonly string[];
 }
 
@@ -40,7 +40,7 @@ function cursorIfQuiet({ path, status }: Folder, readers: Reader[]): Cursor | un
  * Orders the folders so that each gets its turn, even if no single check has time for them all. The inbox comes first,
  * then the pending folders, then the rest. Stalled folders come last, because they may use up the time again.
  */
-function inReadingOrder(folders: Folder[], readers: readonly Reader[]): Folder[] {
+function inVisitingOrder(folders: Folder[], readers: readonly Reader[]): Folder[] {
   const stalled = new Set(readers.flatMap((reader) => reader.stalled));
   const queuePositions = new Map<string, number>();
   for (const { pending = [] } of readers)
@@ -52,7 +52,7 @@ function inReadingOrder(folders: Folder[], readers: readonly Reader[]): Folder[]
   return folders.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** Lists the folders that the reading has not reached, for a reader to pass as `pending` next time. */
+/** Lists the folders that the fetch has not reached, for a reader to pass as `pending` next time. */
 export function pendingFolders({ folders }: News<unknown>): string[] {
   return [...folders].filter(([, { state }]) => state === 'waiting').map(([path]) => path);
 }
@@ -65,7 +65,7 @@ export async function readNews<Summary>(
   connect: () => Promise<Connection>,
   readers: readonly Reader[],
   news: News<Summary>,
-  options: Pick<Reading<Summary>, 'summarize' | 'signal'>,
+  options: Pick<FolderVisit<Summary>, 'summarize' | 'signal'>,
 ): Promise<void> {
   let client = await connect();
   const listing = await listFolders(client);
@@ -74,8 +74,8 @@ export async function readNews<Summary>(
   const folders = listing.filter((folder) => wanted.get(folder)?.length);
   news.listing = listing;
 
-  const due: Omit<Reading<Summary>, 'client'>[] = [];
-  for (const folder of inReadingOrder(folders, readers)) {
+  const due: Omit<FolderVisit<Summary>, 'client'>[] = [];
+  for (const folder of inVisitingOrder(folders, readers)) {
     const interests = wanted.get(folder) ?? [];
     const cursor = cursorIfQuiet(folder, interests);
     const read: FolderNews<Summary> = {
@@ -89,18 +89,18 @@ export async function readNews<Summary>(
   }
 
   let reconnections = 0;
-  for (const reading of due) {
+  for (const visit of due) {
     client.throwIfThrottled();
     // Some servers hang up on a folder that they cannot read.
     if (!client.usable && reconnections++ < MAX_RECONNECTIONS) client = await connect();
     client.throwIfLost();
-    reading.news.state = 'reading';
+    visit.news.state = 'reading';
     try {
-      await readFolder({ ...reading, client });
-      reading.news.state = 'read';
+      await readFolder({ ...visit, client });
+      visit.news.state = 'read';
     } catch (error) {
       client.throwIfThrottled();
-      reading.news.error = error;
+      visit.news.error = error;
     }
   }
 }

@@ -45,7 +45,7 @@ export interface FolderNews<Summary> {
   error?: unknown;
 }
 
-export interface Reading<Summary> {
+export interface FolderVisit<Summary> {
   client: Connection;
   path: string;
   interests: Interest[];
@@ -127,11 +127,11 @@ function groupIntoRequests(outlines: Map<number, Outline>): number[][] {
   return [...requests.values()];
 }
 
-async function readBodies<Summary>(reading: Reading<Summary>, needs: Map<number, number>): Promise<void> {
-  const { client, news, signal } = reading;
+async function readBodies<Summary>(visit: FolderVisit<Summary>, needs: Map<number, number>): Promise<void> {
+  const { client, news, signal } = visit;
   const keep = async (uid: number, outline: Outline, contents?: Map<string, Buffer>) => {
     const mail = news.mails.get(uid);
-    if (mail) news.bodies.set(uid, reading.summarize(mail, await bodyOf(outline, contents, signal)));
+    if (mail) news.bodies.set(uid, visit.summarize(mail, await bodyOf(outline, contents, signal)));
   };
   const outlines = new Map<number, Outline>();
   const uids = [...needs.keys()].sort((a, b) => a - b);
@@ -166,8 +166,8 @@ async function readBodies<Summary>(reading: Reading<Summary>, needs: Map<number,
  * Fetches a folder's new mail once for all readers. A search for each reader would be slow, and servers' searches miss
  * real matches.
  */
-export async function readFolder<Summary>(reading: Reading<Summary>): Promise<void> {
-  const { client, path, interests, news } = reading;
+export async function readFolder<Summary>(visit: FolderVisit<Summary>): Promise<void> {
+  const { client, path, interests, news } = visit;
   const { uidValidity, uidNext, exists } = await client.openReadOnly(path);
   const validity = String(uidValidity);
   if (exists === 0) {
@@ -212,7 +212,7 @@ export async function readFolder<Summary>(reading: Reading<Summary>): Promise<vo
     const refused = await fetchUids(client, uids.splice(0, UIDS_PER_REQUEST), headers);
     firstRefused = Math.min(firstRefused, ...refused);
     news.cursor = { validity, next: Math.min(firstRefused, uids[0] ?? end) };
-    await readBodies(reading, needs);
+    await readBodies(visit, needs);
     needs.clear();
   } while (uids.length > 0);
   if (firstRefused < Infinity) throw new Error(`it did not give the mail with UID ${firstRefused}`);

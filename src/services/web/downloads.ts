@@ -26,7 +26,7 @@ interface SharedDownload {
   request: DownloadRequest;
   /** How many of the sharing checks have not asked for the page yet. */
   expected: number;
-  reading: number;
+  readers: number;
   download?: Promise<Download>;
   size: number;
   /** Frees the download's slot for a large body, or its share of `MOST_KEPT`. */
@@ -57,7 +57,7 @@ function mergeRequests(requests: DownloadRequest[]): SharedDownload {
     needsBody: readers.length > 0,
     known: versions.size === 1 ? readers[0]?.known : undefined,
   };
-  return { request, expected: requests.length, reading: 0, size: 0 };
+  return { request, expected: requests.length, readers: 0, size: 0 };
 }
 
 /** Marks a download as unchanged if its bytes and source match the known version. Many servers cannot answer 304. */
@@ -96,7 +96,7 @@ export class Downloads {
   ): Promise<T> {
     const shared = this.#requests.get(keyOf(request)) ?? mergeRequests([request]);
     shared.expected--;
-    shared.reading++;
+    shared.readers++;
     try {
       const download = (shared.download ??= this.#start(shared, timeout));
       const arrival = request.needsBody ? download.then(({ body }) => body) : download;
@@ -105,7 +105,7 @@ export class Downloads {
         request.needsBody ? await comparedWith(request.known, await download) : await download,
       );
     } finally {
-      shared.reading--;
+      shared.readers--;
       const settle = () => this.#settle(shared);
       void shared.download?.then(({ body }) => body).then(settle, settle);
     }
@@ -116,7 +116,7 @@ export class Downloads {
    * behind checks that wait for a slot.
    */
   #settle(shared: SharedDownload): void {
-    if (shared.reading > 0) return;
+    if (shared.readers > 0) return;
     shared.release?.();
     shared.release = undefined;
     const { size } = shared;

@@ -4,15 +4,16 @@ import { commandText } from '../../core/command-line.js';
 import { formatDuration, MINUTE } from '../../core/duration.js';
 import { refusalOf } from '../../core/errors.js';
 import { field } from '../../core/fields.js';
+import { formatJson } from '../../core/json.js';
 import { storedValue, type NamedOption } from '../../core/options.js';
 import { timeIfValid } from '../../core/time.js';
 import { isObject, own } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { checkZone, formatClock, localDay } from '../../core/zone.js';
+import type { Home } from '../../home/home.js';
+import { isJob } from '../../kinds/job.js';
 import { kindOf } from '../../kinds/table.js';
 import { maskedValue } from '../../secrets/configs.js';
-import type { Home } from '../../home/home.js';
-import { formatJson } from '../../core/json.js';
 import { configKeyOf, inputFor, keyInputs, OPTION_INPUTS, type Input } from './inputs.js';
 
 export interface StoredInput extends Input {
@@ -62,7 +63,7 @@ export function storedInputs(entry: Entry, home: Home): StoredInput[] {
         field.text(kind ? 'This kind has no such key. Empty it, and fill in the right one' : ''),
       ),
     );
-  const keys = kind?.isInternal ? [] : [...keyInputs(String(entry.kind), known), ...unknown];
+  const keys = isJob(entry) ? [] : [...keyInputs(String(entry.kind), known), ...unknown];
   return [...keys, ...OPTION_INPUTS].map((input) => {
     const key = configKeyOf(input);
     const whole = textOf(key ? config[key] : storedValue(entry, input.field as NamedOption), input, zone);

@@ -1,14 +1,14 @@
+import { perform } from '../../actions/perform.js';
 import { noiseFrom } from '../../content/changes/lines.js';
 import type { ChangeReport } from '../../core/change.js';
 import { UserError } from '../../core/errors.js';
 import { count, cut } from '../../core/text.js';
-import { kindOf } from '../../kinds/table.js';
-import { history } from '../../views/history.js';
-import { ignoreWithUndo } from '../../actions/undo.js';
+import { factsOf } from '../../kinds/table.js';
 import { diff } from '../../views/diff.js';
+import { history } from '../../views/history.js';
 import { show } from '../../views/list.js';
 import { Button } from '../forms/controls.js';
-import { changeAddress, idIn, watcherAddress, type Action, type View } from '../page.js';
+import { changeAddress, idIn, watcherAddress, type FormHandler, type View } from '../page.js';
 import { ChangedLines } from '../parts/changes.js';
 import { Heading } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
@@ -59,7 +59,7 @@ export const changePage: View = (home, query) => {
       {told && isIgnored && <span>ignored from now on</span>}
       <a href={watcherAddress(id)}>The watcher</a>
       <Outlook of={listed} />
-      <Outside url={kindOf(entry)?.link?.(entry.config)} />
+      <Outside url={factsOf(entry).link} />
     </span>
   );
   const body = (
@@ -95,13 +95,14 @@ export const changePage: View = (home, query) => {
   return { title: `A change of ${titleFor(entry, id)}`, section: 'watchers', body };
 };
 
-export const ignoreChange: Action = async (home, form) => {
-  const { entry, learnt, warnings, undo } = await ignoreWithUndo(home, idIn(form));
+export const ignoreChange: FormHandler = async (home, form) => {
+  const { entry, learnt, warnings } = await perform(home, 'ignore', { name: idIn(form) });
   const asRead = (line: string) => `“${cut(line.replace(/^.*⏎ /, '').replaceAll('#', '(any number)'), 80)}”`;
   const more = learnt.length > 3 ? ` and ${count(learnt.length - 3, 'more line')}` : '';
   const goesOn = entry.status === 'active' ? 'It is still watched.' : 'It is no longer watched.';
-  const said = undo
-    ? `Ignored from now on: ${learnt.slice(0, 3).map(asRead).join(', ')}${more}.`
-    : 'That was ignored already.';
-  return { text: `${said} ${goesOn}`, warnings, watcher: entry.id, undo };
+  const said =
+    learnt.length > 0
+      ? `Ignored from now on: ${learnt.slice(0, 3).map(asRead).join(', ')}${more}.`
+      : 'That was ignored already.';
+  return { text: `${said} ${goesOn}`, warnings, watcher: entry.id };
 };

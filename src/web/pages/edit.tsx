@@ -1,21 +1,21 @@
+import { perform } from '../../actions/perform.js';
+import { refusalsOf } from '../../actions/watchers/refusals.js';
 import { UserError } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
-import { isObject, own } from '../../core/values.js';
-import { kindOf, kinds } from '../../kinds/table.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { NamedOption } from '../../core/options.js';
 import { quoted } from '../../core/text.js';
-import { type Entry } from '../../core/watcher.js';
-import { show, type Listed } from '../../views/list.js';
-import { edit } from '../../actions/watchers/edit.js';
-import { refusalsOf } from '../../actions/watchers/refusals.js';
+import { isObject, own } from '../../core/values.js';
+import type { Entry } from '../../core/watcher.js';
 import type { Home } from '../../home/home.js';
+import { kindOf, OFFERED_KINDS } from '../../kinds/table.js';
+import { asStored, show, type Listed } from '../../views/list.js';
 import { Anyway, applyChoice, Form, isInsisted, WatcherControls } from '../forms/controls.js';
 import { configKeyOf, inputFor, typedIn, type Input } from '../forms/inputs.js';
 import { JOBS } from '../forms/jobs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
-import { type StoredInput, storedInputs } from '../forms/stored.js';
-import { type Action, idIn, type Page, type View, watcherAddress } from '../page.js';
+import { storedInputs, type StoredInput } from '../forms/stored.js';
+import { idIn, watcherAddress, type FormHandler, type Page, type View } from '../page.js';
 import { Heading } from '../parts/layout.js';
 import { titleFor } from '../parts/state.js';
 
@@ -46,9 +46,8 @@ const hintFor = ({ name, hint, text, hasSecret }: StoredInput) =>
 /** Lists an entry's inputs. An entry whose kind is not known also gets a choice of kinds, and the chosen kind's keys. */
 function inputsOf(entry: Entry, home: Home, chosen?: string | null): StoredInput[] {
   if (kindOf(entry)) return storedInputs(entry, home);
-  const names = Object.keys(kinds).filter((name) => !kinds[name]?.isInternal);
   const kind = required(
-    field.choice(`${quoted(entry.kind)} is not a kind. Choose the one that was meant`, names),
+    field.choice(`${quoted(entry.kind)} is not a kind. Choose the one that was meant`, OFFERED_KINDS),
   );
   return [
     { ...inputFor('kind', 'Kind', kind), text: '', hasSecret: false },
@@ -128,7 +127,7 @@ function requireUnchanged(form: URLSearchParams, changed: Input[], current: Entr
   }
 }
 
-export const editWatcher: Action = (home, form) => {
+export const editWatcher: FormHandler = (home, form) => {
   applyChoice(form);
   const listed = show(home, idIn(form));
   const { id, entry, problem } = listed;
@@ -163,14 +162,13 @@ export const editWatcher: Action = (home, form) => {
       }),
     async act(changes) {
       if (read.length === 0) return { to: watcherAddress(id), text: 'Nothing was changed.' };
-      const { first_look: look, warnings } = await edit(
-        home,
-        id,
-        { ...changes, unset },
-        {
+      const { first_look: look, warnings } = asStored(
+        await perform(home, 'edit', {
+          name: id,
+          changes: { ...changes, unset },
           wary: !isInsisted(form),
           requireUnchanged: (current) => requireUnchanged(form, changed, current, home),
-        },
+        }),
       );
       return { to: watcherAddress(id), text: 'Saved.', look, warnings, watcher: id };
     },

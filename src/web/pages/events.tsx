@@ -1,18 +1,17 @@
 // These are the answers to an event: Done, Snooze, That was it and Keep watching.
+
+import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
+import type { Stored } from '../../core/reports.js';
 import { cut, oneLine } from '../../core/text.js';
 import { formatShort } from '../../core/zone.js';
-import { ack, snooze, undoAck } from '../../actions/events/ack.js';
 import { today } from '../../views/today.js';
-import type { Undo } from '../../actions/undo.js';
-import { confirm } from '../../actions/watchers/confirm.js';
-import { renew } from '../../actions/watchers/renew.js';
 import { Controls, Form } from '../forms/controls.js';
 import { inputFor, typedIn } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
-import { idIn, type Action, type Page, type View } from '../page.js';
+import { idIn, type FormHandler, type Page, type View } from '../page.js';
 import { Heading } from '../parts/layout.js';
 import { titleFor } from '../parts/state.js';
 import { dayText } from '../parts/values.js';
@@ -25,23 +24,17 @@ const UNTIL = inputFor(
 
 const titleIn = (form: URLSearchParams) => `“${cut(oneLine(form.get('title') ?? idIn(form)), 100)}”`;
 
-const putBack =
-  (events: string[]): Undo =>
-  async (home) => {
-    await undoAck(home, events);
-    return [];
-  };
-
-export const acknowledge: Action = async (home, form) => {
-  const { acknowledged: events } = await ack(home, idIn(form).split(' '));
+export const acknowledge: FormHandler = async (home, form) => {
+  const { acknowledged: events } = await perform(home, 'ack', { names: idIn(form).split(' ') });
   if (events.length === 0) return { text: `${titleIn(form)} was done already.` };
-  return { text: `Done: ${titleIn(form)}.`, undo: putBack(events) };
+  return { text: `Done: ${titleIn(form)}.` };
 };
 
-export const confirmMaybe: Action = async (home, form) => {
-  const { entry, watching } = await confirm(home, idIn(form));
+export const confirmMaybe: FormHandler = async (home, form) => {
+  const { entry, watching, cancelled } = await perform(home, 'confirm', { name: idIn(form) });
   return {
     text: `Confirmed. “${titleFor(entry, entry.id)}” is ${watching ? 'still' : 'no longer'} watched.`,
+    warnings: cancelled.map(({ title }) => `Cancelled “${title}”, which was waiting unless this happened.`),
   };
 };
 
@@ -71,11 +64,11 @@ export const snoozePage: View = (home, query) => {
   return snoozeForm(id, cut(oneLine(item.title), 200), blank());
 };
 
-export const snoozeEvent: Action = (home, form) => {
+export const snoozeEvent: FormHandler = (home, form) => {
   async function snoozeUntil(typed?: string) {
-    const { snoozed, until } = await snooze(home, idIn(form), { until: typed });
+    const { until } = await perform(home, 'snooze', { names: idIn(form), until: typed });
     const when = formatShort(Date.parse(until), home.settings.timezone);
-    return { text: `Snoozed ${titleIn(form)} until ${when}.`, undo: putBack(snoozed) };
+    return { text: `Snoozed ${titleIn(form)} until ${when}.` };
   }
   if (!form.has('until')) return snoozeUntil();
   return handleForm(form, {
@@ -85,14 +78,17 @@ export const snoozeEvent: Action = (home, form) => {
   });
 };
 
-export const wakeEvent: Action = async (home, form) => {
-  await undoAck(home, [idIn(form)]);
+export const wakeEvent: FormHandler = async (home, form) => {
+  await perform(home, 'reopen', { names: [idIn(form)] });
   return { to: './', text: `${titleIn(form)} is no longer snoozed.` };
 };
 
-export const keepWatching: Action = async (home, form) => {
-  const { entry, first_look: look, warnings } = await renew(home, form.get('watcher') ?? '');
-  await ack(home, idIn(form));
+export const keepWatching: FormHandler = async (home, form) => {
+  const { renewed } = await perform(home, 'renew', {
+    names: [form.get('watcher') ?? ''],
+    answers: [idIn(form)],
+  });
+  const { entry, first_look: look, warnings } = renewed[0] as Stored;
   const until = dayText(Date.parse(entry.expires_at), home.settings.timezone);
   const caveat =
     look?.answer === 'yes'

@@ -1,4 +1,8 @@
 // This is the form that adds a watcher, with its preview.
+
+import { perform } from '../../actions/perform.js';
+import { preview, type Preview } from '../../actions/watchers/preview.js';
+import { refusalsOf } from '../../actions/watchers/refusals.js';
 import { UserError } from '../../core/errors.js';
 import { required } from '../../core/fields.js';
 import { quoted } from '../../core/text.js';
@@ -6,14 +10,11 @@ import { own } from '../../core/values.js';
 import { defaultNextAction } from '../../kinds/defaults.js';
 import { REPLY } from '../../kinds/mail/account.js';
 import { kinds } from '../../kinds/table.js';
-import { add } from '../../actions/watchers/add.js';
-import { preview, type Preview } from '../../actions/watchers/preview.js';
-import { refusalsOf } from '../../actions/watchers/refusals.js';
 import { Anyway, applyChoice, Form, isInsisted, WatcherControls } from '../forms/controls.js';
 import { keyInputs, OPTION_INPUTS, readInputs, typedIn, type Input } from '../forms/inputs.js';
 import { JOBS, type Job } from '../forms/jobs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
-import { address, watcherAddress, type Action, type Page } from '../page.js';
+import { address, watcherAddress, type FormHandler, type Page } from '../page.js';
 import { Heading } from '../parts/layout.js';
 import { Previewed } from '../parts/preview.js';
 
@@ -84,7 +85,7 @@ export function jobPage(name: string, filled: Filled, shown?: Preview): Page {
   return { title, section: 'add', body };
 }
 
-export const addWatcher: Action = (home, values) => {
+export const addWatcher: FormHandler = (home, values) => {
   applyChoice(values);
   const name = values.get('job') ?? typedIn(values, 'kind');
   const job = jobNamed(name);
@@ -109,7 +110,7 @@ export const addWatcher: Action = (home, values) => {
         created,
         first_look: look,
         warnings,
-      } = await add(home, request, { wary: !isInsisted(values) });
+      } = await perform(home, 'add', { watcher: request, wary: !isInsisted(values) });
       const text = created ? 'Added.' : 'Already watching.';
       return { to: watcherAddress(entry.id), text, look, warnings, watcher: entry.id };
     },

@@ -1,12 +1,13 @@
+import { perform } from '../../actions/perform.js';
 import type { LoopReport } from '../../core/reports.js';
 import type { NewLoop } from '../../core/requests.js';
 import { cut, oneLine } from '../../core/text.js';
-import { addLoop, listLoops } from '../../actions/loops/loops.js';
 import type { Home } from '../../home/home.js';
+import { listLoops } from '../../views/loops.js';
 import { Controls, Form } from '../forms/controls.js';
 import { typedIn } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
-import { loopAddress, type Action, type Page, type View } from '../page.js';
+import { loopAddress, type FormHandler, type Page, type View } from '../page.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
 import { faultsOfDates, LOOP_INPUTS, LoopBadge, LoopButton, LoopFacts } from '../parts/loops.js';
 import { Rows } from '../parts/outcomes.js';
@@ -69,13 +70,16 @@ function ledger(home: Home, query: URLSearchParams, filled: Filled): Page {
 
 export const ledgerPage: View = (home, query) => ledger(home, query, blank());
 
-export const openLoop: Action = (home, form) =>
+export const openLoop: FormHandler = (home, form) =>
   handleForm(form, {
     inputs: LOOP_INPUTS,
     again: (filled) => ledger(home, new URLSearchParams(), filled),
     otherFaults: (changes) => faultsOfDates(home, changes),
     async act(changes) {
-      const { id, overdue } = await addLoop(home, typedIn(form, 'title').trim(), changes as NewLoop);
+      const { id, overdue } = await perform(home, 'addLoop', {
+        ...(changes as NewLoop),
+        title: typedIn(form, 'title').trim(),
+      });
       const warnings = overdue
         ? ['Its date has passed, so it is overdue already. If the year is wrong, correct it below.']
         : [];

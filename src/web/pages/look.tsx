@@ -10,7 +10,7 @@ import { ADDRESS, AddressForm } from '../forms/address.js';
 import { Button, Form, valuesOfConfig } from '../forms/controls.js';
 import { typedIn } from '../forms/inputs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
-import type { Action, Outcome, Page } from '../page.js';
+import type { FormHandler, Outcome, Page } from '../page.js';
 import { Advice } from '../parts/advice.js';
 import { Badge } from '../parts/answers.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
@@ -135,7 +135,7 @@ const withAddress = (values: URLSearchParams, act: () => Promise<Outcome | Page>
     act,
   });
 
-export const lookAtAddress: Action = (home, values) =>
+export const lookAtAddress: FormHandler = (home, values) =>
   withAddress(values, async () => {
     // People copy an address from a browser's bar, which hides the scheme.
     const typed = typedIn(values, 'url').trim();
@@ -149,7 +149,7 @@ function lineIn(form: URLSearchParams): PageLine {
   return { text: String(text), repeat: Number(repeat), isPrice: isPrice === true };
 }
 
-export const pickLine: Action = (home, form) =>
+export const pickLine: FormHandler = (home, form) =>
   withAddress(form, async () => {
     const [url, line] = [typedIn(form, 'url'), lineIn(form)];
     const values = valuesFor(await suggestForLine(home, url, line), form);

@@ -1,17 +1,26 @@
+import { perform } from '../../actions/perform.js';
 import { field, required } from '../../core/fields.js';
 import type { LoopReport } from '../../core/reports.js';
 import type { LoopChanges } from '../../core/requests.js';
 import { count } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { formatClock, localDay } from '../../core/zone.js';
-import { showLoop, updateLoop } from '../../actions/loops/loops.js';
-import { closeLoopWithUndo } from '../../actions/undo.js';
-import { list } from '../../views/list.js';
 import type { Home } from '../../home/home.js';
+import { list } from '../../views/list.js';
+import { showLoop } from '../../views/loops.js';
+import { pastAction } from '../../views/past-actions.js';
 import { Button, Controls, Form } from '../forms/controls.js';
 import { inputFor, typedIn } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
-import { address, idIn, loopAddress, watcherAddress, type Action, type Page, type View } from '../page.js';
+import {
+  address,
+  idIn,
+  loopAddress,
+  watcherAddress,
+  type FormHandler,
+  type Page,
+  type View,
+} from '../page.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
 import { faultsOfDates, leadsText, LOOP_INPUTS, LoopBadge, LoopButton, LoopFacts } from '../parts/loops.js';
 import { StateBadge, titleFor } from '../parts/state.js';
@@ -138,7 +147,7 @@ function oneLoop(
 
 export const loopPage: View = (home, query) => oneLoop(home, showLoop(home, idIn(query)));
 
-export const editLoop: Action = (home, form) => {
+export const editLoop: FormHandler = (home, form) => {
   const loop = showLoop(home, idIn(form));
   const changed = LOOP_INPUTS.filter(({ name }) => typedIn(form, name) !== typedIn(form, `was.${name}`));
   const changes: LoopChanges = Object.fromEntries(
@@ -149,18 +158,22 @@ export const editLoop: Action = (home, form) => {
     again: (edit) => oneLoop(home, loop, { edit }),
     otherFaults: () => faultsOfDates(home, changes),
     async act() {
-      if (changed.length > 0) await updateLoop(home, loop.id, { ...changes, timezone: loop.due_zone });
+      if (changed.length > 0)
+        await perform(home, 'updateLoop', { ...changes, name: loop.id, timezone: loop.due_zone });
       return { to: loopAddress(loop.id), text: changed.length > 0 ? 'Saved.' : 'Nothing was changed.' };
     },
   });
 };
 
-export const addNote: Action = (home, form) =>
+export const addNote: FormHandler = (home, form) =>
   handleForm(form, {
     inputs: [NOTE],
     again: (note) => oneLoop(home, showLoop(home, idIn(form)), { note }),
     async act() {
-      const { id } = await updateLoop(home, idIn(form), { note: typedIn(form, 'note').trim() });
+      const { id } = await perform(home, 'updateLoop', {
+        name: idIn(form),
+        note: typedIn(form, 'note').trim(),
+      });
       return { to: loopAddress(id), text: 'Noted.' };
     },
   });
@@ -168,32 +181,33 @@ export const addNote: Action = (home, form) =>
 const alsoCancelled = (ids: string[]) =>
   ids.length > 0 ? ` That cancelled ${count(ids.length, 'watcher')}.` : '';
 
-export const completeLoop: Action = async (home, form) => {
-  const date = form.get('occurrence') ?? undefined;
-  const { title, completed, occurrence, cancelled, undo } = await closeLoopWithUndo(
-    home,
-    idIn(form),
-    'completed',
-    date,
-  );
+export const completeLoop: FormHandler = async (home, form) => {
+  const occurrenceMeant = form.get('occurrence') ?? undefined;
+  const update = {
+    name: idIn(form),
+    status: 'completed',
+    occurrence: occurrenceMeant,
+    needsOccurrence: true,
+  } as const;
+  const { title, completed, occurrence, cancelled } = await perform(home, 'updateLoop', update);
+  const hasChanged = pastAction(home, home.caller?.ids?.[0] ?? '')?.text !== undefined;
   const next =
     completed === undefined ? '' : ` It is next due on ${dayText(Date.parse(occurrence ?? ''), 'UTC')}.`;
   return {
     text:
-      (undo ? `Completed “${title}”.` : `“${title}” was completed already.`) +
+      (hasChanged ? `Completed “${title}”.` : `“${title}” was completed already.`) +
       next +
       alsoCancelled(cancelled),
-    undo,
   };
 };
 
-export const endLoop: Action = async (home, form) => {
-  const { title, cancelled, undo } = await closeLoopWithUndo(home, idIn(form), 'cancelled');
-  return { text: `Ended “${title}”.${alsoCancelled(cancelled)}`, undo };
+export const endLoop: FormHandler = async (home, form) => {
+  const { title, cancelled } = await perform(home, 'updateLoop', { name: idIn(form), status: 'cancelled' });
+  return { text: `Ended “${title}”.${alsoCancelled(cancelled)}` };
 };
 
-export const reopenLoop: Action = async (home, form) => {
-  const { id, title, watchers } = await updateLoop(home, idIn(form), { status: 'open' });
+export const reopenLoop: FormHandler = async (home, form) => {
+  const { id, title, watchers } = await perform(home, 'updateLoop', { name: idIn(form), status: 'open' });
   const hasCancelled = watchers.some(({ status }) => status === 'cancelled');
   const warnings = hasCancelled
     ? ['Its cancelled watchers stay cancelled. Open each one that you still need, and renew it.']

@@ -1,11 +1,9 @@
+import { perform } from '../../actions/perform.js';
 import { formatClock } from '../../core/zone.js';
-import { closeLoopWithUndo } from '../../actions/undo.js';
-import { remind } from '../../actions/watchers/remind.js';
-import { cancel } from '../../actions/watchers/cancel.js';
 import { typedIn } from '../forms/inputs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
 import { REMINDER_INPUTS, ReminderLine } from '../forms/reminder.js';
-import type { Action, Page } from '../page.js';
+import type { FormHandler, Page } from '../page.js';
 import { Heading } from '../parts/layout.js';
 import { dayText } from '../parts/values.js';
 import { todayWith } from './today.js';
@@ -23,27 +21,20 @@ export function reminderPage(filled: Filled): Page {
   return { title: 'Add a reminder', section: 'add', body };
 }
 
-export const addReminder: Action = (home, form) =>
+export const addReminder: FormHandler = (home, form) =>
   handleForm(form, {
     inputs: REMINDER_INPUTS,
     again: (filled) =>
       form.has('from') ? reminderPage(filled) : todayWith(home, new URLSearchParams(), filled),
     async act() {
-      const { id, text, at, repeat, warnings } = await remind(
-        home,
-        typedIn(form, 'when').trim(),
-        typedIn(form, 'text'),
-      );
+      const asked = { when: typedIn(form, 'when').trim(), text: typedIn(form, 'text') };
+      const { text, at, repeat, warnings } = await perform(home, 'remind', asked);
       const [instant, { timezone }] = [Date.parse(at), home.settings];
       const again = repeat ? `, and then ${repeat.replace(/^\d/, 'every $&')}` : '';
       return {
         to: './',
         text: `A reminder of “${text}” on ${dayText(instant, timezone)} at ${formatClock(instant, timezone)}${again}.`,
         warnings,
-        async undo(later) {
-          await (id.startsWith('l-') ? closeLoopWithUndo(later, id, 'cancelled') : cancel(later, id));
-          return [];
-        },
       };
     },
   });

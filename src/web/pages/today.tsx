@@ -2,13 +2,12 @@ import type { Child } from 'hono/jsx';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { StatusReport, TodayItem } from '../../core/reports.js';
 import { count } from '../../core/text.js';
-import { State } from '../../engine/registry/state.js';
-import { listLoops } from '../../actions/loops/loops.js';
-import { installedWith } from '../../setup/schedulers/install.js';
-import { expiringSoon } from '../../actions/watchers/renew.js';
 import type { Home } from '../../home/home.js';
-import { today } from '../../views/today.js';
+import { installedWith } from '../../setup/schedulers/install.js';
+import { expiringSoon } from '../../views/list.js';
+import { listLoops } from '../../views/loops.js';
 import { status } from '../../views/status.js';
+import { today } from '../../views/today.js';
 import { AddressForm } from '../forms/address.js';
 import { blank, type Filled } from '../forms/refusal.js';
 import { ReminderLine } from '../forms/reminder.js';
@@ -47,18 +46,13 @@ async function beginning(home: Home, report: StatusReport, reminder: Child): Pro
 }
 
 export async function todayWith(home: Home, query: URLSearchParams, filled: Filled): Promise<Page> {
-  const state = new State(home);
   // The horizon is as far as a snooze can reach, so that every snoozed event is listed.
-  const { needs_you: all, upcoming, older_events: older } = today(home, { days: MAX_LIFE_DAYS, state });
+  const { needs_you: all, upcoming, older_events: older } = today(home, { days: MAX_LIFE_DAYS });
   const report = await status(home);
-  const expiring = expiringSoon(home, state);
+  const expiring = expiringSoon(home);
   const isExpiryNotice = ({ event_type: type }: TodayItem) => type === 'expiring';
   const notices = all.filter(isExpiryNotice).map(({ id }) => id);
-  // While a trigger is listed, a row that says it is still so would only repeat that trigger.
-  const told = new Set(all.flatMap(({ event_type: type, watcher }) => (type === 'triggered' ? watcher : [])));
-  const needs = all.filter(
-    (item) => !isExpiryNotice(item) && !(item.type === 'still_true' && told.has(item.watcher)),
-  );
+  const needs = all.filter((item) => !isExpiryNotice(item));
   // Events are shown newest first, and the other items keep their order. Snoozed events come last.
   const events = needs.filter(({ type }) => type === 'event');
   const snoozed = upcoming.filter(({ type }) => type === 'snoozed');

@@ -1,22 +1,24 @@
 import type { Child } from 'hono/jsx';
+import { perform } from '../../actions/perform.js';
+import { TypedInput } from '../../actions/typed-input.js';
+import { LikelyMistake } from '../../actions/watchers/likely-mistake.js';
 import { field } from '../../core/fields.js';
 import { hasEnded } from '../../core/phase.js';
+import type { Stored } from '../../core/reports.js';
 import type { Renewal } from '../../core/requests.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import { timeIfValid, type Instant } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
 import { zoneName } from '../../core/zone.js';
-import { kindOf } from '../../kinds/table.js';
-import { TypedInput } from '../../actions/typed-input.js';
-import { cancelWithUndo } from '../../actions/undo.js';
+import type { Home } from '../../home/home.js';
+import { dateKeyOf } from '../../kinds/configs.js';
+import { isJob } from '../../kinds/job.js';
+import { factsOf, kindOf } from '../../kinds/table.js';
+import { check } from '../../views/check.js';
 import { diff } from '../../views/diff.js';
 import { history } from '../../views/history.js';
-import { check } from '../../views/check.js';
-import { LikelyMistake } from '../../actions/watchers/likely-mistake.js';
 import { show, type Listed } from '../../views/list.js';
-import { renew, renewExpiring } from '../../actions/watchers/renew.js';
-import type { Home } from '../../home/home.js';
 import { Anyway, Button, Controls, Form, isInsisted } from '../forms/controls.js';
 import { configKeyOf, inputFor, type Input } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
@@ -26,7 +28,7 @@ import {
   idIn,
   loopAddress,
   watcherAddress,
-  type Action,
+  type FormHandler,
   type Page,
   type View,
 } from '../page.js';
@@ -34,17 +36,17 @@ import { Look, Seen, Warnings } from '../parts/answers.js';
 import { ChangeList } from '../parts/changes.js';
 import { Chart } from '../parts/chart.js';
 import { History } from '../parts/history.js';
-import { Output } from '../parts/output.js';
-import { useHome } from '../parts/visit.js';
 import { Heading, Section } from '../parts/layout.js';
+import { Output } from '../parts/output.js';
 import { Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { dayText, inWords, Outside, When } from '../parts/values.js';
+import { useHome } from '../parts/visit.js';
 
 function renewalInputs(entry: Entry, home: Home): Input[] {
   const zone = zoneOfEntry(entry, home);
   const inZone = zoneName(zone) === zoneName(home.settings.timezone) ? '' : `, as in ${zone}`;
   return [
-    ...(kindOf(entry)?.withDate
+    ...(dateKeyOf(kindOf(entry))
       ? [inputFor('date', 'New date', field.time(`Such as "friday 9am"${inZone}`))]
       : []),
     inputFor(
@@ -90,8 +92,7 @@ function Question({ listed: { id, entry, view } }: { listed: Listed }) {
 async function lastRead(home: Home, listed: Listed): Promise<Child> {
   const { id, entry, problem, view, owedTo, readAt, fix } = listed;
   const seen = entry.kind === 'job' ? undefined : listed.seen;
-  const canAsk =
-    view.watching && home.settings.problems.length === 0 && kindOf(entry)?.isImmediate?.(entry.config);
+  const canAsk = view.watching && home.settings.problems.length === 0 && factsOf(entry).isImmediate;
   const nearMiss = textOr(entry.last_near_miss, undefined);
   const error = hasEnded(entry) ? undefined : textOr(entry.last_error, undefined);
   const warnings = [
@@ -145,7 +146,6 @@ function Maybes({ listed: { view } }: { listed: Listed }) {
 
 async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page> {
   const { id, entry, points, readings, readAt } = listed;
-  const kind = kindOf(entry);
   const config = isObject(entry.config) ? entry.config : {};
   const limit = [config.below, config.above].find((value) => typeof value === 'number');
   const changes = config.changed ? diff(home, id, { all: true }) : [];
@@ -156,7 +156,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
       <StateBadge of={listed} />
       <span>{inWords(textOr(entry.kind, 'unknown'))}</span>
       <Outlook of={listed} />
-      <Outside url={kind?.link?.(config)} />
+      <Outside url={factsOf(entry).link} />
     </span>
   );
   const body = (
@@ -193,7 +193,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
           <Section title="What it asks">
             <Question listed={listed} />
           </Section>
-          {!listed.problem && !(hasEnded(entry) && kind?.whyNotRenewable) && (
+          {!listed.problem && !(hasEnded(entry) && isJob(entry)) && (
             <Section title={hasEnded(entry) ? 'Watch again' : 'Watch for longer'}>
               <Form action="renew" hidden={{ id }} filled={filled} class="card stack">
                 <Controls inputs={renewalInputs(entry, home)} filled={filled} />
@@ -225,7 +225,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
 
 export const watcherPage: View = (home, query) => pageOf(home, show(home, idIn(query)), blank());
 
-export const checkNow: Action = async (home, form) => {
+export const checkNow: FormHandler = async (home, form) => {
   const look = await check(home, idIn(form));
   return {
     to: watcherAddress(look.id),
@@ -235,18 +235,18 @@ export const checkNow: Action = async (home, form) => {
   };
 };
 
-export const cancelWatcher: Action = async (home, form) => {
-  const { id, entry, cancelled, dropped, undo } = await cancelWithUndo(home, idIn(form));
-  const title = `“${titleFor(entry, id)}”`;
+export const cancelWatcher: FormHandler = async (home, form) => {
+  const [{ id, entry, cancelled, dropped }] = await perform(home, 'cancel', { names: [idIn(form)] });
+  const title = `“${titleFor(entry as Entry, id)}”`;
   return {
     to: form.has('row') ? undefined : watcherAddress(id),
     text: cancelled ? `Cancelled ${title}.` : `${title} had ended already.`,
     warnings: dropped.map(({ subject, why }) => `Dropped, though it was ${why}: ${subject}`),
-    undo,
+    canUndo: cancelled && !isJob(entry as Entry),
   };
 };
 
-export const renewWatcher: Action = (home, form) => {
+export const renewWatcher: FormHandler = (home, form) => {
   const listed = show(home, idIn(form));
   const { id } = listed;
   const day = (instant: Instant) => dayText(instant, home.settings.timezone);
@@ -262,15 +262,16 @@ export const renewWatcher: Action = (home, form) => {
         throw new LikelyMistake(`That would end it sooner: on ${day(wanted)}, not ${day(before)}.`, {
           field: 'expires',
         });
-      const { entry, first_look: look, warnings } = await renew(home, id, renewal);
+      const { renewed } = await perform(home, 'renew', { ...renewal, names: [id] });
+      const { entry, first_look: look, warnings } = renewed[0] as Stored;
       const text = `Watching until ${day(Date.parse(entry.expires_at))}.`;
       return { to: watcherAddress(id), text, look, warnings, watcher: id };
     },
   });
 };
 
-export const renewAllExpiring: Action = async (home) => {
-  const renewed = await renewExpiring(home);
+export const renewAllExpiring: FormHandler = async (home) => {
+  const { renewed } = await perform(home, 'renew', {});
   const [first] = renewed;
   if (!first) return { text: 'No ongoing watcher ends soon any more.' };
   const until = dayText(Date.parse(first.entry.expires_at), home.settings.timezone);

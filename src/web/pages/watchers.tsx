@@ -3,17 +3,16 @@ import { count, cut, oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
-import { listLoops } from '../../actions/loops/loops.js';
-import { fitsSearch, list, sortedByNextDue, type Listed } from '../../views/list.js';
-import { expiringSoon } from '../../actions/watchers/renew.js';
 import { projectOf } from '../../home/project.js';
+import { expiringSoon, fitsSearch, list, sortedByNextDue, type Listed } from '../../views/list.js';
+import { listLoops } from '../../views/loops.js';
 import { address, loopAddress, watcherAddress, type View } from '../page.js';
 import { Expiring } from '../parts/expiring.js';
-import { useHome } from '../parts/visit.js';
 import { Empty, Heading } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
 import { lastNumber, Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { inWords, When } from '../parts/values.js';
+import { useHome } from '../parts/visit.js';
 
 /** The list's filters, each with the states that it shows. `all` shows every state. */
 const FILTERS: Record<string, { label: string; states?: Listed['view']['state'][] }> = {

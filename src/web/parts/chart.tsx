@@ -1,6 +1,6 @@
 import type { Instant } from '../../core/time.js';
 import { formatClock } from '../../core/zone.js';
-import { isGap, type Point } from '../../engine/checking/readings.js';
+import { isGap, type Point } from '../../core/readings.js';
 import { useHome } from './visit.js';
 import { dayText, When } from './values.js';
 

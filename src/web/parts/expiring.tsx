@@ -1,16 +1,18 @@
 import { count } from '../../core/text.js';
-import type { Slot } from '../../engine/registry/registry.js';
+import type { expiringSoon } from '../../views/list.js';
 import { Button } from '../forms/controls.js';
 import { watcherAddress } from '../page.js';
 import { titleFor } from './state.js';
 import { When } from './values.js';
 
+type Expires = ReturnType<typeof expiringSoon>[number];
+
 const MOST_NAMED = 5;
 
 /** Offers to renew the ongoing watchers that end soon. `notices` are the open events that have announced their end. */
-export function Expiring({ slots, notices = [] }: { slots: Slot[]; notices?: string[] }) {
+export function Expiring({ slots, notices = [] }: { slots: Expires[]; notices?: string[] }) {
   if (slots.length === 0) return null;
-  const link = ({ id, entry }: Slot) => (
+  const link = ({ id, entry }: Expires) => (
     <span>
       <a href={watcherAddress(id)}>{titleFor(entry, id)}</a> <When at={entry.expires_at} />
     </span>

@@ -4,12 +4,12 @@ import type { Outcome } from '../page.js';
 import { Look, Warnings } from './answers.js';
 import { RowContext, useVisit } from './visit.js';
 
-function Said({ id, outcome: { text, undo, look, warnings, watcher } }: { id: string; outcome: Outcome }) {
+function Said({ id, outcome: { text, canUndo, look, warnings, watcher } }: { id: string; outcome: Outcome }) {
   return (
     <>
       <div class="said">
         <strong>{text}</strong>
-        {undo && (
+        {canUndo && (
           <Button action="undo" hidden={{ id }} about={text}>
             Undo
           </Button>

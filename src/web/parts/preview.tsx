@@ -1,6 +1,6 @@
-import { formatDuration, MINUTE } from '../../core/duration.js';
-import { kindOf } from '../../kinds/table.js';
 import type { Preview } from '../../actions/watchers/preview.js';
+import { formatDuration, MINUTE } from '../../core/duration.js';
+import { factsOf } from '../../kinds/table.js';
 import { watcherAddress } from '../page.js';
 import { Look, Warnings } from './answers.js';
 import { When } from './values.js';
@@ -28,7 +28,7 @@ export function Previewed({
         <Warnings lines={warnings} />
       </>
     );
-  const moment = kindOf(entry)?.moment?.(entry.config);
+  const { moment } = factsOf(entry);
   return (
     <>
       <h3>What it reads now</h3>

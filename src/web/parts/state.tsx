@@ -1,7 +1,7 @@
 import type { View } from '../../core/reports.js';
 import { cut, oneLine } from '../../core/text.js';
 import { mostEvents, textOr, type Entry } from '../../core/watcher.js';
-import { isGap } from '../../engine/checking/readings.js';
+import { isGap } from '../../core/readings.js';
 import type { Listed } from '../../views/list.js';
 import { Badge, type Tone } from './answers.js';
 import { pointText } from './chart.js';

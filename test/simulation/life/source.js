@@ -46,10 +46,9 @@ export const KIND = 'port_open';
 /** Makes the kind ask the world's sources, and returns what puts it back. */
 export function lendKind() {
   const kind = kinds[KIND];
-  const { check, reportsState, isImmediate } = kind;
+  const { check, facts } = kind;
   Object.assign(kind, {
-    isImmediate: () => true,
-    reportsState: ({ address }) => address.startsWith('state'),
+    facts: ({ address }) => ({ isImmediate: true, reportsState: address.startsWith('state') }),
     check({ address }, memory, { home: { world }, armedAt }) {
       const source = world.sites.get(address);
       world.asked.add(address);
@@ -57,5 +56,5 @@ export function lendKind() {
       return source.answer(memory, armedAt);
     },
   });
-  return () => Object.assign(kind, { check, reportsState, isImmediate });
+  return () => Object.assign(kind, { check, facts });
 }

@@ -1,10 +1,9 @@
-import { DAY } from '../../core/duration.js';
-import { digest } from '../../core/ids.js';
-import { MAX_READINGS } from '../../core/limits.js';
-import type { Reading } from '../../core/reports.js';
-import { type Instant, stamp } from '../../core/time.js';
-import type { Bookkeeping } from '../../core/watcher.js';
-import type { Answer } from '../../kinds/kind.js';
+import { DAY } from './duration.js';
+import { digest } from './ids.js';
+import { MAX_READINGS } from './limits.js';
+import type { Reading } from './reports.js';
+import { stamp, type Instant } from './time.js';
+import type { Bookkeeping } from './watcher.js';
 
 /** What is known of a watcher's number from one moment until the next point. */
 export interface Point {
@@ -43,14 +42,20 @@ export const isGap = ({ value, isSoldOut }: Point) => value === undefined && !is
 const saysTheSame = (one: Point | undefined, other: Pick<Point, 'value' | 'isSoldOut'>) =>
   one !== undefined && one.value === other.value && Boolean(one.isSoldOut) === Boolean(other.isSoldOut);
 
-export function isNewReading(state: Bookkeeping | undefined, { number }: Answer): boolean {
+export function isNewReading(state: Bookkeeping | undefined, number: NumberRead | undefined): boolean {
   return number !== undefined && !saysTheSame(pointsOf(state).at(-1), number);
 }
 
-export function noteReading(state: Bookkeeping, answer: Answer, at: Instant): void {
-  if (!answer.number) return;
+export interface NumberRead {
+  value: number | undefined;
+  unit?: string;
+  source: string;
+  isSoldOut?: boolean;
+}
+
+export function withReading(state: Bookkeeping, number: NumberRead, at: Instant): Bookkeeping['readings'] {
   const former = state.readings;
-  const { value, unit = former?.unit, source, isSoldOut } = answer.number;
+  const { value, unit = former?.unit, source, isSoldOut } = number;
   const of = digest(`${source}\n${unit}`);
   const points = (former?.unit ?? unit) === unit ? pointsOf(state) : [];
   const last = points.at(-1);
@@ -58,17 +63,17 @@ export function noteReading(state: Bookkeeping, answer: Answer, at: Instant): vo
   // A price's unit may become known later than the price, which is no new source.
   const isNewSource =
     points.length > 0 && ![of, digest(`${source}\n${former?.unit}`)].includes(former?.of ?? '');
-  if (isNewSource || !saysTheSame(points.at(-1), answer.number))
-    points.push({ at, value, isSoldOut, isNewSource });
-  if (!points.every(isGap)) state.readings = { of, unit, points: textOf(points) };
+  if (isNewSource || !saysTheSame(points.at(-1), number)) points.push({ at, value, isSoldOut, isNewSource });
+  return points.every(isGap) ? former : { of, unit, points: textOf(points) };
 }
 
-/** Records that the number is not known after the last check that read it. */
-export function noteGap(state: Bookkeeping, lastRead: Instant | undefined): void {
+/** The readings, with the number not known after the last check that read it. */
+export function withGap(state: Bookkeeping, lastRead: Instant | undefined): Bookkeeping['readings'] {
   const points = pointsOf(state);
   const last = points.at(-1);
-  if (state.readings && last && !isGap(last))
-    state.readings.points = textOf([...points, { at: Math.max(last.at, lastRead ?? 0), value: undefined }]);
+  if (!state.readings || !last || isGap(last)) return state.readings;
+  const gap = { at: Math.max(last.at, lastRead ?? 0), value: undefined };
+  return { ...state.readings, points: textOf([...points, gap]) };
 }
 
 /** Each change of a watcher's number, oldest first. */

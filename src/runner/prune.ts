@@ -1,20 +1,24 @@
-import fs from 'node:fs';
+import { rememberEnded } from '../actions/apply/holders.js';
 import { ownerOf } from '../core/message.js';
 import { hasEnded } from '../core/phase.js';
 import { timeIfValid, type Instant } from '../core/time.js';
-import { releaseEnded } from '../engine/checking/release.js';
 import { stateOf } from '../engine/registry/entry.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
-import { awaitedBy, kindOf } from '../kinds/table.js';
-import { saving, type Home } from '../home/home.js';
-import { allLines, allRecords } from '../store/journal-file.js';
-import { FOLLOW_UP_KEY, type JournalRecord, type PackedSummary } from '../store/journal-records.js';
+import type { Home } from '../home/home.js';
+import { removeJobFiles, stopEndedJobs } from '../kinds/job.js';
+import { awaitedBy } from '../kinds/table.js';
+import { compact } from '../store/compaction.js';
+import { allRecords } from '../store/journal-file.js';
+import {
+  FOLLOW_UP_KEY,
+  type Images,
+  type JournalRecord,
+  type PackedSummary,
+} from '../store/journal-records.js';
 import { pack, unpack, type JournalSummary } from '../store/journal-summary.js';
 import { removeTextsExcept } from '../store/kept-texts.js';
 import { withStateLock } from '../store/lock.js';
-import { rememberEnded } from './apply/holders.js';
-import { spentLines } from '../store/compaction.js';
 
 /** When the journal last noted a change to each watcher. */
 function lastChanges(home: Home): Map<string, Instant> {
@@ -62,14 +66,14 @@ function summaryWithout(packed: PackedSummary, forgotten: ReadonlySet<string>): 
   return pack(summary);
 }
 
-/** Yields the journal's lines, except those about the `forgotten` watchers and those whose numbers are in `spent`. */
-function* linesWithout(
-  home: Home,
-  forgotten: ReadonlySet<string>,
-  spent: ReadonlySet<number>,
-): Generator<string> {
+/** Makes the function that gives what stays of a record once these watchers are forgotten. */
+function without(forgotten: ReadonlySet<string>): (record: JournalRecord) => JournalRecord | undefined {
   const events = new Set<string>();
-  const remainder = (record: JournalRecord): JournalRecord | undefined => {
+  const isAbout = (images: Images | undefined) => images?.entries.some(({ id }) => forgotten.has(id));
+  return (record) => {
+    // An action's id stays, so that its request is never carried out again.
+    if (record.type === 'action' && isAbout(record.images))
+      return { ...record, images: undefined, result: undefined };
     if (record.type === 'restored') return { ...record, summary: summaryWithout(record.summary, forgotten) };
     if ('watcher' in record && forgotten.has(record.watcher ?? '')) {
       if (record.type === 'event') events.add(record.event.id);
@@ -83,19 +87,12 @@ function* linesWithout(
     const others = record.events.filter((id) => !events.has(id));
     return others.length > 0 ? { ...record, events: others } : undefined;
   };
-  let line = 0;
-  for (const { text, record } of allLines(home.files.journal)) {
-    if (spent.has(line++)) continue;
-    const kept = record && remainder(record);
-    if (kept === record) yield `${text}\n`;
-    else if (kept) yield `${JSON.stringify(kept)}\n`;
-  }
 }
 
 /** Removes watchers that ended at least `age` ago and have nothing owed, with their history. Returns their ids. */
 export async function prune(home: Home, age: number): Promise<string[]> {
   const state = new State(home);
-  await releaseEnded(home, state.read().slots);
+  await stopEndedJobs(home, state.read().slots);
   const before = home.world.now() - age;
 
   // The registry is changed before the journal. A kill in between leaves only history, which the next prune removes.
@@ -105,13 +102,11 @@ export async function prune(home: Home, age: number): Promise<string[]> {
     registry.remove(slots);
     return slots;
   });
-  for (const { entry } of removed) kindOf(entry)?.removeFiles?.(entry.config ?? {}, home);
+  for (const { entry } of removed) removeJobFiles(entry, home);
 
   await withStateLock(home, () => {
     const fresh = new State(home);
     fresh.journal.catchUpAndMend();
-    // The checkpoint is about to be removed, and may hold the only record of a retry.
-    fresh.journal.append([...fresh.journal.summary.retrying.values()]);
     const kept = new Set([...fresh.read().slots.map(({ id }) => id), ...owedWatchers(fresh.journal.summary)]);
     const isWatched = (id: string) =>
       fresh.journal.summary.revisions.get(id)?.watched && !fresh.journal.summary.revisions.get(id)?.gone;
@@ -120,17 +115,12 @@ export async function prune(home: Home, age: number): Promise<string[]> {
         at <= before && !kept.has(id) && !isWatched(id) ? [id] : [],
       ),
     );
-    const spent = spentLines(home, fresh.journal.summary, before);
     const revisions = [...fresh.journal.summary.revisions.values()].filter(({ key }) => !forgotten.has(key));
     removeTextsExcept(home, [
       ...fresh.latest.slots.map(({ entry }) => stateOf(entry)),
       ...revisions.map((each) => each.state),
     ]);
-    if (forgotten.size + spent.size === 0) return;
-    saving(home.files.journal, () => {
-      fs.rmSync(home.files.checkpoint, { force: true });
-      home.world.disk.replace(home.files.journal, linesWithout(home, forgotten, spent));
-    });
+    compact(home, fresh.journal, before, without(forgotten));
   });
   return removed.map(({ id }) => id);
 }

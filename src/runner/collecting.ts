@@ -7,13 +7,13 @@ import { heldByLive } from '../store/live-note.js';
 import { settledWithin, steadyNow } from '../system/timers.js';
 
 /**
- * A sweep's reading of taps, replies and follow-up folders. The reading runs beside the checks, so that a
+ * A sweep's collection of taps, replies and follow-up folders. The collection runs beside the checks, so that a
  * source which hangs delays no message.
  */
 export interface Replies {
   /** Whether any source of replies is configured. */
   areTaken: boolean;
-  /** Waits until the replies have been acted on, or until `time` milliseconds after the reading began. */
+  /** Waits until the replies have been acted on, or until `time` milliseconds after the collection began. */
   upTo(time: number): Promise<unknown>;
   /** The problems that kept replies from being read. */
   problems: Promise<OpenProblem[]>;
@@ -40,12 +40,12 @@ export function startCollecting(
   const replies =
     names.length === 0
       ? Promise.resolve([])
-      : import('../replies/replies.js').then(({ collectReplies }) => collectReplies(home, names));
+      : import('./collect-replies.js').then(({ collectReplies }) => collectReplies(home, names));
   const followUps =
     accounts.length === 0
       ? []
-      : import('../actions/watchers/follow-up-folder.js').then(({ takeFollowUps }) =>
-          takeFollowUps(home, accounts),
+      : import('./follow-up-folders.js').then(({ readFollowUpFolders }) =>
+          readFollowUpFolders(home, accounts),
         );
   const problems = Promise.all([replies, followUps]).then((lists) => lists.flat());
   // A failure is thrown where `problems` is awaited later, and must not count as unhandled before then.

@@ -1,18 +1,18 @@
 import fs from 'node:fs';
-import { commandText, wordsOf } from '../../core/command-line.js';
-import { explain, Problem, UserError } from '../../core/errors.js';
-import { MAX_EVENTS } from '../../core/limits.js';
-import type { Stored } from '../../core/reports.js';
-import type { NewJob } from '../../core/requests.js';
-import { masked } from '../../core/secrets/inline.js';
-import { cut, quoted } from '../../core/text.js';
-import { authorise, locateProgram, readAllowlist } from '../../services/allowlist.js';
-import { launchJob, prepareJob, removeJob, type Launch } from '../../services/jobs/jobs.js';
-import type { Home } from '../../home/home.js';
-import { absolutePath } from '../../system/paths.js';
-import { isInSandbox } from '../../system/process-identity.js';
-import { directoriesOf, findProgram } from '../../system/programs.js';
-import { add } from './add.js';
+import { commandText, wordsOf } from '../core/command-line.js';
+import { explain, Problem, UserError } from '../core/errors.js';
+import { MAX_EVENTS } from '../core/limits.js';
+import type { Stored } from '../core/reports.js';
+import type { NewJob } from '../core/requests.js';
+import { masked } from '../core/secrets/inline.js';
+import { cut, quoted } from '../core/text.js';
+import type { Home } from '../home/home.js';
+import { authorise, locateProgram, readAllowlist, withAbsoluteProgram } from '../services/allowlist.js';
+import { launchJob, prepareJob, removeJob, type Launch } from '../services/jobs/jobs.js';
+import { absolutePath } from '../system/paths.js';
+import { isInSandbox } from '../system/process-identity.js';
+import { directoriesOf, findProgram } from '../system/programs.js';
+import { perform } from './perform.js';
 
 const ENDS_WITH_SANDBOX =
   'This runs in a sandbox, and the job is killed when the sandbox ends. Start it outside, or wait for it in this same call: watchers add run --wait -- COMMAND';
@@ -34,7 +34,8 @@ function asTyped({ world, secrets }: Home, [name, ...args]: [string, ...string[]
   return { words: [program, ...args], cwd, env: secrets.scrub(world.env) };
 }
 
-function asAllowed(home: Home, [name, ...args]: [string, ...string[]], cwd: string): Launch {
+function asAllowed(home: Home, typed: [string, ...string[]], cwd: string): Launch {
+  const [name, ...args] = withAbsoluteProgram(typed, cwd);
   try {
     authorise(home, readAllowlist(home), [name, ...args], cwd);
     return { words: [locateProgram(home, name), ...args], cwd, env: home.childEnv() };
@@ -62,14 +63,15 @@ export async function addJob(
   const { token } = prepared;
   let stored: Stored | undefined;
   try {
-    stored = await add(home, {
+    const watcher = {
       ...request,
       title: request.title ?? cut(home.secrets.redactOutput(masked(commandText(command))), 80),
       max_events: request.max_events ?? (mode === 'stream' && !request.ongoing ? MAX_EVENTS : undefined),
       kind: 'job',
       config: { ...request.config, token },
       check: false,
-    });
+    };
+    stored = await perform(home, 'add', { watcher });
     if (!stored.created) return stored;
     await launchJob(home, stored.entry, prepared, launch);
   } finally {

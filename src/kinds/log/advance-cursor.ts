@@ -3,7 +3,7 @@ import { MAX_ROTATED_LOGS } from '../../core/limits.js';
 import { canonicalJson } from '../../core/values.js';
 import type { FoundFile } from '../files/find-files.js';
 import { isGzipped, withOpen } from './bytes.js';
-import { mayBeOnlyTouched, placeAtEnd, type Cursor, type Place } from './cursor.js';
+import { mayBeOnlyTouched, placeAfterLastWholeLine, type Cursor, type Place } from './cursor.js';
 import { emptiedLog, goneLog, unreadableArchive } from './doubts.js';
 import type { LogSearch } from './log-search.js';
 import { isOwnSecret } from './own-secrets.js';
@@ -28,9 +28,9 @@ export async function firstCursor(current: FoundFile | undefined, search: LogSea
   const before = lastRotated(current.file);
   const rotated =
     before && !isOwnSecret(before.file, home)
-      ? [{ ...(await withOpen(before, placeAtEnd)), file: before.file }]
+      ? [{ ...(await withOpen(before, placeAfterLastWholeLine)), file: before.file }]
       : undefined;
-  return { ...(await withOpen(current, placeAtEnd)), rotated, at: now };
+  return { ...(await withOpen(current, placeAfterLastWholeLine)), rotated, at: now };
 }
 
 /**
@@ -38,7 +38,7 @@ export async function firstCursor(current: FoundFile | undefined, search: LogSea
  * none of the log's files is left. `mayEnd` says that a log may disappear without a new file taking its
  * place.
  */
-export async function readOn(
+export async function cursorAfterSearch(
   search: LogSearch,
   location: LogLocation,
   cursor: Cursor,
@@ -73,7 +73,6 @@ export async function readOn(
     if (trail.archive) search.doubts.push(unreadableArchive(trail.archive));
     if (trail.fate === 'gone' && !isArchive && (current || wasInUse)) search.doubts.push(goneLog(log, now));
     if (trail.fate === 'rewritten' && !search.mayBeOld.has(log)) search.doubts.push(emptiedLog(log, now));
-    if (trail.fate) search.rewritten.add(log);
   }
   if (isReached && !last) return undefined;
 

@@ -9,9 +9,9 @@ import { type Findings, findingsIn, Matcher } from './match.js';
 import type { Memory } from './memory.js';
 import { searchedFolders } from './searched-folders.js';
 
-export interface SharedReading {
+export interface SharedNews {
   news: News<Findings>;
-  /** This error ended the reading early. */
+  /** This error ended the fetch early. */
   error?: unknown;
 }
 
@@ -34,10 +34,10 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
       needs: (mail) => matcher.needs(mail, wantsExcerpt),
     };
   });
-  const reading: SharedReading = { news: { folders: new Map() } };
+  const fetched: SharedNews = { news: { folders: new Map() } };
   const read = async () => {
     const excerpts = wantsExcerpt ? await import('../../services/mail/new-text.js') : undefined;
-    await readNews(() => connect(home, name, account, signal), readers, reading.news, {
+    await readNews(() => connect(home, name, account, signal), readers, fetched.news, {
       summarize: (mail, body) => ({
         ...findingsIn(mail, body, [...words], subjects),
         excerpt: excerpts?.newText(body),
@@ -45,23 +45,23 @@ function start(name: string, account: MailAccount, context: Context<Config, Memo
       signal,
     });
   };
-  const ended = read().catch((error: unknown) => void (reading.error = error));
-  return { reading, ended };
+  const ended = read().catch((error: unknown) => void (fetched.error = error));
+  return { fetched, ended };
 }
 
 /**
  * Reads the account once for all of its watchers that are being checked together. Each check stops waiting shortly
  * before its deadline, so that the check can keep the mail that has been read by then.
  */
-export async function sharedReading(
+export async function sharedNews(
   name: string,
   account: MailAccount,
   context: Context<Config, Memory>,
-): Promise<SharedReading> {
-  const { reading, ended } = context.shared(`mail:${name}`, (signal) =>
+): Promise<SharedNews> {
+  const { fetched, ended } = context.shared(`mail:${name}`, (signal) =>
     start(name, account, context, signal),
   );
   const waitMs = context.timeout - Math.min(3 * SECOND, context.timeout / 5);
   await settledWithin(ended, waitMs);
-  return reading;
+  return fetched;
 }
