@@ -17,7 +17,7 @@ import { readableLoops, type Loops } from '../store/ledger.js';
 
 export interface Scope {
   /** The watchers that the tick is about. Without this, the tick is about all of them, and about the ledger too. */
-  covers?(slot: Slot): boolean;
+  covers?: (slot: Slot) => boolean;
   /** The checks of a process that stays, which run on between its ticks. */
   looks?: Looks;
   /** The watchers to check now, and to wait for. */
