@@ -15,6 +15,7 @@ import { formatLocal } from '../core/zone.js';
 import { cancelWatcher } from '../engine/lifecycle/advance.js';
 import { subjectOf } from '../engine/lifecycle/rules.js';
 import { step } from '../engine/lifecycle/step.js';
+import { supersededBecause } from '../engine/lifecycle/unless.js';
 import type { LooseEntry } from '../engine/registry/entry.js';
 import type { Registry } from '../engine/registry/registry.js';
 import { putImages, type Transaction } from '../engine/registry/transaction.js';
@@ -24,7 +25,7 @@ import { isJob } from '../kinds/job.js';
 import { messageFor } from '../messages/events.js';
 import { journalIndex, type PastAction } from '../store/journal-index.js';
 import { EVENT_PARTS, type EventImage, type Image, type Images } from '../store/journal-records.js';
-import { usesOwnLedger } from '../store/ledger.js';
+import { readableLoops, usesOwnLedger } from '../store/ledger.js';
 import type { Remindable } from '../store/to-remind.js';
 import { defineAction, titlesOf } from './action.js';
 import { activeByKey } from './watchers/keys.js';
@@ -141,6 +142,22 @@ function restoreEntry(
   return [];
 }
 
+/** The next sweep would end such a watcher without a message, after the user had been told that the watcher is back. */
+function refuseSuperseded(transaction: Transaction, { entries, loops }: Images): void {
+  for (const { id, before } of entries) {
+    const { registry, home } = transaction;
+    const slot = registry.find(id);
+    if (!slot || hasEnded(slot.entry)) continue;
+    const known =
+      loops.length > 0 ? new Map(transaction.loops.map((loop) => [loop.id, loop])) : readableLoops(home);
+    const reason = supersededBecause(slot, registry, known);
+    if (reason)
+      throw new UserError(
+        `${titlesOf([before ?? {}])} would be cancelled again at once: ${reason}. Nothing was undone.`,
+      );
+  }
+}
+
 function restoreEvent(
   transaction: Transaction,
   { event, wasCleared, parts, isNamed, left }: EventImage,
@@ -211,6 +228,7 @@ export const undo = defineAction<{ id?: string }, Undone>({
           transaction.loops,
           images.loops.map((each) => ({ id: each.id, after: each.before })),
         );
+      refuseSuperseded(transaction, images);
       for (const image of images.events) restoreEvent(transaction, image);
       transaction.undoes = ids[0];
       const restored = restoredBy(images, home.settings.timezone);

@@ -125,17 +125,25 @@ export async function actOnTap(tap: Tap, outer: Home): Promise<void> {
       ? perform(using(), 'answer', {})
       : perform(using([button]), 'answer', { tested }, () => say(wording));
 
-  if (isTestMessage(signed.message))
-    return void (await onlyAnswer(`${signed.message} test`, TEST_RECEIVED, channel));
+  if (isTestMessage(signed.message)) {
+    await onlyAnswer(`${signed.message} test`, TEST_RECEIVED, channel);
+    return;
+  }
   const all = eventsOfMessage(outer, signed.message, signed.batch);
   if (!isFilled(all)) return;
   const words = confirmationsFor(all, outer.settings.timezone);
   const button = buttonOf(tap);
-  if (!button) return void (await onlyAnswer(`${all.at(-1)?.id} unknown`, words.notUnderstood()));
+  if (!button) {
+    await onlyAnswer(`${all.at(-1)?.id} unknown`, words.notUnderstood());
+    return;
+  }
   const nameOf = ({ id }: WatcherEvent) => `${signed.message} ${id} ${button}`;
   const events = all.filter((event) => !isButtonUsed(outer, nameOf(event)));
   // The id is kept all the same, or the tap would count if it were read again after an undo.
-  if (!isFilled(events)) return void (await perform(using(), 'answer', {}));
+  if (!isFilled(events)) {
+    await perform(using(), 'answer', {});
+    return;
+  }
   try {
     await HANDLERS[button](using(events.map(nameOf)), events, say, tap);
   } catch (error) {

@@ -57,8 +57,10 @@ export async function startAgain(signal: AbortSignal): Promise<number> {
         stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
       },
     );
-    signal.addEventListener('abort', () => child.connected && child.disconnect());
+    const stop = () => child.connected && child.disconnect();
+    signal.addEventListener('abort', stop);
     const [code] = (await once(child, 'exit')) as [number | null];
+    signal.removeEventListener('abort', stop);
     if (code !== START_AGAIN) return code ?? 1;
   }
 }

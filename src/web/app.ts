@@ -124,7 +124,8 @@ export function appFor(openHome: () => Home, token: string): Hono {
   const undo: FormHandler = async (home, form) => {
     const id = actionIdOf(idIn(form));
     const outcome = results.outcome(idIn(form));
-    if (!outcome || pastAction(home, id)?.isUndone) return { text: 'That was undone already.' };
+    if (pastAction(home, id)?.isUndone) return { text: 'That was undone already.' };
+    if (!outcome) return { text: 'Nothing was undone, since this page no longer knows that action.' };
     const { warnings } = await perform(home, 'undo', { id });
     return {
       text: `Undone: ${outcome.text.replace(/”[^”]*$/, '”.')}`,
