@@ -40,6 +40,12 @@ export class SimulatedWorld {
   print = async () => {};
   remark = () => {};
 
+  /** Gives a watched source, or nothing when offline. A home has a copy of the world, whose plain fields go stale. */
+  reach = (address) => {
+    this.asked.add(address);
+    return this.isOffline ? undefined : this.sites.get(address);
+  };
+
   /** The process dies at that effect. From then on it can do nothing, whatever its error handlers try. */
   crashAfter(effects) {
     this.#effectsLeft = effects;

@@ -50,9 +50,8 @@ export function lendKind() {
   Object.assign(kind, {
     facts: ({ address }) => ({ isImmediate: true, reportsState: address.startsWith('state') }),
     check({ address }, memory, { home: { world }, armedAt }) {
-      const source = world.sites.get(address);
-      world.asked.add(address);
-      if (source.isBroken || world.isOffline) throw new Problem('network', 'no answer came', 'Wait.');
+      const source = world.reach(address);
+      if (!source || source.isBroken) throw new Problem('network', 'no answer came', 'Wait.');
       return source.answer(memory, armedAt);
     },
   });
