@@ -18,7 +18,9 @@ const ATTEMPTS = 5;
 function recordOf(transaction: Transaction, isUndoable: boolean): Pick<ActionRecord, 'images' | 'undoable'> {
   const { home, opened: registry, changedLoops: loops } = transaction;
   const hasEntries = Boolean(registry?.formers?.size);
-  const isJournalledFirst = home.caller?.ids !== undefined || (hasEntries && loops.length > 0);
+  const hasId = home.caller?.ids !== undefined;
+  // An undo that died after saving its file could not be asked for again, and the reminders would stay lost.
+  const isJournalledFirst = hasId || transaction.undoes !== undefined || (hasEntries && loops.length > 0);
   if (!isUndoable && !isJournalledFirst) return {};
   const over = {
     registry: hasEntries ? registry?.signature : undefined,
