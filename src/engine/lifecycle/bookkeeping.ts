@@ -4,6 +4,7 @@ import { MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { withGap, withReading } from '../../core/readings.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { isObject } from '../../core/values.js';
 import { FORMAT, type Bookkeeping } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import type { Revision } from '../../store/journal-records.js';
@@ -128,6 +129,11 @@ export function withNextCheck(
   return { ...entry, next_check_at: stamp(at + wait), last_checked_at: stamp(at) };
 }
 
-/** An entry that was journalled but never saved, with the state that was journalled with it. */
-export const asOfRevision = (entry: LooseEntry, revision: Revision | undefined) =>
-  withState(entry, revision?.state);
+/**
+ * An entry that was journalled but never saved, with the state that was journalled with it. A revision has no
+ * readings and no failure, so those come from the `saved` entry.
+ */
+export function asOfRevision(entry: LooseEntry, revision: Revision | undefined, saved: unknown): LooseEntry {
+  const { readings, failure } = (isObject(saved) && stateOf(saved)) || {};
+  return withState(entry, { ...revision?.state, readings, failure: entry.last_error ? failure : undefined });
+}

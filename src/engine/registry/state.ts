@@ -1,3 +1,4 @@
+import { isObject } from '../../core/values.js';
 import type { Home } from '../../home/home.js';
 import { keepLastGoodConfig } from '../../home/last-good-config.js';
 import type { Images, RecordBody } from '../../store/journal-records.js';
@@ -171,7 +172,13 @@ export class State {
     if (unsaved?.over?.registry === file.signature) {
       const whole = unsaved.entries.map(({ id, after }) => ({
         id,
-        after: after && asOfRevision(after, revisions.get(id)),
+        after:
+          after &&
+          asOfRevision(
+            after,
+            revisions.get(id),
+            file.entries.find((each) => isObject(each) && each.id === id),
+          ),
       }));
       putImages(file.entries, whole);
       file.needsSaving = true;
