@@ -253,7 +253,13 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
  * may fire as often again.
  */
 function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, now }: Transition): LooseEntry {
-  const life = { ...withNewExpiry(lifeOf(entry), rules.expiresAt, now), term };
+  const former = withNewExpiry(lifeOf(entry), rules.expiresAt, now);
+  // A renewal may remove `late_at`. A deadline that outlived its key would look like an edit by hand.
+  const life = {
+    ...former,
+    term,
+    deadline: former.deadline?.at === rules.lateAt ? former.deadline : undefined,
+  };
   const { phase } = life;
   const isNewQuestion = asksAnother(entry);
   if (anew || isNewQuestion || (phase.name === 'ended' && !phase.resume)) {
