@@ -1,6 +1,7 @@
 // This file runs `step` for an entry in the registry, and records the result.
 import { lifeOf } from '../../core/phase.js';
 import type { Registry, Slot } from '../registry/registry.js';
+import { withState } from './bookkeeping.js';
 import { eventFor } from './events.js';
 import { toAnnounce } from './expiring.js';
 import { subjectOf } from './rules.js';
@@ -13,7 +14,10 @@ export function advance(registry: Registry, slot: Slot, input: Input): void {
   const since = 'at' in input ? input.at : registry.now;
   for (const happening of events)
     registry.raise(eventFor(happening, slot, registry, since), { slot, entry: happening.entry });
-  if (events.length === 0 || lifeOf(entry) !== lifeOf(slot.entry)) registry.update(slot, entry);
+  if (events.length === 0) registry.update(slot, entry);
+  // The entry keeps its last event's revision, or the next read would take the entry for a stale copy.
+  else if (lifeOf(entry) !== lifeOf(slot.entry))
+    registry.update(slot, withState(entry, { rev: slot.entry._state?.rev }));
 }
 
 export function cancelWatcher(registry: Registry, slot: Slot, unlessReason?: string): void {
