@@ -8,12 +8,13 @@ import { status } from '../../src/views/status.js';
 import { sweep } from '../../src/runner/sweep.js';
 import { openHome } from '../../src/home/home.js';
 import { showLoop } from '../../src/views/loops.js';
-import { add, addLoop, cancel, updateLoop } from '../support/actions.js';
+import { ack, add, addLoop, cancel, updateLoop } from '../support/actions.js';
 import { DAY, HOUR, MINUTE } from '../support/home.js';
 import { expectEachOnce } from '../support/promises.js';
 import { damage, DAMAGES } from './damage.js';
 import { Model } from './model.js';
 import { runScripts, step, which } from './scripts.js';
+import { compactJournal, lastActionId, undoDespiteCrash } from './upkeep.js';
 import { CHANNELS, Crash, SimulatedWorld } from './world.js';
 import { isQuiet, QUIET_HOURS, Worries } from './worries.js';
 
@@ -50,6 +51,9 @@ const steps = fc.array(
     step(1, 'restore'),
     step(1, 'closeLoop'),
     step(1, 'tune', which),
+    step(3, 'regret', fc.constantFrom('cancel', 'closeLoop'), which, fc.option(delay), fc.nat(5)),
+    step(1, 'regretAck', fc.nat(2)),
+    step(2, 'compact', fc.constantFrom(0, DAY), fc.boolean()),
     step(1, 'quietHours', fc.boolean()),
     step(1, 'idle', fc.constantFrom(HOUR, DAY)),
     step(1, 'outage', outages, delay),
@@ -67,6 +71,7 @@ class Month {
   worries = new Worries();
   damages = 0;
   named = 0;
+  upkeep = { compactions: 0, undos: 0, refusedUndos: 0, crashedUndos: 0 };
 
   async begin(directory) {
     this.directory = directory;
@@ -241,6 +246,47 @@ class Month {
     this.model.closeLoop(this.loops[1]);
   }
 
+  /** A cancel or a closed loop is undone, at once or after a sweep. Only a day's wait or a new note excuses a refusal. */
+  async regret(action, index, after, crashAt) {
+    const { model } = this;
+    const [active, closedLoops] = [model.active, new Set(model.closedLoops)];
+    const notes = () => showLoop(this.home, this.loops[1]).notes.length;
+    const [formerId, formerNotes] = [lastActionId(this.home), notes()];
+    await this[action](index);
+    const id = lastActionId(this.home);
+    const cancelled = active.filter((watcher) => watcher.status === 'cancelled');
+    if (id === formerId || (cancelled.length === 0 && closedLoops.size === model.closedLoops.size)) return;
+    if (after !== null) await this.sweep(after);
+    const isExcused = after > DAY || (action === 'closeLoop' && notes() > formerNotes);
+    const { refusal, crashed } = await this.undo(id, crashAt);
+    expect(Boolean(refusal), refusal).toBe(isExcused);
+    if (refusal) return;
+    for (const watcher of cancelled) watcher.status = 'active';
+    model.closedLoops = closedLoops;
+    if (!crashed) return;
+    await this.expectTrueStatus();
+    // The registry is now behind the journal, and an entry that catches up after an edit forgets its failure.
+    for (const watcher of cancelled) this.worries.failing.delete(watcher.id);
+  }
+
+  /** All that was owed before an ack is owed again after the undo. */
+  async regretAck(crashAt) {
+    const { acknowledged } = await ack(this.home, [], { all: true });
+    if (acknowledged.length > 0)
+      expect((await this.undo(lastActionId(this.home), crashAt)).refusal).toBeUndefined();
+  }
+
+  async undo(id, crashAt) {
+    const { refusal, crashed } = await undoDespiteCrash(this.home, this.world, id, crashAt);
+    this.upkeep[refusal ? 'refusedUndos' : 'undos']++;
+    this.upkeep.crashedUndos += Number(crashed);
+    return { refusal, crashed };
+  }
+
+  async compact(age, savesCheckpoint) {
+    this.upkeep.compactions += Number(await compactJournal(this.home, age, savesCheckpoint));
+  }
+
   async sweepDisturbed(action, index) {
     this.world.meanwhile = async () => {
       // Expiry comes before any check, so by now it has happened.
@@ -370,6 +416,7 @@ class Month {
       vanished: model.vanished.length,
       damages,
       namedByStatus: named,
+      ...this.upkeep,
     };
   }
 }

@@ -8,11 +8,22 @@ import { receiver, webServer } from './servers.js';
 /** A sweep whose disk is full sends no trigger, and must still be let go. */
 const LONGEST_CHECK = 1500;
 
+/** Over 256 KiB of sends that failed long ago, of which a compaction keeps none. */
+function spentRecords(at) {
+  const about = { channel: 'a', message: 'e-0000000000', events: ['e-0000000000'] };
+  const failure = { type: 'failure', ...about, error: 'refused '.repeat(50), in_doubt: false, wide: true };
+  return Array.from({ length: 1000 }, (_, index) => {
+    const body = index % 2 === 0 ? { type: 'attempt', ...about } : failure;
+    return `${JSON.stringify({ v: 4, at: iso(at), ...body, seq: index + 1 })}\n`;
+  }).join('');
+}
+
 /**
  * A home whose next sweep has triggers, expiries, an overdue loop, notes and an error notice, for two channels.
  * With `slow` it also has a page that answers only once the other triggers have been sent.
+ * With `padded` its journal is so long that the sweep compacts it.
  */
-export async function busyHome(triggers, { slow = false } = {}) {
+export async function busyHome(triggers, { slow = false, padded = false } = {}) {
   const hooks = [await receiver('a'), await receiver('b')];
   const t = new TestHome(hooks.map(({ config }) => config).join(''));
   const hasSent = ({ requests }) =>
@@ -51,6 +62,7 @@ export async function busyHome(triggers, { slow = false } = {}) {
       isRecovering = isChecking = false;
       fs.rmSync(state, { recursive: true, force: true });
       t.registry = entries;
+      if (padded) t.write(t.journalFile, spentRecords(t.now - 10 * DAY));
       t.write(
         `${state}/ledger.json`,
         JSON.stringify({

@@ -2,12 +2,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../../src/core/errors.js';
+import { State } from '../../../src/engine/registry/state.js';
+import { inbox } from '../../../src/views/inbox.js';
 import { status } from '../../../src/views/status.js';
 import { sweep } from '../../../src/runner/sweep.js';
 import { openHome } from '../../../src/home/home.js';
 import { ack, add, cancel, confirm, edit, pause, renew, resume, snooze } from '../../support/actions.js';
 import { DAY, HOUR, iso, MINUTE, SECOND } from '../../support/home.js';
 import { runScripts } from '../scripts.js';
+import { compactJournal, lastActionId, undoDespiteCrash } from '../upkeep.js';
 import { Crash, SimulatedWorld } from '../world.js';
 import { Listener } from './listener.js';
 import { KIND, lendKind, Source } from './source.js';
@@ -40,7 +43,24 @@ class Month {
   listener = new Listener(this.watchers);
   pausedUntil = 0;
   usedCodes = new Set();
-  totals = { sweeps: 0, crashes: 0, realEvents: 0, renewals: 0, confirmations: 0, taps: 0, messages: 0 };
+  totals = {
+    sweeps: 0,
+    crashes: 0,
+    realEvents: 0,
+    renewals: 0,
+    confirmations: 0,
+    taps: 0,
+    messages: 0,
+    compactions: 0,
+    refusedUndos: 0,
+    crashedUndos: 0,
+    undosAfterSweep: 0,
+    ...Object.fromEntries(
+      ['ack', 'snooze', 'cancel', 'confirm', 'renew'].map((name) => [`${name} undone`, 0]),
+    ),
+  };
+  /** While an action is to be undone, this list takes what the model would have made of the action. */
+  #postponed;
 
   begin(directory) {
     this.directory = directory;
@@ -172,10 +192,14 @@ class Month {
     if (!watcher) return;
     this.world.asked.clear();
     await renew(this.home, watcher.id, { expires: typed(life) });
-    this.#renewed(watcher, now, life);
-    if (this.#wasAnswered(watcher)) watcher.lookFirst(now);
-
-    this.#expectStatuses();
+    const wasAnswered = this.#wasAnswered(watcher);
+    const [sawOn, known] = [watcher.source.state === 'on', watcher.source.items.length];
+    this.#follow(watcher, () => {
+      this.#renewed(watcher, now, life);
+      // What arrived after a renewal that the model learns of late is still unread.
+      watcher.read = Math.min(watcher.read, known);
+      if (wasAnswered) watcher.lookFirst(now, sawOn);
+    });
   }
 
   #renewed(watcher, now, life) {
@@ -194,7 +218,7 @@ class Month {
     if (!watcher) return;
     const now = this.#tick();
     await cancel(this.home, watcher.id);
-    watcher.cancel(now);
+    this.#follow(watcher, () => watcher.cancel(now));
   }
 
   async confirm(index) {
@@ -209,8 +233,7 @@ class Month {
     if (!maybe.isConfirmable)
       return assert.rejects(confirm(this.home, maybe.id), UserError, `${maybe} was confirmed`);
     await confirm(this.home, maybe.id);
-    this.#confirmed(maybe, now);
-    this.#expectStatuses();
+    this.#follow(maybe.watcher, () => this.#confirmed(maybe, now));
   }
 
   #confirmed(maybe, now) {
@@ -230,7 +253,7 @@ class Month {
     const watcher = this.#withOpenNews(index, this.#tick());
     if (!watcher) return;
     await ack(this.home, watcher.id);
-    for (const news of watcher.news) news.acknowledge();
+    this.#follow(watcher, () => watcher.news.forEach((news) => news.acknowledge()));
   }
 
   async snooze(index, length) {
@@ -238,7 +261,71 @@ class Month {
     const watcher = this.#withOpenNews(index, now);
     if (!watcher) return;
     await snooze(this.home, watcher.id, { until: typed(length) });
-    for (const news of watcher.news) news.snooze(now + length);
+    this.#follow(watcher, () => watcher.news.forEach((news) => news.snooze(now + length)));
+  }
+
+  #follow(watcher, change) {
+    if (this.#postponed) return void this.#postponed.push({ watcher, change });
+    change();
+    this.#expectStatuses();
+  }
+
+  /** Takes an action and undoes it. The model learns of the action only if the undo is refused. */
+  async regret([name, ...args], between, sweepCrashAt, undoCrashAt) {
+    const { home, world } = this;
+    const sweeps = between.endsWith('sweep') && (await this.#settle());
+    const [before, formerId] = [await this.#standing(), lastActionId(home)];
+    const postponed = (this.#postponed = []);
+    await this[name](...args);
+    this.#postponed = undefined;
+    const [{ watcher, change } = {}] = postponed;
+    const id = lastActionId(home);
+    if (id === formerId) return change?.();
+    const undo = async () => {
+      const { refusal, crashed } = await undoDespiteCrash(home, world, id, undoCrashAt);
+      this.totals[refusal ? 'refusedUndos' : `${name} undone`]++;
+      this.totals.crashedUndos += Number(crashed);
+      // The model reads the registry's file, which shows an undo that died only once somebody has taken the lock.
+      if (crashed) await new State(home).transact(() => {});
+      return refusal;
+    };
+    if (!sweeps) {
+      if (between === 'compaction') await this.compact(0, false);
+      assert.equal(await undo(), undefined);
+      return assert.deepEqual(await this.#standing(), before);
+    }
+    const afterAction = await this.#standing();
+    if (between === 'news and a sweep') this.#happenTo(watcher, true);
+    await this.sweep(0, sweepCrashAt, async () => {
+      const hasNews = (await this.#standing()).inbox.some((each) => !afterAction.inbox.includes(each));
+      const wasAsked = world.asked.has(watcher.source.address);
+      const refusal = await undo();
+      if (refusal) {
+        assert(refusal.includes('has changed since') && (hasNews || wasAsked), refusal);
+        return change();
+      }
+      this.totals.undosAfterSweep++;
+      // The watcher has its former memory again, so a check that only the renewal caused counts for nothing.
+      if (name === 'renew') world.asked.delete(watcher.source.address);
+    });
+  }
+
+  /** Sweeps, and returns whether nothing is left to send, so that the next sweep's messages come of the next action. */
+  async #settle() {
+    await this.sweep(20 * MINUTE);
+    return this.world.shaky === 'up' && (await status(this.home)).owed.length === 0;
+  }
+
+  async #standing() {
+    const events = await inbox(this.home);
+    return {
+      entries: this.#entries().map(({ _state: { life, memory }, ...entry }) => ({ ...entry, life, memory })),
+      inbox: events.map(({ id, type, owed_to }) => [id, type, ...owed_to].join(' ')).toSorted(),
+    };
+  }
+
+  async compact(age, savesCheckpoint) {
+    this.totals.compactions += Number(await compactJournal(this.home, age, savesCheckpoint));
   }
 
   async pause(length) {
@@ -279,13 +366,13 @@ class Month {
     if (label === 'That was it') return told.at(-1).isConfirmable && this.#confirmed(told.at(-1), now);
     for (const news of told) {
       if (label === 'Keep watching') this.#renewed(news.watcher, now);
-      if (label === 'Snooze') news.snooze(now + DAY);
+      if (label === 'Snooze') news.snoozeByTap(now + DAY);
       else news.acknowledge();
     }
   }
 
   /** A sweep that crashes is followed at once by others, and together they must do just what one would have. */
-  async sweep(after, crashAt = Infinity, takeTap) {
+  async sweep(after, crashAt = Infinity, afterwards) {
     const { world } = this;
     const now = this.#tick(after);
     world.asked.clear();
@@ -294,10 +381,10 @@ class Month {
     const { crashed } = world;
     world.crashAfter(Infinity);
     // An expiry notice that is in doubt takes a sweep's turn, and a tap may be read after the checks.
-    if (crashed || takeTap) for (const _ of [1, 2]) await sweep(this.home);
+    if (crashed || afterwards) for (const _ of [1, 2]) await sweep(this.home);
     this.totals.sweeps++;
     this.totals.crashes += Number(crashed);
-    takeTap?.(now);
+    await afterwards?.(now);
     this.#followSweep(now);
     this.#expectStatuses();
     this.#judgeMessages(now);

@@ -54,6 +54,14 @@ export class News {
     else this.outdate('it was acknowledged');
   }
 
+  /** A tap on Snooze names the event itself, and so brings back even an event that was acknowledged, for one reminder. */
+  snoozeByTap(until) {
+    if (this.noReminders === 'it was acknowledged') this.nag = undefined;
+    for (const reason of ['noReminders', 'untrue'])
+      if (this[reason] === 'it was acknowledged') this[reason] = undefined;
+    this.snooze(until);
+  }
+
   snooze(until) {
     if (this.mayWait && !this.toldIn) return Object.assign(this, { mayBeSnoozedUntil: until, isVague: true });
     if (this.noReminders === 'it was acknowledged') return;

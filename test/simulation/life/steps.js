@@ -36,6 +36,15 @@ const change = fc.oneof(
   fc.constant({ question: true }),
 );
 
+const undoable = fc.oneof(
+  step(1, 'ack', which),
+  step(1, 'snooze', which, hours),
+  step(1, 'cancel', which),
+  step(3, 'confirm', which),
+  step(3, 'renew', which, fc.option(life, { nil: undefined })),
+);
+const beforeUndo = oneOf('nothing', 'compaction', 'sweep', 'news and a sweep', 'news and a sweep');
+
 const later = fc.oneof(
   step(2, 'add', options),
   step(3, 'happen', which, isReal),
@@ -54,6 +63,8 @@ const later = fc.oneof(
   step(1, 'pause', hours),
   step(1, 'resume'),
   step(2, 'tap', which, which, crashAt),
+  step(6, 'regret', undoable, beforeUndo, crashAt, sometimes(0, 1, 2, 3)),
+  step(2, 'compact', oneOf(0, DAY), fc.boolean()),
 );
 
 /** A month opens with its channels and a few watchers, so that every later step has something to act on. */

@@ -52,8 +52,8 @@ export class Watcher {
   }
 
   /** A first look never fires, but a yes that must hold begins to. */
-  lookFirst(now) {
-    if (this.holdsFor && this.source.state === 'on') this.spell ??= { held: 0, lastYesAt: now };
+  lookFirst(now, sawOn) {
+    if (this.holdsFor && sawOn) this.spell ??= { held: 0, lastYesAt: now };
   }
 
   #tell(type, now, details) {
