@@ -19,7 +19,7 @@ async function install(t, name) {
 
 const triggers = (ids) => ids.map((id) => `triggered ${id}`).toSorted();
 
-test.each(['0.1.0', '0.2.0'])(
+test.each(['0.1.0', '0.2.0', '0.3.0'])(
   'a home that %s has used goes on as it was, and its backup goes back',
   async (release) => {
     const [hook, box, repo, port] = [await receiver(), await mailbox(), await github(), await closedPort()];
@@ -117,28 +117,41 @@ test.each(['0.1.0', '0.2.0'])(
   },
 );
 
-test('buttons that 0.2.0 sent still work, and a tap that it acted on is not acted on again', async () => {
-  const ntfy = await ntfyServer();
-  const t = new TestHome(ntfy.config);
-  await install(t, '0.2.0');
-  const ids = [];
-  for (const title of ['a', 'b', 'c']) ids.push(await t.add('file_mtime', t.write(title), '--title', title));
-  for (const title of ['a', 'b', 'c']) t.write(title, 'changed');
-  await t.sweep();
-  const [a, b, c] = (await ntfy.news()).toSorted((one, other) => one.title.localeCompare(other.title));
-  await ntfy.tap(a, 'Snooze');
-  await t.sweep();
-  await ntfy.news();
+test.each(['0.2.0', '0.3.0'])(
+  'buttons that %s sent still work, and a tap that it acted on is not acted on again',
+  async (release) => {
+    const ntfy = await ntfyServer();
+    const t = new TestHome(ntfy.config);
+    await install(t, release);
+    const ids = [];
+    for (const title of ['a', 'b', 'c'])
+      ids.push(await t.add('file_mtime', t.write(title), '--title', title));
+    for (const title of ['a', 'b', 'c']) t.write(title, 'changed');
+    await t.sweep();
+    const [a, b, c] = (await ntfy.news()).toSorted((one, other) => one.title.localeCompare(other.title));
+    await ntfy.tap(a, 'Snooze');
+    await t.sweep();
+    await ntfy.news();
 
-  await install(t, 'new');
-  await ntfy.tap(b, 'Done');
-  await ntfy.tap(c, 'Keep watching');
-  await t.sweep();
-  expect((await ntfy.news()).map(({ title }) => title)).toEqual([
-    expect.stringMatching(/^Watching until .*: c$/),
-  ]);
-  expect(summary(await t.json('inbox'))).toEqual(triggers([ids[0]]));
-  t.travel(25 * HOUR);
-  await t.sweep();
-  expect((await ntfy.news()).map(({ title }) => title)).toEqual(['Reminder: a']);
-});
+    await install(t, 'new');
+    await ntfy.tap(b, 'Done');
+    await ntfy.tap(c, 'Keep watching');
+    await t.sweep();
+    expect((await ntfy.news()).map(({ title }) => title)).toEqual([
+      expect.stringMatching(/^Watching until .*: c$/),
+    ]);
+    expect(summary(await t.json('inbox'))).toEqual(triggers([ids[0]]));
+    t.travel(25 * HOUR);
+    await t.sweep();
+    expect((await ntfy.news()).map(({ title }) => title)).toEqual(['Reminder: a']);
+
+    // Without the cursors the whole topic is read again, and a second snooze or renewal would be confirmed.
+    const registry = t.registry.map(({ id, status, expires_at }) => [id, status, expires_at]);
+    fs.rmSync(t.path('.watchers/state/cursors.json'));
+    await ntfy.tap(a, 'Snooze');
+    await t.sweep();
+    expect(t.exists('.watchers/state/cursors.json')).toBe(true);
+    expect(await ntfy.news()).toEqual([]);
+    expect(t.registry.map(({ id, status, expires_at }) => [id, status, expires_at])).toEqual(registry);
+  },
+);
