@@ -36,6 +36,10 @@ export class Transaction {
   }
 
   get registry(): Registry {
+    return this.#openRegistry();
+  }
+
+  #openRegistry(): Registry {
     if (this.opened) return this.opened;
     const registry = (this.opened = this.open());
     this.#reconciled = registry.unjournalled.length;
@@ -48,7 +52,7 @@ export class Transaction {
     if (!this.#ledger) {
       const { ledger, lastGoodLedger } = this.home.files;
       // Reconciling sets the last good copy of a lost ledger aside, before a new ledger replaces that copy.
-      if (!fs.existsSync(ledger) && fs.existsSync(lastGoodLedger)) void this.registry;
+      if (!fs.existsSync(ledger) && fs.existsSync(lastGoodLedger)) this.#openRegistry();
       const now = readLedger(this.home);
       this.#ledger = { now, former: new Map(now.loops.map((loop) => [loop.id, formatJson(loop, 0)])) };
     }
