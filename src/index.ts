@@ -12,6 +12,7 @@ import type {
   Logs,
   LoopReport,
   Notified,
+  Paused,
   Reading,
   Reminded,
   Snoozed,
@@ -122,7 +123,7 @@ export interface Watchers {
   undo(): Promise<Undone>;
   /** Sends a message of your own. */
   notify(text: string, options?: Notification): Promise<Notified>;
-  pause(options: { until: string; timezone?: string }): Promise<{ paused_until: string }>;
+  pause(options: { until: string; timezone?: string }): Promise<Paused>;
   resume(): Promise<{ resumed: boolean }>;
   today(): Promise<Today>;
   /** The dates, deadlines and open loops, as iCalendar. */

@@ -28,13 +28,28 @@ const failed = (id, more) => [send('attempt', [id], more), send('failure', [id],
 const inDoubt = (id, ago) => failed(id, { in_doubt: true, ago });
 
 /** ["e1 a: hold quiet_hours 2027-03-28T05:00:00Z"] */
-function planned({ config = channel('a'), records = [event('e1')], problems = [], waitedOn = [], loops }) {
+function planned({
+  config = channel('a'),
+  records = [event('e1')],
+  problems = [],
+  waitedOn = [],
+  loops,
+  sender,
+}) {
   const file = path.join(scratchDirectory(), 'config.toml');
   fs.writeFileSync(file, `timezone = "Europe/Berlin"\n${config}`);
   const summary = new JournalSummary();
-  for (const { ago = 0, ...record } of records) summary.apply({ at: iso(NOW - ago), ...record });
+  records.forEach(({ ago = 0, ...record }, index) =>
+    summary.apply({ at: iso(NOW - ago), seq: index + 1, ...record }),
+  );
   const before = structuredClone(summary);
-  const outstanding = { summary, problems, waitedOn: new Set(waitedOn), loops: loops && new Set(loops) };
+  const outstanding = {
+    summary,
+    problems,
+    waitedOn: new Set(waitedOn),
+    loops: loops && new Set(loops),
+    sender,
+  };
   const { events, notices } = plan(outstanding, loadSettings(file), NOW);
   expect(structuredClone(summary)).toEqual(before);
   return [...events, ...notices].map(({ destination, state: { name, reason, until }, ...content }) => {
@@ -154,3 +169,98 @@ test.each([
     ['p a: hold quiet_hours 2027-03-27T22:45:00Z'],
   ],
 ])('%s', (_name, situation, expected) => expect(planned(situation)).toEqual(expected));
+
+const PERSON = channel('a', 'group = true');
+const of = (watcher, id, more, ago) => event(id, { watchers: [{ id: watcher }], ...more }, ago);
+const thing = (id, more, ago) => of('w-log', id, { repeats: 'things', ...more }, ago);
+const down = (id, watcher = `w-${id}`, more = {}, ago = 0) =>
+  of(watcher, id, { repeats: 'state', ...more }, ago);
+const up = (id, watcher, ago) => of(watcher, id, { type: 'recovered' }, ago);
+const told = (record) => {
+  const {
+    ago,
+    event: { id },
+  } = record;
+  return [
+    record,
+    ...['attempt', 'receipt'].map((type) => send(type, [id], { grouping: true, ago })),
+    { type: 'settled', events: [id], ago },
+  ];
+};
+const threeTold = (make) => ['t1', 't2', 't3'].flatMap((id) => told(make(id)));
+const inMinutes = (minutes) => iso(NOW + minutes * MINUTE);
+
+test.each([
+  [
+    'three go by themselves',
+    FIVE.slice(0, 3).map((id) => down(id)),
+    ['e1 a: send', 'e2 a: send', 'e3 a: send'],
+  ],
+  ['more than three go as one', FIVE.map((id) => down(id)), ['e1+e2+e3+e4+e5 a: send']],
+  [
+    'watchers that fire once are never grouped',
+    [...threeTold(down), ...FIVE.map((id) => event(id))],
+    FIVE.map((id) => `${id} a: send`),
+  ],
+  [
+    'a fourth waits a minute',
+    [...threeTold(down), down('e1'), down('e2')],
+    [`e1+e2 a: hold allowance ${inMinutes(1)}`],
+  ],
+  [
+    "but not in a sweep's last send",
+    [...threeTold(down), down('e1'), down('e2')],
+    ['e1+e2 a: send'],
+    'last send',
+  ],
+  [
+    'urgent ones are counted apart',
+    [...threeTold(down), down('e1', 'w-1', { urgent: true })],
+    ['e1 a: send'],
+  ],
+  [
+    "a watcher's fourth thing waits an hour",
+    [...threeTold(thing), thing('e1'), thing('e2')],
+    [`e1+e2 a: hold allowance ${inMinutes(60)}`],
+    'last send',
+  ],
+  [
+    'or a quarter, if urgent',
+    [...threeTold((id) => thing(id, { urgent: true })), thing('e1', { urgent: true })],
+    [`e1 a: hold allowance ${inMinutes(15)}`],
+  ],
+  ['a trigger and its recovery go as one', [down('e1', 'w'), up('e2', 'w')], ['e1+e2 a: send']],
+  [
+    'a message in doubt is not merged, and goes first',
+    [down('e1', 'w'), ...inDoubt('e1', MINUTE), ...inDoubt('e1', 0), up('e2', 'w')],
+    ['e1 a: send', 'e2 a: send'],
+  ],
+  [
+    'after flapping, good news waits for an hour',
+    [...told(down('t', 'w', { flapping: true }, HOUR)), up('e1', 'w', 10 * MINUTE)],
+    [`e1 a: hold flapping ${inMinutes(50)}`],
+  ],
+  [
+    'and six hours at most',
+    [...told(down('t', 'w', { flapping: true }, 6 * HOUR)), up('e1', 'w')],
+    ['e1 a: send'],
+  ],
+  [
+    'a trigger after a told recovery never waits',
+    [...told(up('t', 'w', 2 * MINUTE)), down('e1', 'w', { flapping: true })],
+    ['e1 a: send'],
+  ],
+  [
+    'under live, an urgent message in doubt is repeated each minute',
+    [event('e1', { urgent: true }), ...inDoubt('e1', MINUTE), ...inDoubt('e1', 0)],
+    [`e1 a: hold backing_off ${inMinutes(1)}`],
+    'live',
+  ],
+])('for a person: %s', (_name, records, expected, sender = undefined) =>
+  expect(planned({ config: PERSON, records, sender }).filter((line) => !line.startsWith(' '))).toEqual(
+    expected,
+  ),
+);
+
+test('a program gets one message for each event', () =>
+  expect(planned({ records: FIVE.map((id) => down(id)) })).toEqual(FIVE.map((id) => `${id} a: send`)));

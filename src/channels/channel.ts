@@ -80,6 +80,8 @@ export interface Holding {
 /** One type of channel. A channel only formats and sends: its caller handles deadlines, retries and redaction. */
 export interface Channel<Config = JsonObject> {
   fields: Fields;
+  /** Programs read the channel, so by default it gets one message for each event. */
+  isForPrograms?: true;
   /** Milliseconds that the service wants between two messages. */
   pace?: number;
   /** Milliseconds after which the service forgets a reply that nobody has collected. */

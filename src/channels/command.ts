@@ -11,6 +11,7 @@ import { defineChannel } from './channel.js';
 const TIME_TO_REFUSE = 2 * SECOND;
 
 export const command = defineChannel({
+  isForPrograms: true,
   fields: {
     command: required(field.script('Gets the message as JSON on standard input; exit 0 means taken')),
     detach: field.flag('Start the command and let it run; an exit other than 0 within 2s is a refusal'),

@@ -2,6 +2,7 @@ import { messageOf } from '../core/errors.js';
 import { defineChannel, type Sent } from './channel.js';
 
 export const stdout = defineChannel({
+  isForPrograms: true,
   fields: {},
   open: (_config, { world }) => ({
     send: ({ message }) =>

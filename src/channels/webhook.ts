@@ -8,6 +8,7 @@ async function signature(body: string, key: string): Promise<string> {
 }
 
 export const webhook = defineChannel({
+  isForPrograms: true,
   fields: {
     url: required(field.secret('Where the message is posted, as JSON')),
     secret: field.secret('The key of the HMAC-SHA256 in X-Watchers-Signature'),

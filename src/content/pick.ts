@@ -1,10 +1,10 @@
-import { oneLine, plain } from '../core/text.js';
+import { plain } from '../core/text.js';
 import { linesOf, withoutFrameMarks } from './changes/lines.js';
 import { isAnotherPage, shapeOf, type Shape } from './changes/shape.js';
-import { type Body, decode, type Decoded, type Format } from './decode.js';
+import { decode, type Body, type Decoded, type Format } from './decode.js';
 import { forwardingOf } from './html/forwarding.js';
 import type { Choice, Part } from './html/page-part.js';
-import { visibleText, type Extras } from './html/page-text.js';
+import { titleIn, visibleText, type Extras } from './html/page-text.js';
 import { withoutEscapes } from './json/escapes.js';
 import { findWords, holds } from './matching/words.js';
 import { withCentsMarked } from './prices/price-markup.js';
@@ -54,6 +54,8 @@ export interface Picked {
   /** The address to which a nearly empty page forwards a browser. */
   forwardsTo?: string;
   isPdf?: boolean;
+  /** The page's title. */
+  name?: string;
   unused?: Part['unused'];
   /** The text to compare, if that has more than `text`: the paths of documents, and marks on the page's frame. */
   compared?: string;
@@ -137,7 +139,7 @@ function pageOf({ source, format }: Decoded, picked: Picked, former: Shape | und
   if (picked.isPdf) return { title: '', shape: shapeOf('PDF', picked.text), isAnother: false };
   // A notice in a page's place may come as plain text.
   if (!/html/.test(format) && !(former && format === 'text')) return undefined;
-  const title = oneLine(visibleText(/<title\b[^<>]*>([^<]*)/i.exec(source)?.[1] ?? ''));
+  const title = titleIn(source);
   const text = format === 'text' ? source : visibleText(source, format);
   return {
     title,
@@ -165,6 +167,7 @@ export async function pick(body: Body, picking: Picking): Promise<Picked> {
       ? withLines(await pickFrom(decoded, { ...picking, proof: undefined }, extras), line).text
       : undefined,
     page: former && pageOf(decoded, whole, former.shape),
+    name: /html/.test(decoded.format) ? titleIn(decoded.source) : undefined,
     isMarkup: jq === undefined && !/json/i.test(body.contentType),
     isGarbled: !picked.isPdf && decoded.isLossy && picked.text.includes('\ufffd'),
   };

@@ -35,14 +35,19 @@ export interface OverdueLoop {
 }
 
 /** The event types that a person should deal with. Such events stay in the inbox until they are acknowledged. */
-const NEWS_TYPES = ['triggered', 'expired', 'expiring', 'ledger', 'late', 'recovered', 'maybe'] as const;
-export const EVENT_TYPES = [...NEWS_TYPES, 'reminder', 'digest', 'confirmation', 'custom'] as const;
+const INBOX_TYPES = ['triggered', 'expired', 'expiring', 'ledger', 'late', 'recovered', 'maybe'] as const;
+export const EVENT_TYPES = [...INBOX_TYPES, 'reminder', 'digest', 'confirmation', 'custom'] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
-export const isNewsType = (type: string) => (NEWS_TYPES as readonly string[]).includes(type);
+export const isInboxType = (type: string) => (INBOX_TYPES as readonly string[]).includes(type);
 
 /** Whether the events of this type go together, as one notice for each project. */
 export const isCombined = (type: EventType) => type === 'expired' || type === 'expiring';
+
+/** Whether the allowances of a channel with `group` apply to an event. */
+export const isGroupable = ({ type, repeats, reminder }: WatcherEvent) =>
+  (reminder?.type ?? type) === 'recovered' ||
+  (repeats !== undefined && (reminder?.type ?? type) === 'triggered');
 
 /** Identifies the original event that a reminder repeats. */
 export interface Reminder {
@@ -59,7 +64,7 @@ export interface Reminder {
 /** The message that every channel is given. A webhook's body and a command's input are this object as JSON. */
 export interface Message {
   id: string;
-  type: EventType | 'could_not_check' | 'test';
+  type: EventType | 'could_not_check' | 'test' | 'group';
   at: string;
   possible_repeat: boolean;
   subject: string;
@@ -68,6 +73,10 @@ export interface Message {
   loop?: OverdueLoop;
   reminder?: Reminder;
   urgent?: true;
+  /** A later message about the same watcher has been sent before this one. */
+  outdated?: true;
+  /** For a group: the messages that it holds, oldest first. */
+  messages?: Message[];
   /** The project, if all the message's watchers or its loop belong to one. */
   project?: string;
 }
@@ -110,6 +119,20 @@ export interface WatcherEvent {
   watchedUntil?: string;
   /** The watcher has fired for the last time, and stays active only to report the recovery. */
   awaitsOnlyRecovery?: true;
+  /** The watcher can fire more than once: for each thing that comes, or each time that a state begins. */
+  repeats?: 'things' | 'state';
+  /** The trigger is at least its state's third in a day. */
+  flapping?: true;
+  /** The event asks nothing of anybody, and closes itself after a day. */
+  isNews?: true;
+  /** For a reminder or a date: when that was set. One that is set during a pause is not held by the pause. */
+  setAt?: string;
+  /** At the time of sending: whether the state of a held trigger still holds, and what was last seen. */
+  stands?: { isSo: boolean; seen?: string };
+  /** At the time of sending: the event happened hours ago. */
+  isOld?: true;
+  /** At the time of sending: a later message about the watcher has gone to the same destination. */
+  outdated?: true;
   /** The event is a maybe that `confirm` would accept. */
   confirmable?: true;
   /** The event is a trigger made by confirming a maybe. It has the maybe's id, and is sent to no channel. */

@@ -82,6 +82,10 @@ export interface Life {
    * another time is neither.
    */
   expiry?: { at: Instant; was: 'announced' | 'short' };
+  /** When a state last fired, up to twice, which shows whether the state is flapping. */
+  firedAt?: Instant[];
+  /** For `holds_for`: the recent answers, and whether a maybe has said that most were yes. */
+  tally?: { counts: { at: Instant; yes: number; all: number }[]; isTold?: true };
   /** For `expect_every`: since when nothing has come, and the last thing since then that may have counted. */
   quiet?: { since: Instant; doubtful?: string };
 }

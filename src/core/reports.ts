@@ -148,9 +148,16 @@ export interface TodayItem {
   event?: string;
   /** The item is an event whose watcher `renew` can renew without further arguments. */
   renewable?: boolean;
-  /** The item is a maybe whose id `confirm` would accept. */
+  /** The ids of all the open events of the watcher or loop, oldest first, and how many those are. */
+  events?: string[];
+  count?: number;
+  /** What else is so of the watcher or loop, such as that it cannot be checked. */
+  also?: string[];
+  /** The watcher's newest maybe that can still be confirmed. */
+  maybe?: MaybeReport;
   /** The title came from a phone or a mail, and may be a stranger's words. */
   from_phone?: true;
+  /** The item is a maybe whose id `confirm` would accept. */
   confirmable?: boolean;
   /** For an event: its type, how things ended, whether its watcher goes on, and the id of the change that it told. */
   event_type?: string;
@@ -162,8 +169,13 @@ export interface TodayItem {
 export interface Today {
   at: string;
   paused_until: string | null;
+  /** One row for each watcher or loop. */
   needs_you: TodayItem[];
-  /** How many unacknowledged events `needs_you` leaves out. */
+  /** What came in the last day, and asks for nothing. */
+  news: TodayItem[];
+  /** How many watchers are active, and need nobody. */
+  waiting: number;
+  /** How many rows of events `needs_you` leaves out. */
   older_events: number;
   /** The active watchers that have seen minor changes, which are never told. */
   minor_changes: { watcher: string; title: string; count: number }[];
@@ -302,4 +314,10 @@ export interface Undone {
   restored: string[];
   /** What stays as it is. */
   warnings: string[];
+}
+
+export interface Paused {
+  paused_until: string;
+  /** The dates and deadlines that fall inside the pause. The field is left out when there are none. */
+  during?: TodayItem[];
 }

@@ -46,6 +46,8 @@ export interface Bookkeeping {
   attended?: true;
   /** The file of definitions that holds the watcher. */
   origin?: Origin;
+  /** The name that stands in the default title, in the place of an address or an id. */
+  named?: Named;
   /** When the watcher's checks began to stop before the end of what there is to read. */
   behindSince?: Instant;
   /** What the last check saw. It is kept for kinds whose checks are too costly to repeat for display. */
@@ -63,6 +65,12 @@ export interface Bookkeeping {
   notBefore?: Instant;
   memory?: unknown;
   failure?: Failure;
+}
+
+/** What an address or an id is called. */
+export interface Named {
+  place: string;
+  name: string;
 }
 
 /** What `apply` remembers of a definition. All but `file` and `path` are digests. */

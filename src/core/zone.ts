@@ -119,3 +119,10 @@ export function formatDistance(moment: number, now: number, zone: string): strin
   const days = calendarDaysBetween(now, moment, zone);
   return days > 0 ? `in ${days}d` : `${-days}d ago`;
 }
+
+/** Formats a day like "Fri 8 Jan", with its year if that is not the present one. */
+export function shortDay(instant: number, zone: string, now: number): string {
+  const { date } = localDay(instant, zone);
+  const text = new Date(date).toUTCString().replace(/, 0?/, ' ').split(' ');
+  return text.slice(0, date.slice(0, 4) === localDay(now, zone).date.slice(0, 4) ? 3 : 4).join(' ');
+}

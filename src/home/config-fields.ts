@@ -99,6 +99,9 @@ export const sectionFields = {
 export const channelFields = {
   type: required(field.text('The type of channel')),
   quiet_hours: field.hours('Messages are held during these hours, such as "22:00-07:00"'),
+  group: field.flag(
+    'Write for a person, and group what comes together; default: true, except for a webhook, a command and stdout',
+  ),
   excerpts: field.flag("Add the first 300 characters of a mail's new text"),
   timeout: field.duration('How long one send may take; default 20s'),
 };

@@ -2,7 +2,7 @@
 
 import { DAY, MINUTE } from '../core/duration.js';
 import { MAX_LIFE_DAYS } from '../core/limits.js';
-import { expectedEvery, isOngoing, textOr, type Entry } from '../core/watcher.js';
+import { expectedEvery, isOngoing, textOr, type Entry, type StoredEntry } from '../core/watcher.js';
 import type { Kind } from './kind.js';
 import { factsOf } from './table.js';
 
@@ -16,9 +16,13 @@ export const defaultLife = (entry: Partial<Entry>) =>
 export const defaultCadenceMinutes = (entry: Asked) =>
   (factsOf(entry).defaultCadence ?? 15 * MINUTE) / MINUTE;
 
-export function defaultTitle(kind: Kind, entry: Asked): string {
-  if (expectedEvery(entry) === undefined) return kind.title(entry.config);
-  return factsOf(entry).quietTitle ?? `Has stopped happening: ${kind.title(entry.config)}`;
+export function defaultTitle(kind: Kind, entry: Asked & Pick<StoredEntry, '_state'>): string {
+  const title =
+    expectedEvery(entry) === undefined
+      ? kind.title(entry.config)
+      : (factsOf(entry).quietTitle ?? `Has stopped happening: ${kind.title(entry.config)}`);
+  const named = entry._state?.named;
+  return named ? title.replace(named.place, () => named.name) : title;
 }
 
 /** The title of a late notice, if the kind has better words than "Late" and the watcher's title. */
@@ -38,3 +42,7 @@ export function defaultNextAction(entry: Asked): string | undefined {
   if (kind === 'price') return 'Buy it, if you still want it.';
   return kind === 'certificate' || kind === 'domain' ? 'Renew it.' : undefined;
 }
+
+/** Whether a watcher only reminds, as one that `remind` has made does. Its text is both its title and its next action. */
+export const isReminder = ({ kind, title, escalate }: Partial<Entry>) =>
+  kind === 'date_reached' && title === escalate;

@@ -44,6 +44,8 @@ export interface Answer<Memory = unknown> {
   notBefore?: Instant;
   /** The page or item that the answer is about, if that is not the watcher's own `link`. */
   url?: string;
+  /** What the watched thing calls itself. A first look puts that into a default title. */
+  named?: { place: string; name: string | undefined };
   /** The start of a mail's new text, for the channels that ask for it. */
   excerpt?: string;
   /**

@@ -4,7 +4,7 @@ import { statusSince } from '../core/loop.js';
 import { hasEnded, hasFired } from '../core/phase.js';
 import { quoted } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
-import { textOr } from '../core/watcher.js';
+import { textOr, type Named } from '../core/watcher.js';
 import { loopsOrDamage } from '../store/ledger.js';
 import { defineKind, type Answer } from './kind.js';
 
@@ -13,7 +13,7 @@ import { defineKind, type Answer } from './kind.js';
  * awaited one by itself.
  */
 function answer(
-  what: string,
+  { place, name }: Named,
   status: string,
   { reached, final }: { reached: boolean; final: boolean },
   awaited: string,
@@ -21,7 +21,8 @@ function answer(
   const outcome = final && !reached ? `Was ${status}, not ${awaited}` : undefined;
   return {
     yes: reached || final,
-    seen: `${what} is ${status}`,
+    seen: `${name} (${place}) is ${status}`,
+    named: { place, name: `"${name}"` },
     data: { status },
     outcome,
     ends: outcome ? 'triggered' : undefined,
@@ -52,7 +53,7 @@ export const watcherStatus = defineKind({
     const reached = other.status === awaited || (awaited === 'triggered' && hasFired(other));
     const status = reached ? awaited : String(other.status);
     return answer(
-      `${textOr(other.title, '')} (${id})`,
+      { place: id, name: textOr(other.title, '') },
       status,
       { reached, final: hasEnded(other) && awaited !== 'active' },
       awaited,
@@ -84,7 +85,7 @@ export const loopStatus = defineKind<typeof loopFields, Instant>({
       throw hopeless('unknown_id', `there is no loop ${quoted(id)}`, 'See: watchers ledger list --all');
     const status = awaited === 'completed' ? statusSince(loop, told ?? context.armedAt) : loop.status;
     const state = { reached: status === awaited, final: status !== 'open' && awaited !== 'open' };
-    const given = answer(`${loop.title} (${id})`, status, state, awaited);
+    const given = answer({ place: id, name: loop.title }, status, state, awaited);
     // Each completion of a repeating loop is news.
     return status === loop.status
       ? given

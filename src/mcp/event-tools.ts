@@ -23,11 +23,15 @@ export const eventTools = {
     output: outputs.today,
     effects: READS,
     run(home, { limit: most = Infinity }) {
-      const { needs_you: needed, upcoming, ...report } = today(home);
-      const leftOut = Math.max(0, needed.length - most) + Math.max(0, upcoming.length - most);
+      const { needs_you: needed, news, upcoming, ...report } = today(home);
+      const leftOut = [needed, news, upcoming].reduce(
+        (sum, { length }) => sum + Math.max(0, length - most),
+        0,
+      );
       return {
         ...report,
         needs_you: needed.slice(0, most).map(fittedItem),
+        news: news.slice(0, most).map(fittedItem),
         upcoming: upcoming.slice(0, most).map(fittedItem),
         ...(leftOut > 0 && { left_out: leftOut }),
       };

@@ -1,6 +1,6 @@
 import type { MessageWatcher, WatcherEvent } from '../core/message.js';
 import { cut, plain } from '../core/text.js';
-import { outlookLines, unlessLines } from './outlook.js';
+import { heldLines, outlookLines, unlessLines } from './outlook.js';
 import type { Content } from './rendered.js';
 
 /** Indents later lines, so that watched text cannot pass for a line of the message itself. */
@@ -39,7 +39,7 @@ export function aboutWatcher(
       // If there is no room for what was seen, the link is left out too.
       const shown = size > 1 ? [`Seen: ${cut(seen, size - 1)}`] : [];
       const link = size > 0 && url && !shown[0]?.split(/\s/).includes(url) ? [`Link: ${url}`] : [];
-      return [...opening, ...shown, ...link, ...advice.map(plain), ...last].join('\n');
+      return [...opening, ...shown, ...link, ...advice.map(plain), ...heldLines(event), ...last].join('\n');
     },
   };
 }

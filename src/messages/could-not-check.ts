@@ -1,13 +1,16 @@
 import type { MessageWatcher, OpenProblem } from '../core/message.js';
 import { count, oneLine } from '../core/text.js';
 import { groupBy } from '../core/values.js';
+import { forPerson } from './personal.js';
 import {
   andTheRest,
-  type MessageHead,
   MOST_LISTED,
   render,
-  type RenderedMessage,
   titleOf,
+  type Content,
+  type MessageHead,
+  type Person,
+  type RenderedMessage,
 } from './rendered.js';
 
 function paragraphFor(group: readonly [OpenProblem, ...OpenProblem[]]): string {
@@ -27,7 +30,11 @@ function subjectFor(problems: readonly OpenProblem[], watchers: number): string 
   return `${areAll('near_miss') ? 'Have a look at' : 'Could not check'} ${count(watchers, 'watcher')}`;
 }
 
-export function renderCouldNotCheck(head: MessageHead, problems: readonly OpenProblem[]): RenderedMessage {
+export function renderCouldNotCheck(
+  head: MessageHead,
+  problems: readonly OpenProblem[],
+  person?: Person,
+): RenderedMessage {
   const watchers = problems.flatMap(({ watcher, detail, category, fix }): MessageWatcher[] =>
     watcher ? [{ ...watcher, seen: detail, outcome: null, data: { cause: category, fix } }] : [],
   );
@@ -35,7 +42,7 @@ export function renderCouldNotCheck(head: MessageHead, problems: readonly OpenPr
   // Problems that belong to no watcher come first, since they appear only in the text, whose end a channel may
   // cut off.
   const ordered = problems.toSorted((a, b) => Number(Boolean(a.watcher)) - Number(Boolean(b.watcher)));
-  return render(head, {
+  const content: Content = {
     type: 'could_not_check',
     subject,
     watchers,
@@ -49,5 +56,6 @@ export function renderCouldNotCheck(head: MessageHead, problems: readonly OpenPr
         ...andTheRest(ordered.length - size),
       ].join('\n\n');
     },
-  });
+  };
+  return render(head, content, person && forPerson(content, person));
 }

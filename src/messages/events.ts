@@ -1,20 +1,32 @@
 import {
   firstOf,
-  isNewsType,
+  isGroupable,
+  isInboxType,
+  ownerOf,
   type EventType,
   type Message,
   type MessageWatcher,
   type WatcherEvent,
 } from '../core/message.js';
+import { groupBy } from '../core/values.js';
 import { expired } from './expired.js';
 import { expiring } from './expiring.js';
 import { late } from './late.js';
 import { ledger } from './ledger.js';
 import { lines } from './lines.js';
 import { maybe } from './maybe.js';
+import { aboutOneWatcher, aboutSeveral, forPerson } from './personal.js';
 import { recovered } from './recovered.js';
 import { reminder } from './reminder.js';
-import { render, type Button, type Content, type MessageHead, type RenderedMessage } from './rendered.js';
+import {
+  render,
+  type Button,
+  type Content,
+  type MessageHead,
+  type Person,
+  type Personal,
+  type RenderedMessage,
+} from './rendered.js';
 import { triggered } from './triggered.js';
 
 type Events = readonly [WatcherEvent, ...WatcherEvent[]];
@@ -54,13 +66,50 @@ function howToAct(events: Events): string | undefined {
   return `${nagging.length > 0 && !about?.last ? 'To stop the reminders' : 'When it is done'}: watchers ack ${ids}${home}`;
 }
 
+/** The buttons that would do something. */
 function actionsFor(events: Events): Button[] {
   const [{ type, confirmable, ignorable, loop }] = events;
-  if (!isNewsType(type) && type !== 'reminder') return [];
+  if (!isInboxType(type) && type !== 'reminder') return [];
+  const newest = [...groupBy(events, (event) => ownerOf(event) ?? '').values()].map(
+    (own) => own.at(-1) ?? own[0],
+  );
+  if (newest.every((event) => event.type === 'recovered')) return [];
   if (confirmable) return ['confirm', 'done', 'snooze'];
   if (loop && !loop.reminder) return ['complete', 'done', 'snooze'];
-  if (ignorable) return ['done', 'ignore', 'renew'];
-  return ['done', 'snooze', ...(events.some(({ renewable }) => renewable) ? (['renew'] as const) : [])];
+  const hasEnded = ({ renewable, watchers }: WatcherEvent) => renewable && !watchers[0]?.watching;
+  const mayRenew =
+    firstOf(events[0]).type === 'expiring' ||
+    (isGroupable(events[0]) ? newest.every(hasEnded) : events.some(hasEnded));
+  if (ignorable && events.length === 1) return ['done', 'ignore', mayRenew ? 'renew' : 'snooze'];
+  return mayRenew ? ['done', 'snooze', 'renew'] : ['done', 'snooze'];
+}
+
+/** A group as programs get it: the messages that it holds, under the title that a person would get. */
+function group(events: Events, text: Pick<Personal, 'title' | 'sizes' | 'body'>): Content {
+  const { title, sizes } = text;
+  const watchers = [
+    ...new Map(events.flatMap((event) => event.watchers).map((each) => [each.id, each])).values(),
+  ];
+  return {
+    type: 'group',
+    subject: title,
+    watchers,
+    messages: events.map(messageFor),
+    sizes,
+    body: (size) => `${title}\n${text.body(size)}`,
+  };
+}
+
+/** Writes for a person the events that are about watchers, but for a notice of several expiries. */
+function personalText(events: Events, person: Person) {
+  const last = events.at(-1) ?? events[0];
+  const { type, loop } = firstOf(last);
+  if (loop || !isInboxType(type) || type === 'expiring' || (type === 'expired' && events.length > 1))
+    return undefined;
+  const byWatcher = [...groupBy(events, (event) => ownerOf(event) ?? '').values()];
+  return byWatcher.length > 1
+    ? aboutSeveral(byWatcher, person)
+    : aboutOneWatcher(events, contentOf([firstOf(last)]), person);
 }
 
 function withoutExcerpts(event: WatcherEvent): WatcherEvent {
@@ -68,16 +117,42 @@ function withoutExcerpts(event: WatcherEvent): WatcherEvent {
   return { ...event, watchers: event.watchers.map(({ excerpt: _excerpt, ...watcher }) => watcher) };
 }
 
-/** The message for one event, or for several expiries. */
-export function renderEvents(head: MessageHead, given: Events, { excerpts = false } = {}): RenderedMessage {
+export interface RenderOptions {
+  excerpts?: boolean;
+  person?: Person;
+}
+
+/** The message for one event, for several expiries, or for a group. */
+export function renderEvents(
+  head: MessageHead,
+  given: Events,
+  { excerpts, person }: RenderOptions = {},
+): RenderedMessage {
   const events = excerpts ? given : (given.map(withoutExcerpts) as unknown as Events);
+  const [first] = events;
+  const isGroup = events.length > 1 && isGroupable(first);
+  const writtenFor =
+    person ??
+    (isGroup ? { canAnswer: false, zone: first.zone ?? 'UTC', now: Date.parse(first.at) } : undefined);
+  const text = writtenFor && personalText(events, writtenFor);
+  const actions = actionsFor(events);
   // Keys added after a spread are slow in V8, and `inbox --json` renders every event.
-  const content = Object.assign(contentOf(events), {
+  const content = Object.assign(isGroup && text ? group(events, text) : contentOf(events), {
     urgent: events.find(({ urgent }) => urgent)?.urgent,
+    outdated: events.every(({ outdated }) => outdated) || undefined,
     howToAct: howToAct(events),
-    actions: actionsFor(events),
+    actions,
   });
-  return render(head, content);
+  if (!person) return render(head, content);
+  // What closes itself needs no command to clear it.
+  const asksForAck = !person.canAnswer && actions.length > 0 && !events.every(({ isNews }) => isNews);
+  return render(
+    head,
+    content,
+    text
+      ? { ...text, actions, howToAct: asksForAck ? content.howToAct : undefined }
+      : forPerson(content, person),
+  );
 }
 
 export function messageFor(event: WatcherEvent): Message {

@@ -5,8 +5,18 @@ import { cut, oneLine } from '../core/text.js';
 
 const BRIEF_LENGTH = 2000;
 
+/** An outcome may go on with a stranger's words, such as a check's name, so only its start is given. */
+const outcomeWord = (outcome: string) =>
+  /fail/i.test(outcome.split(':')[0] ?? '') ? 'failed' : /\p{L}+/u.exec(outcome)?.[0].toLowerCase();
+
 export function eventHeading({ id, type, loop, watchers: [watcher], fromPhone }: WatcherEvent) {
-  return { id, type, title: fromPhone ? '' : cut(oneLine(loop?.title ?? watcher?.title ?? ''), 200) };
+  const outcome = watcher?.outcome && outcomeWord(watcher.outcome);
+  return {
+    id,
+    type,
+    ...(outcome && { outcome }),
+    title: fromPhone ? '' : cut(oneLine(loop?.title ?? watcher?.title ?? ''), 200),
+  };
 }
 
 export const eventLine = (event: WatcherEvent) => Object.values(eventHeading(event)).join(' ').trimEnd();

@@ -46,8 +46,20 @@ export const whyUnchecked = (cause: string) => `It could not be checked: ${cause
 export const mayHaveBeenIt = ({ seen }: Pick<MaybeReport, 'seen'>) =>
   `This may have been it: ${cut(oneLine(seen), 200)}`;
 
-/** The line that dates a message which is sent long after its event. */
-export const ageLine = (event: WatcherEvent) => `That was on ${timeIn(event, event.at)}.`;
+export const OUTDATED_LINE = 'This is outdated: a later message about it has been sent already.';
+
+export function standingLines({ stands }: WatcherEvent): string[] {
+  if (!stands) return [];
+  return [
+    stands.isSo ? 'It is still so.' : `It is no longer so${stands.seen ? `: ${oneLine(stands.seen)}` : '.'}`,
+  ];
+}
+
+/** The lines of a message that is sent long after its event, or after a later one. */
+export function heldLines(event: WatcherEvent): string[] {
+  const held = event.isOld ? [`That was on ${timeIn(event, event.at)}.`, ...standingLines(event)] : [];
+  return event.outdated ? [...held, OUTDATED_LINE] : held;
+}
 
 const MOST_NAMED = 10;
 

@@ -1,5 +1,6 @@
-import { type Message, sharedProject } from '../core/message.js';
+import { sharedProject, type Message } from '../core/message.js';
 import { cut, oneLine } from '../core/text.js';
+import type { Instant } from '../core/time.js';
 
 export type Fits = (text: string) => boolean;
 
@@ -9,6 +10,8 @@ export type Button = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore' | 'compl
 /** A message, and the way to shorten its text for a channel with a limit. */
 export interface RenderedMessage {
   message: Message;
+  /** The title for a channel that has a place for one. */
+  title: string;
   /** The text's last line, which says how to act on the message from a terminal. */
   howToAct: string | undefined;
   /**
@@ -16,6 +19,8 @@ export interface RenderedMessage {
    * line, or "" for none.
    */
   within(fits: Fits, howToAct?: string): string;
+  /** Does what `within` does, for a channel that shows `title` apart. */
+  underTitle(fits: Fits, howToAct?: string): string;
   priority: 'lowest' | 'usual' | 'highest';
   /** Where a tap on the message should lead. */
   url: string | undefined;
@@ -39,7 +44,7 @@ export type MessageHead = Pick<Message, 'id' | 'at' | 'possible_repeat'>;
 /** What the renderer of one type makes of its events or problems. */
 export interface Content extends Pick<
   Message,
-  'type' | 'subject' | 'watchers' | 'loop' | 'reminder' | 'urgent'
+  'type' | 'subject' | 'watchers' | 'loop' | 'reminder' | 'urgent' | 'outdated' | 'messages'
 > {
   /**
    * The range of sizes for `body`, whose text must grow with the size. If even the least is too long for a
@@ -51,6 +56,17 @@ export interface Content extends Pick<
   actions?: Button[];
   answers?: RenderedMessage['follows'];
 }
+
+/** The person who reads a channel with `group`. */
+export interface Person {
+  /** The channel has buttons or takes replies, so no message needs a shell command for what those do. */
+  canAnswer: boolean;
+  zone: string;
+  now: Instant;
+}
+
+/** A message as a person gets it. The body does not repeat the title. */
+export type Personal = Pick<Content, 'sizes' | 'body' | 'howToAct' | 'actions'> & { title: string };
 
 export const MOST_LISTED = 50;
 const REPEAT_LINE = 'This may be a repeat: an earlier attempt to send it was not confirmed.';
@@ -77,13 +93,32 @@ function largestFitting(
   return build(low);
 }
 
-export function render({ id, at, possible_repeat }: MessageHead, content: Content): RenderedMessage {
-  const { type, subject, watchers, loop, reminder, urgent, sizes, howToAct, actions = [] } = content;
+/** Makes the message for programs of `content`. A channel for people shows `personal` in its place. */
+export function render(
+  { id, at, possible_repeat }: MessageHead,
+  content: Content,
+  personal?: Personal,
+): RenderedMessage {
+  const { type, subject, watchers, loop, reminder, urgent, outdated, messages } = content;
+  const shown = personal ?? content;
+  const { sizes, howToAct, actions = [] } = shown;
   const project = sharedProject(content);
+  const title = titleOf({ title: personal?.title ?? subject });
   const finish = (text: string, last?: string) =>
     [text, project && `Project: ${titleOf({ title: project })}`, last, possible_repeat && REPEAT_LINE]
       .filter(Boolean)
       .join('\n');
+  const fitter =
+    (opening: string) =>
+    (fits: Fits, last = howToAct) => {
+      const body = (size: number) => [opening, shown.body(size)].filter(Boolean).join('\n');
+      const shortest = body(sizes[0]);
+      return (
+        largestFitting(...sizes, (size) => finish(body(size), last), fits) ??
+        largestFitting(0, shortest.length, (size) => finish(cut(shortest, size)), fits) ??
+        ''
+      );
+    };
   return {
     message: {
       id,
@@ -91,29 +126,25 @@ export function render({ id, at, possible_repeat }: MessageHead, content: Conten
       at,
       possible_repeat,
       subject: titleOf({ title: subject }),
-      text: finish(content.body(sizes[1]), howToAct),
+      text: finish(content.body(content.sizes[1]), content.howToAct),
       watchers,
       ...(loop && { loop }),
       ...(reminder && { reminder }),
       ...(urgent && { urgent }),
+      ...(outdated && { outdated }),
+      ...(messages && { messages }),
       ...(project && { project }),
     },
+    title,
     howToAct,
     actions,
     priority: urgent ? 'highest' : type === 'confirmation' ? 'lowest' : 'usual',
-    url: (watchers.length === 1 && watchers[0]?.url) || undefined,
+    url: (watchers.every(({ url }) => url === watchers[0]?.url) && watchers[0]?.url) || undefined,
     follows: reminder ? { id: reminder.event } : content.answers,
-    within(fits, last = howToAct) {
-      const shortest = content.body(sizes[0]);
-      return (
-        largestFitting(...sizes, (size) => finish(content.body(size), last), fits) ??
-        largestFitting(0, shortest.length, (size) => finish(cut(shortest, size)), fits) ??
-        ''
-      );
-    },
+    within: fitter(personal ? title : ''),
+    underTitle: fitter(''),
   };
 }
-
 /** What a code is for. With `reply`, the first line of the mail says which action is meant. */
 export type CodeUse = Button | 'reply';
 
@@ -123,4 +154,3 @@ export interface Code {
   batch: string | undefined;
   use: CodeUse;
 }
-

@@ -22,21 +22,24 @@ const LABELS: Record<TodayItem['type'], string> = {
 const headlineOf = ({ type, title }: TodayItem) => `${LABELS[type]}${cut(oneLine(title), 100)}`;
 
 function needLines(item: TodayItem, now: number): string[] {
-  const { type, id, at, next, detail } = item;
+  const { type, id, at, next, detail, count: events = 1, also = [] } = item;
   const age =
     at && type !== 'still_true'
       ? `, ${type === 'event' ? '' : 'due '}${formatRelative(Date.parse(at), now)}`
       : '';
-  const under = [type === 'event' ? '' : detail, next === item.title ? '' : next].filter(Boolean);
+  const under = [type === 'event' ? '' : detail, next === item.title ? '' : next, ...also].filter(Boolean);
   return [
-    `- ${headlineOf(item)} (${oneLine(id)}${age})`,
+    `- ${headlineOf(item)} (${oneLine(id)}${age}${events > 1 && type === 'event' ? `, ${events} events` : ''})`,
     ...under.map((line) => `    ${cut(oneLine(line), 200)}`),
   ];
 }
 
+export const upcomingLine = (item: TodayItem, zone: string) =>
+  `- ${formatShort(Date.parse(item.at ?? ''), zone)}  ${headlineOf(item)} (${oneLine(item.id)})`;
+
 /** Formats `today` as text, for the terminal and the digest. The list is empty if there is nothing to say. */
 export function todayLines(
-  { at, needs_you: needs, upcoming, older_events: older }: Today,
+  { at, needs_you: needs, news, upcoming, older_events: older }: Today,
   zone: string,
 ): string[] {
   const now = Date.parse(at);
@@ -48,16 +51,17 @@ export function todayLines(
     const where = type === 'event' ? 'inbox' : type === 'overdue' ? 'ledger list' : 'list';
     if (rest > 0) lines.push(`- …and ${rest} more. See: watchers ${where}`);
   }
+  if (news.length > 0) lines.push(...(lines.length > 0 ? [''] : []), 'News:');
+  lines.push(...news.slice(-MOST_OF_A_TYPE).flatMap((item) => needLines({ ...item, next: '' }, now)));
+  if (news.length > MOST_OF_A_TYPE)
+    lines.push(`- …and ${news.length - MOST_OF_A_TYPE} more. See: watchers inbox`);
   if (upcoming.length === 0) return lines;
   const shown = upcoming.slice(0, 2 * MOST_OF_A_TYPE);
   return [
     ...lines,
     ...(lines.length > 0 ? [''] : []),
     'The next 7 days:',
-    ...shown.map(
-      (item) =>
-        `- ${formatShort(Date.parse(item.at ?? at), zone)}  ${headlineOf(item)} (${oneLine(item.id)})`,
-    ),
+    ...shown.map((item) => upcomingLine(item, zone)),
     ...(upcoming.length > shown.length
       ? [`- …and ${upcoming.length - shown.length} more. See: watchers list`]
       : []),

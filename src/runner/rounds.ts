@@ -23,6 +23,7 @@ export class Rounds {
   #lastAt = 0;
   #lastFullAt = 0;
   #readAt = 0;
+  #sendAt = Infinity;
   readonly #replies = new Set<string>();
   /** The channels whose last reading failed. They are read again at the next full minute. */
   #unread: readonly string[] = [];
@@ -58,7 +59,7 @@ export class Rounds {
     const minute = (Math.floor(this.#lastAt / MINUTE) + 1) * MINUTE;
     if (minute <= now) for (const channel of this.#unread) this.#replies.add(channel);
     const readAt = this.#replies.size > 0 ? this.#readAt + BETWEEN_READINGS : Infinity;
-    const next = Math.min(minute, readAt, fullAt > now ? fullAt : Infinity);
+    const next = Math.min(minute, readAt, this.#sendAt, fullAt > now ? fullAt : Infinity);
     if (!isFull && !this.#isWanted && next > now) return next;
     this.#running = this.#run(isFull, readAt <= now ? [...this.#replies] : [], now)
       .catch((error: unknown) => void (this.#crash = { error }))
@@ -92,6 +93,7 @@ export class Rounds {
       {},
       {
         quick: isFull ? undefined : { replies },
+        comeBackAt: (time) => (this.#sendAt = time),
         offer: (sendNow) => (this.#sendNow = sendNow),
       },
     );

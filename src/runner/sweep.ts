@@ -3,6 +3,7 @@ import { MINUTE, SECOND } from '../core/duration.js';
 import { DamagedState, UnwritableState } from '../core/errors.js';
 import type { OpenProblem } from '../core/message.js';
 import type { SweepReport } from '../core/reports.js';
+import type { Instant } from '../core/time.js';
 import { dueWatchers } from '../engine/checking/due.js';
 import { setupProblems, stateProblem, watcherProblems } from '../engine/checking/problems.js';
 import { awaitingUnless } from '../engine/lifecycle/supersede.js';
@@ -41,6 +42,8 @@ export interface LiveRound {
   quick?: { replies: readonly string[] };
   /** While the round may send, it gives a way to send newer events, so that a slow channel holds up no other. */
   offer(sendNow: (() => void) | undefined): void;
+  /** Is told when the first of the held messages can go. */
+  comeBackAt(time: Instant): void;
 }
 
 /** What the steps of one sweep share. */
@@ -95,6 +98,7 @@ export async function sweep(home: Home, options: SweepOptions = {}, live?: LiveR
     lock?.finish();
   } finally {
     live?.offer(undefined);
+    live?.comeBackAt(outbox.nextSendAt);
     await outbox.close();
     lock?.release();
   }
@@ -121,7 +125,11 @@ function begin(home: Home, options: SweepOptions, live: LiveRound | undefined): 
   const deadline = steadyNow() + home.settings.sweep.deadline;
   const timeLeft = () => deadline - steadyNow();
   const timeToSend = () => Math.max(LEAST_TIME_TO_SEND, timeLeft());
-  const outbox = new Outbox(home, state.journal, { retriesAfter: live?.quick ? QUICK_RETRY : 0 });
+  const outbox = new Outbox(home, state.journal, {
+    retriesAfter: live?.quick ? QUICK_RETRY : 0,
+    isLive: live !== undefined,
+    findWatcher: (id) => state.findIfRead(id),
+  });
   return { ...options, live, home, state, outbox, tally, flushAfterMs: FLUSH_AFTER_MS, timeLeft, timeToSend };
 }
 

@@ -2,7 +2,7 @@
 // the buttons and replies working if the journal is lost, and lets a reminder list those events.
 
 import { DAY } from '../core/duration.js';
-import { batchOf, firstOf, isNewsType, messageName, type WatcherEvent } from '../core/message.js';
+import { batchOf, firstOf, isInboxType, messageName, type WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
 import type { Attempt } from './journal-records.js';
 
@@ -28,7 +28,7 @@ export function noteCodedAttempt(
 ): void {
   const name = messageName(message, batchOf(events));
   const first = firstOf(sent);
-  if (isNewsType(first.type)) {
+  if (isInboxType(first.type)) {
     const { channels = [], names = [] } = answerable.get(first.id) ?? {};
     answerable.set(first.id, {
       event: first,

@@ -20,7 +20,12 @@ export function changesOf(home: Home, state: Bookkeeping | undefined): KeptChang
 export const minorChangesOf = (state: Bookkeeping | undefined) => Number(state?.changes?.minor) || 0;
 
 /** A watcher's last changes, with a new one. */
-export function withChange(home: Home, state: Bookkeeping | undefined, difference: Difference, at: Instant): Bookkeeping['changes'] {
+export function withChange(
+  home: Home,
+  state: Bookkeeping | undefined,
+  difference: Difference,
+  at: Instant,
+): Bookkeeping['changes'] {
   const newest = { ...difference, at: stamp(at) };
   const earlier = changesOf(home, state);
   const safe = earlier.filter(({ minor }) => !minor).slice(-SAFE_FROM_MINOR);

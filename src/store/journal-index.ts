@@ -12,6 +12,12 @@ export interface IndexedEvent {
   heardAt: string;
   /** The type of the record that took the event out of the inbox. */
   clearedBy?: string;
+  /** The `seq` of the line that raised the event. */
+  seq: number;
+  /** When the event was last owed to anybody, if a channel with `group` has taken it. */
+  readAt?: string;
+  /** A waiter has kept the event in the inbox, or somebody has put it back there, so only `ack` clears it. */
+  isKept?: boolean;
 }
 
 export type PastAction = ActionRecord & { at: string; isUndone?: true };
@@ -31,11 +37,11 @@ export class JournalIndex {
     for (const button of record.buttons ?? []) this.usedButtons.add(button);
     const cleared = clearedBy(record);
     if (cleared.length > 0 && record.type !== 'dropped') this.clearings.push(cleared);
-    for (const id of cleared) Object.assign(this.events.get(id) ?? {}, { clearedBy: record.type });
-    for (const event of eventsIn(record))
-      this.#open(event, record.type === 'reopened' ? record.at : event.at);
-    if (record.type === 'snoozed' && this.events.get(record.event.id)?.clearedBy)
-      this.#open(record.event, record.at);
+    this.#mark(cleared, { clearedBy: record.type });
+    for (const event of eventsIn(record)) this.#open(event, record);
+    if (record.type === 'snoozed') this.#open(record.event, record);
+    if (record.type === 'settled') this.#mark(record.read ?? [], { readAt: record.at });
+    if (record.type === 'printed' && record.kept) this.#mark(record.events, { isKept: true });
     if (record.type === 'unless_answered')
       for (const id of record.events)
         Object.assign(this.events.get(id)?.event ?? {}, { unless: record.doubt });
@@ -46,11 +52,26 @@ export class JournalIndex {
     if (record.type === 'action') this.#act(record);
   }
 
-  #open(event: WatcherEvent, heardAt: string): void {
-    this.events.set(event.id, { event, heardAt });
+  #mark(ids: readonly string[], marks: Partial<IndexedEvent>): void {
+    for (const id of ids) Object.assign(this.events.get(id) ?? {}, marks);
+  }
+
+  #open(event: WatcherEvent, record: JournalRecord): void {
+    const { type, at, seq } = record;
+    const heardAt = type === 'restored' ? event.at : at;
+    const put = (id: string, given: WatcherEvent, more: Partial<IndexedEvent>) =>
+      this.events.set(id, {
+        event: given,
+        seq,
+        ...this.events.get(id),
+        heardAt,
+        clearedBy: undefined,
+        ...more,
+      });
+    if (type === 'event') this.events.set(event.id, { event, seq, heardAt: event.at });
+    else put(event.id, event, type === 'reopened' ? { event, ...(!record.parts && { isKept: true }) } : {});
     // A reminder keeps its event in the inbox for longer.
-    const about = event.reminder?.event;
-    if (about) this.events.set(about, { event: this.events.get(about)?.event ?? firstOf(event), heardAt });
+    if (event.reminder) put(event.reminder.event, firstOf(event), {});
   }
 
   #act(action: PastAction): void {
@@ -70,6 +91,7 @@ const TYPES = [
   'event',
   'ack',
   'printed',
+  'settled',
   'dropped',
   'unless_answered',
   'restored',

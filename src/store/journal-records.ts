@@ -30,6 +30,8 @@ export type Change =
   'added' | 'edited' | 'renewed' | 'rearmed' | 'cancelled' | 'noted' | 'vanished' | 'undone';
 
 interface Send extends Destination {
+  /** The channel has `group`. */
+  grouping?: true;
   message: string;
   /** The events that the message carries; none for a could-not-check notice. */
   events: string[];
@@ -121,6 +123,7 @@ export type RecordBody = { buttons?: string[] } & (
       type: 'settled' | 'ack' | 'printed';
       events: string[];
       /** The event was printed, but stays in the inbox. */ kept?: true;
+      /** The settled events that a channel with `group` has taken. */ read?: string[];
     }
   /** A `remark` is a problem to report once, and `reported` says that such problems have been reported. */
   | { type: 'remark'; trouble: OpenProblem }
@@ -136,8 +139,8 @@ export type RecordBody = { buttons?: string[] } & (
   | { type: 'paused'; until: string }
   /** A service asked us to wait when its replies were read. Sends wait too, as readings do after a send that was throttled. */
   | { type: 'throttled'; channel: string; retry_at: Instant }
-  /** That day's digest had nothing to say. */
-  | { type: 'digested'; day: string }
+  /** That day's digest is over. `rows` names what it listed, if it went. */
+  | { type: 'digested'; day: string; rows?: string[] }
   /** The key that signs the codes in buttons and mails. */
   | { type: 'keyed'; key: string }
   /** These events became untrue before they were sent, and are no longer owed. */

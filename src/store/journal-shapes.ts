@@ -1,6 +1,6 @@
 // A line with one wrong byte is often still JSON. These tests find such damage before it can break the code
 // that reads the record.
-import { EVENT_TYPES, isNewsType } from '../core/message.js';
+import { EVENT_TYPES, isInboxType } from '../core/message.js';
 import { isObject, own, type JsonObject } from '../core/values.js';
 import type { RecordBody } from './journal-records.js';
 import { unpack } from './journal-summary.js';
@@ -26,7 +26,7 @@ function isEvent(event: unknown): boolean {
     isTexts(advice) &&
     (type !== 'reminder' ||
       isTexts(event.lists) ||
-      (hasTexts(event.reminder, 'event', 'type', 'at') && isNewsType(String(event.reminder.type)))) &&
+      (hasTexts(event.reminder, 'event', 'type', 'at') && isInboxType(String(event.reminder.type)))) &&
     (type !== 'maybe' || watchers.every(hasMaybes)) &&
     (type !== 'ledger' || hasTexts(loop, 'id', 'title', 'due')) &&
     watchers.every((watcher) => hasTexts(watcher, 'id', 'title', 'escalate', 'seen'))
@@ -36,7 +36,8 @@ function isEvent(event: unknown): boolean {
 const isChange = (record: JsonObject) => isText(record.watcher) && isRevision(record.mark);
 const hasEvents = (record: JsonObject) => isTexts(record.events);
 const hasImages = (images: unknown) =>
-  isObject(images) && [images.entries, images.loops, images.events].every((list) => Array.isArray(list) && list.every(isObject));
+  isObject(images) &&
+  [images.entries, images.loops, images.events].every((list) => Array.isArray(list) && list.every(isObject));
 const isSend = (record: JsonObject) => hasTexts(record, 'channel', 'message') && hasEvents(record);
 
 const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
@@ -48,10 +49,11 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
   noted: isChange,
   vanished: isChange,
   undone: isChange,
-  event: (record) =>
-    isEvent(record.event) && (!('mark' in record) || isChange(record)),
+  event: (record) => isEvent(record.event) && (!('mark' in record) || isChange(record)),
   action: (record) =>
-    hasTexts(record, 'action', 'source') && isTexts(record.ids) && (!record.images || hasImages(record.images)),
+    hasTexts(record, 'action', 'source') &&
+    isTexts(record.ids) &&
+    (!record.images || hasImages(record.images)),
   attempt: isSend,
   receipt: isSend,
   failure: (record) => isSend(record) && isText(record.error),

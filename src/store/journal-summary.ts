@@ -1,7 +1,8 @@
 import { DAY } from '../core/duration.js';
 import { MAX_PAUSE_DAYS } from '../core/limits.js';
-import { firstOf, type OpenProblem, type WatcherEvent } from '../core/message.js';
+import { firstOf, isInboxType, ownerOf, type OpenProblem, type WatcherEvent } from '../core/message.js';
 import type { Instant } from '../core/time.js';
+import { lastToldKey, spend, type Allowances, type LastTold } from './allowances.js';
 import { noteCodedAttempt, type Answerable } from './answerable.js';
 import {
   destinationName,
@@ -50,6 +51,10 @@ export interface Progress extends Destination {
 /** An event that may still have to go somewhere. */
 export interface OpenEvent {
   event: WatcherEvent;
+  /** The `seq` of the event's line, which orders the events of one second. */
+  seq?: number;
+  /** A channel with `group` has taken the event. */
+  isRead?: true;
   progress: Progress[];
   /** Why no channel is owed the event any more. The event's loop may still be owed a note. */
   released?: 'acknowledged' | 'printed' | 'muted';
@@ -95,6 +100,13 @@ export class JournalSummary {
   toRemind: ToRemind = new Map();
   /** The id of each event's open reminder, by event id. */
   reminders = new Map<string, string>();
+  allowances: Allowances = new Map();
+  /** What each destination last heard of each watcher, by `lastToldKey`. */
+  lastTold = new Map<string, LastTold>();
+  /** When the latest digest went, and what it listed. */
+  lastDigest: { at: Instant; rows: string[] } | null = null;
+  /** When the latest pause began. */
+  pausedSince = 0;
   /** When the latest pause ends or ended. */
   pausedUntil = 0;
   /** The last local day that has had its digest. */
@@ -125,7 +137,7 @@ export class JournalSummary {
       this.#outdate(record.watcher, record.type === 'event' ? record.event.type : record.type);
     switch (record.type) {
       case 'event':
-        this.#open(record.event);
+        this.#open(record.event, record.seq || this.seq);
         break;
       case 'attempt':
       case 'receipt':
@@ -168,6 +180,7 @@ export class JournalSummary {
         if (record.images?.over) this.unsaved = { ...record.images, events: [] };
         break;
       case 'paused':
+        if (this.pausedUntil <= Date.parse(record.at)) this.pausedSince = Date.parse(record.at);
         this.pausedUntil = Math.min(Date.parse(record.until), Date.parse(record.at) + MAX_PAUSE_DAYS * DAY);
         break;
       case 'throttled':
@@ -175,6 +188,7 @@ export class JournalSummary {
         break;
       case 'digested':
         this.digestDay = record.day;
+        if (record.rows) this.lastDigest = { at: Date.parse(record.at), rows: record.rows };
         break;
       case 'keyed':
         this.codeKey = record.key;
@@ -211,7 +225,7 @@ export class JournalSummary {
     }
   }
 
-  #open(event: WatcherEvent): void {
+  #open(event: WatcherEvent, seq: number): void {
     const { id, type, loop, lead, reminder } = event;
     const isConfirmed = event.confirmed && !reminder;
     // A new reminder or digest replaces an earlier one that is still waiting.
@@ -225,7 +239,7 @@ export class JournalSummary {
     const answerable = this.answerable.get(id);
     if (answerable) answerable.event = event;
     const released = isConfirmed || event.to?.length === 0 ? 'muted' : undefined;
-    this.openEvents.set(id, { event, progress: [], released });
+    this.openEvents.set(id, { event, seq, progress: [], released });
     this.hadChannel ||= Boolean(event.to?.length);
     if (!loop || type !== 'ledger') return;
     const earlier = this.loopNotices.get(loop.id)?.slice(-LOOP_NOTICES_KEPT) ?? [];
@@ -281,6 +295,26 @@ export class JournalSummary {
       this.openEvents.delete(id);
   }
 
+  /** A message counts from its first attempt, unless that attempt certainly failed. */
+  #noteSpent(record: Extract<JournalRecord, { type: 'attempt' | 'failure' }>, at: Instant): void {
+    const sent = record.events.flatMap((id) => this.openEvents.get(id) ?? []);
+    const progress = sent[0] && progressOf(sent[0], record);
+    const events = sent.map(({ event }) => event);
+    if (record.type === 'attempt' ? !mayHaveArrived(progress) : !record.in_doubt && !progress?.doubted)
+      spend(this.allowances, record, events, at, record.type === 'attempt' ? 1 : -1);
+  }
+
+  #noteTold(receipt: Extract<JournalRecord, { type: 'receipt' }>, at: Instant): void {
+    const taken = receipt.events.flatMap((id) => this.openEvents.get(id) ?? []);
+    for (const open of taken) {
+      const { event, seq = 0 } = open;
+      open.isRead ??= receipt.grouping;
+      const key = lastToldKey(receipt, event);
+      if (isInboxType(event.type) && !event.loop && seq >= (this.lastTold.get(key)?.seq ?? 0))
+        this.lastTold.set(key, { seq, type: event.type, at, flapping: receipt.grouping && event.flapping });
+    }
+  }
+
   #applySend(record: Extract<JournalRecord, { type: 'attempt' | 'receipt' | 'failure' }>): void {
     const at = Date.parse(record.at);
     const { channel, recipient, message } = record;
@@ -298,6 +332,8 @@ export class JournalSummary {
     this.retrying.delete(channel);
     this.hadChannel ||= channel !== NO_CHANNEL_CHOSEN && channel !== LEDGER_CHANNEL;
     if (record.type === 'attempt') this.attempts++;
+    if (record.type === 'receipt' && channel !== LEDGER_CHANNEL) this.#noteTold(record, at);
+    if (record.grouping && record.type !== 'receipt') this.#noteSpent(record, at);
     const affected: Progress[] = [];
     for (const id of record.events) {
       const open = this.openEvents.get(id);
@@ -409,8 +445,17 @@ export function isRecent(toldAt: Instant | undefined, now: Instant, within: numb
   return toldAt !== undefined && toldAt <= now && now - toldAt < within;
 }
 
-export function forgetOldReports({ told }: JournalSummary, now: Instant, within: number): void {
+/** Drops what was told so long ago that it holds nothing back any more. */
+export function forgetOldReports(
+  { told, allowances, lastTold, openEvents }: JournalSummary,
+  now: Instant,
+  within: number,
+): void {
   for (const [key, at] of told) if (!isRecent(at, now, within)) told.delete(key);
+  for (const [key, wholeAt] of allowances) if (wholeAt <= now) allowances.delete(key);
+  const owed = new Set(Array.from(openEvents.values(), ({ event }) => ownerOf(event)));
+  for (const [key, { flapping, at }] of lastTold)
+    if (!owed.has(problemKeyOf(key)) && !(flapping && isRecent(at, now, DAY))) lastTold.delete(key);
 }
 
 /** Whether the destination has taken another message since this delivery was last tried. */

@@ -1,6 +1,6 @@
 // This file converts data of formats 1 to 3 to the current format as the data is read.
 
-import { firstOf, isNewsType, type WatcherEvent } from '../core/message.js';
+import { firstOf, isInboxType, type WatcherEvent } from '../core/message.js';
 import { WAITING, type ActivePhase, type End, type Life } from '../core/phase.js';
 import { mapPathTokens } from '../core/secrets/addresses.js';
 import { masked } from '../core/secrets/inline.js';
@@ -127,7 +127,7 @@ function migrateEvent(event: WatcherEvent): void {
     watcher.url ??= null;
     if (type !== 'ledger') watcher.watching = false;
   }
-  if (isNewsType(type))
+  if (isInboxType(type))
     event.advice &&= event.advice.map((line) => line.replace(OLD_OUTLOOK, '')).filter(Boolean);
 }
 

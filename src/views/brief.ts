@@ -10,9 +10,9 @@ import { today } from './today.js';
 /** Says in at most 2,000 characters what needs somebody. */
 export function brief(home: Home): string {
   const state = new State(home);
-  const { needs_you: needs, older_events: older } = today(home, { state });
+  const { needs_you: tasks, news, older_events: older } = today(home, { state });
   const events = new Map(unacknowledged(home, state.journal.summary).map((event) => [event.id, event]));
-  const lines = needs.map(({ id, type, title, from_phone: fromPhone }) => {
+  const lines = [...news, ...tasks].map(({ id, type, title, from_phone: fromPhone }) => {
     const event = events.get(id);
     return `- ${event ? eventLine(event) : `${oneLine(id)} ${type} ${fromPhone ? '' : cut(oneLine(title), 200)}`}`;
   });

@@ -2,17 +2,17 @@
 
 import { DAY } from '../core/duration.js';
 import { UserError } from '../core/errors.js';
-import { isNewsType, messageName, ownerOf, sharedProject, type WatcherEvent } from '../core/message.js';
+import { isInboxType, messageName, ownerOf, sharedProject, type WatcherEvent } from '../core/message.js';
 import { endOf, storedLife } from '../core/phase.js';
 import { quoted } from '../core/text.js';
 import { stamp } from '../core/time.js';
-import { whyNotExpiring } from '../engine/outbox/as-of-now.js';
 import type { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { journalIndex } from '../store/journal-index.js';
 import type { JournalSummary } from '../store/journal-summary.js';
 import { readJournal } from '../store/journal.js';
 import { findNamed } from './names.js';
+import { overRuleFor } from './over.js';
 
 const KEPT_FOR = 30 * DAY;
 
@@ -20,7 +20,7 @@ export const isEventInProject = (event: WatcherEvent, { project }: Home) =>
   project === undefined || sharedProject(event) === project;
 
 /**
- * Lists, oldest first, the last 30 days' unacknowledged news, and any event that is still owed, nagging or
+ * Lists, oldest first, the last 30 days' events that are neither acknowledged nor over, and any event that is still owed, nagging or
  * snoozed. The events are as they were raised, since `asOfNow` is too slow for all of a long history.
  */
 export function unacknowledged(home: Home, summary: JournalSummary): WatcherEvent[] {
@@ -32,13 +32,14 @@ export function unacknowledged(home: Home, summary: JournalSummary): WatcherEven
   for (const [id, { event, progress }] of openEvents)
     if (progress.some(({ lastFailure }) => lastFailure)) others.set(id, event);
   const events: WatcherEvent[] = [];
-  for (const { event, heardAt, clearedBy } of journalIndex(home).events.values()) {
-    if (clearedBy || !isNewsType(event.type)) continue;
-    if (others.delete(event.id) || heardAt >= since || openEvents.has(event.id)) events.push(event);
+  const whyOver = overRuleFor(home, summary);
+  for (const indexed of journalIndex(home).events.values()) {
+    const { event, heardAt, clearedBy } = indexed;
+    if (clearedBy || !isInboxType(event.type)) continue;
+    const isRecent = others.delete(event.id) || heardAt >= since || openEvents.has(event.id);
+    if (isRecent && !whyOver(indexed)) events.push(event);
   }
-  return events
-    .concat([...others.values()])
-    .filter((event) => isEventInProject(event, home) && !whyNotExpiring(event, summary));
+  return events.concat([...others.values()]).filter((event) => isEventInProject(event, home));
 }
 
 /** The events that `ack` can clear, by id: those of the inbox, and all that are still owed. */
@@ -86,7 +87,7 @@ export function eventsNamed(
   if (event) return [...new Set([event, ...remindedOf(event, state.home)])];
   const owner = ownerNamed(name, state);
   if (owner !== undefined)
-    return [...open.values()].filter((each) => isNewsType(each.type) && ownerOf(each) === owner);
+    return [...open.values()].filter((each) => isInboxType(each.type) && ownerOf(each) === owner);
   throw new UserError(
     `There is no event ${quoted(name)}, nor a watcher of that id that has had one. See: watchers inbox`,
     { field: 'id' },

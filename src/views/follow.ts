@@ -1,5 +1,5 @@
 import { SECOND } from '../core/duration.js';
-import { isNewsType, type WatcherEvent } from '../core/message.js';
+import { isInboxType, type WatcherEvent } from '../core/message.js';
 import type { Home } from '../home/home.js';
 import { readJournal } from '../store/journal.js';
 import { FileWatches } from '../system/file-watches.js';
@@ -17,7 +17,7 @@ export async function follow(
   const journal = readJournal(home);
   const news: WatcherEvent[] = [];
   journal.listener = (record) => {
-    if (record.type === 'event' && isNewsType(record.event.type) && isEventInProject(record.event, home))
+    if (record.type === 'event' && isInboxType(record.event.type) && isEventInProject(record.event, home))
       news.push(record.event);
   };
   const sleeper = new WakeableSleep();

@@ -1,11 +1,14 @@
-import { ownerOf, type MessageWatcher } from '../core/message.js';
+import { isInboxType, ownerOf, type MessageWatcher } from '../core/message.js';
 import type { Entry } from '../core/watcher.js';
 import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
+import { journalIndex } from '../store/journal-index.js';
 import { destinationName, type JournalRecord } from '../store/journal-records.js';
 import { eventsIn } from '../store/journal-summary.js';
 import { journalView } from '../store/journal-view.js';
+import { readJournal } from '../store/journal.js';
 import { requireNamed } from './names.js';
+import { overRuleFor } from './over.js';
 
 export interface HistoryItem {
   at: string;
@@ -100,9 +103,30 @@ const historyIn = journalView(
   },
 );
 
+/** Adds why each event has closed itself, after all else that had happened by then. */
+function withClosings(items: HistoryItem[], home: Home): HistoryItem[] {
+  const whyOver = overRuleFor(home, readJournal(home).summary);
+  const closings = [...journalIndex(home).events.values()].flatMap((indexed): HistoryItem[] => {
+    const { event, clearedBy } = indexed;
+    const over = clearedBy || !isInboxType(event.type) ? undefined : whyOver(indexed);
+    return over
+      ? [{ at: over.at, type: 'closed', watcher: ownerOf(event) ?? '', event: event.id, detail: over.why }]
+      : [];
+  });
+  if (closings.length === 0) return items;
+  closings.sort((a, b) => b.at.localeCompare(a.at));
+  const all: HistoryItem[] = [];
+  for (const item of items) {
+    while (closings.length > 0 && String(closings.at(-1)?.at) < item.at)
+      all.push(closings.pop() as HistoryItem);
+    all.push(item);
+  }
+  return all.concat(closings.reverse());
+}
+
 /** Lists the history, oldest first. `last` keeps only that many of the newest items. */
 export function history(home: Home, name?: string, { last = Infinity } = {}): HistoryItem[] {
-  const { items } = historyIn(home.files.journal);
+  const items = withClosings(historyIn(home.files.journal).items, home);
   const of = (id: string) => items.filter(({ watcher }) => watcher === id);
   const idOf = ({ slot, loop }: ReturnType<typeof requireNamed>) => (slot ?? loop).id;
   const byId = name === undefined ? items : of(name);

@@ -95,10 +95,15 @@ export function slotNamed(registry: Registry, name: string): Slot | undefined {
 /** Finds the watcher or the loop that a name stands for. If the name fits one of each, the watcher is meant. */
 export function findNamed(registry: Registry, name: string): { slot?: Slot; loop?: Loop } {
   const slot = slotNamed(registry, name);
-  return slot ? { slot } : { loop: loopNamed([...readableLoops(registry.home).values()], name, registry.home) };
+  return slot
+    ? { slot }
+    : { loop: loopNamed([...readableLoops(registry.home).values()], name, registry.home) };
 }
 
-export function requireNamed(registry: Registry, name: string): { slot: Slot; loop?: never } | { loop: Loop; slot?: never } {
+export function requireNamed(
+  registry: Registry,
+  name: string,
+): { slot: Slot; loop?: never } | { loop: Loop; slot?: never } {
   const { slot, loop } = findNamed(registry, name);
   return loop ? { loop } : { slot: slot ?? requireSlot(registry, name) };
 }

@@ -1,8 +1,9 @@
 import type { Loop } from '../core/loop.js';
-import { isNewsType, ownerOf, type WatcherEvent } from '../core/message.js';
+import { isInboxType, ownerOf, type WatcherEvent } from '../core/message.js';
 import { asItStands, occurrences } from '../core/occurrences.js';
+import { lifeOf, type MaybeReport } from '../core/phase.js';
 import type { Today, TodayItem } from '../core/reports.js';
-import { stamp, timeIfValid, type Instant } from '../core/time.js';
+import { stamp, type Instant } from '../core/time.js';
 import { textOr } from '../core/watcher.js';
 import { atMinuteOfDay, plusCalendar } from '../core/zone.js';
 import { watcherProblems } from '../engine/checking/problems.js';
@@ -15,16 +16,11 @@ import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { messageFor } from '../messages/events.js';
+import { dueSubject } from '../messages/ledger.js';
 import { minorChangesOf } from '../store/changes.js';
-import { JournalSummary } from '../store/journal-summary.js';
-import { readableLoops, type Loops } from '../store/ledger.js';
+import { readableLoops } from '../store/ledger.js';
 import { unacknowledged } from './events.js';
-
-/**
- * How many of the newest events are listed. A person can deal with no more at a sitting, and `inbox` has them
- * all.
- */
-const MOST_EVENTS = 200;
+import { whatNeedsYou } from './needs.js';
 
 function eventItem(event: WatcherEvent, type: TodayItem['type'], at: string): TodayItem {
   const [watcher] = event.watchers;
@@ -45,6 +41,7 @@ function eventItem(event: WatcherEvent, type: TodayItem['type'], at: string): To
     url: watcher?.url ?? null,
     renewable: event.renewable ?? false,
     confirmable: event.confirmable,
+    maybe: event.confirmable && (watcher?.data.maybes as MaybeReport[] | undefined)?.at(-1),
     from_phone: event.fromPhone,
     event_type: event.type,
     ...(!event.loop && {
@@ -80,13 +77,14 @@ function watcherItem(
 function watcherItems(slot: Slot, { home, now }: Registry): TodayItem[] {
   if (!slot.watcher) return [];
   const { entry, expiresAt, lastCheckedAt } = slot.watcher;
-  const { states, expected_by: expectedBy, fires_at: firesAt } = view(slot, home.settings, now);
+  const { states, expected_by: expectedBy, fires_at: firesAt, maybes } = view(slot, home.settings, now);
   const items: TodayItem[] = [];
   if (states.includes('still_true')) items.push(watcherItem(slot, 'still_true', lastCheckedAt));
   if (expectedBy)
     items.push(
       watcherItem(slot, states.includes('late') ? 'late' : 'by', Date.parse(expectedBy), {
         next: entry.on_late ?? '',
+        maybe: maybes.at(-1),
       }),
     );
   if (firesAt) items.push(watcherItem(slot, 'fires', Math.max(Date.parse(firesAt), now)));
@@ -118,25 +116,6 @@ function loopItems(stored: Loop, { home, now }: Registry, horizon: Instant): Tod
   }));
 }
 
-/**
- * Whether a loop's notice needs no attention: its date has been completed or moved, or has passed since an early
- * notice, or a later notice says more.
- */
-function isOutdated(
-  { loop, lead, at }: WatcherEvent,
-  loops: Loops,
-  summary: JournalSummary,
-  now: Instant,
-): boolean {
-  if (!loop) return false;
-  const current = loops.get(loop.id);
-  const [due, openDate] = [Date.parse(loop.due), timeIfValid(current?.due) ?? Infinity];
-  if (current?.status !== 'open' || openDate > due) return true;
-  const hasLater = summary.loopNotices.get(loop.id)?.some((told) => told.at > Date.parse(at));
-  if (loop.reminder) return Boolean(hasLater);
-  return lead !== undefined && (openDate <= now || Boolean(hasLater));
-}
-
 function failingItems(registry: Registry): TodayItem[] {
   return watcherProblems(registry, 1)
     .filter(({ watcher }) => !watcher || isInProject(watcher, registry.home))
@@ -153,9 +132,7 @@ function failingItems(registry: Registry): TodayItem[] {
     }));
 }
 
-const NEEDS_YOU: TodayItem['type'][] = ['event', 'late', 'overdue', 'failing', 'still_true'];
-
-/** What needs the user now, and what comes in the next days. */
+/** What needs the user now, what is news, and what comes in the next days. */
 export function today(home: Home, { days = 7, state = new State(home) } = {}): Today {
   const registry = state.read();
   const { now } = registry;
@@ -163,52 +140,44 @@ export function today(home: Home, { days = 7, state = new State(home) } = {}): T
   const zone = home.settings.timezone;
   const horizon = plusCalendar(atMinuteOfDay(now, 0, zone), { days: days + 1 }, zone);
   const loops = readableLoops(home);
-  const others = [
-    ...registry.slots.flatMap((slot) => (isInProject(slot.entry, home) ? watcherItems(slot, registry) : [])),
-    ...[...loops.values()].flatMap((loop) => loopItems(loop, registry, horizon)),
-    ...failingItems(registry),
-  ];
-
-  const snoozedUntil = ({ id }: WatcherEvent) => summary.toRemind.get(id)?.snoozedUntil ?? 0;
-  // A late watcher or an overdue loop is listed for exactly as long as that state lasts, whatever notices were sent.
-  const isListedAsState = ({ type, lead, loop }: WatcherEvent) =>
-    (type === 'ledger' && lead === undefined && !loop?.reminder) || type === 'late';
+  const slots = registry.slots.filter(({ entry, watcher }) => watcher && isInProject(entry, home));
   const wasRenewed = (event: WatcherEvent) =>
     event.type === 'expired' &&
     ['active', 'triggered'].includes(registry.find(ownerOf(event) ?? '')?.entry.status ?? '');
-  const events = unacknowledged(home, summary).filter(
-    (event) => isNewsType(event.type) && !isOutdated(event, loops, summary, now) && !wasRenewed(event),
-  );
-  const current = (event: WatcherEvent) => (event.loop ? asSentNow : asOfNow)(event, summary, home);
-  const snoozed = events.filter((event) => snoozedUntil(event) > now);
-  const silenced = new Set(snoozed.filter(isListedAsState).map(ownerOf));
-  const waiting = events.filter((event) => snoozedUntil(event) <= now && !isListedAsState(event));
-  const notices = new Map(events.filter(isListedAsState).map((event) => [ownerOf(event), event.id]));
-  // While a trigger is listed, a row that says it is still so would only repeat that trigger.
-  const told = new Set(waiting.flatMap((event) => (event.type === 'triggered' ? ownerOf(event) : [])));
-  const items = [
-    ...waiting.slice(-MOST_EVENTS).map((event) => eventItem(current(event), 'event', event.at)),
-    ...snoozed.map((event) => eventItem(current(event), 'snoozed', stamp(snoozedUntil(event)))),
-    ...others.flatMap((item) => {
-      if (item.type === 'failing' || item.type === 'expires' || item.type === 'due') return item;
-      return silenced.has(item.id) || (item.type === 'still_true' && told.has(item.id))
-        ? []
-        : { ...item, ...(notices.has(item.id) && { event: notices.get(item.id) }) };
-    }),
-  ];
-
+  const { upcoming, ...rows } = whatNeedsYou({
+    events: unacknowledged(home, summary).filter((event) => isInboxType(event.type) && !wasRenewed(event)),
+    states: [
+      ...slots.flatMap((slot) => watcherItems(slot, registry)),
+      ...[...loops.values()].flatMap((loop) => loopItems(loop, registry, horizon)),
+      ...failingItems(registry),
+    ],
+    snoozedUntil: ({ id }) => summary.toRemind.get(id)?.snoozedUntil ?? 0,
+    itemOf(event, type, at) {
+      const current = event.loop ? { ...asSentNow(event, summary, home) } : asOfNow(event, summary, home);
+      const loop = event.loop && loops.get(event.loop.id);
+      if (loop && event.loop) {
+        current.loop = { ...event.loop, title: loop.title };
+        current.subject = loop.reminder
+          ? loop.title
+          : dueSubject(loop.title, Date.parse(event.loop.due), now, zone);
+      }
+      const { entry = {}, watcher } = registry.find(ownerOf(event) ?? '') ?? {};
+      const isOver = event.repeats === 'state' && watcher && lifeOf(entry).phase.name === 'waiting';
+      return { ...eventItem(current, type, at), ...(isOver && { also: ['It is no longer so.'] }) };
+    },
+    now,
+  });
   const end = stamp(horizon);
+  const listed = new Set(rows.needs_you.map(({ watcher }) => watcher));
   return {
     at: stamp(now),
     paused_until: summary.pausedUntil > now ? stamp(summary.pausedUntil) : null,
-    needs_you: NEEDS_YOU.flatMap((type) => items.filter((item) => item.type === type)),
-    older_events: Math.max(0, waiting.length - MOST_EVENTS),
-    minor_changes: registry.slots.flatMap((slot) => {
-      const changes = slot.watcher && isInProject(slot.entry, home) ? minorChangesOf(stateOf(slot.entry)) : 0;
+    ...rows,
+    waiting: slots.filter(({ id }) => !listed.has(id)).length,
+    minor_changes: slots.flatMap((slot) => {
+      const changes = minorChangesOf(stateOf(slot.entry));
       return changes > 0 ? [{ watcher: slot.id, title: identityOf(slot).title, count: changes }] : [];
     }),
-    upcoming: items
-      .filter(({ type, at }) => !NEEDS_YOU.includes(type) && (at ?? '') < end)
-      .sort((a, b) => (a.at ?? '').localeCompare(b.at ?? '')),
+    upcoming: upcoming.filter(({ at }) => (at ?? '') < end),
   };
 }

@@ -1,7 +1,7 @@
 import { DAY } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
-import { isNewsType, ownerOf, type WatcherEvent } from '../../core/message.js';
+import { isInboxType, ownerOf, type WatcherEvent } from '../../core/message.js';
 import type { Dropped, Snoozed } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
@@ -49,7 +49,7 @@ export const ack = defineAction<
     journal.catchUp();
     const open = clearable(home, journal.summary);
     const meant = all
-      ? [...open.values()].filter((event) => isNewsType(event.type) && isEventInProject(event, home))
+      ? [...open.values()].filter((event) => isInboxType(event.type) && isEventInProject(event, home))
       : distinct([names].flat().flatMap((name) => eventsNamed(name, open, state)));
     const events = meant.filter(({ id }) => open.has(id));
     if (events.length === 0) return { acknowledged: [], dropped: [], ...about(meant) };
@@ -88,7 +88,7 @@ export const reopen = defineAction<{ names: readonly string[] }, { reopened: str
       const fitting = (ids: string[]) =>
         ids
           .flatMap((each) => eventWithId(home, each) ?? [])
-          .filter((event) => isNewsType(event.type) && (event.id === id || ownerOf(event) === id));
+          .filter((event) => isInboxType(event.type) && (event.id === id || ownerOf(event) === id));
       const found = batches.map(fitting).findLast(({ length }) => length > 0);
       if (!found && !open.has(name))
         throw new UserError(`${quoted(name)} has no acknowledged event to put back. See: watchers history`, {
@@ -119,7 +119,7 @@ export const snooze = defineAction<
     const open = clearable(home, journal.summary);
     const events = distinct(
       [names].flat().flatMap((name) => {
-        const named = eventsNamed(name, open, state).filter(({ type }) => isNewsType(type));
+        const named = eventsNamed(name, open, state).filter(({ type }) => isInboxType(type));
         if (named.length > 0) return named;
         throw new UserError(
           `${quoted(name)} has been acknowledged, so there is nothing to snooze. See: watchers inbox`,

@@ -17,7 +17,12 @@ export async function pendingMessages({ home, journal }: State): Promise<Pending
   const { summary } = journal;
   const pending: Pending = new Map();
   const note = (event: WatcherEvent, why: string) =>
-    pending.set(event.id, { event: event.id, watcher: ownerOf(event) ?? '', subject: messageFor(event).subject, why });
+    pending.set(event.id, {
+      event: event.id,
+      watcher: ownerOf(event) ?? '',
+      subject: messageFor(event).subject,
+      why,
+    });
   const owed = (await readPlan(home, summary)).events
     .filter((delivery) => isWaiting(delivery) && delivery.destination.channel !== LEDGER_CHANNEL)
     .flatMap(({ events, destination }) => events.map((event) => ({ event: firstOf(event), destination })));

@@ -4,10 +4,10 @@
 import { explain, Problem, UserError } from '../../core/errors.js';
 import { hasEnded } from '../../core/phase.js';
 import type { CheckReport } from '../../core/reports.js';
-import { quoted } from '../../core/text.js';
+import { cut, quoted } from '../../core/text.js';
 import { canonicalJson } from '../../core/values.js';
 import type { StoredEntry, Watcher } from '../../core/watcher.js';
-import { notesOf } from '../../engine/checking/presentable.js';
+import { notesOf, safeLine } from '../../engine/checking/presentable.js';
 import { runChecks } from '../../engine/checking/run-checks.js';
 import { withState } from '../../engine/lifecycle/bookkeeping.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
@@ -16,11 +16,14 @@ import type { LooseEntry } from '../../engine/registry/entry.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { toWatcher } from '../../engine/registry/validate.js';
 import { scopedKey } from '../../home/project.js';
+import { defaultTitle } from '../../kinds/defaults.js';
+import type { Answer } from '../../kinds/kind.js';
+import { kindNamed } from '../../kinds/table.js';
 import type { Change } from '../../store/journal-records.js';
 import { checkReport } from '../../views/check.js';
 import { Outdated } from '../action.js';
 import type { TypedInput } from '../typed-input.js';
-import { requireLinks, requireSoundOptions, requireTimeToFire } from './admission.js';
+import { hasGeneratedTitle, requireLinks, requireSoundOptions, requireTimeToFire } from './admission.js';
 import { activeByKey } from './keys.js';
 import { fieldAtFault, refuseLikelyMistake } from './likely-mistake.js';
 
@@ -86,6 +89,27 @@ export interface Looking {
   blame?(draft: Draft, error: UserError): unknown;
 }
 
+const LONGEST_NAME = 70;
+
+/** Puts a page's own name into a default title, unless another watcher could then not be told from this one. */
+function withName(
+  entry: StoredEntry,
+  { named }: Answer,
+  registry: Registry,
+  drafts: readonly Draft[],
+): StoredEntry {
+  const { home } = registry;
+  if (!named?.name || !hasGeneratedTitle(entry, home)) return entry;
+  const name = cut(safeLine(named.name, home), LONGEST_NAME);
+  const renamed = withState(entry, { named: { place: named.place, name } });
+  const title = defaultTitle(kindNamed(entry.kind), renamed);
+  const hasTitle = ({ entry: other }: { entry: LooseEntry }) =>
+    other.title === title && other.id !== entry.id && !hasEnded(other);
+  return registry.slots.some(hasTitle) || drafts.some(({ watcher }) => hasTitle(watcher))
+    ? entry
+    : { ...renamed, title };
+}
+
 /** Checks drafts once, without firing. */
 export async function takeFirstLooks(
   registry: Registry,
@@ -113,6 +137,7 @@ export async function takeFirstLooks(
       } as const;
       watcher.entry = step(subjectOf({ entry: watcher.entry, watcher }, home.settings), input, now)
         .entry as StoredEntry;
+      if (!(result instanceof Problem)) watcher.entry = withName(watcher.entry, result, registry, drafts);
       if (isAsked) draft.look = checkReport(check, home);
       if (draft.look && wary) refuseLikelyMistake(check, draft.look);
     }

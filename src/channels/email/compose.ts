@@ -21,9 +21,9 @@ export function compose(rendered: RenderedMessage, config: Config, domain: strin
     // "=?" is split because a mail program would decode watched text that looks like an RFC 2047 encoded word,
     // including any line breaks.
     // Some mail programs drop In-Reply-To from a reply, so the code is also in the subject and the body.
-    subject: message.subject.replaceAll('=?', '= ?') + (code ? ` [${code}]` : ''),
-    text: rendered.within(fits, closing.join('\n')),
-    html: htmlPart(rendered, rendered.within(fits, ''), closing),
+    subject: rendered.title.replaceAll('=?', '= ?') + (code ? ` [${code}]` : ''),
+    text: rendered.underTitle(fits, closing.join('\n')) || rendered.title,
+    html: htmlPart(rendered, rendered.underTitle(fits, ''), closing),
     messageId: `<${codes?.reply ?? message.id}@${domain}>`,
     inReplyTo: first,
     references: first,

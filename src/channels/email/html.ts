@@ -37,8 +37,7 @@ function paragraph(text: string): string {
 }
 
 /** Renders the mail's plain text as HTML. The lines in `closing` tell the user how to act on the message. */
-export function htmlPart({ message }: RenderedMessage, text: string, closing: string[]): string {
-  const { subject } = message;
+export function htmlPart({ title: subject }: RenderedMessage, text: string, closing: string[]): string {
   // The subject is removed from the start of the text, because the heading already shows the subject.
   const rest = text.startsWith(`${subject}: `) ? text.slice(subject.length + 2) : text;
   return [

@@ -57,7 +57,9 @@ function replyIn(mail: Mail, body: Body, config: Config, collecting: Collecting)
     .flat()
     .map(bareAddress)
     .find((address) => normalAddress(address) === mail.sender);
-  return code === undefined ? undefined : { id: `${mail.messageId} ${mail.sentAt}`, code, from, ...parseCommand(newText(body)) };
+  return code === undefined
+    ? undefined
+    : { id: `${mail.messageId} ${mail.sentAt}`, code, from, ...parseCommand(newText(body)) };
 }
 
 /** Collects the replies, and moves each folder's cursor up to the first mail whose text has not been read. */

@@ -49,13 +49,17 @@ export const ntfy = defineChannel({
         const rest = {
           topic,
           tags: [OUR_TAG],
-          title: cut(rendered.message.subject, 80),
+          title: cut(rendered.title, 80),
           priority: PRIORITIES[rendered.priority],
           click: rendered.url && rendered.url.length <= LONGEST_CLICK ? rendered.url : undefined,
           actions,
         };
-        const bodyFor = (message: string) => JSON.stringify({ ...rest, message });
-        const text = rendered.within(
+        // ntfy writes "triggered" in the place of an empty text, so a message that is only a title goes as a text.
+        const bodyFor = (message: string) =>
+          JSON.stringify(
+            message ? { ...rest, message } : { ...rest, title: undefined, message: rendered.title },
+          );
+        const text = rendered.underTitle(
           (draft) => Buffer.byteLength(bodyFor(draft)) <= REQUEST_BYTES,
           actions ? '' : rendered.howToAct,
         );

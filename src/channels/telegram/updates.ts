@@ -55,7 +55,8 @@ export async function collectUpdates(config: Config, collecting: Collecting): Pr
   } of ours) {
     // Watched text comes before the code's line, and may quote an older code.
     const code = answered?.text?.match(REPLY_CODE)?.findLast((each) => collecting.isOurs(each));
-    if (code && !/^\/?(remind|today)\b/i.test(text)) collected.replies.push({ id: `${bot} ${id} ${date}`, code, ...parseCommand(text) });
+    if (code && !/^\/?(remind|today)\b/i.test(text))
+      collected.replies.push({ id: `${bot} ${id} ${date}`, code, ...parseCommand(text) });
     else
       collected.typed.push({
         id: `${bot} ${id} ${date}`,

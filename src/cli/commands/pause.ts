@@ -1,4 +1,5 @@
 import { perform } from '../../actions/perform.js';
+import { upcomingLine } from '../../messages/today.js';
 import { examples, type Cli } from '../define.js';
 import { when } from '../describe.js';
 
@@ -14,6 +15,8 @@ export function definePause(cli: Cli): void {
       const result = await perform(terminal.home, 'pause', flags);
       await terminal.show(result, () => [
         `Paused until ${when(result.paused_until, terminal.home, flags.timezone)}. Checks go on, and urgent messages still come.`,
+        ...(result.during ? ['These fall inside it, and you hear of them only afterwards:'] : []),
+        ...(result.during ?? []).map((item) => upcomingLine(item, terminal.home.settings.timezone)),
       ]);
     },
     { changes: true },

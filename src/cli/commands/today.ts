@@ -1,8 +1,9 @@
+import { count } from '../../core/text.js';
 import { todayLines } from '../../messages/today.js';
 import { brief } from '../../views/brief.js';
-import { today } from '../../views/today.js';
 import { sweepsStopped } from '../../views/status.js';
-import { type Cli, examples } from '../define.js';
+import { today } from '../../views/today.js';
+import { examples, type Cli } from '../define.js';
 import { when } from '../describe.js';
 
 export function defineToday(cli: Cli): void {
@@ -22,6 +23,9 @@ export function defineToday(cli: Cli): void {
       return [
         ...(report.paused_until ? [`Messages are paused until ${when(report.paused_until, home)}.`] : []),
         ...(lines.length > 0 ? lines : ['Nothing needs you, and nothing is due in the next 7 days.']),
+        ...(report.waiting > 0
+          ? [`${count(report.waiting, 'watcher')} ${report.waiting === 1 ? 'is' : 'are'} waiting.`]
+          : []),
       ];
     });
     terminal.warn([sweepsStopped(home) ?? []].flat());

@@ -1,6 +1,6 @@
 import { cut, oneLine } from '../../core/text.js';
 import { decode, type Body } from '../decode.js';
-import { visibleText } from '../html/page-text.js';
+import { titleIn, visibleText } from '../html/page-text.js';
 import { identify } from './identity.js';
 import { itemsOf, timeOf, type RawItem } from './items.js';
 
@@ -23,7 +23,7 @@ export interface FeedRequest {
 
 export type FeedFindings =
   | { lack: 'not_feed' | 'cut_off' }
-  | { lack?: undefined; count: number; keys: string[]; newest?: FeedItem; fresh: FeedItem[] };
+  | { lack?: undefined; name: string; count: number; keys: string[]; newest?: FeedItem; fresh: FeedItem[] };
 
 function itemOf(raw: RawItem, { url, needsText }: FeedRequest): FeedItem {
   const summary = raw.title && !needsText ? '' : visibleText(raw.summary ?? '');
@@ -51,6 +51,7 @@ export function readFeed(request: FeedRequest): FeedFindings {
   const [first] = items;
   const newest = first && items.reduce((a, b) => ((timeOf(b) ?? 0) > (timeOf(a) ?? 0) ? b : a), first);
   return {
+    name: root ? titleIn(source.split(/<(?:item|entry)[\s>]/, 1)[0] ?? '') : '',
     count: items.length,
     keys,
     newest: newest && itemOf(newest, request),

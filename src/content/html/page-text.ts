@@ -1,4 +1,5 @@
 import { Parser, type ParserOptions } from 'htmlparser2';
+import { oneLine } from '../../core/text.js';
 import { FRAME, linesOf, withoutFrameMarks } from '../changes/lines.js';
 import type { Format } from '../decode.js';
 import { hasOwnFooter, isContent, isFrame } from './frame.js';
@@ -196,3 +197,7 @@ export function visibleText(markup: string, format: Format = 'html', extras?: Ex
   new Parser(writer, parserOptions(format)).end(format === 'html' ? repaired(markup) : markup);
   return writer.finish();
 }
+
+/** The title of a page or a feed, or "" if it has none. */
+export const titleIn = (source: string) =>
+  oneLine(visibleText(/<title\b[^<>]*>(?:\s*<!\[CDATA\[)?([^<]*?)(?:\]\]>|<|$)/i.exec(source)?.[1] ?? ''));

@@ -16,6 +16,8 @@ import { runChecks, type Check } from './run-checks.js';
 
 /** How long a check with no news waits for others, so that one write of the registry saves them all. */
 const GATHER = SECOND;
+/** How long news waits for the checks that still run, so that what fails together is told together. */
+const GATHER_NEWS = 250;
 
 interface Finished {
   check: Check;
@@ -166,7 +168,8 @@ export class Looks {
     const targets = await runChecks(registry, unless, { signal: this.#over.signal });
     this.#finished.push({ check, targets, at });
     // A file may change again at any moment, and its next check cannot begin before this one is saved.
-    const saveAt = world.now() + (isNews || kindNamed(check.watcher.entry.kind).paths ? 0 : GATHER);
+    const saveAt =
+      world.now() + (kindNamed(check.watcher.entry.kind).paths ? 0 : isNews ? GATHER_NEWS : GATHER);
     if (--this.#running === 0 || saveAt < this.#saveAt) this.wake();
     this.#saveAt = Math.min(this.#saveAt, saveAt);
   }

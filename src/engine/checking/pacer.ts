@@ -119,6 +119,7 @@ export class Pacer {
       result instanceof Problem ||
       state?.failure ||
       result.more ||
+      lifeOf(watcher.entry).tally ||
       (pendingLateAt(watcher) ?? Infinity) <= this.#lookedAt ||
       result.reportOnce?.length ||
       isNewReading(state, result.number)

@@ -1,16 +1,17 @@
 // This part of `step` handles the result of a check.
-import { HOUR } from '../../core/duration.js';
+
+import { DAY, HOUR } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import {
-  type ActivePhase,
   ended,
-  type KeptMaybe,
-  type Life,
   openMaybes,
-  type Phase,
-  type Spell,
   WAITING,
   withMaybesClosed,
+  type ActivePhase,
+  type KeptMaybe,
+  type Life,
+  type Phase,
+  type Spell,
 } from '../../core/phase.js';
 import { JITTER, pendingDeadline } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
@@ -18,6 +19,7 @@ import type { Answer } from '../../kinds/kind.js';
 import { newMaybes, tellMaybes, withDoubt, withMaybes } from './maybes.js';
 import { asAsked } from './quiet.js';
 import type { Rules } from './rules.js';
+import { withTally } from './tally.js';
 import type { Happening, Transition } from './transition.js';
 
 /**
@@ -68,10 +70,14 @@ function onYes(before: Life, answer: Answer, at: Instant, { rules, emit }: Trans
   const lasting: ActivePhase = { name: 'true', ...spell, ...(stage && { stage }) };
   if (isState && told && !isLaterStage) return { ...life, phase: lasting };
   if (isState && !told && !hasHeld(spell, rules)) return { ...life, phase: { name: 'holding', ...spell } };
-  const fired = afterTrigger(life, isState ? lasting : WAITING, rules);
+  const repeatsState = isState && !told && rules.maxEvents > 1;
+  const recent = (life.firedAt ?? []).filter((time) => Math.abs(at - time) < DAY);
+  const counted = repeatsState ? { ...life, firedAt: [...recent, at].slice(-2) } : life;
+  const fired = afterTrigger(counted, isState ? lasting : WAITING, rules);
   const held = isState && rules.holdsFor > 0 ? spell.held : undefined;
+  const flapping = (repeatsState && recent.length >= 2) || undefined;
   return emit(
-    { type: 'triggered', answer, held, alongside: newMaybes(life, answer) },
+    { type: 'triggered', answer, held, flapping, alongside: newMaybes(life, answer) },
     answer.ends ? ended(fired, answer.ends) : fired,
   );
 }
@@ -108,7 +114,8 @@ export function answered(former: Life, found: Answer, at: Instant, transition: T
     : isUnknown
       ? withMaybes(before, newMaybes(before, answer), transition)
       : onNo(before, answer, at, transition);
-  return tellIfLate(tellMaybes(withDoubt(judged, found, at), transition), answer, at, transition);
+  const tallied = isUnknown && !answer.yes ? judged : withTally(judged, answer, at, transition);
+  return tellIfLate(tellMaybes(withDoubt(tallied, found, at), transition), answer, at, transition);
 }
 
 /** Applies a watcher's first look, which never fires. A yes that must hold for some time starts its spell here. */

@@ -5,14 +5,14 @@ import { Problem } from '../../core/errors.js';
 import { isCombined, type MessageWatcher, type NewEvent } from '../../core/message.js';
 import { lifeOf, maybeReport, openMaybes, type Maybe } from '../../core/phase.js';
 import { cut } from '../../core/text.js';
-import { stamp, type Instant } from '../../core/time.js';
-import { isTimerTitle, mostEvents, textOr } from '../../core/watcher.js';
+import { stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { isOngoing, isTimerTitle, mostEvents, textOr, type Entry } from '../../core/watcher.js';
 import { wantsExcerpts } from '../../home/config.js';
 import { homeFlag } from '../../home/home.js';
 import { dateKeyOf } from '../../kinds/configs.js';
-import { lateTitle } from '../../kinds/defaults.js';
+import { defaultNextAction, isReminder, lateTitle } from '../../kinds/defaults.js';
 import { isJob, whyJobIsNotRenewable } from '../../kinds/job.js';
-import { kindOf } from '../../kinds/table.js';
+import { factsOf, kindOf } from '../../kinds/table.js';
 import { expiryAdvice, expirySeen } from '../../messages/expired.js';
 import { expiringSeen } from '../../messages/expiring.js';
 import { lateAdvice, lateSeen } from '../../messages/late.js';
@@ -23,7 +23,7 @@ import { triggerAdvice, withTimeHeld } from '../../messages/triggered.js';
 import { minorChangesOf } from '../../store/changes.js';
 import { presentable, safeLine } from '../checking/presentable.js';
 import { expiryAddressees, watcherAddressees } from '../outbox/routes.js';
-import { stateOf } from '../registry/entry.js';
+import { createdAtOf, stateOf } from '../registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../registry/registry.js';
 import { lastKnown } from './last-known.js';
 import { withOutlook } from './outlook.js';
@@ -67,12 +67,20 @@ function unconfirmed({ entry }: Happened) {
 }
 
 function triggered(happening: Happened<'triggered'>, slot: Slot, registry: Registry): Particulars {
-  const { answer, held, alongside = [], confirms, entry } = happening;
+  const { answer, held, flapping, alongside = [], confirms, entry } = happening;
   const most = mostEvents(entry);
+  const isDate = factsOf(entry).moment !== undefined;
+  const hasNextAction = entry.escalate && entry.escalate !== defaultNextAction(entry as Entry);
   const isLastOfMany = most > 1 && !answer.ends && lifeOf(entry).fired >= most;
   return {
     facts: { ...presentable(withTimeHeld(answer, held), registry.home), ...extrasOf(answer, registry) },
     subject: insteadOfTitle(slot),
+    repeats: most > 1 && !isDate ? (answer.fresh || answer.ends ? 'things' : 'state') : undefined,
+    flapping,
+    isNews:
+      (!entry.nag_every && (isReminder(entry) || (isOngoing(entry) && answer.fresh && !hasNextAction))) ||
+      undefined,
+    setAt: isDate ? stamp(timeIfValid(entry.armed_at) ?? createdAtOf(entry)) : undefined,
     advice: triggerAdvice(alongside, isLastOfMany ? most : undefined),
     ...(confirms !== undefined && { id: confirms, confirmed: true }),
     ignorable: (answer.change && !answer.change.minor) || undefined,

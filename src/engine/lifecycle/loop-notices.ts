@@ -32,6 +32,7 @@ function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, regist
       reminder: loop.reminder || undefined,
     },
     fromPhone: Boolean(loop.from_phone) || undefined,
+    ...(loop.reminder && { isNews: true, setAt: loop.dated_at ?? loop.created_at }),
     ...notice,
     ...loopWording(loop, due, notice, now),
     to: addressees(undefined, home.settings),

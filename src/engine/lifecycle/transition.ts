@@ -11,7 +11,14 @@ export type Happening =
    * `held` is set if the yes had to hold. `alongside` holds the maybes that came with the trigger, which go in
    * the same message.
    */
-  | { type: 'triggered'; answer: Answer; held?: number; alongside?: Maybe[]; confirms?: string }
+  | {
+      type: 'triggered';
+      answer: Answer;
+      held?: number;
+      flapping?: true;
+      alongside?: Maybe[];
+      confirms?: string;
+    }
   | { type: 'recovered'; answer: Answer; spell: Spell }
   | { type: 'maybe'; maybes: [KeptMaybe, ...KeptMaybe[]]; leftOut: number }
   | { type: 'late'; lateAt: Instant; result: Answer | Problem }

@@ -1,17 +1,22 @@
 // A message may be sent long after its event. These functions bring the event up to date for that moment.
 
-import { HOUR } from '../../core/duration.js';
+import { HOUR, MINUTE } from '../../core/duration.js';
 import type { Loop } from '../../core/loop.js';
-import { firstOf, type EventType, type WatcherEvent } from '../../core/message.js';
+import { firstOf, isInboxType, ownerOf, type EventType, type WatcherEvent } from '../../core/message.js';
 import { latestNotices, occurrences } from '../../core/occurrences.js';
-import { ended, endOf, hasFired, storedLife } from '../../core/phase.js';
+import { ended, endOf, hasFired, lifeOf, storedLife } from '../../core/phase.js';
 import { timeIfValid, type Instant } from '../../core/time.js';
-import { dueSubject } from '../../messages/ledger.js';
-import { ageLine } from '../../messages/outlook.js';
+import { textOr } from '../../core/watcher.js';
 import type { Settings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
+import { dueSubject } from '../../messages/ledger.js';
+import { lastToldKey } from '../../store/allowances.js';
+import type { Destination } from '../../store/journal-records.js';
 import { JournalSummary, type OpenEvent } from '../../store/journal-summary.js';
+import { lastAnsweredAt } from '../lifecycle/bookkeeping.js';
 import { withOutlook } from '../lifecycle/outlook.js';
+import { stateOf } from '../registry/entry.js';
+import type { Slot } from '../registry/registry.js';
 import type { Outstanding } from './delivery.js';
 
 const TELLS_WHAT_WAS_SEEN: readonly EventType[] = ['triggered', 'recovered', 'maybe'];
@@ -41,21 +46,51 @@ export function asOfNow(
   );
 }
 
+/** How the state of a trigger stands, if its watcher has been checked since. */
+function standing(event: WatcherEvent, slot: Slot | undefined): WatcherEvent['stands'] {
+  const { entry, watcher } = slot ?? {};
+  const isState =
+    firstOf(event).type === 'triggered' && (event.repeats === 'state' || event.awaitsOnlyRecovery);
+  if (
+    !entry ||
+    !watcher ||
+    !isState ||
+    entry.last_error ||
+    (lastAnsweredAt(entry) ?? 0) <= Date.parse(event.at)
+  )
+    return undefined;
+  return { isSo: lifeOf(entry).phase.name !== 'waiting', seen: textOr(stateOf(entry)?.seen, undefined) };
+}
+
 /**
- * Does what `asOfNow` does. A message that was held also says how old it is, or how far off its loop's date now
- * is.
+ * Does what `asOfNow` does. A message that was held also says how old it is and how things stand, or how far off its
+ * loop's date now is.
  */
-export function asSentNow(event: WatcherEvent, summary: JournalSummary, home: Home): WatcherEvent {
+export function asSentNow(
+  event: WatcherEvent,
+  summary: JournalSummary,
+  home: Home,
+  { to, find }: { to?: Destination; find?: (id: string) => Slot | undefined } = {},
+): WatcherEvent {
   const { loop, lead, zone = home.settings.timezone } = event;
   const now = home.world.now();
   if (loop && lead !== undefined)
     return { ...event, subject: dueSubject(loop.title, Date.parse(loop.due), now, zone) };
   const current = asOfNow(event, summary, home);
-  const isOld = TELLS_WHAT_WAS_SEEN.includes(event.type) && now - Date.parse(event.at) > 2 * HOUR;
-  return isOld ? { ...current, advice: [...(current.advice ?? []), ageLine(current)] } : current;
+  const told =
+    to && isInboxType(event.type) && !loop ? summary.lastTold.get(lastToldKey(to, event)) : undefined;
+  const isOutdated = told !== undefined && told.seq > (summary.openEvents.get(event.id)?.seq ?? 0);
+  const age = now - Date.parse(event.at);
+  if (!isOutdated && age < MINUTE) return current;
+  const stands = standing(
+    event,
+    event.repeats || event.awaitsOnlyRecovery ? find?.(ownerOf(event) ?? '') : undefined,
+  );
+  const isOld = TELLS_WHAT_WAS_SEEN.includes(event.type) && age > 2 * HOUR;
+  return { ...current, stands, outdated: isOutdated || undefined, isOld: isOld || undefined };
 }
 
-function whyNotLate(
+export function whyNotLate(
   { watchers: [watcher] }: WatcherEvent,
   { revisions }: JournalSummary,
 ): string | undefined {
@@ -79,15 +114,21 @@ export function whyNotExpiring(event: WatcherEvent, { revisions }: JournalSummar
     : 'its expiry was changed';
 }
 
-function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant): string | undefined {
+/** Why the date of a loop's notice is not open any more, if it is not. */
+export function whyNotOpen(event: WatcherEvent, loop: Loop, zone: string): string | undefined {
   if (loop.status !== 'open') return `the loop is ${loop.status}`;
   const due = timeIfValid(event.loop?.due) ?? 0;
-  let isOpen = false;
   for (const date of occurrences(loop, zone)) {
-    isOpen = date === due;
-    if (date >= due) break;
+    if (date === due) return undefined;
+    if (date > due) break;
   }
-  if (!isOpen) return 'that date was completed or moved';
+  return 'that date was completed or moved';
+}
+
+function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant): string | undefined {
+  const why = whyNotOpen(event, loop, zone);
+  if (why) return why;
+  const due = timeIfValid(event.loop?.due) ?? 0;
   // A reminder still goes after later notices, since the user asked for it, but not once its date has passed.
   const isLatest =
     (event.reminder && (event.lead === undefined || due > now)) ||

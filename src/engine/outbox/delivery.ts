@@ -24,6 +24,10 @@ export type HoldReason =
   | 'backing_off'
   /** The destination refused this message and others, and it is the others' turn to be retried. */
   | 'refused'
+  /** The watcher or the channel has used up its allowance. */
+  | 'allowance'
+  /** The state keeps coming and going, and has not yet settled. */
+  | 'flapping'
   /** A sweep sends one expiry notice to a destination, and it is another notice's turn. */
   | 'next_notice';
 
@@ -55,10 +59,12 @@ interface Common {
   state: DeliveryState;
 }
 
-/** An event, or several expiries in one notice. */
+/** An event, several expiries in one notice, or a group. */
 export interface EventDelivery extends Common {
   type: 'events';
   events: [WatcherEvent, ...WatcherEvent[]];
+  /** The delivery has failed before, and is tried now for the sake of a newer message, which goes whatever comes of this try. */
+  goesFirst?: true;
 }
 
 /** The could-not-check notice. It is made afresh in each sweep, and never queued. */
@@ -93,6 +99,8 @@ export interface Outstanding {
    * loop.
    */
   loops: Loops | undefined;
+  /** Who is about to send: a sweep that will send no more, or `live`, which can come back at any time. */
+  sender?: 'last send' | 'live';
   /** Since when quiet hours have held each channel's could-not-check notice. */
   noticeHeldSince?: Record<string, Instant>;
 }

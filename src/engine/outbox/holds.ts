@@ -11,6 +11,7 @@ import type { Hold, HoldReason } from './delivery.js';
 import { settingsOf } from './routes.js';
 
 const FIRST_BACKOFF = 15 * MINUTE;
+const PRESSING_FOR = 5 * MINUTE;
 /**
  * The longest that quiet hours hold a message. If every sweep fell in a channel's quiet hours, its messages
  * would otherwise be held for ever.
@@ -38,11 +39,18 @@ export async function noteThrottling(journal: Journal, channel: string, error: u
  * Spaces out retries to a receiver that may take messages but answers badly. The first retry comes at the next
  * sweep, and later retries ever less often.
  */
-function backOff(progress: Progress | undefined, summary: JournalSummary, now: Instant): Hold | undefined {
+function backOff({ progress, isPressing }: Waiting, summary: JournalSummary, now: Instant): Hold | undefined {
   if (!progress?.lastFailure?.in_doubt || progress.doubts < 2 || progress.lastTriedAt > now) return undefined;
   if (hasMended(summary, progress)) return undefined;
-  const until = progress.lastTriedAt + Math.min(DAY, FIRST_BACKOFF * 2 ** (progress.doubts - 1)) - JITTER;
-  return now < until ? { name: 'hold', reason: 'backing_off', until } : undefined;
+  const { doubts, firstTriedAt, lastTriedAt } = progress;
+  const triedFor = lastTriedAt - firstTriedAt;
+  // Many tries within minutes say little of how long the fault will last.
+  const doublings = Math.max(1, Math.min(doubts - 1, Math.floor(Math.log2(triedFor / FIRST_BACKOFF)) + 2));
+  const wait =
+    isPressing && triedFor < PRESSING_FOR ? MINUTE : Math.min(DAY, FIRST_BACKOFF * 2 ** doublings) - JITTER;
+  return now < lastTriedAt + wait
+    ? { name: 'hold', reason: 'backing_off', until: lastTriedAt + wait }
+    : undefined;
 }
 
 export interface Waiting {
@@ -53,6 +61,9 @@ export interface Waiting {
   snoozedUntil?: Instant;
   /** The message ignores quiet hours and a pause. */
   goesAnyway?: boolean;
+  ignoresPause?: boolean;
+  /** If the message is in doubt, it is at first repeated each minute. */
+  isPressing?: boolean;
 }
 
 /** Gives the reason that a message to a channel must wait, or undefined if the message may go now. */
@@ -67,18 +78,19 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
     if (!mornings.has(key)) mornings.set(key, quietUntil(hours, at, settings.timezone));
     return mornings.get(key);
   };
-  return ({ channel, progress, since, snoozedUntil = 0, goesAnyway }) => {
+  return (waiting) => {
+    const { channel, since, snoozedUntil = 0, goesAnyway, ignoresPause } = waiting;
     const config = settingsOf(channel, settings);
     if (!config) return { name: 'hold', reason: 'config' };
     // Of several holds, the hold that ends last says when the message can go.
-    const pausedUntil = goesAnyway ? 0 : summary.pausedUntil;
+    const pausedUntil = goesAnyway || ignoresPause ? 0 : summary.pausedUntil;
     const chosen = (reason: HoldReason, until: Instant): Hold | undefined =>
       until > now && channel !== LEDGER_CHANNEL ? { name: 'hold', reason, until } : undefined;
     const [latest] = [
       chosen('paused', pausedUntil),
       chosen('snoozed', snoozedUntil),
       chosen('throttled', throttledUntil(summary, channel, now) ?? 0),
-      backOff(progress, summary, now),
+      backOff(waiting, summary, now),
     ]
       .filter((hold) => hold !== undefined)
       .sort((a, b) => (b.until ?? 0) - (a.until ?? 0));

@@ -1,22 +1,26 @@
-import { DAY } from '../../core/duration.js';
+import { DAY, SECOND } from '../../core/duration.js';
 import { randomId } from '../../core/ids.js';
 import { MAX_PAUSE_DAYS } from '../../core/limits.js';
-import type { OpenProblem } from '../../core/message.js';
-import { type Instant, stamp } from '../../core/time.js';
+import { isGroupable, type OpenProblem } from '../../core/message.js';
+import { stamp, type Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import type { Home } from '../../home/home.js';
-import { destinationName, type RecordBody, reportOnce } from '../../store/journal-records.js';
-import { hasMended, JournalSummary, toldKey } from '../../store/journal-summary.js';
+import { destinationName, reportOnce, type RecordBody } from '../../store/journal-records.js';
+import { hasMended, JournalSummary, toldKey, type OpenEvent } from '../../store/journal-summary.js';
 import type { Journal } from '../../store/journal.js';
 import { readLastSweep } from '../../store/last-sweep.js';
+import { isLiveRunning } from '../../store/live-note.js';
 import { unknownLoopProblem } from '../checking/problems.js';
-import { type EventDelivery, isWaiting } from './delivery.js';
-import { planReminders } from './plan-reminders.js';
+import { isWaiting, type EventDelivery } from './delivery.js';
 import { mendedProblems } from './plan-notices.js';
-import { doneBecause } from './plan.js';
+import { planReminders } from './plan-reminders.js';
+import { doneBecause, type Plan } from './plan.js';
 import { readPlan } from './read-plan.js';
-import { destinationsFor, routable } from './routes.js';
+import { destinationsFor, isGrouping, routable } from './routes.js';
 import { Sends, type SendOptions } from './send.js';
+
+/** While checks still run, what can be grouped waits this long, so that what fails together is told together. */
+const GATHER = 3 * SECOND;
 
 /** Marks as delivered a note that the ledger can never take, and reports the problem once instead. */
 function giveUpOnNote({ events: [{ id, watchers }], destination }: EventDelivery): RecordBody[] {
@@ -36,13 +40,16 @@ export class Outbox {
   readonly sends: Sends;
   /** Since when quiet hours have held each channel's could-not-check notice. */
   noticeHeldSince: Record<string, Instant> = {};
+  /** When the first of the held messages can go. */
+  nextSendAt = Infinity;
   readonly #early: Promise<unknown>[] = [];
   readonly #openedAt: Instant;
+  #gathering: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly home: Home,
     private readonly journal: Journal,
-    options?: SendOptions,
+    private readonly options: SendOptions & { isLive?: boolean } = {},
   ) {
     this.sends = new Sends(home, journal, options);
     this.#openedAt = home.world.now();
@@ -64,6 +71,7 @@ export class Outbox {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#gathering);
     await Promise.allSettled(this.#early);
     await this.sends.close();
   }
@@ -72,14 +80,18 @@ export class Outbox {
    * Starts sending what is owed so far, while the caller goes on. `sendEvents` waits for this sending, and
    * rethrows its errors.
    */
-  startSending(time: number): void {
+  startSending(time: number, hasGathered = false): void {
     const startedAt = stamp(this.#openedAt);
-    // A check that is still running may yet make an old late notice or reminder untrue.
-    const isSure = ({ events: [{ type, at }] }: EventDelivery) =>
-      (type !== 'late' && type !== 'reminder') || at >= startedAt;
+    if (!hasGathered) this.#gathering ??= setTimeout(() => this.startSending(time - GATHER, true), GATHER);
+    else this.#gathering = undefined;
+    const isSure = ({ destination, events: [event] }: EventDelivery) =>
+      isGroupable(event) && isGrouping(destination.channel, this.home.settings)
+        ? hasGathered
+        : // A check that is still running may yet make an old late notice or reminder untrue.
+          (event.type !== 'late' && event.type !== 'reminder') || event.at >= startedAt;
     const sending = (async () => {
       this.journal.catchUp();
-      await this.sends.run((await readPlan(this.home, this.journal.summary)).events.filter(isSure), time);
+      await this.sends.run((await this.#plan()).events.filter(isSure), time);
     })();
     sending.catch(() => {});
     this.#early.push(sending);
@@ -90,10 +102,11 @@ export class Outbox {
    * from now.
    */
   async sendEvents(time: number): Promise<void> {
+    clearTimeout(this.#gathering);
     const { home, journal } = this;
     journal.catchUp();
     if (journal.summary.openEvents.size + this.#early.length === 0) return;
-    const { events, untrue } = await readPlan(home, journal.summary);
+    const { events, untrue } = await this.#plan({ isLast: true });
     if (untrue.size > 0)
       await journal.write(() =>
         Array.from(untrue, ([id, reason]) => ({ type: 'dropped', events: [id], reason })),
@@ -101,18 +114,32 @@ export class Outbox {
     const strayNotes = events.filter(({ state }) => state.name === 'done' && state.reason === 'unknown_loop');
     if (strayNotes.length > 0) await journal.write(() => strayNotes.flatMap(giveUpOnNote));
     await Promise.all([this.sends.run(events, time), ...this.#early]);
-    if (this.#freesAny(events)) await this.sends.run((await readPlan(home, journal.summary)).events, time);
+    if (this.#freesAny(events)) await this.sends.run((await this.#plan({ isLast: true })).events, time);
+    // What has just been sent, or has just failed, decides when the rest can go.
+    const rest = this.options.isLive ? (await this.#plan()).events : [];
+    this.nextSendAt = rest.reduce(
+      (first, { state }) => Math.min(first, (state.name === 'hold' && state.until) || Infinity),
+      Infinity,
+    );
 
     await journal.write(({ openEvents }) => {
-      const settled = [...openEvents.values()]
-        .filter((open) =>
-          destinationsFor(open.event, routable(home.settings, journal.summary)).every((to) =>
-            doneBecause(open, to),
-          ),
-        )
-        .map(({ event }) => event.id);
-      return settled.length > 0 ? [{ type: 'settled', events: settled }] : [];
+      const settled = [...openEvents.values()].filter((open) =>
+        destinationsFor(open.event, routable(home.settings, journal.summary)).every((to) =>
+          doneBecause(open, to),
+        ),
+      );
+      const idsOf = (some: OpenEvent[]) => some.map(({ event }) => event.id);
+      const read = idsOf(settled.filter(({ isRead }) => isRead));
+      return settled.length > 0
+        ? [{ type: 'settled', events: idsOf(settled), read: read.length > 0 ? read : undefined }]
+        : [];
     });
+  }
+
+  #plan({ isLast = false } = {}): Promise<Plan> {
+    const { home, journal, options } = this;
+    const sender = options.isLive ? 'live' : isLast && !isLiveRunning(home) ? 'last send' : undefined;
+    return readPlan(home, journal.summary, [], sender);
   }
 
   /** Whether a destination has just taken a message, so that a message held after failing there can be retried. */

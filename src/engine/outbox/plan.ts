@@ -1,8 +1,9 @@
-import { isCombined, sharedProject } from '../../core/message.js';
+import { isCombined, isInboxType, sharedProject } from '../../core/message.js';
 import { JITTER } from '../../core/schedule.js';
-import type { Instant } from '../../core/time.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import type { Settings } from '../../home/config.js';
+import { lastToldKey } from '../../store/allowances.js';
 import { destinationName, LEDGER_CHANNEL, type Destination } from '../../store/journal-records.js';
 import {
   hasMended,
@@ -23,8 +24,9 @@ import {
   type Outstanding,
 } from './delivery.js';
 import { holdRule, type HoldRule } from './holds.js';
-import { dueDigest, planReminders, type PlannedReminder } from './plan-reminders.js';
+import { grouped } from './plan-groups.js';
 import { planNotices } from './plan-notices.js';
+import { dueDigest, planReminders, type PlannedReminder } from './plan-reminders.js';
 import { destinationsFor, routable } from './routes.js';
 
 const REFUSED_IN_A_SWEEP = 3;
@@ -79,6 +81,9 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
       snoozedUntil: summary.toRemind.get(event.id)?.snoozedUntil,
       // Somebody who has just tapped a button is awake, and waits for the answer.
       goesAnyway: event.urgent || event.type === 'confirmation',
+      // Whoever sets a reminder during a pause wants it at its time.
+      ignoresPause: (timeIfValid(event.setAt) ?? -1) >= summary.pausedSince,
+      isPressing: event.urgent && planning.sender === 'live',
     }) ?? SEND
   );
 }
@@ -156,6 +161,35 @@ function refusedInTurn(deliveries: EventDelivery[], summary: JournalSummary): Ev
   );
 }
 
+/** Before a watcher's message goes, the older ones of that watcher that await a retry are tried once, so that they arrive in order. */
+function inOrder(deliveries: EventDelivery[], { openEvents }: JournalSummary): EventDelivery[] {
+  const awaitsRetry = ({ state, progress }: EventDelivery) =>
+    progress?.lastFailure &&
+    (state.name === 'send' || (state.name === 'hold' && ['backing_off', 'refused'].includes(state.reason)));
+  if (!deliveries.some(awaitsRetry)) return deliveries;
+  const keysOf = ({ destination, events }: EventDelivery) =>
+    events.flatMap((event) =>
+      isInboxType(event.type)
+        ? { key: lastToldKey(destination, event), seq: openEvents.get(event.id)?.seq ?? 0 }
+        : [],
+    );
+  const newest = new Map<string, number>();
+  for (const each of deliveries)
+    if (each.state.name === 'send' && !each.progress)
+      for (const { key, seq } of keysOf(each)) newest.set(key, seq);
+  const tried = new Map<string, number>();
+  const planned = deliveries.map((each): EventDelivery => {
+    const older = awaitsRetry(each)
+      ? keysOf(each).find(({ key, seq }) => seq < (newest.get(key) ?? 0))
+      : undefined;
+    const count = (tried.get(older?.key ?? '') ?? 0) + 1;
+    if (!older || count > REFUSED_IN_A_SWEEP) return each;
+    tried.set(older.key, count);
+    return { ...each, state: SEND, goesFirst: true };
+  });
+  return planned.sort((a, b) => Number(b.goesFirst ?? false) - Number(a.goesFirst ?? false));
+}
+
 /**
  * Decides for each message and destination whether to send now, to hold, or to do nothing more. This function
  * is pure.
@@ -170,7 +204,9 @@ export function plan(outstanding: Outstanding, given: Settings, now: Instant): P
     if (isOwed) untrue.set(id, reason);
   }
   const planning = { ...outstanding, settings, now, untrue, holdFor: holdRule(summary, settings, now) };
-  const events = refusedInTurn(planEvents(planning), summary).sort(urgentFirst);
+  const events = inOrder(refusedInTurn(grouped(planEvents(planning), planning), summary), summary).sort(
+    urgentFirst,
+  );
   return {
     events,
     untrue,

@@ -3,13 +3,13 @@ import type { OpenProblem } from '../../core/message.js';
 import type { WaitingDelivery } from '../../core/reports.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { formatClock, formatLocal } from '../../core/zone.js';
-import { heldWatchers } from '../../store/holds.js';
 import type { Home } from '../../home/home.js';
+import { heldWatchers } from '../../store/holds.js';
 import { destinationName } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { readLastSweep } from '../../store/last-sweep.js';
 import { loopsOrDamage } from '../../store/ledger.js';
-import { isWaiting, type Delivery, type Hold, type HoldReason } from './delivery.js';
+import { isWaiting, type Delivery, type Hold, type HoldReason, type Outstanding } from './delivery.js';
 import { plan, type Plan } from './plan.js';
 
 /** Reads the inputs of the plan, and computes the plan for the current time. */
@@ -17,6 +17,7 @@ export async function readPlan(
   home: Home,
   summary: JournalSummary,
   problems: readonly OpenProblem[] = [],
+  sender?: Outstanding['sender'],
 ): Promise<Plan> {
   const open = [...summary.openEvents.values()];
   const waitedOn = open.some(({ event }) => event.attended) ? await heldWatchers(home) : new Set<string>();
@@ -26,7 +27,11 @@ export async function readPlan(
     problems.length + summary.unreported.size + open.length > 0
       ? readLastSweep(home)?.noticeHeldSince
       : undefined;
-  return plan({ summary, problems, waitedOn, loops, noticeHeldSince }, home.settings, home.world.now());
+  return plan(
+    { summary, problems, waitedOn, loops, noticeHeldSince, sender },
+    home.settings,
+    home.world.now(),
+  );
 }
 
 const REASONS: Record<HoldReason, string> = {
@@ -41,6 +46,8 @@ const REASONS: Record<HoldReason, string> = {
   throttled: 'the service asked us to wait',
   backing_off: 'not repeated, since it may have arrived',
   refused: 'refused, and tried again in turn with the others',
+  allowance: 'it goes with others, since several messages have just gone',
+  flapping: 'it keeps coming and going',
   next_notice: 'another expiry notice goes first',
 };
 

@@ -2,6 +2,8 @@ import { channels } from '../../channels/table.js';
 import type { NewEvent } from '../../core/message.js';
 import type { Entry } from '../../core/watcher.js';
 import type { ChannelSettings, Settings } from '../../home/config.js';
+import type { Home } from '../../home/home.js';
+import type { Person } from '../../messages/rendered.js';
 import { LEDGER_CHANNEL, NO_CHANNEL_CHOSEN, type Destination } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
 import { channelsNamed } from '../checking/problems.js';
@@ -114,4 +116,16 @@ export function noticeDestinations(settings: Settings, failing: readonly string[
 
 export function takesReplies(name: string, settings: Settings): boolean {
   return Boolean(settings.channels.get(name)?.replies);
+}
+
+/** Whether a channel has `group`, and so is read by a person. */
+export function isGrouping(name: string, settings: Settings): boolean {
+  const config = settings.channels.get(name);
+  return Boolean(config && (config.group ?? !channels[config.type]?.isForPrograms));
+}
+
+/** The person who reads a channel, or undefined if programs read it. */
+export function personOf(name: string, { settings, world }: Home): Person | undefined {
+  if (!isGrouping(name, settings)) return undefined;
+  return { canAnswer: takesReplies(name, settings), zone: settings.timezone, now: world.now() };
 }

@@ -1,11 +1,11 @@
 import { DAY, SECOND } from '../../core/duration.js';
 import { randomId } from '../../core/ids.js';
-import { isCombined, sharedProject, type Message } from '../../core/message.js';
+import { isCombined, sharedProject, type Message, type WatcherEvent } from '../../core/message.js';
 import { stamp } from '../../core/time.js';
-import { groupBy } from '../../core/values.js';
+import { groupBy, isFilled } from '../../core/values.js';
 import type { Home } from '../../home/home.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
-import { renderEvents } from '../../messages/events.js';
+import { renderEvents, type RenderOptions } from '../../messages/events.js';
 import type { RenderedMessage } from '../../messages/rendered.js';
 import { FAILURES_JOURNALLED } from '../../store/compaction.js';
 import {
@@ -25,11 +25,12 @@ import {
 import type { Journal } from '../../store/journal.js';
 import { takeSendLock } from '../../store/lock.js';
 import { sleep, steadyNow } from '../../system/timers.js';
+import type { Slot } from '../registry/registry.js';
 import { asSentNow } from './as-of-now.js';
 import { urgentFirst, type Delivery, type EventDelivery, type Hold } from './delivery.js';
 import { OpenChannel, withWorkingChannels } from './open-channel.js';
 import { doneBecause } from './plan.js';
-import { takesReplies } from './routes.js';
+import { personOf, takesReplies } from './routes.js';
 
 /**
  * Whether a delivery is still owed. This is asked under the lock just before the attempt, since somebody may
@@ -57,16 +58,20 @@ function stuckReason({ reason }: Hold, { progress }: Delivery): string | undefin
     : undefined;
 }
 
-/**
- * The key that identifies a send within one sweep. All of a project's expiry notices to one destination share a
- * key, so only one is sent.
- */
-function keyOf(delivery: Delivery): string {
+/** The key of a notice, of which a destination gets only one in a sweep. All of a project's expiries share a key. */
+function noticeKeyOf(delivery: Delivery): string | undefined {
   const name = destinationName(delivery.destination);
   if (delivery.type === 'notice') return `${name}\n${delivery.digest}`;
   const [event] = delivery.events;
-  return `${name}\n${isCombined(event.type) && name !== LEDGER_CHANNEL ? `${event.type} ${sharedProject(event)}` : event.id}`;
+  return isCombined(event.type) && name !== LEDGER_CHANNEL
+    ? `${name}\n${event.type} ${sharedProject(event)}`
+    : undefined;
 }
+
+const eventKeyOf = ({ destination }: Delivery, { id }: WatcherEvent) =>
+  `${destinationName(destination)}\n${id}`;
+const eventKeysOf = (delivery: Delivery) =>
+  delivery.type === 'events' ? delivery.events.map((event) => eventKeyOf(delivery, event)) : [];
 
 /** If a service asks for a pause no longer than this, the sweep waits and tries again. */
 const LONGEST_WAIT = 5 * SECOND;
@@ -80,6 +85,8 @@ export interface SendOptions {
   skipsUnopened?: boolean;
   /** A message that failed less than this many milliseconds ago is not tried. */
   retriesAfter?: number;
+  /** Finds a watcher as it is now, so that a held message can say how things stand. */
+  findWatcher?: (id: string) => Slot | undefined;
 }
 
 /** Carries out a plan's deliveries, and journals an attempt before each send and its outcome after. */
@@ -121,22 +128,27 @@ export class Sends {
     // Later retries are only in the checkpoint, so they are left to the process that may write the checkpoint.
     const isOthers = ({ type, progress }: Delivery) =>
       type === 'events' && !this.ownsCheckpoint && (progress?.failures ?? 0) >= FAILURES_JOURNALLED;
-    const fresh = deliveries.filter(
-      (delivery) =>
+    const fresh = deliveries.flatMap((delivery): Delivery[] => {
+      const isDue =
         delivery.state.name === 'send' &&
-        !justFailed(delivery) &&
-        !isOthers(delivery) &&
-        !this.#begun.has(keyOf(delivery)),
-    );
-    for (const delivery of fresh) {
-      this.#begun.add(keyOf(delivery));
-      const ids = delivery.type === 'events' ? delivery.events.map(({ id }) => id) : [];
-      this.#planned.set(delivery, new Map(ids.map((id) => [id, this.#triesOf(id, delivery.destination)])));
-    }
+        (!justFailed(delivery) || 'goesFirst' in delivery) &&
+        !isOthers(delivery);
+      const key = noticeKeyOf(delivery);
+      if (!isDue || (key && this.#begun.has(key))) return [];
+      if (key) this.#begun.add(key);
+      if (delivery.type === 'notice') return [delivery];
+      const events = delivery.events.filter((event) => !this.#begun.has(eventKeyOf(delivery, event)));
+      if (!isFilled(events)) return [];
+      const rest = { ...delivery, events };
+      this.#planned.set(rest, new Map(events.map(({ id }) => [id, this.#triesOf(id, delivery.destination)])));
+      return [rest];
+    });
     for (const [channel, added] of groupBy(fresh, ({ destination }) => destination.channel)) {
       const { waiting = [], work: before } = this.#queues.get(channel) ?? {};
-      for (const delivery of added) waiting.push(delivery);
-      waiting.sort(urgentFirst);
+      // A newer plan may have put an event that still waits its turn into a group.
+      const replaced = new Set(waiting.length > 0 ? added.flatMap(eventKeysOf) : []);
+      const kept = waiting.splice(0).filter((each) => !eventKeysOf(each).some((key) => replaced.has(key)));
+      for (const delivery of kept.concat(added).sort(urgentFirst)) waiting.push(delivery);
       const work = async () => {
         await before;
         for (let next = waiting.shift(); next; next = waiting.shift()) await this.#follow(next);
@@ -158,6 +170,7 @@ export class Sends {
 
   async #follow(delivery: Delivery): Promise<void> {
     const { channel: name } = delivery.destination;
+    for (const key of eventKeysOf(delivery)) this.#begun.add(key);
     const home = delivery.type === 'notice' ? withWorkingChannels(this.home) : this.home;
     const channel = this.#channels.get(name) ?? (OpenChannel.named(home, name) as OpenChannel);
     this.#channels.set(name, channel);
@@ -212,14 +225,19 @@ export class Sends {
   }
 
   /** Renders a delivery. A message that may have arrived is resent under its earlier id. */
-  #render(delivery: Delivery, options?: { excerpts: boolean }): RenderedMessage {
+  #render(delivery: Delivery, options?: RenderOptions): RenderedMessage {
     const { progress } = delivery;
     const isSameMessage = delivery.type === 'events' || progress?.digest === delivery.digest;
     const repeated = isSameMessage && mayHaveArrived(progress) ? progress?.message : undefined;
     const possible_repeat = repeated !== undefined;
     if (delivery.type === 'events') {
       const [{ id, at }] = delivery.events;
-      const events = delivery.events.map((event) => asSentNow(event, this.journal.summary, this.home));
+      const events = delivery.events.map((event) =>
+        asSentNow(event, this.journal.summary, this.home, {
+          to: delivery.destination,
+          find: this.options.findWatcher,
+        }),
+      );
       return renderEvents(
         { id: repeated ?? id, at, possible_repeat },
         events as typeof delivery.events,
@@ -229,7 +247,7 @@ export class Sends {
     const id = this.#noticeIds.get(delivery.digest) ?? randomId('e', 10);
     this.#noticeIds.set(delivery.digest, id);
     const head = { id: repeated ?? id, at: stamp(this.home.world.now()), possible_repeat };
-    return renderCouldNotCheck(head, delivery.problems);
+    return renderCouldNotCheck(head, delivery.problems, options?.person);
   }
 
   async #attempt(delivery: Delivery, channel: OpenChannel, tries = 1): Promise<void> {
@@ -239,13 +257,12 @@ export class Sends {
     const plain = this.#render(delivery);
     const { message } = plain;
     const events = delivery.type === 'events' ? delivery.events.map(({ id }) => id) : [];
-    let rendered =
-      !notice && settings.channels.get(destination.channel)?.excerpts
-        ? this.#render(delivery, { excerpts: true })
-        : plain;
+    const excerpts = settings.channels.get(destination.channel)?.excerpts;
+    const person = personOf(destination.channel, notice ? withWorkingChannels(this.home) : this.home);
+    let rendered = person || excerpts ? this.#render(delivery, { excerpts, person }) : plain;
     if (takesReplies(destination.channel, settings))
       rendered = await (await import('./codes.js')).withCodes(rendered, events, this.journal);
-    const send = { ...destination, message: message.id, events };
+    const send = { ...destination, message: message.id, events, grouping: person && (true as const) };
 
     const attempt: Attempt = {
       type: 'attempt',
@@ -280,6 +297,7 @@ export class Sends {
       journal.applyInMemory(failure);
       journal.checkpoint();
     } else await journal.write(() => (isRetry && sent.in_doubt ? [attempt, failure] : [failure]));
+    if ('goesFirst' in delivery && !retry_at) channel.halted = false;
     const wait = (retry_at ?? Infinity) - this.home.world.now();
     if (wait > LONGEST_WAIT || tries >= MOST_TRIES || steadyNow() + wait > this.#deadline) {
       this.stuck.set(destinationName(destination), sent.error);

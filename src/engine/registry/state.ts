@@ -12,7 +12,7 @@ import { signatureOf } from '../../system/disk.js';
 import { asOfRevision } from '../lifecycle/bookkeeping.js';
 import { stateOf } from './entry.js';
 import { forgetRemovedWatchers, reconcile } from './reconcile.js';
-import { Registry } from './registry.js';
+import { Registry, type Slot } from './registry.js';
 import { putImages, Transaction } from './transaction.js';
 
 export interface StateOptions {
@@ -46,6 +46,11 @@ export class State {
   /** The registry as the last read or change left it. */
   get latest(): Registry {
     return this.#kept?.registry ?? this.read();
+  }
+
+  /** Finds an entry in the registry as it was last read, and reads nothing. */
+  findIfRead(id: string): Slot | undefined {
+    return this.#kept?.registry.find(id);
   }
 
   /** Runs `change` on the files as they are now, and saves the result. If `change` throws, nothing is saved. */

@@ -7,6 +7,7 @@ import { shownUrl } from '../../core/secrets/addresses.js';
 import { count, cut } from '../../core/text.js';
 import { linkTo } from '../../messages/links.js';
 import type { Version } from '../../services/web/fetch.js';
+import { placeOf } from '../http/address.js';
 import { withPage, type Served } from '../http/get-page.js';
 import type { Answer, Context } from '../kind.js';
 import type { Config } from './fields.js';
@@ -97,7 +98,8 @@ async function judge(
     passedOver: (before?.passedOver ?? 0) + recent.length - found.length,
     tooOld: (before?.tooOld ?? 0) + feed.fresh.length - recent.length || undefined,
   };
-  if (found.length === 0) return notYet(memory);
+  if (found.length === 0)
+    return { ...notYet(memory), named: { place: placeOf(config.url), name: feed.name } };
 
   const items = found
     .slice(0, MOST_NAMED)

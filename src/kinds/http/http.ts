@@ -7,6 +7,7 @@ import { admitIgnore, whyNotCompared } from '../changed.js';
 import { atMostOne, defineKind, type Admission } from '../kind.js';
 import { placeOf, urlFacts, whyUrlInvalid } from './address.js';
 import { contentKeyOf, fields, PAGE_COMPARISON_KEYS, readsContent, type Config } from './fields.js';
+import { inWords } from './in-words.js';
 import type { Memory } from './memory.js';
 
 const JQ_DOES_NOT_COMPILE = 3;
@@ -84,10 +85,13 @@ function title(config: Config): string {
   const { text, match, jq, changed, absent, down, status } = config;
   const where = placeOf(config.url);
   if (!readsContent(config)) return `${where} ${down ? 'is down' : status ? `answers ${status}` : 'is up'}`;
-  if (changed) return `${where} changed`;
-  if (hasBounds(config))
-    return `${jq ?? config.selector ?? 'The number'} at ${where} is ${boundsText(config)}`;
-  return `${where} ${absent ? 'no longer has' : 'has'} ${text ?? match ?? jq}`;
+  const part =
+    config.line ?? (jq === undefined && !config.selector ? undefined : inWords(jq ?? config.selector ?? ''));
+  if (changed) return `${where} changed${part ? `: ${part}` : ''}`;
+  if (hasBounds(config)) return `${where}: ${part || 'the number'} is ${boundsText(config)}`;
+  return (text ?? match)
+    ? `${where} ${absent ? 'no longer has' : 'has'} ${text ?? match}`
+    : `${where}: ${part || 'it has a value'}`;
 }
 
 export const http = defineKind<typeof fields, Memory>({

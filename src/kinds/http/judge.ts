@@ -10,6 +10,7 @@ import { cut, quoted } from '../../core/text.js';
 import { hasBounds } from '../bounds.js';
 import type { Context } from '../kind.js';
 import { answerToBounds } from '../threshold.js';
+import { placeOf } from './address.js';
 import type { Config } from './fields.js';
 import { fingerprintOf, judgeChange, judgeStandIn, pickingOf, type Page } from './judge-change.js';
 import { answerToNull, refuseForwarding } from './lost-page.js';
@@ -163,6 +164,7 @@ export async function judgeBody(
 
   const page = { config, body, picked, what, memory, context };
   const answer = await judgeText(page);
+  if (context.arming) answer.named = { place: placeOf(config.url), name: picked.name };
   if (!answer.yes || absent || changed) refuseForwarding(picked, new URL(config.url));
   if (picked.page?.isAnother && (answer.yes || answer.change)) return judgeStandIn(page, picked.page);
   if (former) answer.memory = { ...answer.memory, shape: picked.page?.shape };

@@ -3,9 +3,12 @@ import { textOr } from '../../core/watcher.js';
 import { defineKind, ifValid } from '../kind.js';
 import { accountName, accountOf, fields, ownAddresses, REPLY_TITLE } from './account.js';
 import type { Memory } from './memory.js';
-import { parseParty, parseQuery } from './query.js';
+import { parseParty, parseQuery, topicsOf } from './query.js';
 
-const titleOf = (query: string) => `Mail from ${parseQuery(query).from.join(' or ')}`;
+function titleOf(query: string): string {
+  const topics = topicsOf(query).join(' ');
+  return `Mail from ${parseQuery(query).from.join(' or ')}${topics && ` about ${topics}`}`;
+}
 
 export const mailSearch = defineKind<typeof fields, Memory>({
   summary: 'a mail from a certain sender arrived',

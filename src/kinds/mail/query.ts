@@ -65,3 +65,9 @@ export function parseQuery(typed: string): Query {
   }
   return query;
 }
+
+/** The words that a query asks for in the subject or the body, as they were typed. */
+export const topicsOf = (typed: string) =>
+  [...typed.replace(/[“”„]/g, '"').trim().matchAll(TERM)].flatMap(([, operator = 'subject', phrase, word]) =>
+    operator.toLowerCase() === 'subject' ? phrase || word || [] : [],
+  );

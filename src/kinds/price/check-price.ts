@@ -9,7 +9,7 @@ import { offload } from '../../content/threads/offload.js';
 import { blamingKey, Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
-import { refusePick } from '../http/address.js';
+import { placeOf, refusePick } from '../http/address.js';
 import { renderedPage, withPage } from '../http/get-page.js';
 import { leadsAway } from '../http/lost-page.js';
 import type { Answer, Context } from '../kind.js';
@@ -162,6 +162,7 @@ async function judgePage(
   const judged = judge(offer, config, isOtherSource ? undefined : memory, where);
   const answer = {
     ...judged,
+    named: { place: placeOf(config.url), name: findings.heading },
     memory: {
       ...judged.memory,
       page,

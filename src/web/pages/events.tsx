@@ -66,7 +66,7 @@ export const snoozePage: View = (home, query) => {
 
 export const snoozeEvent: FormHandler = (home, form) => {
   async function snoozeUntil(typed?: string) {
-    const { until } = await perform(home, 'snooze', { names: idIn(form), until: typed });
+    const { until } = await perform(home, 'snooze', { names: idIn(form).split(' '), until: typed });
     const when = formatShort(Date.parse(until), home.settings.timezone);
     return { text: `Snoozed ${titleIn(form)} until ${when}.` };
   }
@@ -79,7 +79,7 @@ export const snoozeEvent: FormHandler = (home, form) => {
 };
 
 export const wakeEvent: FormHandler = async (home, form) => {
-  await perform(home, 'reopen', { names: [idIn(form)] });
+  await perform(home, 'reopen', { names: idIn(form).split(' ') });
   return { to: './', text: `${titleIn(form)} is no longer snoozed.` };
 };
 

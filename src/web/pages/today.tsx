@@ -47,7 +47,7 @@ async function beginning(home: Home, report: StatusReport, reminder: Child): Pro
 
 export async function todayWith(home: Home, query: URLSearchParams, filled: Filled): Promise<Page> {
   // The horizon is as far as a snooze can reach, so that every snoozed event is listed.
-  const { needs_you: all, upcoming, older_events: older } = today(home, { days: MAX_LIFE_DAYS });
+  const { needs_you: all, news, upcoming, older_events: older } = today(home, { days: MAX_LIFE_DAYS });
   const report = await status(home);
   const expiring = expiringSoon(home);
   const isExpiryNotice = ({ event_type: type }: TodayItem) => type === 'expiring';
@@ -57,7 +57,12 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
   const events = needs.filter(({ type }) => type === 'event');
   const snoozed = upcoming.filter(({ type }) => type === 'snoozed');
   const { shown, links } = paged(
-    [...events.toSorted(newestFirst), ...needs.slice(events.length), ...snoozed],
+    [
+      ...events.toSorted(newestFirst),
+      ...needs.slice(events.length),
+      ...news.toSorted(newestFirst),
+      ...snoozed,
+    ],
     './',
     query,
   );
@@ -70,7 +75,7 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
     ...shown.map((item) => <Need item={item} loop={loopOf(item)} />),
   ];
   const total = needs.length + older + Math.min(1, notices.length);
-  const isEmpty = report.active + all.length + upcoming.length === 0 && !query.has('done');
+  const isEmpty = report.active + all.length + news.length + upcoming.length === 0 && !query.has('done');
   const reminder = <ReminderLine filled={filled} />;
   const body = (
     <>

@@ -60,16 +60,18 @@ function Ways({ item, loop }: About) {
         </Link>
       )}
       {watcher && !event && button('cancel', 'Stop watching', { id: watcher })}
-      {event && type === 'snoozed' && button('wake', 'Wake now', { id })}
+      {event && type === 'snoozed' && button('wake', 'Wake now', { id: item.events?.join(' ') ?? id })}
       {event && (
         <div class="split">
-          {type !== 'snoozed' && button('snooze', 'Snooze', { id: event })}
+          {type !== 'snoozed' && button('snooze', 'Snooze', { id: item.events?.join(' ') ?? event })}
           <Link href={address('snooze', { id: event })} about={title}>
             Until…
           </Link>
         </div>
       )}
-      {event && type !== 'overdue' && button('ack', loop ? 'Seen' : 'Done', { id: event }, !loop)}
+      {event &&
+        type !== 'overdue' &&
+        button('ack', loop ? 'Seen' : 'Done', { id: item.events?.join(' ') ?? event }, !loop)}
       {loop && button('complete', 'Complete', { id: loop.id, occurrence: loop.occurrence }, true)}
     </div>
   );
@@ -100,6 +102,10 @@ export function Need({ item, loop }: About) {
             </span>
           )}
           {detail && loop && <span>{detail}</span>}
+          {(item.count ?? 1) > 1 && <span>{item.count} events</span>}
+          {item.also?.map((line) => (
+            <span>{cut(line, 200)}</span>
+          ))}
           {watching !== undefined && <span>{watching ? 'still watched' : 'no longer watched'}</span>}
           {watcher && change && <a href={changeAddress(watcher, change)}>See the change</a>}
           <Outside url={url} />
