@@ -9,6 +9,7 @@ import { journalIndex } from '../store/journal-index.js';
 import type { ActionRecord } from '../store/journal-records.js';
 import { signatureOf } from '../system/disk.js';
 import { Outdated, type Action, type Commit } from './action.js';
+import { updateAhead } from './ahead.js';
 import { actions, type ActionName, type InputOf, type ResultOf } from './table.js';
 import { imagesOf, sourceOf } from './undo.js';
 
@@ -73,6 +74,18 @@ export async function perform<Name extends ActionName>(
     const revised = [...(registry?.formers ?? [])].flatMap(
       ([key, former]) => (former && registry?.find(key)) || [],
     );
+    const hasDates =
+      changedLoops.length > 0 ||
+      [...(registry?.formers?.keys() ?? [])].some(
+        (key) => registry?.find(key)?.entry.kind === 'date_reached',
+      );
+    // A sweep that acts on a tap brings the servers up to date at its end.
+    if (
+      hasChanged &&
+      (hasDates || ['pause', 'resume', 'undo', 'cancel', 'ack', 'snooze'].includes(name)) &&
+      !sourceOf(home).startsWith('channel ')
+    )
+      later.push(() => updateAhead(state, 'keep'));
     later.unshift(
       () => stopEndedJobs(home, revised),
       () => revised.forEach(({ entry }) => recheckJob(entry, home)),

@@ -11,7 +11,7 @@ import { confirm } from './watchers/confirm.js';
 import { edit } from './watchers/edit.js';
 import { takeFollowUps } from './watchers/follow-up-folder.js';
 import { ignore } from './watchers/ignore.js';
-import { remind } from './watchers/remind.js';
+import { move, remind } from './watchers/remind.js';
 import { renew } from './watchers/renew.js';
 
 /** All that a user can do to watchers, loops and events. */
@@ -19,6 +19,7 @@ export const actions = {
   add,
   addEntries,
   remind,
+  move,
   edit,
   renew,
   cancel,

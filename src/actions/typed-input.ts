@@ -5,7 +5,7 @@ import { OPTIONS, watcherOptions, type NamedOption } from '../core/options.js';
 import type { WatcherChanges } from '../core/requests.js';
 import { quoted } from '../core/text.js';
 import { stamp, wholeSeconds, type Instant } from '../core/time.js';
-import { parseTypedTime } from '../core/typed-time.js';
+import { parseTimeToTell, parseTypedTime } from '../core/typed-time.js';
 import { own, withoutUndefined, type JsonObject } from '../core/values.js';
 import type { Entry } from '../core/watcher.js';
 import { checkZone, formatLocal } from '../core/zone.js';
@@ -15,6 +15,12 @@ import { allowedProject } from '../home/project.js';
 import type { Kind } from '../kinds/kind.js';
 
 const LONGEST_LIFE = MAX_LIFE_DAYS * DAY;
+
+/** What a bare day means: its start, its end, or 09:00 if somebody is to be told then. */
+interface Reading {
+  endOfDay?: boolean;
+  isToTell?: boolean;
+}
 
 /** Converts what a person typed into stored values, at one fixed moment and in the person's zone. */
 export class TypedInput {
@@ -30,12 +36,12 @@ export class TypedInput {
       timezone === undefined ? home.settings.timezone : withField('timezone', () => checkZone(timezone));
   }
 
-  async time(
-    field: string,
-    text: string,
-    { endOfDay = false }: { endOfDay?: boolean } = {},
-  ): Promise<Instant> {
-    return parseTypedTime(text, { now: this.now, zone: this.zone, endOfDay }).catch((error: unknown) => {
+  async time(field: string, text: string, { endOfDay = false, isToTell }: Reading = {}): Promise<Instant> {
+    return (isToTell ? parseTimeToTell : parseTypedTime)(text, {
+      now: this.now,
+      zone: this.zone,
+      endOfDay,
+    }).catch((error: unknown) => {
       throw aboutField(field, error);
     });
   }
@@ -82,12 +88,7 @@ export class TypedInput {
   }
 
   /** Parses a time that must be in the future, and at most `days` away. */
-  async timeAhead(
-    field: string,
-    typed: string,
-    days: number,
-    reading?: { endOfDay?: boolean },
-  ): Promise<Instant> {
+  async timeAhead(field: string, typed: string, days: number, reading?: Reading): Promise<Instant> {
     const moment = await this.time(field, typed, reading);
     if (moment <= this.now)
       throw new UserError(

@@ -12,15 +12,18 @@ import { stamp, timeIfValid } from '../core/time.js';
 import { canonicalJson } from '../core/values.js';
 import { publicEntry } from '../core/watcher.js';
 import { formatLocal } from '../core/zone.js';
+import { channelsNamed } from '../engine/checking/problems.js';
 import { cancelWatcher } from '../engine/lifecycle/advance.js';
 import { subjectOf } from '../engine/lifecycle/rules.js';
 import { step } from '../engine/lifecycle/step.js';
 import { supersededBecause } from '../engine/lifecycle/unless.js';
+import { channelsOf, watcherAddressees } from '../engine/outbox/routes.js';
 import type { LooseEntry } from '../engine/registry/entry.js';
 import type { Registry } from '../engine/registry/registry.js';
 import { putImages, type Transaction } from '../engine/registry/transaction.js';
 import { commandFor, type Home } from '../home/home.js';
 import { scopedKey } from '../home/project.js';
+import { isReminder } from '../kinds/defaults.js';
 import { isJob } from '../kinds/job.js';
 import { messageFor } from '../messages/events.js';
 import { journalIndex, type PastAction } from '../store/journal-index.js';
@@ -210,13 +213,31 @@ function actionToUndo(home: Home, id: string | undefined): PastAction & { images
   throw new UserError(`This cannot be undone: ${meant.text ?? 'it changed nothing'}.${offer}`);
 }
 
-/** Takes back the action with this id, or else the caller's last action. */
-export const undo = defineAction<{ id?: string }, Undone>({
-  prepare({ home }, { id }) {
+function isOnlyOfReminders({ entries, loops, events }: Images, channel: string, { settings }: Home): boolean {
+  const goesHere = (to: string[] | null) => channelsOf({ to }, settings).includes(channel);
+  const isSentHere = ({ notify }: { notify?: unknown }) =>
+    goesHere(watcherAddressees({ notify: channelsNamed(notify) }, settings));
+  return (
+    entries.every(({ after = {} }) => isReminder(after) && isSentHere(after)) &&
+    loops.every(({ after }) => after?.reminder && isSentHere(after)) &&
+    events.every(
+      ({ event: { loop, setAt, watchers, to } }) =>
+        (loop ? loop.reminder : setAt && watchers[0]?.title === watchers[0]?.escalate) && goesHere(to),
+    )
+  );
+}
+
+/** Takes back the action with this id, or else the caller's last action. `remindersOf` limits that to a channel's reminders. */
+export const undo = defineAction<{ id?: string; remindersOf?: string }, Undone>({
+  prepare({ home }, { id, remindersOf }) {
     // A refusal comes before the lock is taken, so that a mistyped home creates no files.
-    actionToUndo(home, id);
+    const meant = actionToUndo(home, id);
+    if (remindersOf !== undefined && !isOnlyOfReminders(meant.images, remindersOf, home))
+      throw new UserError(
+        `From here, only what was done to a reminder can be undone. The last action was: ${meant.text}.`,
+      );
     return (transaction) => {
-      const { action, ids, text = '', images } = actionToUndo(home, id);
+      const { action, ids, text = '', images } = actionToUndo(home, meant.ids[0]);
       const warnings = images.entries.flatMap((image) => restoreEntry(transaction.registry, image, action));
       if (warnings.length > 0 && warnings.length === images.entries.length + images.loops.length)
         throw new UserError(`Nothing was undone. ${warnings.join(' ')}`);

@@ -12,7 +12,17 @@ import type { SendFailure } from '../store/journal-records.js';
  */
 export type Sent = 'taken' | SendFailure;
 
+/** What a server that can deliver later offers. Each function throws if the server refuses. */
+export interface Later {
+  /** Whether the server can replace a message that waits, and lets us read back what it has. */
+  isPossible(signal: AbortSignal): Promise<boolean>;
+  /** The sequences of the messages that the server has delivered, or that still wait. */
+  held(signal: AbortSignal): Promise<Set<string>>;
+  withdraw(sequence: string, signal: AbortSignal): Promise<unknown>;
+}
+
 export interface Sender {
+  later?: Later;
   send(rendered: RenderedMessage, recipient: string | undefined, signal: AbortSignal): Promise<Sent>;
   /** Tests what can be tested without sending a message, such as a login. Throws if the test fails. */
   verify?(signal: AbortSignal): Promise<void>;
@@ -40,6 +50,8 @@ export interface Typed {
   id: string;
   text: string;
   at: Instant;
+  /** When the writer last changed the message, if ever. */
+  editedAt?: Instant;
   /** Text that is no command gets a hint. On a topic that other programs may also post to, it gets none. */
   wantsHint?: boolean;
 }

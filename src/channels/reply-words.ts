@@ -13,6 +13,7 @@ const WORDS: Record<Button, string> = {
   confirm: '"yes" if that was it',
   ignore: '"ignore" if such a change is noise',
   complete: '"complete" when it is done',
+  stop: '"stop" to end the reminder',
 };
 
 export function howToReply({ actions }: RenderedMessage, code: string): string[] {
@@ -31,7 +32,7 @@ const LINE_END = /\n|(?<=[\p{L}\d.!])\p{Lu}\p{Ll}|Sent from |Get Outlook |-{4}/u
 export function parseCommand(text: string): Pick<Reply, 'action' | 'duration'> {
   const [line = ''] = text.trim().split(LINE_END, 1);
   const [, word, duration] =
-    /^(done|renew|yes|ignore|complete|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(
+    /^(done|renew|yes|ignore|complete|stop|snooze)(?:(?<=snooze)\s+(\S.*?))?[.!]?$/.exec(
       line.trim().toLowerCase(),
     ) ?? [];
   return { action: word === 'yes' ? 'confirm' : (word as Reply['action']), duration };

@@ -1,9 +1,11 @@
 import { formatDuration, formatRelative, MINUTE } from '../core/duration.js';
+import { nextDates, repeatInWords } from '../core/occurrences.js';
 import type { CheckReport, Dropped, LoopReport, Stored, WaitingDelivery } from '../core/reports.js';
 import { cut, oneLine } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
-import type { Entry } from '../core/watcher.js';
+import { textOr, type Entry } from '../core/watcher.js';
 import { formatDistance, formatLocal } from '../core/zone.js';
+import { channelsNamed } from '../engine/checking/problems.js';
 import type { Home } from '../home/home.js';
 import { factsOf } from '../kinds/table.js';
 import type { Listed } from '../views/list.js';
@@ -105,9 +107,10 @@ export function whyWaiting({
   return `${to}: ${why}${error === null || error === why ? '' : `; the last attempt failed: ${error}`}`;
 }
 
-export function scheduleOf({ repeat_every: repeat, lead_days: leads }: LoopReport): [string, string][] {
+export function scheduleOf(loop: LoopReport): [string, string][] {
+  const [repeat, leads] = [repeatInWords(loop), loop.lead_days];
   const rows: [string, string][] = [];
-  if (repeat) rows.push(['repeats', oneLine(repeat).replace(/^\d/, 'every $&')]);
+  if (repeat) rows.push(['repeats', repeat]);
   if (leads?.length) rows.push(['notices', `${leads.map((days) => `${days}d`).join(', ')} before`]);
   return rows;
 }
@@ -119,6 +122,14 @@ export function loopLines(loop: LoopReport, home: Home, zone = loop.due_zone): s
     `  status   ${status}${overdue ? ', overdue' : ''}`,
     ...(owner ? [`  owner    ${oneLine(owner)}`] : []),
     ...(due ? [`  due      ${when(due, home, zone)}`] : []),
+    ...(status === 'open' ? nextDates(loop, home.settings.timezone).slice(1) : []).map(
+      (date) => `  then     ${when(date, home, zone)}`,
+    ),
+    ...Object.entries({
+      notify: channelsNamed(loop.notify).join(', '),
+      nag: textOr(loop.nag_every, ''),
+      urgent: loop.urgent === true && 'yes',
+    }).flatMap(([label, text]) => (text ? `  ${label.padEnd(8)} ${oneLine(text)}` : [])),
     ...scheduleOf(loop).map(([label, text]) => `  ${label}  ${text}`),
     ...watchers.map((entry) => `  watcher  ${oneLine(`${entry.id} (${entry.status}): ${entry.title}`)}`),
     ...notes.flatMap(({ at, text }) => [

@@ -1,3 +1,5 @@
+import { HOUR } from './duration.js';
+
 export const MIB = 1024 * 1024;
 
 export const MAX_REGISTRY_BYTES = 256 * MIB;
@@ -23,3 +25,7 @@ export const MAX_PAUSE_DAYS = 90;
 export const MAX_FOLLOW_UPS = 50;
 /** How many changes of a watcher's number are kept. */
 export const MAX_READINGS = 200;
+
+/** ntfy delivers up to three days later. */
+export const LONGEST_ALARM = 70 * HOUR;
+export const SHORTEST_ALARM = 2 * HOUR;

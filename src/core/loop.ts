@@ -26,7 +26,7 @@ export interface Loop {
   created_at?: string;
   /** A notice is sent at 09:00 this many days before each due date. */
   lead_days?: number[];
-  /** How often the loop repeats, such as "monthly" or "3 months". */
+  /** How often the loop repeats, such as "monthly" or "every Monday at 09:00". */
   repeat_every?: string;
   /** The first due date, from which the later ones are counted. */
   repeat_from?: string;
@@ -39,6 +39,10 @@ export interface Loop {
   reminder?: boolean;
   /** The loop was made by a message or a mail, whose words may be a stranger's. The value names that message. */
   from_phone?: string;
+  /** These are as a watcher's. A value of another type is ignored. */
+  notify?: unknown;
+  urgent?: unknown;
+  nag_every?: unknown;
   notes: Note[];
 }
 

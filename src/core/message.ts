@@ -161,8 +161,12 @@ export interface WatcherEvent {
   renewable?: true;
   /** The event is a trigger for a change, which `ignore` can learn from. */
   ignorable?: true;
+  /** The event is a reminder that repeats. */
+  stoppable?: true;
+  /** The message has the lowest priority. */
+  isLowest?: true;
   reminder?: Reminder;
-  /** The ids of the events that a combined reminder lists. */
+  /** The ids of the events that a combined reminder lists, and that its buttons act on. */
   lists?: string[];
   /** For a confirmation: the message that the user replied to. */
   answers?: { id: string; batch?: string };

@@ -1,61 +1,43 @@
 // This file computes a loop's due dates and the times of its notices.
+
 import { DAY } from './duration.js';
-import { UserError } from './errors.js';
 import type { Loop } from './loop.js';
-import { quoted } from './text.js';
+import { datesOf, longestGap, parseRepeat } from './repeat/dates.js';
+import { sayRepeat, type Repeat } from './repeat/rule.js';
 import { parseTime, stamp, timeIfValid, type Instant } from './time.js';
 import { atMinuteOfDay, plusCalendar } from './zone.js';
 
-type Step = { days: number; months?: 0 } | { months: number; days?: 0 };
-
-const NAMED: Record<string, string | undefined> = {
-  daily: '1 day',
-  weekly: '1 week',
-  fortnightly: '2 weeks',
-  monthly: '1 month',
-  quarterly: '3 months',
-  yearly: '1 year',
-  annually: '1 year',
-};
 const LEAD_MINUTE = 9 * 60;
 
-export function parseRepeat(typed: string): Step {
-  const text = typed
-    .trim()
-    .toLowerCase()
-    .replace(/^every /, '');
-  const [, amount = '1', unit] =
-    /^(?:([1-9]\d{0,2}) ?)?(d|days?|w|weeks?|mos?|months?|y|years?)$/.exec(
-      (Object.hasOwn(NAMED, text) && NAMED[text]) || text,
-    ) ?? [];
-  if (!unit)
-    throw new UserError(
-      `${quoted(typed)} is not a way to repeat. Give weekly, monthly, yearly, or such as "3 months".`,
-    );
-  if (/^[dw]/.test(unit)) return { days: Number(amount) * (unit.startsWith('w') ? 7 : 1) };
-  return { months: Number(amount) * (unit.startsWith('y') ? 12 : 1) };
+/** Parsing is slow, and a sweep asks about each loop several times. */
+const repeats = new Map<string, Repeat>();
+
+export function repeatOf({ repeat_every: words }: Pick<Loop, 'repeat_every'>): Repeat | undefined {
+  if (words && !repeats.has(words)) repeats.set(words, parseRepeat(words));
+  return words ? repeats.get(words) : undefined;
 }
 
-/**
- * Yields a loop's due date, then each later date if the loop repeats. Dates are counted from the first, so
- * that the 31st comes back after February.
- */
-export function* occurrences(
-  { due, repeat_every: repeat, repeat_from: from }: Loop,
-  zone: string,
-): Generator<Instant> {
+/** Yields a loop's due date, and then each later date that is not before `from`. */
+export function* occurrences(loop: Loop, zone: string, from = 0): Generator<Instant> {
+  const { due, repeat_from: first } = loop;
   if (!due) return;
   const current = parseTime(due);
   yield current;
-  if (!repeat) return;
-  const first = parseTime(from ?? due);
-  const { days = 0, months = 0 } = parseRepeat(repeat);
-  // No interval is longer than `longestStep`, so the count cannot start past the next due date.
-  const longestStep = (days + 31 * months) * DAY + DAY;
-  for (let count = Math.max(1, Math.floor((current - first) / longestStep)); ; count++) {
-    const next = plusCalendar(first, { days: days * count, months: months * count }, zone);
-    if (next > current) yield next;
-  }
+  const repeat = repeatOf(loop);
+  if (repeat && !repeat.afterDone)
+    yield* datesOf(repeat, parseTime(first ?? due), zone, Math.max(current, from - 1));
+}
+
+/** Says how a loop repeats. */
+export function repeatInWords(loop: Pick<Loop, 'repeat_every'>): string | undefined {
+  const repeat = repeatOf(loop);
+  return repeat && sayRepeat(repeat);
+}
+
+/** A loop's next three dates at most. */
+export function nextDates(loop: Loop, zone: string): Instant[] {
+  const [first, second, third] = occurrences(loop, loop.due_zone ?? zone);
+  return [first, second, third].filter((date) => date !== undefined);
 }
 
 /** Gives the time of the notice that comes `lead` days before a due date. */
@@ -69,36 +51,44 @@ export interface LoopNotice {
   lead: number | undefined;
 }
 
+/** Yields a loop's notices, date by date. Those of the dates before `from` may be left out. */
+export function* noticesOf(loop: Loop, zone: string, from: Instant, upTo: Instant): Generator<LoopNotice> {
+  // Every date gets a notice on its own day. A reminder's is at its very time.
+  const leads = [...new Set([...(loop.lead_days ?? []), ...(loop.reminder ? [] : [0])])].sort(
+    (a, b) => a - b,
+  );
+  const reach = leads.length > 0 ? (Math.max(...leads) + 2) * DAY : 0;
+  const since = timeIfValid(loop.dated_at ?? loop.created_at) ?? 0;
+  for (const due of occurrences(loop, zone, from)) {
+    if (due - reach > upTo) break;
+    const all = leads.map((lead) => ({ at: leadTime(due, lead, zone), due, lead }));
+    // If leads had begun when the user set the date, the shortest of them gives its notice at once.
+    const begun = due === timeIfValid(loop.due) ? all.find(({ at }) => at < since) : undefined;
+    const ahead = begun ? [...all, { ...begun, at: since }] : all;
+    yield* [...ahead.filter(({ at }) => at >= since && at < due), { at: due, due, lead: undefined }].filter(
+      ({ at }) => at <= upTo,
+    );
+  }
+}
+
 /**
  * Finds a loop's latest notices that are due. Earlier notices that were missed are skipped, since they would
  * add nothing. There are several when the lead days of two dates fall together.
  */
 export function latestNotices(loop: Loop, zone: string, now: Instant): LoopNotice[] {
-  // Every date gets a notice on its own day. A reminder's one notice is at its very time.
-  const leads = loop.reminder ? [] : [...new Set([...(loop.lead_days ?? []), 0])].sort((a, b) => a - b);
-  const reach = (Math.max(0, ...leads) + 2) * DAY;
-  const since = timeIfValid(loop.dated_at ?? loop.created_at) ?? 0;
+  const repeat = repeatOf(loop);
+  const from = repeat ? Math.min(now, (repeat.until ?? Infinity) - DAY) - longestGap(repeat) : 0;
   let latest: LoopNotice[] = [];
-  for (const due of occurrences(loop, zone)) {
-    if (due - reach > now) break;
-    const all = leads.map((lead) => ({ at: leadTime(due, lead, zone), due, lead }));
-    // If leads had begun when the user set the date, the shortest of them gives its notice at once.
-    const begun = due === timeIfValid(loop.due) ? all.find(({ at }) => at < since) : undefined;
-    const ahead = begun ? [...all, { ...begun, at: since }] : all;
-    for (const notice of [
-      ...ahead.filter(({ at }) => at >= since && at < due),
-      { at: due, due, lead: undefined },
-    ])
-      if (notice.at <= now && notice.at >= (latest[0]?.at ?? -Infinity))
-        latest = [...latest.filter(({ at }) => at === notice.at), notice];
-  }
+  for (const notice of noticesOf(loop, zone, from, now))
+    if (notice.at >= (latest[0]?.at ?? -Infinity))
+      latest = [...latest.filter(({ at }) => at === notice.at), notice];
   return latest;
 }
 
 /** Moves a reminder past the dates that have come, since nobody has to complete those. Any other loop stays as it is. */
 export function asItStands(loop: Loop, zone: string, now: Instant): Loop {
   if (!loop.reminder || loop.status !== 'open' || (timeIfValid(loop.due) ?? Infinity) > now) return loop;
-  for (const date of occurrences(loop, loop.due_zone ?? zone))
+  for (const date of occurrences(loop, loop.due_zone ?? zone, now))
     if (date > now)
       return { ...loop, due: stamp(date), repeat_from: loop.repeat_from ?? loop.due ?? undefined };
   return { ...loop, status: 'completed' };

@@ -65,6 +65,8 @@ export interface Life {
   fired: number;
   /** Whether the deadline `at` was met or missed. A `late_at` with another time is still pending. */
   deadline?: { at: Instant; was: 'met' | 'missed' };
+  /** How many milliseconds the first deadline that was missed gave. A new deadline gives as long. */
+  patience?: number;
   /** The maybes that nobody has confirmed, oldest first. */
   maybes?: KeptMaybe[];
   /** How many unreported maybes were dropped for lack of room. */

@@ -130,6 +130,8 @@ export interface Snoozed {
 }
 
 export interface TodayItem {
+  /** The date is that of a reminder that the ledger holds. */
+  reminder?: true;
   /** The types from `event` to `still_true` need the user now, and the others lie ahead. Expect new values. */
   type:
     'event' | 'late' | 'overdue' | 'failing' | 'still_true' | 'fires' | 'expires' | 'by' | 'due' | 'snoozed';
@@ -188,7 +190,10 @@ export interface Reminded {
   text: string;
   /** When the first reminder comes. */
   at: string;
+  /** The rule as it was understood, if the reminder repeats. */
   repeat: string | null;
+  /** The next three dates at most. */
+  next: string[];
   warnings: string[];
 }
 

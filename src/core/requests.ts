@@ -68,9 +68,17 @@ export interface LoopChanges {
   status?: LoopStatus;
   note?: string;
   timezone?: string;
+  /** The channels for its notices. An empty list means the default ones. */
+  notify?: string[];
+  urgent?: boolean;
+  /** How often a notice is repeated until it is acknowledged. "none" stops that. */
+  nag?: string;
 }
 
-export type NewLoop = Pick<LoopChanges, 'owner' | 'due' | 'lead' | 'repeat' | 'timezone'>;
+export type NewLoop = Pick<
+  LoopChanges,
+  'owner' | 'due' | 'lead' | 'repeat' | 'timezone' | 'notify' | 'urgent' | 'nag'
+>;
 
 export interface ApplyOptions {
   /** Say what would be done, and change and check nothing. */

@@ -1,9 +1,10 @@
 import { DAY, parseDuration, SECOND, tryDuration } from './duration.js';
 import { UserError } from './errors.js';
+import { WEEKDAY_NAMES } from './repeat/rule.js';
 import { quoted } from './text.js';
-import { type Instant, parseTime, type TimeReading, tryTime, wholeSeconds } from './time.js';
+import { parseTime, tryTime, wholeSeconds, type Instant, type TimeReading } from './time.js';
 import { tryMonths, tryYears, withDaySpelledOut } from './typed-days.js';
-import { calendarDay, checkZone, formatClock, offsetMinutes, plusCalendar } from './zone.js';
+import { atMinuteOfDay, calendarDay, checkZone, formatClock, offsetMinutes, plusCalendar } from './zone.js';
 
 type TypedReading = TimeReading & { zone: string; now: Instant };
 
@@ -11,9 +12,21 @@ const FORMS = 'Write it like 2027-01-31 09:00, 3d, "in 2 weeks", "tomorrow 9:00"
 
 const NAMED_ZONE = /,? \(?([A-Za-z_]+(?:\/[\w+-]+)+)\)?$/;
 const OFFSET_ZONE = / ?(?:UTC|GMT) ?([+-])(\d\d?)(?::?([0-5]\d))?$/i;
-const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 const MIDNIGHT = /^(?:at )?(?:12 )?midnight(?: on)?(?: |$)|,? (?:at )?(?:12 )?midnight$/i;
 const END_OF_DAY = /^(?:eod|end of (?:the )?day)(?: on)?(?: |$)|,? (?:eod|end of (?:the )?day)$/i;
+
+const UNCLEAR_HOUR = /(?:^| )[1-6]:\d\d(?!:| ?[ap]\.?m)/i;
+export const MORNING = 9 * 60;
+
+/** Parses a time at which somebody wants to be told. A day with no time of day means 09:00. */
+export async function parseTimeToTell(words: string, { now, zone }: TypedReading): Promise<Instant> {
+  const start = await parseTypedTime(words, { now, zone });
+  const end = await parseTypedTime(words, { now, zone, endOfDay: true });
+  if (start === end) return start;
+  // A weekday that is today means today only while its morning is still ahead.
+  const morning = atMinuteOfDay(end, MORNING, zone);
+  return morning > now ? morning : atMinuteOfDay(start, MORNING, zone);
+}
 
 /** Parses a time as a person types it. The result is in whole seconds. */
 export async function parseTypedTime(typed: string, given: TypedReading): Promise<Instant> {
@@ -26,6 +39,10 @@ export async function parseTypedTime(typed: string, given: TypedReading): Promis
   if (/^(hour|dai|week)ly$/i.test(words)) throw new UserError(`${quoted(words)} is not a time. ${FORMS}`);
   if (/^(never|forever|none)$/i.test(words))
     throw new UserError(`${quoted(words)} is not a time, and every watcher ends. The longest life is 1y.`);
+  if (UNCLEAR_HOUR.test(words) && !/morning|afternoon|evening|night/i.test(words))
+    throw new UserError(
+      `${quoted(words)} could be morning or evening. Add am or pm, or write the hour with two digits.`,
+    );
   const reading = { ...given, zone };
   const { now, endOfDay } = reading;
   const byCalendar = tryMonths(words, now, zone) ?? tryYears(words, now);
@@ -74,7 +91,7 @@ function splitOffZone(text: string): { text: string; zone?: string } {
 /** Throws if the text names a weekday on which its date does not fall. `day` is the date's midnight in UTC. */
 function requireWeekday(text: string, day: Instant | undefined): void {
   const named = /\b(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day|s|rs?)?\b/i.exec(text)?.[1]?.toLowerCase();
-  const actual = day === undefined ? undefined : WEEKDAYS[calendarDay(day, 'UTC').weekday - 1];
+  const actual = day === undefined ? undefined : WEEKDAY_NAMES[calendarDay(day, 'UTC').weekday - 1];
   if (named && actual && !actual.toLowerCase().startsWith(named))
     throw new UserError(`${quoted(text)} is a ${actual}. Correct the weekday or the date.`);
 }

@@ -58,6 +58,9 @@ export const sectionFields = {
     deadline: field.duration(
       'How long one sweep may spend on checks; default 10m. What it has not checked goes first next time',
     ),
+    alarm_after: field.duration(
+      'ntfy tells you when nothing has been checked for this long; from 2h to the default, 70h',
+    ),
     heartbeat_url: field.secret('Fetched after each sweep, with /fail appended if something is stuck'),
   },
   mail: {

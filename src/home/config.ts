@@ -3,7 +3,7 @@ import type { Command } from '../core/command-line.js';
 import { HOUR, MINUTE, parseDuration } from '../core/duration.js';
 import { messageOf, UserError } from '../core/errors.js';
 import { meaningProblem, type Fields, type Secret, type Values } from '../core/fields.js';
-import { MAX_SETTINGS_BYTES } from '../core/limits.js';
+import { LONGEST_ALARM, MAX_SETTINGS_BYTES, SHORTEST_ALARM } from '../core/limits.js';
 import { suggest } from '../core/nearest.js';
 import { secretsIn as secretsInText } from '../core/secrets/inline.js';
 import { isSecretHeader } from '../core/secrets/recognise.js';
@@ -31,6 +31,7 @@ export interface Settings {
     errorsAfter: number;
     remindEvery: number;
     deadline: number;
+    alarmAfter: number;
   };
   channels: Map<string, ChannelSettings | null>;
   mail: Map<string, MailAccount | null>;
@@ -232,6 +233,9 @@ export function loadSettings(file: string, proposed?: string): Settings {
     reader.refuse('path has a relative directory. Start each with / or ~/.');
   const duration = (text: string | undefined, fallback: number) =>
     text === undefined ? fallback : parseDuration(text);
+  const alarmAfter = duration(sweep.alarm_after, LONGEST_ALARM);
+  const isAlarmSound = alarmAfter >= SHORTEST_ALARM && alarmAfter <= LONGEST_ALARM;
+  if (!isAlarmSound) reader.refuse('sweep.alarm_after is out of range. Give 2h to 70h.');
   const origins = named(
     top.http,
     (name, table) => [reader.origin(name), reader.whole('config/http', {}, table, 'http')] as const,
@@ -248,6 +252,7 @@ export function loadSettings(file: string, proposed?: string): Settings {
       errorsAfter: sweep.errors_after ?? 1,
       remindEvery: duration(sweep.remind_every, 24 * HOUR),
       deadline: duration(sweep.deadline, 10 * MINUTE),
+      alarmAfter: isAlarmSound ? alarmAfter : LONGEST_ALARM,
     },
     channels,
     mail: named(top.mail, (name, table) =>

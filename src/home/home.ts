@@ -23,6 +23,7 @@ function filesOf(directory: string) {
     journal: state('journal.jsonl'),
     checkpoint: state('checkpoint.json'),
     cursors: state('cursors.json'),
+    ahead: state('ahead.json'),
     endedDefinitions: state('ended-definitions.json'),
     rdapServers: state('rdap-servers.json'),
     texts: state('texts'),

@@ -61,13 +61,16 @@ export const ledgerSchema = {
             type: 'array',
             items: { type: 'integer', minimum: 0, maximum: 3660 },
           },
-          repeat_every: text('Such as "monthly" or "3 months"'),
+          repeat_every: text('Such as "monthly", "3 months" or "every Monday at 09:00"'),
           repeat_from: text('The first due date'),
           due_zone: text('The zone whose calendar counts for lead_days and repeat_every'),
           dated_at: text('When its dates were last given'),
           last_completed_at: text('When a date of a repeating loop was last completed'),
           reminder: { type: 'boolean', description: 'Each date gets one notice, and is never overdue' },
           from_phone: text('Names the message that made it'),
+          notify: { description: 'The channels for its notices. Ignored unless a list' },
+          urgent: { description: 'Its notices go through quiet hours and a pause. Ignored unless true' },
+          nag_every: { description: 'How often a notice is repeated. Ignored unless a duration' },
           notes: {
             type: 'array',
             items: {

@@ -34,6 +34,8 @@ export interface Answer<Memory = unknown> {
   stage?: string;
   /** When the newest of the new things came, if that is known. `expect_every` otherwise counts from the check. */
   arrivedAt?: Instant;
+  /** When the user last chased the awaited answer, if that was after `Context.lateSince`. */
+  chasedAt?: Instant;
   /** Nothing more can come: a repeating watcher ends here, with this status. */
   ends?: 'triggered' | 'cancelled';
   /** The check stopped before the end of what there is to read, and should run again without delay. */
@@ -87,6 +89,8 @@ export interface Context<Config = JsonObject, Memory = unknown> {
   expiresAt: Instant;
   /** When the watcher was last checked successfully, if that is known. */
   lastCheckedAt: Instant | undefined;
+  /** The deadline that the watcher has been told late for, if any. */
+  lateSince: Instant | undefined;
   /** Whether this is the first check, made as the watcher is armed. */
   arming: boolean;
   /** Whether the watcher may fire more than once. */

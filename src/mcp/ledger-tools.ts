@@ -12,7 +12,7 @@ const loopFields = {
   owner: field.text('Who owes it'),
   due: field.text('By when, such as "friday"; it may be years away'),
   lead: field.text('Notices this long before it, such as "90d,30d"'),
-  repeat: field.text('weekly, monthly, yearly, such as "3 months", or none'),
+  repeat: field.text('Such as monthly, "every monday", "3 months after done", or none'),
   timezone,
 };
 

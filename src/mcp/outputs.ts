@@ -1,5 +1,6 @@
 // These are the tools' output schemas, which all allow extra keys. An invalid entry must still be shown, so an
 // entry's keys have no types.
+
 import type { JsonObject } from '../core/values.js';
 
 const typed = (type: string | string[]) => (description?: string) => ({ type, description });
@@ -110,7 +111,12 @@ export const outputs = {
   confirmed: object({ entry, maybe: { type: 'object' }, watching: flag() }),
   changes: object({ changes: { type: 'array' } }, { cut }),
   notified: object({ id: text(), waiting: { type: 'array' } }),
-  reminded: object({ id: text(), at: text(), repeat: orNull(text()) }),
+  reminded: object({
+    id: text(),
+    at: text(),
+    repeat: orNull(text()),
+    next: { type: 'array', items: text() },
+  }),
   snoozed: object({ snoozed: listOf(text()), until: text() }),
   today: object(
     { needs_you: listOf(todayItem), upcoming: listOf(todayItem), older_events: integer() },

@@ -18,6 +18,7 @@ const NOT_DONE: Record<Button, string> = {
   confirm: 'confirmed',
   ignore: 'ignored',
   complete: 'completed',
+  stop: 'stopped',
 };
 
 export const TEST_RECEIVED: Confirmation = ['Received: your answer to the test message reached watchers.'];
@@ -40,7 +41,9 @@ export function confirmationsFor(events: readonly WatcherEvent[], zone: string) 
     ],
     snoozed: (until: Instant): Confirmation => [`Snoozed until ${formatLocal(until, zone)}: ${titles}`],
     renewed: (entry: Entry, firesAgain: boolean): Confirmation => [
-      `Watching until ${expiryOf(entry)}: ${titles}`,
+      entry.late_at && event?.type === 'late'
+        ? `Waiting until ${formatLocal(Date.parse(entry.late_at), zone)}: ${titles}`
+        : `Watching until ${expiryOf(entry)}: ${titles}`,
       ...(firesAgain
         ? [
             'If it is still so, it fires again at once. Then deal with it first, and tap Keep watching afterwards.',
@@ -58,6 +61,7 @@ export function confirmationsFor(events: readonly WatcherEvent[], zone: string) 
       ...(learnt.length > 10 ? [`- and ${learnt.length - 10} more lines`] : []),
       hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,
     ],
+    stopped: (): Confirmation => [`Stopped: ${title}`],
     cleared: (): Confirmation => [`Done: ${titles}`],
     stillOpen: (): Confirmation => [
       `Still open: ${title}`,

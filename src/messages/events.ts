@@ -67,9 +67,10 @@ function howToAct(events: Events): string | undefined {
 }
 
 /** The buttons that would do something. */
-function actionsFor(events: Events): Button[] {
-  const [{ type, confirmable, ignorable, loop }] = events;
-  if (!isInboxType(type) && type !== 'reminder') return [];
+export function actionsFor(events: Events): Button[] {
+  const [{ type, confirmable, ignorable, loop, stoppable, lists }] = events;
+  if ((!isInboxType(type) && type !== 'reminder') || lists?.length === 0) return [];
+  if (stoppable) return ['done', 'snooze', 'stop'];
   const newest = [...groupBy(events, (event) => ownerOf(event) ?? '').values()].map(
     (own) => own.at(-1) ?? own[0],
   );
@@ -79,6 +80,7 @@ function actionsFor(events: Events): Button[] {
   const hasEnded = ({ renewable, watchers }: WatcherEvent) => renewable && !watchers[0]?.watching;
   const mayRenew =
     firstOf(events[0]).type === 'expiring' ||
+    (firstOf(events[0]).type === 'late' && events[0].renewable) ||
     (isGroupable(events[0]) ? newest.every(hasEnded) : events.some(hasEnded));
   if (ignorable && events.length === 1) return ['done', 'ignore', mayRenew ? 'renew' : 'snooze'];
   return mayRenew ? ['done', 'snooze', 'renew'] : ['done', 'snooze'];
@@ -140,6 +142,7 @@ export function renderEvents(
   const content = Object.assign(isGroup && text ? group(events, text) : contentOf(events), {
     urgent: events.find(({ urgent }) => urgent)?.urgent,
     outdated: events.every(({ outdated }) => outdated) || undefined,
+    isLowest: first.isLowest,
     howToAct: howToAct(events),
     actions,
   });

@@ -1,7 +1,8 @@
 import { commandText } from '../core/command-line.js';
 import type { Loop } from '../core/loop.js';
 import type { WatcherEvent } from '../core/message.js';
-import { count, oneLine } from '../core/text.js';
+import { repeatInWords } from '../core/occurrences.js';
+import { count, cut, oneLine } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../core/zone.js';
 import { titleOf, type Content } from './rendered.js';
@@ -33,11 +34,16 @@ export function loopWording(
 ): Pick<WatcherEvent, 'subject' | 'advice'> {
   const { id, title, owner, repeat_every: repeats } = loop;
   if (loop.reminder) {
-    const stop = commandText(['watchers', 'ledger', 'update', id, '--status', 'cancelled']);
     const again = repeats
-      ? [`It repeats ${oneLine(repeats).replace(/^\d/, 'every $&')}. To stop it: ${stop}${home}`]
+      ? [
+          `It repeats ${repeatInWords(loop)}.`,
+          `To stop it: ${commandText(['watchers', 'cancel', id])}${home}`,
+        ]
       : [];
-    return { subject: title, advice: [`A reminder for ${formatLocal(due, zone)}.`, ...again] };
+    return {
+      subject: dueSubject(title, due, now, zone) ?? title,
+      advice: [`A reminder for ${formatLocal(due, zone)}.`, ...again],
+    };
   }
   const oldest = timeIfValid(loop.due) ?? due;
   const oldestDay = localDay(oldest, zone).date;
@@ -51,7 +57,11 @@ export function loopWording(
     ...(repeats ? ['--occurrence', oldestDay] : []),
   ];
   // A loop that repeats or has lead days only marks a date, and needs no watcher.
-  const unwatched = repeats || loop.lead_days?.length ? [] : ['Nothing is watching it.'];
+  const note = loop.notes.findLast(({ occurrence }) => !occurrence);
+  const unwatched =
+    repeats || loop.lead_days?.length
+      ? []
+      : [note ? `Last note: ${cut(oneLine(note.text), 200)}` : 'Nothing is watching it.'];
   return {
     subject: dueSubject(title, due, now, zone),
     advice: [

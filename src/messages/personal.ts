@@ -5,7 +5,7 @@ import { firstOf, type WatcherEvent } from '../core/message.js';
 import type { MaybeReport } from '../core/phase.js';
 import { count, cut, oneLine, plain } from '../core/text.js';
 import { parseTime, type Instant } from '../core/time.js';
-import { groupBy } from '../core/values.js';
+import { groupBy, preferring } from '../core/values.js';
 import { textOr } from '../core/watcher.js';
 import { formatClock, formatLocal, localDay, shortDay } from '../core/zone.js';
 import {
@@ -37,16 +37,22 @@ export function shortTime(at: Instant | string, { zone, now }: Person): string {
 /** Rewrites a text that was made for every reader: its times become short, without the home's own zone. */
 function withShortTimes(text: string, person: Person): string {
   const { zone } = person;
-  return text.replace(LONG_TIME, (whole, day: string, clock: string) => {
-    const at = parseTime(`${day} ${clock}`, { zone });
-    return formatLocal(at, zone) === whole ? shortTime(at, person) : whole;
-  });
+  return text
+    .replace(LONG_TIME, (whole, day: string, clock: string) => {
+      const at = parseTime(`${day} ${clock}`, { zone });
+      return formatLocal(at, zone) === whole ? shortTime(at, person) : whole;
+    })
+    .replaceAll('due the end of', 'due by the end of');
 }
 
 /** A message whose text was written for every reader, without its subject, its ids and the commands that a button stands for. */
 export function forPerson(content: Content, person: Person): Personal {
   const isKept = (line: string) =>
-    !(person.canAnswer && /^ *(To keep watching|When (it|that|one) is done)[^:]*: watchers /.test(line));
+    !line.startsWith('Watched by: ') &&
+    !(
+      person.canAnswer &&
+      /^ *(To keep watching|To stop it|When (it|that|one) is done)[^:]*: watchers /.test(line)
+    );
   const withoutSubject = (lines: string[]) =>
     lines[0]?.replace(/[.:]$/, '') === content.subject ? lines.slice(1) : lines;
   // A fix may speak of a watcher's id, and then the id stays.
@@ -88,7 +94,8 @@ function newsOf(given: Events, person: Person): { title: string; next?: string }
   const title = last.repeats === 'things' && events.length > 1 ? `${name} (${events.length} times)` : name;
   return {
     title,
-    next: escalate && escalate !== ownTitle && escalate !== title ? plain(escalate) : undefined,
+    next:
+      escalate && !last.isNews && escalate !== ownTitle && escalate !== title ? plain(escalate) : undefined,
   };
 }
 
@@ -96,7 +103,10 @@ function newsOf(given: Events, person: Person): { title: string; next?: string }
 function seenLines({ watchers: [watcher] }: WatcherEvent): string[] {
   const most = MOST_SEEN_LINES;
   const { seen = '', data = {}, excerpt } = watcher ?? {};
-  const own = plain(seen).split('\n');
+  // The opening of a change or of a feed's items only repeats the title, and would push the news out of view.
+  const own = plain(seen)
+    .replace(/^.*(changed as follows|has \d+ new items?):\n/, '')
+    .split('\n');
   const logged =
     Array.isArray(data.lines) && data.lines.length > most && 'path' in data
       ? data.lines.map(String)
@@ -109,10 +119,16 @@ function seenLines({ watchers: [watcher] }: WatcherEvent): string[] {
   return [...lines, ...(excerpt ? [`“${excerpt}”`] : [])];
 }
 
+/** What was seen, in one line. Of a change, that is what came, unless something only went. */
+function gistOf(event: WatcherEvent, length: number): string {
+  const lines = preferring(seenLines(event), (line) => !/^\s*- /.test(line));
+  return cut(oneLine(lines.slice(0, 3).join(' ')), length);
+}
+
 /** What was seen in several things that came: the first and the last. */
 function firstAndLast(events: Events, person: Person): string[] {
   const line = (label: string, event: WatcherEvent) =>
-    `${label}, ${shortTime(event.at, person)}: ${cut(oneLine(seenLines(event).slice(0, 3).join(' ')), 300)}`;
+    `${label}, ${shortTime(event.at, person)}: ${gistOf(event, 300)}`;
   const total = events.reduce(
     (sum, { watchers }) => sum + ((watchers[0]?.data.lines as unknown[] | undefined)?.length ?? 0),
     0,
@@ -158,7 +174,10 @@ function noticeParts(
   person: Person,
 ): { title: string; next?: string; lines: string[] } {
   const { escalate, data = {} } = event.watchers[0] ?? {};
-  const title = content.subject;
+  // "Late: Invoice paid" would read as good news on a lock screen.
+  const title = content.subject
+    .replace(/^Late: (.*)/, 'Late: still waiting for “$1”')
+    .replace(/^Expired: (.*)/, 'Expired: no longer watching for “$1”');
   const maybes = (data.maybes ?? []) as MaybeReport[];
   if (event.type === 'maybe') {
     const command =
@@ -199,17 +218,18 @@ export function aboutOneWatcher(
   // A reminder's title says all, and a date's is followed by the date.
   const isBare = last.isNews && last.setAt;
   const seen = (isBare ? [] : isMany ? firstAndLast(events, person) : seenLines(last)).join('\n  ');
-  const opening = [next, ...unlessLines(last)];
+  const isToday = localDay(Date.parse(last.at), person.zone).date === localDay(person.now, person.zone).date;
+  const isDated = isMany || (last.setAt && !isBare) || (events.length > 1 && last.type === 'recovered');
+  const opening = [
+    isHeld && !isDated && `That was ${isToday ? 'at' : 'on'} ${shortTime(last.at, person)}.`,
+    next,
+    ...unlessLines(last),
+  ];
   const closing = [
     ...(url && !seen.includes(url) ? [url] : []),
     ...lines,
     ...(events.length > 1 && last.type === 'recovered' ? [] : (last.advice ?? []).map(plain)),
     ...flappingLines(events),
-    ...(isHeld && !isMany
-      ? [
-          `That was ${localDay(Date.parse(last.at), person.zone).date === localDay(person.now, person.zone).date ? 'at' : 'on'} ${shortTime(last.at, person)}.`,
-        ]
-      : []),
     ...(isHeld || sent.reminder || last.stands?.isSo === false ? standingLines(last) : []),
     ...(sent.outdated ? [OUTDATED_LINE] : []),
     ...(sent.reminder?.last ? ['This is the last reminder.'] : []),
@@ -232,11 +252,13 @@ export function aboutSeveral(byWatcher: Events[], person: Person): Omit<Personal
   const all = byWatcher.map((events) => ({ ...newsOf(events, person), events }));
   // What asks for something comes first, since the end may be cut.
   const ordered = all.toSorted((a, b) => Number(Boolean(b.next)) - Number(Boolean(a.next)));
+  const sharedNext = all.every(({ next }) => next === all[0]?.next) ? all[0]?.next : undefined;
   const rows = ordered.map(({ title, next, events }) => {
     const last = events.at(-1) ?? events[0];
     const isHeld = person.now - Date.parse(last.at) > HOUR && last.type !== 'recovered';
     const seen =
-      last.repeats === 'things' ? cut(oneLine(seenLines(last).slice(0, 3).join(' ')), 120) : undefined;
+      last.repeats === 'things' &&
+      [...new Set([events[0], last])].map((each) => gistOf(each, 120)).join('\n  ');
     const notes = [
       ...flappingLines(events),
       ...(isHeld
@@ -244,7 +266,7 @@ export function aboutSeveral(byWatcher: Events[], person: Person): Omit<Personal
         : []),
       ...(last.outdated ? [OUTDATED_LINE] : []),
     ];
-    return [`- ${title}${next ? `: ${cut(oneLine(next), 200)}` : ''}`, seen, notes.join(' ')]
+    return [`- ${title}${next && !sharedNext ? `: ${cut(oneLine(next), 200)}` : ''}`, seen, notes.join(' ')]
       .filter(Boolean)
       .join('\n  ');
   });
@@ -258,9 +280,11 @@ export function aboutSeveral(byWatcher: Events[], person: Person): Omit<Personal
     sizes: [1, Math.min(rows.length, MOST_LISTED)],
     body: (size) =>
       withShortTimes(
-        [...rows.slice(0, size), ...(size < rows.length ? [`…and ${rows.length - size} more.`] : [])].join(
-          '\n',
-        ),
+        [
+          ...(sharedNext ? [cut(sharedNext, 300)] : []),
+          ...rows.slice(0, size),
+          ...(size < rows.length ? [`…and ${rows.length - size} more.`] : []),
+        ].join('\n'),
         person,
       ),
   };

@@ -1,6 +1,5 @@
 import { formatDuration } from '../core/duration.js';
-import type { Reminder, WatcherEvent } from '../core/message.js';
-import { count } from '../core/text.js';
+import type { Reminder } from '../core/message.js';
 import type { Content } from './rendered.js';
 
 /**
@@ -16,18 +15,5 @@ export function reminder(first: Content, about: Reminder, at: string): Content {
     reminder: about,
     subject: `${about.last ? 'Last reminder' : 'Reminder'}: ${first.subject}`,
     body: (size) => `Reminder: ${first.body(size)}${ending}`,
-  };
-}
-
-/** Words the reminder that lists unacknowledged messages, after a gap in which a tap may have been lost. */
-export function listWording(
-  events: readonly { subject: string; id: string }[],
-): Pick<WatcherEvent, 'subject' | 'advice'> {
-  return {
-    subject: `Reminder: ${count(events.length, 'message')} not yet marked as done`,
-    advice: [
-      'No sweep ran for so long that a tap on one of these may have been lost:',
-      ...events.map(({ subject, id }) => `- ${subject} (${id})`),
-    ],
   };
 }

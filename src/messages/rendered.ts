@@ -5,7 +5,7 @@ import type { Instant } from '../core/time.js';
 export type Fits = (text: string) => boolean;
 
 /** What a person can do to a message without a terminal. */
-export type Button = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore' | 'complete';
+export type Button = 'done' | 'snooze' | 'renew' | 'confirm' | 'ignore' | 'complete' | 'stop';
 
 /** A message, and the way to shorten its text for a channel with a limit. */
 export interface RenderedMessage {
@@ -22,6 +22,8 @@ export interface RenderedMessage {
   /** Does what `within` does, for a channel that shows `title` apart. */
   underTitle(fits: Fits, howToAct?: string): string;
   priority: 'lowest' | 'usual' | 'highest';
+  /** The server is to deliver the message after `delay` milliseconds, in the place of any other with this `sequence`. */
+  later?: { sequence: string; delay: number };
   /** Where a tap on the message should lead. */
   url: string | undefined;
   /** The actions that make sense for the message. */
@@ -55,6 +57,7 @@ export interface Content extends Pick<
   howToAct?: string;
   actions?: Button[];
   answers?: RenderedMessage['follows'];
+  isLowest?: true;
 }
 
 /** The person who reads a channel with `group`. */
@@ -69,7 +72,7 @@ export interface Person {
 export type Personal = Pick<Content, 'sizes' | 'body' | 'howToAct' | 'actions'> & { title: string };
 
 export const MOST_LISTED = 50;
-const REPEAT_LINE = 'This may be a repeat: an earlier attempt to send it was not confirmed.';
+export const REPEAT_LINE = 'This may be a repeat: an earlier attempt to send it was not confirmed.';
 const LONGEST_TITLE = 200;
 
 export const titleOf = ({ title }: { title: string }) => cut(oneLine(title), LONGEST_TITLE);
@@ -138,7 +141,7 @@ export function render(
     title,
     howToAct,
     actions,
-    priority: urgent ? 'highest' : type === 'confirmation' ? 'lowest' : 'usual',
+    priority: urgent ? 'highest' : type === 'confirmation' || content.isLowest ? 'lowest' : 'usual',
     url: (watchers.every(({ url }) => url === watchers[0]?.url) && watchers[0]?.url) || undefined,
     follows: reminder ? { id: reminder.event } : content.answers,
     within: fitter(personal ? title : ''),

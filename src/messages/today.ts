@@ -19,7 +19,8 @@ const LABELS: Record<TodayItem['type'], string> = {
   snoozed: 'Snooze ends: ',
 };
 
-const headlineOf = ({ type, title }: TodayItem) => `${LABELS[type]}${cut(oneLine(title), 100)}`;
+const headlineOf = ({ type, title, reminder }: TodayItem) =>
+  `${reminder ? '' : LABELS[type]}${cut(oneLine(title), 100)}`;
 
 function needLines(item: TodayItem, now: number): string[] {
   const { type, id, at, next, detail, count: events = 1, also = [] } = item;

@@ -81,6 +81,13 @@ const HANDLERS: Record<Button, Handler> = {
     perform(home, 'ignore', { name: events[0].id }, ({ entry, learnt }) =>
       say(unlessByMail(tap, confirmationsFor(events, home.settings.timezone).ignored(entry, learnt))),
     ),
+  stop(home, events, say) {
+    const [{ loop, stoppable }] = events;
+    if (!loop || !stoppable) throw new UserError('It is no reminder that repeats. To clear it, reply: done');
+    return perform(home, 'cancel', { names: [loop.id] }, () =>
+      say(confirmationsFor(events, home.settings.timezone).stopped()),
+    );
+  },
   complete(home, events, say) {
     const { loop, zone = home.settings.timezone } = events[0];
     if (!loop) throw new UserError('It is about no loop. To clear it, reply: done');

@@ -1,3 +1,4 @@
+import { HOUR, MINUTE } from '../core/duration.js';
 import { messageOf, Problem } from '../core/errors.js';
 import type { OpenProblem } from '../core/message.js';
 import { canonicalJson, groupBy } from '../core/values.js';
@@ -9,10 +10,8 @@ import { takesReplies } from '../engine/outbox/routes.js';
 import type { Home } from '../home/home.js';
 import type { Tap } from '../replies/taps.js';
 import { readCursor, saveCursor } from '../store/cursors.js';
-import type { JournalSummary } from '../store/journal-summary.js';
 import { readJournal, type Journal } from '../store/journal.js';
 import { limiter } from '../system/timers.js';
-import { reminderAfterGap } from './lost-taps.js';
 
 async function collectFrom(name: string, cursor: unknown, journal: Journal, home: Home) {
   const { codeKey } = journal.summary;
@@ -57,11 +56,21 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
       for (const tap of taps) await (await import('../replies/taps.js')).actOnTap(tap, home);
       for (const message of typed)
         await (await import('../replies/typed.js')).actOnTyped(channel, message, home);
-      const { readAt = home.world.now() } = before;
-      const reminder = (summary: JournalSummary) =>
-        problem ? [] : reminderAfterGap(channel, readAt, summary, home);
-      if (reminder(journal.summary).length > 0) await journal.write(reminder);
-      await saveCursor(home, channel, { cursor, readAt: problem ? readAt : home.world.now() });
+      const now = home.world.now();
+      const { readAt = now } = before;
+      const typedAt =
+        typed.length > 0 && typed.some((await import('../replies/typed.js')).isCommand)
+          ? now
+          : before.typedAt;
+      let { noticedAt } = before;
+      journal.catchUp();
+      if (!problem && now - readAt > HOUR) {
+        const { noticeAfterGap } = await import('./lost-taps.js');
+        const notice = noticeAfterGap(channel, { readAt, typedAt, noticedAt }, journal.summary, home);
+        if (notice.length > 0) await journal.write(() => notice);
+        if (notice.length > 0) noticedAt = readAt + MINUTE;
+      }
+      await saveCursor(home, channel, { cursor, readAt: problem ? readAt : now, typedAt, noticedAt });
     });
   });
   for (const round of await Promise.allSettled(rounds)) if (round.status === 'rejected') throw round.reason;

@@ -9,11 +9,14 @@ import { today } from '../views/today.js';
 
 const rowsOf = ({ needs_you: needs }: Today) => needs.map(({ type, id, event }) => `${type} ${event ?? id}`);
 
+const minorRow = ({ watcher, count: changes }: Today['minor_changes'][number]) =>
+  `minor ${watcher} ${changes}`;
+
 /** A digest goes when something is new or is due that day, and else once a week if something still waits. */
 export function isWorthSending(report: Today, last: JournalSummary['lastDigest'], zone: string): boolean {
   const now = Date.parse(report.at);
-  const isToday = ({ at, type }: TodayItem) =>
-    type !== 'snoozed' && localDay(Date.parse(at ?? ''), zone).date === localDay(now, zone).date;
+  const isToday = ({ at, type, reminder }: TodayItem) =>
+    type !== 'snoozed' && !reminder && localDay(Date.parse(at ?? ''), zone).date === localDay(now, zone).date;
   const rows = rowsOf(report);
   if (report.upcoming.some(isToday) || rows.some((row) => !last?.rows.includes(row))) return true;
   return rows.length > 0 && Math.abs(calendarDaysBetween(last?.at ?? 0, now, zone)) >= 7;
@@ -32,6 +35,9 @@ export async function raiseDigest(state: State, day: string): Promise<void> {
     ...report,
     needs_you: report.needs_you.map(safe),
     news: report.news.map(safe),
+    minor_changes: report.minor_changes.filter(
+      (each) => !state.journal.summary.lastDigest?.rows.includes(minorRow(each)),
+    ),
     upcoming: report.upcoming.map(safe),
   };
   const goes = isWorthSending(report, state.journal.summary.lastDigest, settings.timezone);
@@ -40,6 +46,10 @@ export async function raiseDigest(state: State, day: string): Promise<void> {
     // `live` and a sweep may both have found the digest due.
     if (transaction.summary.digestDay === day) return;
     if (wording) transaction.raise({ type: 'digest', day, watchers: [], ...wording, to });
-    transaction.journal({ type: 'digested', day, rows: wording && rowsOf(report) });
+    transaction.journal({
+      type: 'digested',
+      day,
+      rows: wording && [...rowsOf(report), ...report.minor_changes.map(minorRow)],
+    });
   });
 }

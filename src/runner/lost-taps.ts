@@ -1,50 +1,73 @@
 import { channels } from '../channels/table.js';
 import { DAY } from '../core/duration.js';
 import { digest } from '../core/ids.js';
-import { stamp, type Instant } from '../core/time.js';
-import { messageFor } from '../messages/events.js';
-import { listWording } from '../messages/reminder.js';
+import { ownerOf, type WatcherEvent } from '../core/message.js';
+import { stamp } from '../core/time.js';
+import { asSentNow } from '../engine/outbox/as-of-now.js';
 import type { Home } from '../home/home.js';
+import { gapWording } from '../messages/while-off.js';
+import type { SavedCursor } from '../store/cursors.js';
 import type { RecordBody } from '../store/journal-records.js';
-import { JournalSummary } from '../store/journal-summary.js';
+import type { JournalSummary } from '../store/journal-summary.js';
+import { eventWithId, unacknowledged } from '../views/events.js';
 
 /** A message that is older than this is no longer on a lock screen, waiting for a tap. */
 const STILL_IN_VIEW = 7 * DAY;
+const STILL_TYPING = 30 * DAY;
 
 /**
- * A tap takes a notification away at once, but its server keeps the tap only for some hours. After a longer gap
- * between two readings, a Snooze may have been lost, so one reminder lists what is still unacknowledged.
+ * A server keeps a tap or a typed reminder only for some hours. After a longer gap between two readings, one
+ * message says that what was not answered must be done again.
  */
-export function reminderAfterGap(
+export function noticeAfterGap(
   channel: string,
-  readAt: Instant,
+  { readAt = Infinity, typedAt = -Infinity, noticedAt = 0 }: SavedCursor,
   summary: JournalSummary,
   home: Home,
 ): RecordBody[] {
   const now = home.world.now();
-  const keptFor = channels[home.settings.channels.get(channel)?.type ?? '']?.keepsRepliesFor ?? Infinity;
-  if (now - readAt <= keptFor) return [];
-  // The same gap gives the same id, so that if this sweep is killed here, the next sweep sends no second reminder.
+  const { type = '' } = home.settings.channels.get(channel) ?? {};
+  const keptFor = channels[type]?.keepsRepliesFor ?? Infinity;
+  // The same gap gives the same id, so that if this sweep is killed here, the next sweep sends no second notice.
   const id = `e-${digest(`${channel} ${readAt}`).padStart(10, '0')}`;
-  const open = [...summary.answerable.values()].filter(
-    ({ event, sentAt, channels: sentTo, listed }) =>
-      // A laptop sleeps every night, and must not hear of the same message each morning.
-      !listed &&
-      sentTo.includes(channel) &&
-      sentAt < now - keptFor &&
-      sentAt > readAt - STILL_IN_VIEW &&
-      // An event that nags, is snoozed or is still owed will reach the user anyway.
-      !summary.toRemind.has(event.id) &&
-      !summary.openEvents.has(event.id),
+  const isOwed = [...summary.openEvents.values()].some(
+    ({ event }) => event.lists?.length === 0 && event.to?.includes(channel),
   );
-  if (summary.openEvents.has(id) || open.length === 0) return [];
-  const listed = open.map(({ event }) => event);
-  const lists = listed.map((event) => event.id);
-  const wording = listWording(listed.map(messageFor));
+  if (now - readAt <= keptFor || isOwed || eventWithId(home, id)) return [];
+  const sentAtOf = ({ id: event }: WatcherEvent) => summary.answerable.get(event)?.sentAt ?? 0;
+  const waiting = unacknowledged({ ...home, project: undefined }, summary).filter((event) => {
+    // An event that nags, is snoozed or is still owed will reach the user anyway, and news asks for no tap.
+    const needsNoTap =
+      summary.toRemind.has(event.id) || summary.openEvents.has(event.id) || (event.isNews && !event.setAt);
+    const isInView = sentAtOf(event) < now - keptFor && sentAtOf(event) > readAt - STILL_IN_VIEW;
+    return (
+      summary.answerable.get(event.id)?.channels.includes(channel) &&
+      isInView &&
+      !needsNoTap &&
+      event.type !== 'recovered'
+    );
+  });
+  const open = [
+    ...new Map(
+      waiting.map((event) => [ownerOf(event), event.loop ? asSentNow(event, summary, home) : event]),
+    ).values(),
+  ];
+  // A laptop sleeps every night, and must not hear of the same message each morning.
+  if (!open.some((event) => sentAtOf(event) >= noticedAt) && now - typedAt > STILL_TYPING) return [];
+  const wording = gapWording(open, [readAt, now - keptFor], home.settings.timezone, type === 'ntfy');
   return [
     {
       type: 'event',
-      event: { id, type: 'reminder', at: stamp(now), watchers: [], to: [channel], lists, ...wording },
+      event: {
+        id,
+        type: 'reminder',
+        at: stamp(now),
+        watchers: [],
+        to: [channel],
+        lists: [],
+        isLowest: true,
+        ...wording,
+      },
     },
   ];
 }

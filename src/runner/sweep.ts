@@ -16,6 +16,7 @@ import type { Registry, Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { removeAbandonedProfiles } from '../services/browser/profiles.js';
+import { aheadChannels, datesLeft } from '../store/ahead.js';
 import { compactIfGrown } from '../store/compaction.js';
 import { heldWatchers } from '../store/holds.js';
 import { noteUnsaved, readLastSweep, writeLastSweep, type LastSweep } from '../store/last-sweep.js';
@@ -79,6 +80,9 @@ export async function sweep(home: Home, options: SweepOptions = {}, live?: LiveR
     if (!lock && !live) return tally.report(outbox.sends);
     if (lock?.dying) await reportDying(run, lock.dying);
     live?.offer(() => outbox.startSending(run.timeToSend()));
+    const hasAhead = aheadChannels(home).length > 0;
+    if (hasAhead && datesLeft(home).size > 0)
+      tally.errors.push(...(await (await import('./read-back.js')).readBack(run.state)));
     const replies = startCollecting(home, {
       only: live?.quick?.replies ?? (lock ? undefined : []),
       isLive: live !== undefined,
@@ -91,6 +95,11 @@ export async function sweep(home: Home, options: SweepOptions = {}, live?: LiveR
     await sendReminders(run, registry);
     problems.push(...(await finishReplies(run, replies)));
     if (lock && !live?.quick) await reportHealth(run, registry, problems);
+    // The alarm stays where it is if nothing could be checked.
+    if (hasAhead && registry && !(live?.quick && outbox.sends.stuck.size > 0))
+      tally.errors.push(
+        ...(await (await import('../engine/ahead/hand-over.js')).handOver(run.state, 'move')),
+      );
     lock?.finish();
   } catch (error) {
     if (!(error instanceof UnwritableState)) throw error;

@@ -12,8 +12,6 @@ export interface Answerable {
   channels: string[];
   /** The messages that carried the event, by `messageName`. */
   names: string[];
-  /** A reminder has listed the event since it was last sent. */
-  listed?: true;
 }
 
 const MOST_KEPT = 200;
@@ -41,7 +39,6 @@ export function noteCodedAttempt(
     const known = answerable.get(id);
     if (!known) continue;
     known.names = [...new Set([...known.names, name])].slice(-MOST_NAMES);
-    if (sent.lists) known.listed = true;
   }
   for (const [id, { sentAt }] of answerable)
     if (answerable.size > MOST_KEPT || at - sentAt > KEPT_FOR) answerable.delete(id);

@@ -7,7 +7,7 @@ import { messageName } from '../core/message.js';
 import { stamp, type Instant } from '../core/time.js';
 import type { Home } from '../home/home.js';
 import { allLines, allTexts, parseWanted } from './journal-file.js';
-import { destinationName, isNotice, type JournalRecord } from './journal-records.js';
+import { destinationName, isNotice, needsBatch, type JournalRecord } from './journal-records.js';
 import type { JournalSummary } from './journal-summary.js';
 import type { Journal } from './journal.js';
 import { withStateLock } from './lock.js';
@@ -40,7 +40,7 @@ function spentLines(
     const isOwed = isNotice(record) ? notices.has(name) : record.events.some((id) => openEvents.has(id));
     if (record.type === 'attempt') {
       // An attempt is the record of which events a message had, for its buttons and for `renew`.
-      const isNeeded = record.events.length > 1 || isAnswerable.has(messageName(record.message, undefined));
+      const isNeeded = needsBatch(record) || isAnswerable.has(messageName(record.message, undefined));
       if (!isNeeded && !isOwed && at <= before) spent.add(line);
       if (isOwed || !isNeeded) attempts.set(name, line);
       continue;

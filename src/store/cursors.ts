@@ -14,6 +14,10 @@ export interface SavedCursor {
   cursor?: unknown;
   /** When the source was last read to its end. */
   readAt?: Instant;
+  /** When somebody last typed there. */
+  typedAt?: Instant;
+  /** The start of the last gap between two readings that the user was told of. */
+  noticedAt?: Instant;
 }
 
 function readAll({ files }: Home): Record<string, SavedCursor> {

@@ -2,7 +2,7 @@
 
 import { batchOf, firstOf, messageName, type WatcherEvent } from '../core/message.js';
 import type { Home } from '../home/home.js';
-import { clearedBy, type ActionRecord, type JournalRecord } from './journal-records.js';
+import { clearedBy, needsBatch, type ActionRecord, type JournalRecord } from './journal-records.js';
 import { eventsIn } from './journal-summary.js';
 import { journalView } from './journal-view.js';
 
@@ -45,7 +45,7 @@ export class JournalIndex {
     if (record.type === 'unless_answered')
       for (const id of record.events)
         Object.assign(this.events.get(id)?.event ?? {}, { unless: record.doubt });
-    if (record.type === 'attempt' && record.events.length > 1)
+    if (record.type === 'attempt' && needsBatch(record))
       this.batches.set(messageName(record.message, batchOf(record.events)), record.events);
     if (record.type === 'reopened' && !record.parts)
       this.#free((button) => [' done', ' snooze'].some((use) => button.endsWith(record.event.id + use)));

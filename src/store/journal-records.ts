@@ -190,3 +190,6 @@ export function clearedBy(record: RecordBody): readonly string[] {
 export function reportOnce(problem: OpenProblem): RecordBody {
   return { type: 'remark', trouble: problem };
 }
+
+/** Whether only its attempt says which events a message had, since the message is not named after its one event. */
+export const needsBatch = ({ message, events }: Send) => events.some((id) => id !== message);

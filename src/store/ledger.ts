@@ -3,7 +3,7 @@ import { codeOf, DamagedState, UserError, withLabel } from '../core/errors.js';
 import { formatJson, parseJson } from '../core/json.js';
 import { MAX_REGISTRY_BYTES } from '../core/limits.js';
 import { LEDGER_VERSION, type Loop } from '../core/loop.js';
-import { parseRepeat } from '../core/occurrences.js';
+import { repeatOf } from '../core/occurrences.js';
 import { quoted } from '../core/text.js';
 import { parseTime, timeIfValid } from '../core/time.js';
 import { isObject } from '../core/values.js';
@@ -21,7 +21,7 @@ export interface Ledger {
 const READERS = [
   ['due', parseTime],
   ['repeat_from', parseTime],
-  ['repeat_every', parseRepeat],
+  ['repeat_every', (words: string) => repeatOf({ repeat_every: words })],
   ['due_zone', checkZone],
 ] as const;
 

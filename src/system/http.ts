@@ -6,7 +6,7 @@ export const MOST_PER_ORIGIN = 6;
 
 export interface HttpRequest {
   url: URL;
-  method?: 'GET' | 'POST';
+  method?: string;
   headers?: Record<string, string>;
   body?: string;
   /** The response body is read only until it has this many bytes, and the rest is dropped. */

@@ -1,15 +1,16 @@
 import type { Loop } from '../core/loop.js';
 import { isInboxType, ownerOf, type WatcherEvent } from '../core/message.js';
-import { asItStands, occurrences } from '../core/occurrences.js';
+import { asItStands, occurrences, repeatInWords } from '../core/occurrences.js';
 import { lifeOf, type MaybeReport } from '../core/phase.js';
 import type { Today, TodayItem } from '../core/reports.js';
 import { stamp, type Instant } from '../core/time.js';
 import { textOr } from '../core/watcher.js';
 import { atMinuteOfDay, plusCalendar } from '../core/zone.js';
-import { watcherProblems } from '../engine/checking/problems.js';
+import { channelsNamed, watcherProblems } from '../engine/checking/problems.js';
 import { insteadOfTitle } from '../engine/lifecycle/events.js';
 import { view } from '../engine/lifecycle/view.js';
 import { asOfNow, asSentNow } from '../engine/outbox/as-of-now.js';
+import { channelsOf, watcherAddressees } from '../engine/outbox/routes.js';
 import { stateOf } from '../engine/registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../engine/registry/registry.js';
 import { State } from '../engine/registry/state.js';
@@ -96,14 +97,17 @@ function watcherItems(slot: Slot, { home, now }: Registry): TodayItem[] {
 function loopItems(stored: Loop, { home, now }: Registry, horizon: Instant): TodayItem[] {
   const loop = asItStands(stored, home.settings.timezone, now);
   if (loop.status !== 'open' || !isInProject(loop, home)) return [];
-  const { id, title, owner, repeat_every: repeat, from_phone: fromPhone } = loop;
+  const { id, title, owner, from_phone: fromPhone } = loop;
+  const repeat = repeatInWords(loop);
   const dates: Instant[] = [];
   for (const date of occurrences(loop, loop.due_zone ?? home.settings.timezone)) {
-    if (date >= horizon) break;
+    // A reminder that comes each day is one row, which says how it repeats.
+    if (date >= horizon || (loop.reminder && dates.length > 0)) break;
     if (date > now || dates.length === 0) dates.push(date);
   }
   return dates.map((at) => ({
     type: at <= now ? 'overdue' : 'due',
+    ...(loop.reminder && { reminder: true as const }),
     id,
     title,
     at: stamp(at),
@@ -132,24 +136,35 @@ function failingItems(registry: Registry): TodayItem[] {
     }));
 }
 
-/** What needs the user now, what is news, and what comes in the next days. */
-export function today(home: Home, { days = 7, state = new State(home) } = {}): Today {
+/** What needs the user now, what is news, and what comes in the next days. With `channel`, only what is sent there. */
+export function today(
+  home: Home,
+  { days = 7, state = new State(home), channel = undefined as string | undefined } = {},
+): Today {
   const registry = state.read();
   const { now } = registry;
   const { summary } = state.journal;
   const zone = home.settings.timezone;
   const horizon = plusCalendar(atMinuteOfDay(now, 0, zone), { days: days + 1 }, zone);
   const loops = readableLoops(home);
-  const slots = registry.slots.filter(({ entry, watcher }) => watcher && isInProject(entry, home));
+  const isShown = (to: string[] | null) =>
+    channel === undefined || channelsOf({ to }, home.settings).includes(channel);
+  const isSent = ({ notify }: { notify?: unknown } = {}) =>
+    channel === undefined || isShown(watcherAddressees({ notify: channelsNamed(notify) }, home.settings));
+  const slots = registry.slots.filter(
+    ({ entry, watcher }) => watcher && isInProject(entry, home) && isSent(entry),
+  );
   const wasRenewed = (event: WatcherEvent) =>
     event.type === 'expired' &&
     ['active', 'triggered'].includes(registry.find(ownerOf(event) ?? '')?.entry.status ?? '');
   const { upcoming, ...rows } = whatNeedsYou({
-    events: unacknowledged(home, summary).filter((event) => isInboxType(event.type) && !wasRenewed(event)),
+    events: unacknowledged(home, summary).filter(
+      (event) => isInboxType(event.type) && !wasRenewed(event) && isShown(event.to),
+    ),
     states: [
       ...slots.flatMap((slot) => watcherItems(slot, registry)),
-      ...[...loops.values()].flatMap((loop) => loopItems(loop, registry, horizon)),
-      ...failingItems(registry),
+      ...[...loops.values()].filter(isSent).flatMap((loop) => loopItems(loop, registry, horizon)),
+      ...failingItems(registry).filter(({ id }) => isSent(registry.find(id)?.entry)),
     ],
     snoozedUntil: ({ id }) => summary.toRemind.get(id)?.snoozedUntil ?? 0,
     itemOf(event, type, at) {

@@ -89,7 +89,11 @@ test('a phone gets the name of the page, and a reminder is only its words', asyn
     message: expect.stringMatching(/^Do the next thing\.\n.*\nNo longer watched\.$/),
   });
   const [oven] = await phone.after(21 * MINUTE);
-  expect([oven.title, oven.message, labelsOf(oven)]).toEqual([undefined, 'oven', ['Done', 'Snooze']]);
+  expect([oven.title, oven.message, labelsOf(oven)]).toEqual([
+    'oven',
+    expect.stringMatching(/^\d\d:\d\d$/),
+    ['Done', 'Snooze'],
+  ]);
   expect(await t.json('today')).toMatchObject({
     needs_you: [{ title: kettle.title }],
     news: [{ title: 'oven' }],

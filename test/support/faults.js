@@ -7,7 +7,7 @@ export async function atEachEffect(t, how, args, { before, after, isEnough }) {
   const effects = [];
   for (let at = 1; ; at++) {
     fs.rmSync(witness, { force: true });
-    before();
+    await before();
     const result = await t.run(...args, { env: { TEST_FAULT: JSON.stringify({ at, how, witness }) } });
     if (!fs.existsSync(witness)) return effects;
     effects.push(t.read(witness));

@@ -27,7 +27,7 @@ export async function homeWithPhone(more = '') {
       await t.sweep();
       return published.splice(0);
     },
-    titlesAfter: async (time) => (await phone.after(time)).map(({ title, message }) => title ?? message),
+    titlesAfter: async (time) => (await phone.after(time)).map(({ title }) => title),
   };
   return { t, phone };
 }

@@ -2,14 +2,18 @@ import { DAY } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { isInboxType, ownerOf, type WatcherEvent } from '../../core/message.js';
-import type { Dropped, Snoozed } from '../../core/reports.js';
+import type { Dropped, Reminded, Snoozed } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
+import { isFilled } from '../../core/values.js';
 import type { Transaction } from '../../engine/registry/transaction.js';
 import { journalIndex } from '../../store/journal-index.js';
 import { clearable, eventsNamed, eventWithId, isEventInProject, ownerNamed } from '../../views/events.js';
-import { defineAction, titlesOf } from '../action.js';
+import { findNamed } from '../../views/names.js';
+import { pendingReminders } from '../../views/reminders.js';
+import { defineAction, titlesOf, type Commit } from '../action.js';
 import { TypedInput } from '../typed-input.js';
+import { movedReminder } from '../watchers/remind.js';
 import { pendingMessages } from './dropped.js';
 
 const DEFAULT_SNOOZE = DAY;
@@ -113,12 +117,28 @@ export const snooze = defineAction<
     const { home, journal } = state;
     const input = new TypedInput(home, timezone);
     const until = stamp(
-      typed === undefined ? input.now + DEFAULT_SNOOZE : await input.timeAhead('until', typed, MAX_LIFE_DAYS),
+      typed === undefined
+        ? input.now + DEFAULT_SNOOZE
+        : await input.timeAhead('until', typed, MAX_LIFE_DAYS, { isToTell: true }),
     );
     journal.catchUp();
     const open = clearable(home, journal.summary);
+    // A reminder that has no message in the inbox is put off itself.
+    const reminders = [names].flat().map((name) => {
+      if (name.startsWith('e-')) return undefined;
+      const { slot, loop } = findNamed(state.read(), name);
+      const id = slot?.id ?? loop?.id;
+      if ([...open.values()].some((event) => ownerOf(event) === id)) return undefined;
+      return pendingReminders(home, state.latest).find((each) => each.id === id);
+    });
+    const moves: Commit<Reminded>[] = [];
+    for (const { id, at } of reminders.filter((each) => each !== undefined))
+      moves.push(
+        await movedReminder(state, id, typed === undefined ? at + DEFAULT_SNOOZE : Date.parse(until)),
+      );
     const events = distinct(
-      [names].flat().flatMap((name) => {
+      [names].flat().flatMap((name, index) => {
+        if (reminders[index]) return [];
         const named = eventsNamed(name, open, state).filter(({ type }) => isInboxType(type));
         if (named.length > 0) return named;
         throw new UserError(
@@ -127,7 +147,14 @@ export const snooze = defineAction<
         );
       }),
     );
-    return (transaction) => {
+    return (transaction, afterwards) => {
+      const moved = moves.map((commit) => commit(transaction, afterwards));
+      if (isFilled(moved) && events.length === 0)
+        return {
+          snoozed: moved.map(({ id }) => id),
+          until: moved[0].at,
+          titles: titlesOf(moved.map(({ text }) => ({ title: text }))),
+        };
       for (const event of events)
         if (transaction.summary.toRemind.get(event.id)?.snoozedUntil !== Date.parse(until))
           transaction.journal({ type: 'snoozed', event, until });

@@ -1,3 +1,4 @@
+import { parseDuration } from '../../core/duration.js';
 import { DamagedState, UserError, withField } from '../../core/errors.js';
 import { unusedId } from '../../core/ids.js';
 import { LOOP_STATUSES, type Loop } from '../../core/loop.js';
@@ -12,7 +13,7 @@ import { localDay } from '../../core/zone.js';
 import { cancelSuperseded } from '../../engine/lifecycle/supersede.js';
 import type { State } from '../../engine/registry/state.js';
 import type { Transaction } from '../../engine/registry/transaction.js';
-import { requireValidConfig, type Home } from '../../home/home.js';
+import { requireValidConfig } from '../../home/home.js';
 import { isWithinReach } from '../../home/project.js';
 import { unacknowledged } from '../../views/events.js';
 import { occurrenceOf, reportsOn, zoneOfLoop } from '../../views/loops.js';
@@ -20,26 +21,38 @@ import { requireLoop } from '../../views/names.js';
 import { defineAction, titlesOf, type Commit } from '../action.js';
 import { clearEvents } from '../events/ack.js';
 import { TypedInput } from '../typed-input.js';
+import { requireLinks } from '../watchers/admission.js';
 import { completeOccurrence, datesFrom } from './schedule.js';
 
-function fieldsOf(home: Home, { title, owner, status, note }: LoopChanges): Partial<Loop> {
-  requireValidConfig(home);
+function fieldsOf(
+  state: State,
+  { title, owner, status, note, notify, urgent, nag }: LoopChanges,
+): Partial<Loop> {
+  requireValidConfig(state.home);
+  if (notify?.length) requireLinks(state.read(), { notify });
+  if (nag !== undefined && nag !== 'none') withField('nag', () => parseDuration(nag));
   for (const [field, text] of Object.entries({ note, title }))
     if (text?.trim() === '') throw new UserError(`The ${field} is empty. Give it some text.`, { field });
   if (status !== undefined && !LOOP_STATUSES.includes(status))
     throw new UserError(
       (name) => `${name('status')} ${quoted(status)} is not known. ${suggest(status, LOOP_STATUSES)}`,
     );
-  return withoutUndefined({ title, owner, status });
+  return {
+    ...withoutUndefined({ title, owner, status }),
+    ...(notify && { notify: notify.length > 0 ? notify : undefined }),
+    ...(urgent !== undefined && { urgent: urgent || undefined }),
+    ...(nag !== undefined && { nag_every: nag === 'none' ? undefined : nag }),
+  };
 }
 
 /** Prepares a new loop. `more` has the fields that only watchers itself sets. */
 export async function newLoop(
-  home: Home,
+  state: State,
   changes: NewLoop & { title: string },
   more: Partial<Loop> = {},
 ): Promise<Commit<LoopReport>> {
-  const fields = fieldsOf(home, { owner: changes.owner, title: changes.title });
+  const { home } = state;
+  const fields = fieldsOf(state, { ...changes, status: undefined });
   const setDates = await datesFrom(changes, new TypedInput(home, changes.timezone));
   return ({ loops, now }) => {
     const loop: Loop = {
@@ -62,7 +75,7 @@ export async function newLoop(
 }
 
 export const addLoop = defineAction<NewLoop & { title: string }, LoopReport>({
-  prepare: ({ home }, changes) => newLoop(home, changes),
+  prepare: (state, changes) => newLoop(state, changes),
   words: (loop) => `Opened the loop ${titlesOf([loop])}`,
 });
 
@@ -111,7 +124,7 @@ export interface UpdatedLoop extends LoopReport {
 /** Prepares a change to a loop. Closing a loop cancels its watchers. */
 export async function changedLoop(state: State, update: LoopUpdate): Promise<Commit<UpdatedLoop>> {
   const { home } = state;
-  const fields = fieldsOf(home, update);
+  const fields = fieldsOf(state, update);
   const setDates = await datesFrom(update, new TypedInput(home, update.timezone));
   const { note, due, lead, repeat, occurrence, status } = update;
   if (occurrence !== undefined && status !== 'completed')
@@ -129,14 +142,14 @@ export async function changedLoop(state: State, update: LoopUpdate): Promise<Com
   return (transaction) => {
     const { loops, registry, now } = transaction;
     const loop = requireLoop(loops, update.name, home);
-    if (loop.repeat_every && (due ?? lead ?? repeat ?? status) !== undefined)
+    if (loop.repeat_every && loop.status === 'open' && (due ?? lead ?? repeat ?? status) !== undefined)
       Object.assign(loop, asItStands(loop, home.settings.timezone, now));
     setDates(loop);
     const comesAgain = status === 'completed' && loop.status === 'open' && loop.repeat_every && loop.due;
     const completed = comesAgain ? completeDate(loop, update, transaction) : undefined;
     // A date that was completed already means a retry, which must not add its note a second time.
     if (completed !== null) {
-      Object.assign(loop, fields, comesAgain && { status: 'open' });
+      Object.assign(loop, fields, comesAgain && { status: loop.status });
       if (note !== undefined) loop.notes.push({ at: stamp(now), text: note });
     }
     const closes = status !== undefined && status !== 'open';

@@ -1,12 +1,25 @@
 // This file holds the changes that `ledger add` and `ledger update` make to a loop's dates.
-import { DAY, parseDuration } from '../../core/duration.js';
+
+import { DAY, parseDuration, SECOND } from '../../core/duration.js';
 import { UserError, withField } from '../../core/errors.js';
 import type { Loop } from '../../core/loop.js';
-import { occurrences, parseRepeat } from '../../core/occurrences.js';
+import { occurrences, repeatOf } from '../../core/occurrences.js';
+import { datesOf, scheduleFor, spelledOut } from '../../core/repeat/dates.js';
+import { parseTypedRepeat, type TypedRepeat } from '../../core/repeat/grammar.js';
+import { sayRepeat, type Repeat } from '../../core/repeat/rule.js';
 import type { LoopChanges } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
-import { type Instant, parseTime, preciseStamp, stamp } from '../../core/time.js';
-import { atMinuteOfDay, localDay, minuteOfDay, zoneName } from '../../core/zone.js';
+import { parseTime, preciseStamp, stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { MORNING } from '../../core/typed-time.js';
+import { withoutUndefined } from '../../core/values.js';
+import {
+  atMinuteOfDay,
+  calendarDaysBetween,
+  localDay,
+  minuteOfDay,
+  plusCalendar,
+  zoneName,
+} from '../../core/zone.js';
 import type { TypedInput } from '../typed-input.js';
 
 const MOST_LEADS = 20;
@@ -35,6 +48,51 @@ function isDateOf(loop: Loop, at: Instant, zone: string): boolean {
   return false;
 }
 
+const END_OF_DAY = DAY / SECOND - 1;
+
+/**
+ * Gives a loop its repeat. A repeat that names its days or its start also gives the due date, unless that was typed too.
+ * Returns the date from which the later ones are then counted.
+ */
+export function setRepeat(
+  loop: Loop,
+  typed: TypedRepeat,
+  { now, zone: own }: TypedInput,
+  hasDue: boolean,
+): string | undefined {
+  const { starting, repeat: asked } = typed;
+  const zone = asked.zone ?? loop.due_zone ?? own;
+  if (asked.unit === 'minute' && !loop.reminder)
+    throw new UserError('only a reminder repeats in hours or minutes. See: watchers remind --help');
+  if (asked.afterDone && loop.reminder)
+    throw new UserError('"after done" is for a loop, which is completed. See: watchers ledger add --help');
+  if (hasDue && starting)
+    throw new UserError('"starting" and the due date both give the first date. Keep one.');
+  const keepsDue = hasDue || (loop.due ? !(starting ?? asked.weekdays ?? asked.days ?? asked.times) : false);
+  if (!loop.due && !loop.reminder && !(starting ?? asked.weekdays ?? asked.days ?? asked.times))
+    return undefined;
+  const times =
+    asked.times ??
+    (loop.reminder && asked.unit !== 'minute'
+      ? [loop.due ? minuteOfDay(parseTime(loop.due), zone) : MORNING]
+      : undefined);
+  const schedule = scheduleFor(
+    { ...typed, repeat: withoutUndefined({ ...asked, times }) as Repeat },
+    {
+      now,
+      zone,
+      usualTime: loop.reminder ? MORNING * 60 : END_OF_DAY,
+      due: keepsDue ? timeIfValid(loop.due) : undefined,
+    },
+  );
+  if (loop.reminder) loop.repeat_every = sayRepeat(spelledOut(schedule, zone));
+  else if (starting ?? schedule.repeat.until) loop.repeat_every = sayRepeat(schedule.repeat);
+  if (asked.zone) loop.due_zone = asked.zone;
+  if (keepsDue) return undefined;
+  loop.due = stamp(schedule.due);
+  return stamp(schedule.first);
+}
+
 /** Reads the typed dates, and returns the change to make once the ledger is locked. */
 export async function datesFrom(
   { due, lead, repeat, timezone }: LoopChanges,
@@ -46,7 +104,10 @@ export async function datesFrom(
   const typedLeads = [lead ?? []].flat();
   const leads =
     lead === undefined || String(lead) === 'none' ? [] : withField('lead', () => leadDays(typedLeads));
-  if (repeat !== undefined && repeat !== 'none') withField('repeat', () => parseRepeat(repeat));
+  const typed =
+    repeat === undefined || repeat === 'none'
+      ? undefined
+      : withField('repeat', () => parseTypedRepeat(repeat));
   const isBareDay = due !== undefined && dueAt !== undefined && dueAt !== (await input.time('due', due));
   // A reminder that is moved to another day keeps its time of day.
   const withTimeOfDay = (at: Instant, { reminder, due: former }: Loop) =>
@@ -58,7 +119,8 @@ export async function datesFrom(
     const staysInStep = repeat === undefined && dueAt !== undefined && isDateOf(loop, dueAt, input.zone);
     if (due !== undefined) loop.due = dueAt === undefined ? null : stamp(withTimeOfDay(dueAt, loop));
     if (lead !== undefined) loop.lead_days = leads.length > 0 ? leads : undefined;
-    if (repeat !== undefined) loop.repeat_every = repeat === 'none' ? undefined : repeat.trim();
+    if (repeat !== undefined) loop.repeat_every = typed && repeat.trim();
+    const first = typed && withField('repeat', () => setRepeat(loop, typed, input, due !== undefined));
     const needsDate = loop.repeat_every ? 'repeat' : loop.lead_days ? 'lead' : undefined;
     if (needsDate && !loop.due)
       throw new UserError(
@@ -66,9 +128,10 @@ export async function datesFrom(
           `${name(needsDate)} needs a date to count from. Give ${name('due')}, or ${name(needsDate)} none.`,
       );
     if ((due ?? repeat) !== undefined && !staysInStep)
-      loop.repeat_from = loop.repeat_every ? (loop.due ?? undefined) : undefined;
-    if (needsDate && (timezone !== undefined || !loop.due_zone)) loop.due_zone = zoneName(input.zone);
-    if ((due ?? lead) !== undefined) loop.dated_at = stamp(input.now);
+      loop.repeat_from = loop.repeat_every ? (first ?? loop.due ?? undefined) : undefined;
+    if (needsDate && !typed?.repeat.zone && (timezone !== undefined || !loop.due_zone))
+      loop.due_zone = zoneName(input.zone);
+    if ((due ?? lead ?? first) !== undefined) loop.dated_at = stamp(input.now);
   };
 }
 
@@ -82,17 +145,21 @@ export function completeOccurrence(
   zone: string,
   now: Instant,
 ): string | undefined {
-  const [current, next] = occurrences(loop, zone);
+  const [current = now, following] = occurrences(loop, zone);
   const dateOf = (moment: Instant) => localDay(moment, zone).date;
-  const date = dateOf(current as Instant);
+  const date = dateOf(current);
   if (day !== undefined && day !== date) {
-    if (day < date && isOccurrence(loop, day, zone)) return undefined;
+    if (isOccurrence(loop, day, zone) && (day < date || repeatOf(loop)?.afterDone)) return undefined;
     throw new UserError(
       (name) => `${name('occurrence')} ${day} is not the date that is open. Complete ${date} first.`,
     );
   }
+  const repeat = repeatOf(loop);
+  const doneAt = plusCalendar(current, { days: calendarDaysBetween(current, now, zone) }, zone);
+  const [next] = repeat?.afterDone ? datesOf(repeat, doneAt, zone, doneAt + DAY / 2) : [following];
   loop.repeat_from ??= loop.due ?? undefined;
-  loop.due = stamp(next as Instant);
+  if (next === undefined) loop.status = 'completed';
+  else loop.due = stamp(next);
   loop.last_completed_at = preciseStamp(now);
   loop.notes.push({ at: stamp(now), text: `Completed for ${date}.`, occurrence: date });
   return date;

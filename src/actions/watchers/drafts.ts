@@ -16,9 +16,7 @@ import type { LooseEntry } from '../../engine/registry/entry.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { toWatcher } from '../../engine/registry/validate.js';
 import { scopedKey } from '../../home/project.js';
-import { defaultTitle } from '../../kinds/defaults.js';
 import type { Answer } from '../../kinds/kind.js';
-import { kindNamed } from '../../kinds/table.js';
 import type { Change } from '../../store/journal-records.js';
 import { checkReport } from '../../views/check.js';
 import { Outdated } from '../action.js';
@@ -99,15 +97,13 @@ function withName(
   drafts: readonly Draft[],
 ): StoredEntry {
   const { home } = registry;
-  if (!named?.name || !hasGeneratedTitle(entry, home)) return entry;
+  if (!named?.name || !entry.title.includes(named.place) || !hasGeneratedTitle(entry, home)) return entry;
   const name = cut(safeLine(named.name, home), LONGEST_NAME);
-  const renamed = withState(entry, { named: { place: named.place, name } });
-  const title = defaultTitle(kindNamed(entry.kind), renamed);
+  const input = { type: 'named', named: { place: named.place, name } } as const;
+  const renamed = step(subjectOf({ entry }, home.settings), input, registry.now).entry as StoredEntry;
   const hasTitle = ({ entry: other }: { entry: LooseEntry }) =>
-    other.title === title && other.id !== entry.id && !hasEnded(other);
-  return registry.slots.some(hasTitle) || drafts.some(({ watcher }) => hasTitle(watcher))
-    ? entry
-    : { ...renamed, title };
+    other.title === renamed.title && other.id !== entry.id && !hasEnded(other);
+  return registry.slots.some(hasTitle) || drafts.some(({ watcher }) => hasTitle(watcher)) ? entry : renamed;
 }
 
 /** Checks drafts once, without firing. */

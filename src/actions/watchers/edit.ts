@@ -8,17 +8,19 @@ import type { Edit, LoopChanges } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { canonicalJson, isObject, own, withoutUndefined, type JsonObject } from '../../core/values.js';
-import { isOngoing, type StoredEntry } from '../../core/watcher.js';
+import { isOngoing, textOr, type StoredEntry } from '../../core/watcher.js';
 import type { Input } from '../../engine/lifecycle/step.js';
 import { fingerprint } from '../../engine/registry/fingerprint.js';
 import type { Registry } from '../../engine/registry/registry.js';
+import type { State } from '../../engine/registry/state.js';
+import type { Transaction } from '../../engine/registry/transaction.js';
 import { requireValidConfig } from '../../home/home.js';
 import { mergeConfig } from '../../kinds/configs.js';
 import { DEFAULT_LIFE, defaultLife, defaultNextAction, defaultTitle } from '../../kinds/defaults.js';
 import { refuseNewJobToken } from '../../kinds/job.js';
 import { factsOf, kindNamed, kindOf } from '../../kinds/table.js';
 import { maskedValue } from '../../secrets/configs.js';
-import { requireNamed, withLinkIds } from '../../views/names.js';
+import { requireNamed, requireSlot, withLinkIds } from '../../views/names.js';
 import { defineAction, titlesOf } from '../action.js';
 import { changedLoop } from '../loops/loops.js';
 import { TypedInput } from '../typed-input.js';
@@ -112,37 +114,71 @@ export interface Editing {
   requireUnchanged?: (entry: StoredEntry) => void;
 }
 
-/** A loop has few of a watcher's options, and the rest of it is changed through the ledger. */
-function changesOfLoop(
-  { id }: Loop,
-  { title, timezone: _zone, check: _check, config, ...others }: Changes,
-): LoopChanges {
-  const [unfit] = Object.keys(withoutUndefined({ ...others, ...config }));
-  if (unfit === undefined) return { title };
-  throw new UserError(
-    (name) => `${id} is a loop, which has no ${name(unfit)}. See: watchers ledger update --help`,
-  );
+/** A loop takes those of a watcher's changes that a single reminder would. The rest of it is changed through the ledger. */
+function changesOfLoop({ id }: Loop, changes: Changes): LoopChanges {
+  const {
+    title,
+    timezone,
+    notify,
+    urgent,
+    nag,
+    check: _check,
+    config,
+    unset: removed = [],
+    ...others
+  } = changes;
+  const { date, lead_days: lead, ...otherKeys } = config ?? {};
+  const removals: Record<string, LoopChanges | undefined> = {
+    notify: { notify: [] },
+    urgent: { urgent: false },
+    nag: { nag: 'none' },
+    lead_days: { lead: 'none' },
+  };
+  const keys = removed.map((key) => key.replace('-', '_'));
+  const [unfit] = [
+    ...Object.keys(withoutUndefined({ ...others, ...otherKeys })),
+    ...keys.filter((key) => !own(removals, key)),
+  ];
+  if (unfit !== undefined)
+    throw new UserError(
+      (name) => `${id} is a loop, which has no ${name(unfit)}. See: watchers ledger update --help`,
+    );
+  const given = {
+    title,
+    timezone,
+    notify,
+    urgent,
+    nag,
+    due: textOr(date, undefined),
+    lead: lead === undefined ? undefined : `${Number(lead)}d`,
+  };
+  return Object.assign(given, ...keys.map((key) => removals[key])) as LoopChanges;
+}
+
+export async function revision(
+  state: State,
+  { name, changes, wary, requireUnchanged }: Editing,
+): Promise<(transaction: Transaction) => Stored> {
+  const registry = state.read();
+  const input = new TypedInput(state.home, changes.timezone);
+  const draft = await revisedDraft(requireSlot(registry, name).entry, input, (entry) => {
+    requireUnchanged?.(entry);
+    return change(entry, changes, registry, input);
+  });
+  await takeFirstLooks(registry, [draft], { check: changes.check, wary });
+  return (transaction) => {
+    store(transaction.registry, [draft]);
+    return revisionReport(draft, transaction.registry);
+  };
 }
 
 export const edit = defineAction<Editing, Stored | { loop: LoopReport }>({
-  async prepare(state, { name, changes, wary, requireUnchanged }) {
+  async prepare(state, editing) {
     requireValidConfig(state.home);
-    const registry = state.read();
-    const { slot, loop } = requireNamed(registry, name);
-    if (loop) {
-      const update = await changedLoop(state, { name: loop.id, ...changesOfLoop(loop, changes) });
-      return (transaction, afterwards) => ({ loop: update(transaction, afterwards) });
-    }
-    const input = new TypedInput(state.home, changes.timezone);
-    const draft = await revisedDraft(slot.entry, input, (entry) => {
-      requireUnchanged?.(entry);
-      return change(entry, changes, registry, input);
-    });
-    await takeFirstLooks(registry, [draft], { check: changes.check, wary });
-    return (transaction) => {
-      store(transaction.registry, [draft]);
-      return revisionReport(draft, transaction.registry);
-    };
+    const { loop } = requireNamed(state.read(), editing.name);
+    if (!loop) return revision(state, editing);
+    const update = await changedLoop(state, { name: loop.id, ...changesOfLoop(loop, editing.changes) });
+    return (transaction, afterwards) => ({ loop: update(transaction, afterwards) });
   },
   words: (result) => `Edited ${titlesOf(['loop' in result ? result.loop : result.entry])}`,
 });

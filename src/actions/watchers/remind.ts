@@ -1,18 +1,25 @@
 import { DAY } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
-import { asItStands } from '../../core/occurrences.js';
-import { parseReminderTime } from '../../core/reminder-time.js';
+import type { Loop } from '../../core/loop.js';
+import { nextDates, repeatInWords } from '../../core/occurrences.js';
+import { isRepeat, parseTypedRepeat } from '../../core/repeat/grammar.js';
 import type { Reminded } from '../../core/reports.js';
 import type { NewWatcher, ReminderOptions } from '../../core/requests.js';
-import { oneLine } from '../../core/text.js';
-import { stamp, type Instant } from '../../core/time.js';
+import { oneLine, quoted } from '../../core/text.js';
+import { parseTime, stamp, type Instant } from '../../core/time.js';
+import { parseTimeToTell } from '../../core/typed-time.js';
 import { withoutUndefined } from '../../core/values.js';
-import { zoneName } from '../../core/zone.js';
-import { defineAction, titlesOf } from '../action.js';
+import { formatLocal, zoneName } from '../../core/zone.js';
+import type { State } from '../../engine/registry/state.js';
+import { requireLoop } from '../../views/names.js';
+import { defineAction, titlesOf, type Commit } from '../action.js';
 import { newLoop } from '../loops/loops.js';
+import { setRepeat } from '../loops/schedule.js';
 import { TypedInput } from '../typed-input.js';
 import { addition } from './add.js';
+import { cancellation } from './cancel.js';
+import { revision } from './edit.js';
 import { warningsFor } from './warnings.js';
 
 const LONGEST_TEXT = 500;
@@ -29,63 +36,120 @@ export function reminderRequest(text: string, at: Instant): NewWatcher {
   return { kind: 'date_reached', config: { date: stamp(at) }, title: text, escalate: text };
 }
 
-/** Makes a reminder: a `date_reached` watcher, or a loop if it repeats or lies past a watcher's cap. */
-export const remind = defineAction<
-  ReminderOptions & { when: string; text: string; origin?: AskedBy },
-  Reminded
->({
-  async prepare(state, { when, text: typed, origin, ...options }) {
-    const { home } = state;
-    const text = oneLine(typed);
-    if (text === '' || text.length > LONGEST_TEXT)
-      throw new UserError(`Say what to remind you of, in at most ${LONGEST_TEXT} characters.`, {
-        field: 'text',
-      });
-    const { now, zone } = new TypedInput(home, options.timezone);
-    const askedAt = Math.min(now, origin?.at ?? now);
-    const { at, repeat } = await parseReminderTime(when, { now: askedAt, zone }).catch((error: unknown) => {
-      throw error instanceof UserError ? new UserError(error.wordedWith, { field: 'when' }) : error;
+export interface Reminding extends ReminderOptions {
+  when: string;
+  text: string;
+  origin?: AskedBy;
+  /** The id of a reminder that this one takes the place of. */
+  replaces?: string;
+}
+
+async function newReminder(
+  state: State,
+  { when, text: typed, origin, replaces: _old, ...options }: Reminding,
+): Promise<Commit<Reminded>> {
+  const { home } = state;
+  const text = oneLine(typed);
+  if (text === '' || text.length > LONGEST_TEXT)
+    throw new UserError(`Say what to remind you of, in at most ${LONGEST_TEXT} characters.`, {
+      field: 'text',
     });
-    const marks = origin && { from_phone: origin.name };
-    if (repeat === undefined && at - now < (MAX_LIFE_DAYS - 1) * DAY) {
-      const watcher = { ...reminderRequest(text, at), ...withoutUndefined(options), check: false };
-      const addWatcher = await addition(state, { watcher, marks });
-      return (transaction, afterwards) => {
-        const { entry, warnings } = addWatcher(transaction, afterwards);
-        return { id: entry.id, text, at: stamp(at), repeat: null, warnings };
-      };
-    }
-    const unfit = (['nag', 'urgent', 'notify'] as const).find((key) => options[key]);
-    if (unfit)
-      throw new UserError(
-        (name) =>
-          `${name(unfit)} does not go with a reminder that repeats or is over a year away. Leave it out.`,
-      );
-    // A first date that has passed today still fixes the day and the time of the later ones.
-    const first = {
-      id: '',
-      title: text,
-      status: 'open' as const,
-      notes: [],
-      reminder: true,
-      due: stamp(at),
-      repeat_every: repeat,
-    };
-    const due = String(asItStands(first, zone, askedAt).due);
-    const open = await newLoop(
-      home,
-      { title: text, due, repeat, timezone: options.timezone },
-      { reminder: true, due_zone: zoneName(zone), ...marks },
+  const now = home.world.now();
+  const asked = { ...home, world: { ...home.world, now: () => Math.min(now, origin?.at ?? now) } };
+  const input = new TypedInput(asked, options.timezone);
+  const aboutWhen = (error: unknown) =>
+    error instanceof UserError ? new UserError(error.wordedWith, { field: 'when' }) : error;
+  const marks = origin && { from_phone: origin.name };
+  const dates: Loop = { id: '', title: text, status: 'open', notes: [], reminder: true };
+  try {
+    if (isRepeat(when)) dates.repeat_from = setRepeat(dates, parseTypedRepeat(when), input, false);
+    else dates.due = stamp(await parseTimeToTell(when, input));
+  } catch (error) {
+    throw aboutWhen(error);
+  }
+  const at = parseTime(String(dates.due));
+  if (at <= input.now)
+    throw aboutWhen(
+      new UserError(
+        `${quoted(when.trim())} is ${formatLocal(at, input.zone)}, which is in the past. Give a later time.`,
+      ),
     );
-    const warnings = warningsFor(home, []);
-    return (transaction, afterwards) => ({
-      id: open(transaction, afterwards).id,
-      text,
-      at: due,
-      repeat: repeat ?? null,
-      warnings,
-    });
+  const made = {
+    text,
+    at: stamp(at),
+    repeat: dates.repeat_every ?? null,
+    next: nextDates(dates, input.zone).map(stamp),
+  };
+  if (!dates.repeat_every && at - now < (MAX_LIFE_DAYS - 1) * DAY) {
+    const watcher = { ...reminderRequest(text, at), ...withoutUndefined(options), check: false };
+    const addWatcher = await addition(state, { watcher, marks });
+    return (transaction, afterwards) => {
+      const { entry, warnings } = addWatcher(transaction, afterwards);
+      return { id: entry.id, ...made, warnings };
+    };
+  }
+  const { id: _id, ...more } = {
+    due_zone: zoneName(input.zone),
+    dated_at: stamp(input.now),
+    ...dates,
+    ...marks,
+  };
+  const open = await newLoop(state, { title: text, ...options }, more);
+  const warnings = warningsFor(home, []);
+  return (transaction, afterwards) => ({ id: open(transaction, afterwards).id, ...made, warnings });
+}
+
+/** Makes a reminder: a `date_reached` watcher, or a loop if it repeats or lies past a watcher's cap. */
+export const remind = defineAction<Reminding, Reminded>({
+  async prepare(state, input) {
+    const make = await newReminder(state, input);
+    const end = input.replaces && (await cancellation(state, [input.replaces]));
+    return (transaction, afterwards) => {
+      if (end) end(transaction, afterwards);
+      return make(transaction, afterwards);
+    };
   },
   words: ({ text }) => `Set the reminder ${titlesOf([{ title: text }])}`,
+  isUndoable: () => true,
+});
+
+/** Moves a reminder's next date. The later dates of one that repeats stay as they are. */
+export async function movedReminder(state: State, id: string, at: Instant): Promise<Commit<Reminded>> {
+  const { home } = state;
+  const moved = { id, at: stamp(at), warnings: [] };
+  if (state.read().find(id)) {
+    const change = await revision(state, {
+      name: id,
+      changes: { config: { date: stamp(at) }, check: false },
+    });
+    return (transaction) => ({
+      ...moved,
+      text: change(transaction).entry.title,
+      repeat: null,
+      next: [stamp(at)],
+    });
+  }
+  return ({ loops, now }) => {
+    const loop = requireLoop(loops, id, home);
+    Object.assign(loop, {
+      repeat_from: loop.repeat_every && (loop.repeat_from ?? loop.due),
+      due: stamp(at),
+      dated_at: stamp(now),
+    });
+    const next = nextDates(loop, home.settings.timezone).map(stamp);
+    return { ...moved, text: loop.title, repeat: repeatInWords(loop) ?? null, next };
+  };
+}
+
+export const move = defineAction<{ id: string; when: string }, Reminded>({
+  prepare: async (state, { id, when }) =>
+    movedReminder(
+      state,
+      id,
+      await new TypedInput(state.home, undefined).timeAhead('when', when, MAX_LIFE_DAYS - 1, {
+        isToTell: true,
+      }),
+    ),
+  words: ({ text }) => `Moved the reminder ${titlesOf([{ title: text }])}`,
   isUndoable: () => true,
 });

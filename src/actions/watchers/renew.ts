@@ -1,10 +1,13 @@
+import { DAY } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
+import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { hasEnded, lifeOf } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import type { Renewal } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
 import { stamp, timeIfValid } from '../../core/time.js';
 import { mostEvents, type StoredEntry } from '../../core/watcher.js';
+import { patienceOf } from '../../engine/lifecycle/answers.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import type { Input } from '../../engine/lifecycle/step.js';
 import { supersededBecause } from '../../engine/lifecycle/unless.js';
@@ -68,9 +71,10 @@ export async function renewal(
       { field: 'date' },
     );
   }
-  // A deadline that has passed was for the earlier event.
-  if (restarts && (timeIfValid(entry.late_at) ?? Infinity) <= input.now) delete entry.late_at;
-
+  const patience = (timeIfValid(entry.late_at) ?? Infinity) <= input.now ? patienceOf(entry) : undefined;
+  // A deadline that has passed was for the earlier date.
+  if (patience && date !== undefined) delete entry.late_at;
+  else if (patience) entry.late_at = stamp(input.now + Math.min(patience, (MAX_LIFE_DAYS - 1) * DAY));
   const from = Math.max(input.now, wasEnded ? 0 : (timeIfValid(entry.expires_at) ?? 0));
   const awaited = [moment, timeIfValid(entry.starts_at), timeIfValid(entry.late_at)];
   const asForNew = Date.parse(input.defaultExpiry(defaultLife(entry), from, ...awaited));
@@ -78,9 +82,10 @@ export async function renewal(
   const byDefault = Math.max(asForNew, Date.parse(input.defaultExpiry(term, from)));
   const expiry = expires === undefined ? byDefault : await input.expiry(expires);
   entry.expires_at = stamp(expiry);
+  if (patience && (timeIfValid(entry.late_at) ?? 0) >= expiry) delete entry.late_at;
   const anew =
     date !== undefined || (restarts && picksAtArming?.[mostEvents(entry) > 1 ? 'repeating' : 'once']);
-  return { type: 'renewed', term: expires === undefined ? term : expiry - input.now, anew };
+  return { type: 'renewed', term: expires === undefined ? term : expiry - input.now, anew, patience };
 }
 
 export function requireNotSuperseded(entry: StoredEntry, registry: Registry): void {

@@ -1,8 +1,11 @@
-import { HOUR } from '../../core/duration.js';
+import { HOUR, SECOND } from '../../core/duration.js';
 import { cut } from '../../core/text.js';
-import type { Button, RenderedMessage } from '../../messages/rendered.js';
+import { formatClock } from '../../core/zone.js';
+import { labelOf } from '../../messages/buttons.js';
+import type { RenderedMessage } from '../../messages/rendered.js';
 import { defineChannel } from '../channel.js';
 import { post } from '../post.js';
+import { laterOn } from './later.js';
 import { collectTaps, holdTopics, OUR_TAG } from './taps.js';
 import { fields, messageTopic, replyTopic } from './topics.js';
 
@@ -11,21 +14,11 @@ const REQUEST_BYTES = 2999;
 /** A longer link would leave too little of the request for the text. */
 const LONGEST_CLICK = 1000;
 const PRIORITIES = { lowest: 1, usual: undefined, highest: 5 };
-const LABELS: Record<Button, string> = {
-  done: 'Done',
-  snooze: 'Snooze',
-  renew: 'Keep watching',
-  confirm: 'That was it',
-  ignore: 'Ignore this',
-  complete: 'Complete',
-};
-
-function buttons({ actions, codes }: RenderedMessage, url: string | undefined) {
+function buttons({ actions, codes, message }: RenderedMessage, url: string | undefined) {
   if (!url || !codes) return undefined;
   return actions.map((action) => ({
     action: 'http',
-    // Beside Complete, "Done" would seem to close the loop.
-    label: action === 'done' && actions.includes('complete') ? 'Seen' : LABELS[action],
+    label: labelOf(action, actions, message.reminder?.type ?? message.type),
     url,
     method: 'POST',
     body: codes[action],
@@ -39,11 +32,13 @@ export const ntfy = defineChannel({
   hold: holdTopics,
   keepsRepliesFor: 12 * HOUR,
   async open(config, home, table) {
-    const { name: topic, server, headers } = await messageTopic(config, home, table);
+    const messages = await messageTopic(config, home, table);
+    const { name: topic, server, headers } = messages;
     // If `replies` is misconfigured, the message goes without buttons. The fault is reported when the taps
     // are collected.
     const replies = config.replies ? await replyTopic(config, home, table).catch(() => undefined) : undefined;
     return {
+      later: laterOn(messages, home, table),
       send(rendered, _recipient, signal) {
         const actions = buttons(rendered, replies?.address);
         const rest = {
@@ -53,12 +48,12 @@ export const ntfy = defineChannel({
           priority: PRIORITIES[rendered.priority],
           click: rendered.url && rendered.url.length <= LONGEST_CLICK ? rendered.url : undefined,
           actions,
+          sequence_id: rendered.later?.sequence,
+          delay: rendered.later && `${Math.round(rendered.later.delay / SECOND)}s`,
         };
-        // ntfy writes "triggered" in the place of an empty text, so a message that is only a title goes as a text.
-        const bodyFor = (message: string) =>
-          JSON.stringify(
-            message ? { ...rest, message } : { ...rest, title: undefined, message: rendered.title },
-          );
+        // ntfy writes "triggered" in the place of an empty text, so a message that is only a title gets its time.
+        const time = formatClock(Date.parse(rendered.message.at), home.settings.timezone);
+        const bodyFor = (message: string) => JSON.stringify({ ...rest, message: message || time });
         const text = rendered.underTitle(
           (draft) => Buffer.byteLength(bodyFor(draft)) <= REQUEST_BYTES,
           actions ? '' : rendered.howToAct,

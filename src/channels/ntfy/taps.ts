@@ -14,7 +14,7 @@ import { messageTopic, replyTopic, withPath, type Config, type Topic } from './t
 const MOST_BYTES = 4 * MIB;
 const MESSAGE_ID = /^[\w-]{1,64}$/;
 
-function refusal(response: HttpResponse, host: string, table: string, { world }: Home): Problem {
+export function ntfyRefusal(response: HttpResponse, host: string, table: string, { world }: Home): Problem {
   response.discard();
   const detail = `${host} answered ${response.status}`;
   if ([401, 403].includes(response.status))
@@ -51,16 +51,18 @@ interface Polled {
   problem?: Problem;
 }
 
-async function poll(
+export async function poll(
   { name, server, headers }: Topic,
   since: string,
-  { home, table, signal }: Collecting,
+  { home, table, signal }: Pick<Collecting, 'home' | 'table' | 'signal'>,
+  { withWaiting = false } = {},
 ): Promise<Polled> {
   const url = withPath(server, `${server.pathname}${name}/json`);
   url.searchParams.set('poll', '1');
   url.searchParams.set('since', since);
+  if (withWaiting) url.searchParams.set('sched', '1');
   const response = await home.world.request({ url, headers, signal, stopAfter: MOST_BYTES });
-  if (!isSuccess(response.status)) throw refusal(response, url.host, table, home);
+  if (!isSuccess(response.status)) throw ntfyRefusal(response, url.host, table, home);
   const body = await response.bytes();
   const isCut = body.length >= MOST_BYTES;
   const lines = body.toString().split('\n');
@@ -171,7 +173,7 @@ async function holdTopic(
       stopAfter: MOST_BYTES,
     };
     const response = await home.world.request(request);
-    if (!isSuccess(response.status)) throw refusal(response, url.host, table, home);
+    if (!isSuccess(response.status)) throw ntfyRefusal(response, url.host, table, home);
     await response.bytes((_size, chunk) => {
       silent.refresh();
       const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');

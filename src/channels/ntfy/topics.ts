@@ -7,6 +7,9 @@ export const fields = {
   url: required(field.secret('The server and topic, such as https://ntfy.sh/my-topic')),
   token: field.secret('An access token'),
   replies: field.secret('The URL of a second topic, to which the buttons of a message post'),
+  ahead: field.flag(
+    'Leave reminders and the alarm with the server, to come while this machine is off; default true',
+  ),
 };
 export type Config = Values<typeof fields>;
 

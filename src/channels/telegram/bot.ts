@@ -32,11 +32,13 @@ export interface Update {
   message?: {
     message_id: number;
     date: number;
+    edit_date?: number;
     chat: { id: number; type: string; first_name?: string };
     text?: string;
     forward_origin?: unknown;
     reply_to_message?: { text?: string };
   };
+  edited_message?: Update['message'];
 }
 
 /** Asks for updates. An `offset` makes Telegram forget all earlier ones, and `timeout` is how many seconds it may wait for one. */
@@ -46,7 +48,7 @@ export async function getUpdates(
   asked: { offset?: number; timeout?: number },
 ): Promise<Update[]> {
   const url = await methodUrl(bot, home, table, 'getUpdates');
-  const body = JSON.stringify({ ...asked, allowed_updates: ['message'] });
+  const body = JSON.stringify({ ...asked, allowed_updates: ['message', 'edited_message'] });
   const response = await home.world.request({
     url,
     signal,

@@ -1,4 +1,4 @@
-import { SECOND } from '../../core/duration.js';
+import { DAY, SECOND } from '../../core/duration.js';
 import { isObject } from '../../core/values.js';
 import { aroundLinks } from '../../messages/links.js';
 import { defineChannel } from '../channel.js';
@@ -25,6 +25,7 @@ export const telegram = defineChannel({
   pace: SECOND,
   collect: collectUpdates,
   hold: holdUpdates,
+  keepsRepliesFor: DAY,
   async open(config, home, table) {
     const url = await methodUrl(config, home, table, 'sendMessage');
     return {

@@ -40,7 +40,7 @@ export async function collectUpdates(config: Config, collecting: Collecting): Pr
     const updates = await getUpdates(config, collecting, { offset });
     const last = updates.at(-1);
     offset = last && last.update_id + 1;
-    ours = updates.flatMap(({ message }) =>
+    ours = updates.flatMap(({ edited_message: edited, message = edited }) =>
       message?.chat.type === 'private' && String(message.chat.id) === String(config.chat_id) ? message : [],
     );
     if (updates.length < PAGE) break;
@@ -49,19 +49,21 @@ export async function collectUpdates(config: Config, collecting: Collecting): Pr
   for (const {
     message_id: id,
     date,
+    edit_date: editDate,
     text = '',
     reply_to_message: answered,
     forward_origin: isForwarded,
   } of ours) {
     // Watched text comes before the code's line, and may quote an older code.
     const code = answered?.text?.match(REPLY_CODE)?.findLast((each) => collecting.isOurs(each));
-    if (code && !/^\/?(remind|today)\b/i.test(text))
-      collected.replies.push({ id: `${bot} ${id} ${date}`, code, ...parseCommand(text) });
+    if (code && !/^\/?(remind|today|list|move|undo|help|stop +\S+)\b/i.test(text))
+      collected.replies.push({ id: `${bot} ${id} ${editDate ?? date}`, code, ...parseCommand(text) });
     else
       collected.typed.push({
         id: `${bot} ${id} ${date}`,
         text: isForwarded ? '' : text,
         at: date * SECOND,
+        editedAt: editDate && editDate * SECOND,
         wantsHint: true,
       });
   }

@@ -29,7 +29,10 @@ export function defineEdit(cli: Cli): void {
       if (Object.keys(flags).every((name) => ['home', 'json', 'check', 'timezone'].includes(name)))
         throw new UserError('Nothing to change. See: watchers edit --help');
       const named = showNamed(terminal.home, id);
-      const config = 'loop' in named ? {} : kindFlags.configFrom(flags, flags.kind ?? named.entry.kind);
+      const config = kindFlags.configFrom(
+        flags,
+        'loop' in named ? 'date_reached' : (flags.kind ?? named.entry.kind),
+      );
       const changes = { ...changesFrom(flags), config, kind: flags.kind, unset: flags.unset };
       const result = await perform(terminal.home, 'edit', { name: id, changes });
       if ('loop' in result) return terminal.show(result.loop, () => loopLines(result.loop, terminal.home));

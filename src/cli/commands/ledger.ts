@@ -35,16 +35,16 @@ export function defineLedger(cli: Cli): void {
       .option('--owner <name>', 'who owes it')
       .option('--due <when>', 'by when; a bare date means its end, and "none" removes it')
       .option('--lead <days>', 'notices at 09:00 this long before it, such as 90d,30d', collect)
-      .option('--repeat <how>', 'weekly, monthly, yearly, such as "3 months", or none')
+      .option('--repeat <how>', 'such as monthly, "every monday" or "3 months after done", or none')
+      .option('--notify <channels>', 'these channels, not the default ones', collect)
+      .option('--urgent', 'even in quiet hours or a pause')
+      .option('--nag <duration>', 'repeat a notice this often, until it is acknowledged, or none')
       .option('--timezone <zone>', 'the zone of the time typed here');
 
-  cli.handle<LoopChanges>(
-    withFields('add <title>', 'open a loop'),
-    async (terminal, [title = ''], { owner, due, lead, repeat, timezone }) => {
-      const loop = await perform(terminal.home, 'addLoop', { title, owner, due, lead, repeat, timezone });
-      await terminal.show(loop, () => loopLines(loop, terminal.home, timezone));
-    },
-  );
+  cli.handle<LoopChanges>(withFields('add <title>', 'open a loop'), async (terminal, [title = ''], flags) => {
+    const loop = await perform(terminal.home, 'addLoop', { ...flags, title });
+    await terminal.show(loop, () => loopLines(loop, terminal.home, flags.timezone));
+  });
 
   const listCommand = cli
     .projectCommand('list', 'the open loops, overdue first, with what watches each', ledger)

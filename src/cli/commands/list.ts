@@ -2,7 +2,8 @@ import { formatRelative } from '../../core/duration.js';
 import type { View } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
 import { textOr } from '../../core/watcher.js';
-import { sortedByNextDue, list, type Listed } from '../../views/list.js';
+import { fitsSearch, list, sortedByNextDue, type Listed } from '../../views/list.js';
+import { pendingReminders } from '../../views/reminders.js';
 import { examples, type Cli } from '../define.js';
 import { problemsOf, statesOf } from '../describe.js';
 import type { Row } from '../table.js';
@@ -25,7 +26,10 @@ function rowOf(listed: Listed, now: number): Row {
 
 export function defineList(cli: Cli): void {
   const command = cli
-    .projectCommand('list [words...]', 'the active watchers, and any that is invalid or still owed')
+    .projectCommand(
+      'list [words...]',
+      'the active watchers and reminders, and any that is invalid or still owed',
+    )
     .option('--all', 'ended ones too')
     .option('--loop <id>', "only this loop's")
     .addHelpText('after', examples('list', 'list invoice', 'list --all --json'));
@@ -35,10 +39,19 @@ export function defineList(cli: Cli): void {
     await terminal.show(
       listed.map(({ entry }) => entry),
       async () => {
-        if (listed.length > 0)
+        const reminders = flags.loop
+          ? []
+          : pendingReminders(terminal.home).filter(
+              ({ isLoop, id, title }) => isLoop && fitsSearch([id, title], words.join(' ')),
+            );
+        const reminderRows = reminders.map(({ id, title, at, repeat }) => ({
+          cells: [id, title, `fires ${formatRelative(at, now)}`, ''],
+          notes: repeat ? [`repeats ${repeat}`] : [],
+        }));
+        if (listed.length + reminders.length > 0)
           return (await import('../table.js')).table(
             ['ID', 'WHAT', 'NEXT', 'EXPIRES'],
-            sortedByNextDue(listed).map((each) => rowOf(each, now)),
+            [...sortedByNextDue(listed).map((each) => rowOf(each, now)), ...reminderRows],
           );
         terminal.remark(
           `No ${flags.all ? '' : 'active '}watchers${words.length > 0 ? ' have those words' : ''}. See: watchers add --help`,

@@ -1,7 +1,7 @@
 import { perform } from '../../actions/perform.js';
 import { UserError } from '../../core/errors.js';
 import type { ReminderOptions } from '../../core/requests.js';
-import { remindedLine } from '../../messages/phone.js';
+import { formatLocal } from '../../core/zone.js';
 import { Cli, examples } from '../define.js';
 import { collect } from '../field-flags.js';
 
@@ -14,7 +14,7 @@ export function defineRemind(cli: Cli): void {
     .option('--timezone <zone>', 'the zone of the time typed here')
     .addHelpText(
       'after',
-      `${examples('remind "friday 9am" "Call the dentist"', 'remind "every monday" "Put the bins out"', 'remind "the 1st of every month" "Pay the rent"')}\n\nA day with no time means 09:00.`,
+      `${examples('remind "friday 9am" "Call the dentist"', 'remind "every monday" "Put the bins out"', 'remind "every 8 hours for 10 days" Antibiotic', 'remind "the 1st of every month" "Pay the rent"')}\n\nA day with no time means 09:00.`,
     );
   cli.handle<ReminderOptions>(command, async (terminal, operands, { nag, urgent, notify, timezone }) => {
     const [when = '', ...words] = /^me$/i.test(operands[0] ?? '') ? operands.slice(1) : operands;
@@ -34,7 +34,11 @@ export function defineRemind(cli: Cli): void {
     });
     await terminal.show(made, () => [
       `Added ${made.id}: ${made.text}`,
-      `  reminds  ${remindedLine(made, timezone ?? home.settings.timezone)}`,
+      ...(made.repeat ? [`  repeats  ${made.repeat}`] : []),
+      ...made.next.map(
+        (at, index) =>
+          `  ${index === 0 ? 'reminds' : 'then   '}  ${formatLocal(Date.parse(at), timezone ?? home.settings.timezone)}`,
+      ),
     ]);
     terminal.warn(made.warnings);
   });

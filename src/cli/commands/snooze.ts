@@ -12,9 +12,9 @@ export function defineSnooze(cli: Cli): void {
   cli.handle<{ until?: string; timezone?: string }>(
     command,
     async (terminal, ids, flags) => {
-      const { titles: _titles, ...result } = await perform(terminal.home, 'snooze', { ...flags, names: ids });
+      const { titles, ...result } = await perform(terminal.home, 'snooze', { ...flags, names: ids });
       await terminal.show(result, () => [
-        `Snoozed ${count(result.snoozed.length, 'event')} until ${when(result.until, terminal.home, flags.timezone)}`,
+        `Snoozed ${result.snoozed[0]?.startsWith('e-') ? count(result.snoozed.length, 'event') : titles} until ${when(result.until, terminal.home, flags.timezone)}`,
       ]);
     },
     { changes: true },

@@ -156,6 +156,7 @@ class Round {
       armedAt,
       expiresAt,
       lastCheckedAt: entry._state?.failure ? entry._state.failure.lastGood : lastCheckedAt,
+      lateSince: lifeOf(entry).deadline?.was === 'missed' ? lifeOf(entry).deadline?.at : undefined,
       arming,
       repeats: mostEvents(entry) > 1,
       isStillTrue: lifeOf(entry).phase.name === 'true',

@@ -1,9 +1,10 @@
 // This part of `step` handles the result of a check.
 
-import { DAY, HOUR } from '../../core/duration.js';
+import { DAY, HOUR, MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import {
   ended,
+  lifeOf,
   openMaybes,
   WAITING,
   withMaybesClosed,
@@ -14,8 +15,9 @@ import {
   type Spell,
 } from '../../core/phase.js';
 import { JITTER, pendingDeadline } from '../../core/schedule.js';
-import type { Instant } from '../../core/time.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import type { Answer } from '../../kinds/kind.js';
+import type { LooseEntry } from '../registry/entry.js';
 import { newMaybes, tellMaybes, withDoubt, withMaybes } from './maybes.js';
 import { asAsked } from './quiet.js';
 import type { Rules } from './rules.js';
@@ -95,6 +97,14 @@ function onNo(before: Life, answer: Answer, at: Instant, { rules, emit }: Transi
     : waiting;
 }
 
+/** How long a watcher's first deadline gave. */
+export function patienceOf(entry: LooseEntry): number {
+  const from = Math.max(
+    ...[entry.armed_at ?? entry.created_at, entry.starts_at].map((time) => timeIfValid(time) ?? 0),
+  );
+  return lifeOf(entry).patience ?? Math.max(MINUTE, (timeIfValid(entry.late_at) ?? 0) - from);
+}
+
 /** Raises the late notice, once, after a check that began past the deadline. */
 export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, transition: Transition): Life {
   const { entry, rules, emit } = transition;
@@ -102,7 +112,10 @@ export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, tr
   if (lateAt === undefined || lateAt > at || life.phase.name === 'ended') return life;
   const behindFor = at - (entry._state?.behindSince ?? at);
   if (!(result instanceof Problem) && result.more && behindFor < CATCHING_UP) return life;
-  return emit({ type: 'late', lateAt, result }, { ...life, deadline: { at: lateAt, was: 'missed' } });
+  return emit(
+    { type: 'late', lateAt, result },
+    { ...life, patience: patienceOf(entry), deadline: { at: lateAt, was: 'missed' } },
+  );
 }
 
 export function answered(former: Life, found: Answer, at: Instant, transition: Transition): Life {

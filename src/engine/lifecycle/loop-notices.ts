@@ -1,17 +1,28 @@
-import { HOUR } from '../../core/duration.js';
+import { HOUR, tryDuration } from '../../core/duration.js';
 import type { Loop } from '../../core/loop.js';
+import type { NewEvent } from '../../core/message.js';
 import { latestNotices, type LoopNotice } from '../../core/occurrences.js';
-import { type Instant, stamp } from '../../core/time.js';
-import { loopWording } from '../../messages/ledger.js';
+import { stamp, type Instant } from '../../core/time.js';
+import { textOr } from '../../core/watcher.js';
 import { homeFlag } from '../../home/home.js';
+import { isInProject, projectOf } from '../../home/project.js';
+import { loopWording } from '../../messages/ledger.js';
 import type { JournalSummary, ToldNotice } from '../../store/journal-summary.js';
 import type { Loops } from '../../store/ledger.js';
-import { isInProject, projectOf } from '../../home/project.js';
-import { addressees } from '../outbox/routes.js';
+import { channelsNamed } from '../checking/problems.js';
+import { watcherAddressees } from '../outbox/routes.js';
 import { identityOf, type Registry } from '../registry/registry.js';
 
-function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, registry: Registry): void {
-  const { home, now } = registry;
+/** The event of a loop's notice, worded for the time `now`. */
+export function noticeEvent(
+  loop: Loop,
+  { due, lead }: LoopNotice,
+  registry: Registry,
+  now: Instant,
+): NewEvent {
+  const { home } = registry;
+  const zone = loop.due_zone ?? home.settings.timezone;
+  const nag = tryDuration(textOr(loop.nag_every, '')) || undefined;
   const { id, title, owner = null } = loop;
   const watchers = registry.slots
     .filter(
@@ -21,7 +32,7 @@ function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, regist
     )
     .map((slot) => ({ ...identityOf(slot), seen: 'still watching', outcome: null, data: {} }));
   const notice = { lead, watchers, zone, home: homeFlag(home) };
-  registry.raise({
+  return {
     type: 'ledger',
     loop: {
       id,
@@ -32,14 +43,25 @@ function raiseNotice(loop: Loop, { due, lead }: LoopNotice, zone: string, regist
       reminder: loop.reminder || undefined,
     },
     fromPhone: Boolean(loop.from_phone) || undefined,
-    ...(loop.reminder && { isNews: true, setAt: loop.dated_at ?? loop.created_at }),
+    ...(loop.reminder && {
+      isNews: !nag || undefined,
+      setAt: loop.dated_at ?? loop.created_at,
+      stoppable: Boolean(loop.repeat_every) || undefined,
+    }),
     ...notice,
     ...loopWording(loop, due, notice, now),
-    to: addressees(undefined, home.settings),
-  });
+    to: watcherAddressees({ notify: channelsNamed(loop.notify) }, home.settings),
+    nag,
+    urgent: loop.urgent === true || undefined,
+  };
 }
 
-function isTold(loop: Loop, { due, lead }: LoopNotice, told: readonly ToldNotice[], now: Instant): boolean {
+export function isTold(
+  loop: Loop,
+  { due, lead }: Omit<LoopNotice, 'at'>,
+  told: readonly ToldNotice[],
+  now: Instant,
+): boolean {
   // A notice dated in the future was sent while the clock was wrong, and must not suppress the real notice.
   const real = told.filter(({ at }) => at <= now + HOUR);
   // Completing a date can make an earlier notice the latest again, so repeating loops and lead notices count
@@ -56,6 +78,6 @@ export function noticeLoops(registry: Registry, loops: Loops, { loopNotices }: J
     const zone = loop.due_zone ?? home.settings.timezone;
     for (const notice of loop.status === 'open' ? latestNotices(loop, zone, now) : [])
       if (!isTold(loop, notice, loopNotices.get(loop.id) ?? [], now))
-        raiseNotice(loop, notice, zone, registry);
+        registry.raise(noticeEvent(loop, notice, registry, now));
   }
 }

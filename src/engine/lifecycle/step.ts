@@ -14,13 +14,13 @@ import {
   type Life,
 } from '../../core/phase.js';
 import { pendingDeadline } from '../../core/schedule.js';
-import { preciseStamp, stamp, timeIfValid, type Instant } from '../../core/time.js';
-import { FORMAT, type Origin, type StoredEntry } from '../../core/watcher.js';
+import { preciseStamp, stamp, timeIfValid, wholeSeconds, type Instant } from '../../core/time.js';
+import { FORMAT, type Named, type Origin, type StoredEntry } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import type { Revision } from '../../store/journal-records.js';
 import { stateOf, type LooseEntry } from '../registry/entry.js';
 import { asksAnother, fingerprint } from '../registry/fingerprint.js';
-import { answered, confirmed, isSpent, lookedFirst, retired, tellIfLate } from './answers.js';
+import { answered, confirmed, isSpent, lookedFirst, patienceOf, retired, tellIfLate } from './answers.js';
 import {
   ownState,
   withAnswer,
@@ -48,10 +48,12 @@ export type Input =
   | { type: 'expiry is near' }
   /** The entry already has the changes. `at` is when they were made, and `term` is set by a new expiry. */
   | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number; isDue?: boolean }
-  | { type: 'renewed'; term: number; anew?: boolean }
+  | { type: 'renewed'; term: number; anew?: boolean; patience?: number }
   | { type: 'cancelled' }
   /** A file of definitions holds the watcher from now on, or none does. */
   | { type: 'defined'; origin: Origin | undefined }
+  /** The watched thing's own name is known, and is to stand in the default title. */
+  | { type: 'named'; named: Named }
   /** The user took an action back. `former` is the entry as it was before that action. */
   | { type: 'restored'; former: LooseEntry }
   /** The user said that a trigger was noise. */
@@ -124,7 +126,8 @@ function nextEntry(input: Input, transition: Transition): LooseEntry {
   const living = (next: Life) => (next === life ? entry : withLife(transition, next));
   switch (input.type) {
     case 'answered':
-      return isActive ? living(answered(life, input.answer, input.at, transition)) : entry;
+      if (!isActive) return entry;
+      return chased(input.answer, transition) ?? living(answered(life, input.answer, input.at, transition));
     case 'failed':
       return living(tellIfLate(life, input.problem, input.at, transition));
     case 'first look':
@@ -147,6 +150,11 @@ function nextEntry(input: Input, transition: Transition): LooseEntry {
       return renewed(input, transition);
     case 'defined':
       return withState(entry, { origin: input.origin });
+    case 'named':
+      return withState(
+        { ...entry, title: entry.title?.replace(input.named.place, () => input.named.name) },
+        { named: input.named },
+      );
     case 'restored':
       return restored(input.former, transition);
     case 'ignored':
@@ -154,6 +162,16 @@ function nextEntry(input: Input, transition: Transition): LooseEntry {
     case 'caught up':
       return caughtUp(input.revision, transition);
   }
+}
+
+/** A chaser that was sent after the late notice gives a new deadline, though none past the expiry. */
+function chased({ chasedAt, yes, maybes }: Answer, { entry, rules }: Transition): LooseEntry | undefined {
+  const life = lifeOf(entry);
+  if (!chasedAt || yes || maybes?.length || life.deadline?.was !== 'missed') return undefined;
+  const lateAt = wholeSeconds(chasedAt + patienceOf(entry));
+  const { late_at: _missed, ...rest } = entry;
+  const next = lateAt < (rules.expiresAt ?? 0) ? { ...rest, late_at: stamp(lateAt) } : rest;
+  return withLife({ entry: next, rules }, { ...life, deadline: undefined });
 }
 
 function withConfirmedMemory({ entry, rules }: Subject, id: string): LooseEntry {
@@ -207,18 +225,29 @@ function dueAndCleared(entry: LooseEntry): LooseEntry {
 
 /** Starts a watcher's life again. A deadline that is still ahead must be met again. */
 function restarted(life: Life, now: Instant): Life {
-  const { deadline, maybes, maybesLeftOut, maybesToldAt, term, expiry } = withMaybesClosed(life);
+  const { deadline, maybes, maybesLeftOut, maybesToldAt, term, expiry, patience } = withMaybesClosed(life);
   const passed = deadline && deadline.at <= now ? deadline : undefined;
-  return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term, expiry };
+  return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term, expiry, patience };
 }
 
 /** Clears all that an entry has seen, so that only what happens after `at` counts. */
 function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {}): LooseEntry {
   const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = dueAndCleared(entry);
-  const { rev, edited: editedIn, added, attended, origin, readings, changes, memory } = stateOf(entry) ?? {};
+  const {
+    rev,
+    edited: editedIn,
+    named,
+    added,
+    attended,
+    origin,
+    readings,
+    changes,
+    memory,
+  } = stateOf(entry) ?? {};
   const kept = {
     rev,
     edited: editedIn,
+    named,
     added,
     attended,
     origin,
@@ -252,12 +281,16 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
  * Renews a watcher, which carries on from where it was if that is known. A watcher that had used up its events
  * may fire as often again.
  */
-function renewed({ term, anew }: Input & { type: 'renewed' }, { entry, rules, now }: Transition): LooseEntry {
+function renewed(
+  { term, anew, patience }: Input & { type: 'renewed' },
+  { entry, rules, now }: Transition,
+): LooseEntry {
   const former = withNewExpiry(lifeOf(entry), rules.expiresAt, now);
   // A renewal may remove `late_at`. A deadline that outlived its key would look like an edit by hand.
   const life = {
     ...former,
     term,
+    patience: patience ?? former.patience,
     deadline: former.deadline?.at === rules.lateAt ? former.deadline : undefined,
   };
   const { phase } = life;

@@ -2,7 +2,14 @@
 
 import { HOUR, MINUTE } from '../../core/duration.js';
 import type { Loop } from '../../core/loop.js';
-import { firstOf, isInboxType, ownerOf, type EventType, type WatcherEvent } from '../../core/message.js';
+import {
+  firstOf,
+  isInboxType,
+  ownerOf,
+  type EventType,
+  type NewEvent,
+  type WatcherEvent,
+} from '../../core/message.js';
 import { latestNotices, occurrences } from '../../core/occurrences.js';
 import { ended, endOf, hasFired, lifeOf, storedLife } from '../../core/phase.js';
 import { timeIfValid, type Instant } from '../../core/time.js';
@@ -115,10 +122,10 @@ export function whyNotExpiring(event: WatcherEvent, { revisions }: JournalSummar
 }
 
 /** Why the date of a loop's notice is not open any more, if it is not. */
-export function whyNotOpen(event: WatcherEvent, loop: Loop, zone: string): string | undefined {
+export function whyNotOpen(event: NewEvent, loop: Loop, zone: string): string | undefined {
   if (loop.status !== 'open') return `the loop is ${loop.status}`;
   const due = timeIfValid(event.loop?.due) ?? 0;
-  for (const date of occurrences(loop, zone)) {
+  for (const date of occurrences(loop, zone, due)) {
     if (date === due) return undefined;
     if (date > due) break;
   }
@@ -151,8 +158,6 @@ export function whyUntrue(
   if ((isNag || event.type === 'late') && unlessHappened(event, summary))
     return 'its unless has happened since';
   if (firstOf(event).type === 'late') return whyNotLate(event, summary);
-  if (event.lists)
-    return event.lists.some((id) => summary.answerable.has(id)) ? undefined : 'all that it lists is done';
   const loop = event.loop && loops?.get(event.loop.id);
   return loop ? whyNotDue(event, loop, loop.due_zone ?? timezone, now) : whyNotExpiring(event, summary);
 }

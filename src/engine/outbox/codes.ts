@@ -13,6 +13,7 @@ const LETTERS: Record<CodeUse, string> = {
   confirm: 'y',
   ignore: 'i',
   complete: 'c',
+  stop: 'x',
   reply: 'r',
 };
 const SIGNATURE_LENGTH = 24;
@@ -27,7 +28,7 @@ function makeCode({ message, batch, use }: Code, key: string): string {
 /** Parses a code, or returns undefined if the code was not signed with `key`. */
 export function readCode(text: string, key: string | null): Code | undefined {
   const [, message, batch, letter] =
-    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyicr])[0-9a-f]{24}$/.exec(text) ?? [];
+    /^(e-[0-9a-z]+)(?:-([0-9a-z]+))?\.([dskyicxr])[0-9a-f]{24}$/.exec(text) ?? [];
   if (!key || !message) return undefined;
   if (!timingSafeEqual(Buffer.from(signed(text.slice(0, -SIGNATURE_LENGTH), key)), Buffer.from(text)))
     return undefined;
@@ -38,7 +39,7 @@ export function readCode(text: string, key: string | null): Code | undefined {
   };
 }
 
-async function keyOf(journal: Journal): Promise<string> {
+export async function codeKeyOf(journal: Journal): Promise<string> {
   if (!journal.summary.codeKey)
     await journal.write(({ codeKey }) =>
       codeKey ? [] : [{ type: 'keyed', key: randomBytes(32).toString('hex') }],
@@ -54,7 +55,7 @@ export async function withCodes(
 ): Promise<RenderedMessage> {
   const { message, actions, follows } = rendered;
   if (actions.length === 0 && !follows) return rendered;
-  const key = await keyOf(journal);
+  const key = await codeKeyOf(journal);
   const codeFor = (use: CodeUse) => makeCode({ message: message.id, batch: batchOf(events), use }, key);
   return {
     ...rendered,

@@ -26,6 +26,8 @@ export type HoldReason =
   | 'refused'
   /** The watcher or the channel has used up its allowance. */
   | 'allowance'
+  /** The channel's server has been given the message ahead, and must be asked first. */
+  | 'ahead'
   /** The state keeps coming and going, and has not yet settled. */
   | 'flapping'
   /** A sweep sends one expiry notice to a destination, and it is another notice's turn. */
@@ -99,6 +101,8 @@ export interface Outstanding {
    * loop.
    */
   loops: Loops | undefined;
+  /** What has been left with servers, as `datesLeft` gives it. */
+  ahead?: ReadonlySet<string>;
   /** Who is about to send: a sweep that will send no more, or `live`, which can come back at any time. */
   sender?: 'last send' | 'live';
   /** Since when quiet hours have held each channel's could-not-check notice. */

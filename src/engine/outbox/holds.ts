@@ -1,8 +1,9 @@
 import { DAY, MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
+import type { WatcherEvent } from '../../core/message.js';
 import { quietUntil } from '../../core/quiet-hours.js';
 import { JITTER } from '../../core/schedule.js';
-import type { Instant } from '../../core/time.js';
+import { timeIfValid, type Instant } from '../../core/time.js';
 import type { Settings } from '../../home/config.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
 import { hasMended, type JournalSummary, type Progress } from '../../store/journal-summary.js';
@@ -102,3 +103,7 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
     return until > free ? { name: 'hold', reason: latest?.reason ?? 'quiet_hours', until } : latest;
   };
 }
+
+/** Whoever sets a reminder during a pause wants it at its time. */
+export const isSetInPause = ({ setAt }: WatcherEvent, { pausedSince }: JournalSummary) =>
+  (timeIfValid(setAt) ?? -1) >= pausedSince;

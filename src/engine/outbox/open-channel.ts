@@ -1,12 +1,13 @@
-import type { Channel, Collected, Sender, Sent } from '../../channels/channel.js';
+import type { Channel, Collected, Later, Sender, Sent } from '../../channels/channel.js';
 import { channels } from '../../channels/table.js';
 import { parseDuration, SECOND } from '../../core/duration.js';
 import { explain, Problem } from '../../core/errors.js';
-import type { RenderedMessage } from '../../messages/rendered.js';
 import { cut, oneLine } from '../../core/text.js';
 import type { ChannelSettings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
+import type { RenderedMessage } from '../../messages/rendered.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
+import { NetworkFailure } from '../../system/network-failure.js';
 import { sleep, steadyNow, withDeadline } from '../../system/timers.js';
 import { ledgerNotes } from './ledger-notes.js';
 import { settingsOf } from './routes.js';
@@ -87,6 +88,18 @@ export class OpenChannel {
       (signal) => sender.verify?.(signal),
       () => {
         throw new Problem('timeout', 'no answer in time', `Check the host and port of ${this.table}.`);
+      },
+    );
+  }
+
+  /** Asks a server about its later deliveries. */
+  async later<T>(ask: (later: Later, signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { later } = await this.#open();
+    return withDeadline(
+      this.timeout,
+      (signal) => ask(later as Later, signal),
+      () => {
+        throw new NetworkFailure('silent', this.table);
       },
     );
   }

@@ -1,8 +1,9 @@
 import { isCombined, isInboxType, sharedProject } from '../../core/message.js';
 import { JITTER } from '../../core/schedule.js';
-import { timeIfValid, type Instant } from '../../core/time.js';
+import type { Instant } from '../../core/time.js';
 import { groupBy } from '../../core/values.js';
 import type { Settings } from '../../home/config.js';
+import { dateKeyOfEvent } from '../../store/ahead.js';
 import { lastToldKey } from '../../store/allowances.js';
 import { destinationName, LEDGER_CHANNEL, type Destination } from '../../store/journal-records.js';
 import {
@@ -23,7 +24,7 @@ import {
   type NoticeDelivery,
   type Outstanding,
 } from './delivery.js';
-import { holdRule, type HoldRule } from './holds.js';
+import { holdRule, isSetInPause, type HoldRule } from './holds.js';
 import { grouped } from './plan-groups.js';
 import { planNotices } from './plan-notices.js';
 import { dueDigest, planReminders, type PlannedReminder } from './plan-reminders.js';
@@ -69,6 +70,8 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
     loops?.has(event.note ?? '') === false
   )
     return { name: 'done', reason: 'unknown_loop' };
+  if (planning.ahead?.has(`${destination.channel} ${dateKeyOfEvent(event)}`))
+    return { name: 'hold', reason: 'ahead' };
   const until = event.unless?.heldUntil ?? 0;
   // An event dated in the future means that the clock went back, and the event must not be held until then.
   if (until - JITTER > now && Date.parse(event.at) <= now && !event.reminder)
@@ -81,8 +84,7 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
       snoozedUntil: summary.toRemind.get(event.id)?.snoozedUntil,
       // Somebody who has just tapped a button is awake, and waits for the answer.
       goesAnyway: event.urgent || event.type === 'confirmation',
-      // Whoever sets a reminder during a pause wants it at its time.
-      ignoresPause: (timeIfValid(event.setAt) ?? -1) >= summary.pausedSince,
+      ignoresPause: isSetInPause(event, summary),
       isPressing: event.urgent && planning.sender === 'live',
     }) ?? SEND
   );

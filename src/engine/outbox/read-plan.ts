@@ -4,6 +4,7 @@ import type { WaitingDelivery } from '../../core/reports.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { formatClock, formatLocal } from '../../core/zone.js';
 import type { Home } from '../../home/home.js';
+import { dateKeyOfEvent, datesLeft } from '../../store/ahead.js';
 import { heldWatchers } from '../../store/holds.js';
 import { destinationName } from '../../store/journal-records.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
@@ -28,7 +29,15 @@ export async function readPlan(
       ? readLastSweep(home)?.noticeHeldSince
       : undefined;
   return plan(
-    { summary, problems, waitedOn, loops, noticeHeldSince, sender },
+    {
+      summary,
+      problems,
+      waitedOn,
+      loops,
+      noticeHeldSince,
+      sender,
+      ahead: open.some(({ event }) => dateKeyOfEvent(event)) ? datesLeft(home) : undefined,
+    },
     home.settings,
     home.world.now(),
   );
@@ -47,6 +56,7 @@ const REASONS: Record<HoldReason, string> = {
   backing_off: 'not repeated, since it may have arrived',
   refused: 'refused, and tried again in turn with the others',
   allowance: 'it goes with others, since several messages have just gone',
+  ahead: 'it was left with the server',
   flapping: 'it keeps coming and going',
   next_notice: 'another expiry notice goes first',
 };

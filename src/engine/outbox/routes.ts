@@ -129,3 +129,12 @@ export function personOf(name: string, { settings, world }: Home): Person | unde
   if (!isGrouping(name, settings)) return undefined;
   return { canAnswer: takesReplies(name, settings), zone: settings.timezone, now: world.now() };
 }
+
+/** The channels that an event with these addressees goes to. */
+export const channelsOf = (
+  { to, fromPhone }: { to: string[] | null; fromPhone?: boolean },
+  settings: Settings,
+) =>
+  destinationsFor({ type: 'triggered', watchers: [], to, fromPhone: fromPhone || undefined }, settings).map(
+    ({ channel }) => channel,
+  );

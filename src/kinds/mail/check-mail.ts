@@ -224,6 +224,9 @@ export async function checkMail(
       // A thrown problem would lose the possible matches. They are returned now, and `more` asks for another check at
       // once, which reports the unread folder.
       more: problem !== undefined,
+      chasedAt:
+        context.lateSince &&
+        (await (await import('./chaser.js')).lastChaser(config, matcher.query.from, context)),
       ...common,
     };
   const mails = certain.map(({ mail }) => mail);

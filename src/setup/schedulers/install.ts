@@ -1,12 +1,15 @@
 // This file chooses a scheduler, and keeps a home's jobs with that one alone.
+
 import fs from 'node:fs';
 import os from 'node:os';
+import { updateAhead } from '../../actions/ahead.js';
 import { MINUTE } from '../../core/duration.js';
 import { UserError } from '../../core/errors.js';
 import type { Instant } from '../../core/time.js';
 import { minuteOfDay, nextMinuteOfDay, SYSTEM_ZONE } from '../../core/zone.js';
-import { noteFirstSweep } from '../../store/cron-note.js';
+import { State } from '../../engine/registry/state.js';
 import { requireValidConfig, saving, type Home } from '../../home/home.js';
+import { noteFirstSweep } from '../../store/cron-note.js';
 import { makePrivateDirectory } from '../../system/disk.js';
 import { directoriesOf, findProgram } from '../../system/programs.js';
 import { noChannelWarning } from '../../views/status.js';
@@ -121,5 +124,6 @@ export async function removeSchedule(home: Home): Promise<{ changed: boolean }> 
   for (const scheduler of Object.values(SCHEDULERS))
     for (const job of ['sweep', 'live'] as const) changed = (await scheduler.remove(home, job)) || changed;
   noteFirstSweep(home, undefined);
+  await updateAhead(new State(home), 'withdraw');
   return { changed };
 }

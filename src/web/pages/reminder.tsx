@@ -1,5 +1,5 @@
 import { perform } from '../../actions/perform.js';
-import { formatClock } from '../../core/zone.js';
+import { formatClock, formatShort } from '../../core/zone.js';
 import { typedIn } from '../forms/inputs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
 import { REMINDER_INPUTS, ReminderLine } from '../forms/reminder.js';
@@ -28,9 +28,11 @@ export const addReminder: FormHandler = (home, form) =>
       form.has('from') ? reminderPage(filled) : todayWith(home, new URLSearchParams(), filled),
     async act() {
       const asked = { when: typedIn(form, 'when').trim(), text: typedIn(form, 'text') };
-      const { text, at, repeat, warnings } = await perform(home, 'remind', asked);
+      const { text, at, repeat, next, warnings } = await perform(home, 'remind', asked);
       const [instant, { timezone }] = [Date.parse(at), home.settings];
-      const again = repeat ? `, and then ${repeat.replace(/^\d/, 'every $&')}` : '';
+      const again = repeat
+        ? `. It repeats ${repeat}: ${next.map((date) => formatShort(Date.parse(date), home.settings.timezone)).join(', ')}`
+        : '';
       return {
         to: './',
         text: `A reminder of “${text}” on ${dayText(instant, timezone)} at ${formatClock(instant, timezone)}${again}.`,

@@ -1,11 +1,12 @@
-import { UserError } from '../../core/errors.js';
-import { field, required } from '../../core/fields.js';
-import type { LoopReport } from '../../core/reports.js';
-import type { LoopChanges } from '../../core/requests.js';
-import { count } from '../../core/text.js';
 import { datesFrom } from '../../actions/loops/schedule.js';
 import { TypedInput } from '../../actions/typed-input.js';
 import { refusalsFrom } from '../../actions/watchers/refusals.js';
+import { UserError } from '../../core/errors.js';
+import { field, required } from '../../core/fields.js';
+import { repeatInWords } from '../../core/occurrences.js';
+import type { LoopReport } from '../../core/reports.js';
+import type { LoopChanges } from '../../core/requests.js';
+import { count } from '../../core/text.js';
 import type { Home } from '../../home/home.js';
 import { Button } from '../forms/controls.js';
 import { inputFor } from '../forms/inputs.js';
@@ -36,7 +37,8 @@ export function LoopBadge({ loop: { status, overdue } }: { loop: LoopReport }) {
 }
 
 export function LoopFacts({ loop }: { loop: LoopReport }) {
-  const { due, owner, repeat_every: repeat, watchers, watched, reminder } = loop;
+  const { due, owner, watchers, watched, reminder } = loop;
+  const repeat = repeatInWords(loop);
   return (
     <span class="facts">
       {due && <Due at={due} zone={loop.due_zone} />}
