@@ -117,7 +117,7 @@ export interface Watchers {
   /** An event's change, or a watcher's last one. With `all`, the last 50, oldest first. */
   diff(name: string, options?: { all?: boolean }): Promise<ChangeReport[]>;
   /** Says that a change was noise. The name is an event's id, or names a watcher to mean its last change. */
-  ignore(name: string): Promise<Ignored>;
+  ignore(name: string, words?: string): Promise<Ignored>;
   snooze(names: string | string[], options?: { until?: string; timezone?: string }): Promise<Snoozed>;
   /** Takes back the last action that a program took through the library, in this project and the past day. */
   undo(): Promise<Undone>;
@@ -172,7 +172,7 @@ export function openWatchers({
     ack: async (names, options) => (await perform(home(), 'ack', { ...options, names })).acknowledged,
     confirm: async (name) => perform(home(), 'confirm', { name }),
     diff: async (name, options) => (await import('./views/diff.js')).diff(home(), name, options),
-    ignore: async (name) => perform(home(), 'ignore', { name }),
+    ignore: async (name, words) => perform(home(), 'ignore', { name, words }),
     async snooze(names, options) {
       const { snoozed, until } = await perform(home(), 'snooze', { ...options, names });
       return { snoozed, until };

@@ -268,16 +268,23 @@ function restoredBy({ entries, loops, events }: Images, zone: string): string[] 
     how: string,
   ) => `${titlesOf([before ?? after ?? {}])} ${before ? how : 'is removed'}.`;
   return [
-    ...loops.map(({ before, after }) =>
-      line(before, after, `is ${before?.status} again${before?.due ? `, due ${timeOf(before.due)}` : ''}`),
-    ),
+    // A reminder that only stood in for another is no news beside that other's return.
+    ...loops
+      .filter(({ before, after }) => before ?? !loops.some((each) => each.before?.title === after?.title))
+      .map(({ before, after }) =>
+        line(
+          before,
+          after,
+          `is ${before?.status} again${before?.due && !before.reminder ? `, due ${timeOf(before.due)}` : ''}`,
+        ),
+      ),
     ...entries.flatMap(({ before, after }) => {
       if (before && isJob(before) && after?.status !== before.status) return [];
       return line(
         before,
         after,
         before?.status === 'active'
-          ? `is watched until ${timeOf(before.expires_at)}`
+          ? `is ${isReminder(before) ? `set for ${timeOf(before.config?.date)}` : `watched until ${timeOf(before.expires_at)}`}`
           : `is ${before?.status} again, and not watched`,
       );
     }),

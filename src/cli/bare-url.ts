@@ -7,7 +7,8 @@ import type { Terminal } from './terminal.js';
 /** The kind that the flags ask for, or undefined if the flags name no condition. */
 export function kindAskedBy(flags: JsonObject): string | undefined {
   const has = (...keys: string[]) => keys.some((key) => typedValues(flags, key));
-  if (has('drops', 'in_stock') || (has('below') && !has('selector', 'line', 'jq', 'above'))) return 'price';
+  if (has('drops', 'in_stock', 'at_least') || (has('below') && !has('selector', 'line', 'jq', 'above')))
+    return 'price';
   const keys = Object.keys(kinds.http?.fields ?? {}).filter((key) => key !== 'check_timeout');
   // Waiting for a URL with no condition means waiting until the site is up.
   return has(...keys) || flags.wait ? 'http' : undefined;

@@ -54,6 +54,8 @@ export interface Picked {
   /** The address to which a nearly empty page forwards a browser. */
   forwardsTo?: string;
   isPdf?: boolean;
+  /** A PDF's text in the order of the file, by which a baseline of that sort is recognised. */
+  inFileOrder?: string;
   /** The page's title. */
   name?: string;
   unused?: Part['unused'];
@@ -131,6 +133,7 @@ function withLines(picked: Picked, words: string | undefined): Picked {
     ...picked,
     text,
     spelledOut: picked.spelledOut && fitting(picked.spelledOut),
+    inFileOrder: picked.inFileOrder && fitting(picked.inFileOrder),
     ...(text === '' && { lack: 'no_line' }),
   };
 }

@@ -6,6 +6,8 @@ import { offload, SHORT_MARKUP } from './threads/offload.js';
 
 /** The version of the text extraction for pages. Raise it whenever the same bytes would give a different text. */
 export const EXTRACTION_VERSION = 4;
+/** The same for PDFs, which were read under the version of pages up to 4. */
+export const PDF_VERSION = 5;
 
 const WRONG_PAGE =
   'Open it in a browser: it may be a login or captcha, it may have been redesigned, or it may need JavaScript.';

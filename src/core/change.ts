@@ -18,6 +18,8 @@ export interface Difference {
   /** No line counts, so nothing was told. */
   minor: boolean;
   lines: ChangedLine[];
+  /** For each line that counts, the rules of `noise` that would have made it minor. A line with no sure place has none. */
+  lessons?: string[][];
 }
 
 export interface KeptChange extends Difference {
@@ -31,7 +33,8 @@ export interface Piece {
 }
 
 /** A change as `diff` gives it. */
-export interface ChangeReport extends KeptChange {
+export interface ChangeReport extends Omit<KeptChange, 'lessons'> {
   watcher: string;
-  lines: (ChangedLine & { pieces: Piece[] })[];
+  /** `ignored` is set once `ignore` has learnt the line. */
+  lines: (ChangedLine & { pieces: Piece[]; ignored?: true })[];
 }

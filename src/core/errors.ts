@@ -82,6 +82,8 @@ export class Problem extends Error {
   isHopeless = false;
   /** The progress that the check made before it failed. If set, this value replaces the watcher's memory. */
   memory: unknown;
+  /** The question fits several things. With a first look, the user is offered these. */
+  choices: Candidate[] = [];
   /** The key of the config that is most likely at fault, if that is not the watcher's target. */
   key: string | undefined;
 

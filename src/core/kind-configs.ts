@@ -71,8 +71,12 @@ export interface KindConfigs {
     any_order?: boolean;
     /** With changed: only a line that it never had counts */
     only_new?: boolean;
-    /** With changed: whole lines that are minor, as the ignore command learnt them */
+    /** With changed: whole lines that are minor in their place, as the ignore command learnt them */
     noise?: readonly string[];
+    /** Words or a price that it shows now; that line is followed */
+    pick?: string;
+    /** With pick: words of a line before it, such as the name of its row */
+    near?: string;
     /** Yes when its one number is less */
     below?: number;
     /** Yes when its one number is more */
@@ -99,8 +103,10 @@ export interface KindConfigs {
     match?: string;
     /** A jq filter over a JSON answer; alone, yes on any value but null and false */
     jq?: string;
-    /** Words that the page shows now; their place is stored as selector */
+    /** Words or a price that it shows now; that line is followed */
     pick?: string;
+    /** With pick: words of a line before it, such as the name of its row */
+    near?: string;
     /** Look only at the lines that hold these words */
     line?: string;
     /** Look only within this CSS selector */
@@ -123,7 +129,7 @@ export interface KindConfigs {
     any_order?: boolean;
     /** With changed: only a line that it never had counts */
     only_new?: boolean;
-    /** With changed: whole lines that are minor, as the ignore command learnt them */
+    /** With changed: whole lines that are minor in their place, as the ignore command learnt them */
     noise?: readonly string[];
     /** With changed: menus, the footer and "2 hours ago" count too */
     whole_page?: boolean;
@@ -145,10 +151,14 @@ export interface KindConfigs {
     below?: number;
     /** Yes when it gets cheaper */
     drops?: boolean;
+    /** With drops: leave out a fall of less than this, such as 10% or 5 */
+    at_least?: string | number;
     /** Yes when it is in stock */
     in_stock?: boolean;
-    /** The price that the page shows now; its place is stored as selector */
+    /** Words or a price that it shows now; that line is followed */
     pick?: string;
+    /** With pick: words of a line before it, such as the name of its row */
+    near?: string;
     /** Where the price is; it counts before the page's product data */
     selector?: string;
     /** The words that must stand before what selector picks */

@@ -97,6 +97,8 @@ export interface Stored {
 }
 
 export interface Ignored extends Stored {
+  /** Words for `ignore` in the config, for the lines that could not be learnt. */
+  offers: string[];
   /** The lines that were added to `noise`. */
   learnt: string[];
 }

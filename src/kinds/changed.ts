@@ -9,7 +9,9 @@ export const comparisonFields = {
   ignore: field.lines('With changed: leave out lines with these words; # is any number; may be repeated'),
   any_order: field.flag('With changed: the order of lines does not count'),
   only_new: field.flag('With changed: only a line that it never had counts'),
-  noise: tuning(field.lines('With changed: whole lines that are minor, as the ignore command learnt them')),
+  noise: tuning(
+    field.lines('With changed: whole lines that are minor in their place, as the ignore command learnt them'),
+  ),
 };
 
 export const COMPARISON_KEYS = ['ignore', 'any_order', 'only_new', 'match'];

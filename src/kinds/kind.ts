@@ -21,7 +21,7 @@ export interface Answer<Memory = unknown> {
   data?: JsonObject;
   /** Says how things ended, if the awaited thing can no longer happen or did not end well. */
   outcome?: string;
-  /** The memory for the next check. If it is left out, the old memory is kept. */
+  /** The memory for the next check. If it is left out, the old memory is kept. Its key `lasting` outlasts a new arming. */
   memory?: Memory;
   /** The yes is about something new, so a repeating watcher fires even if its last answer was yes too. */
   fresh?: boolean;

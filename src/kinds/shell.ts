@@ -12,6 +12,7 @@ import { describeEnd, lastLineSuffix, runChild, type ChildResult } from '../syst
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
 import { admitIgnore, COMPARISON_KEYS, comparisonFields, keysOf, whyNotCompared } from './changed.js';
 import { atMostOne, defineKind, type Answer, type Context } from './kind.js';
+import { judgePicked, pickFields, whyNotPicked, type PickMemory } from './picking.js';
 import { answerToBounds } from './threshold.js';
 
 const fields = {
@@ -19,6 +20,7 @@ const fields = {
   match: field.pattern('Its output must match this regular expression; with changed, an added line must'),
   changed: field.flag('Yes when its standard output changes'),
   ...comparisonFields,
+  ...pickFields,
   below: { ...boundFields.below, hasDecimalPoint: true as const },
   above: { ...boundFields.above, hasDecimalPoint: true as const },
   fails: field.flag('Yes when it exits non-zero'),
@@ -26,6 +28,7 @@ const fields = {
   cwd: field.path('Where it runs; default: where it was added'),
 };
 type Config = Values<typeof fields>;
+type Memory = Partial<Baseline> & PickMemory;
 
 /** Exit codes from 126 up are a shell's "cannot run", "not found" and "killed". */
 const FIRST_SPECIAL_CODE = 126;
@@ -52,9 +55,9 @@ async function judge(
   config: Config,
   name: string,
   result: ChildResult,
-  memory: Baseline | undefined,
-  context: Context<Config, Baseline>,
-): Promise<Answer<Baseline>> {
+  memory: Memory | undefined,
+  context: Context<Config, Memory>,
+): Promise<Answer<Memory>> {
   const { secrets } = context.home;
   const redact = secrets.redactOutput;
   const { code, stdout, stderr, overflowed } = result;
@@ -85,6 +88,21 @@ async function judge(
   if (!awaited) return { yes: false, seen, data };
 
   const textOf = (output: Buffer) => plain(output.toString()).trimEnd();
+  const { pick, ...others } = config;
+  if (pick !== undefined) {
+    if (overflowed.stdout) throw tooMuchOutput(name);
+    const following = {
+      config: { ...config, pick },
+      text: textOf(stdout),
+      where: `the output of ${name}`,
+      isNumber: hasBounds(config),
+      memory,
+      context,
+    };
+    return judgePicked(following, (line) =>
+      judge(others, name, { ...result, stdout: Buffer.from(line), stderr: Buffer.alloc(0) }, memory, context),
+    );
+  }
   if (config.changed) {
     if (overflowed.stdout) throw tooMuchOutput(name);
     const under = (keys: JsonObject): ExtractedText => ({
@@ -94,7 +112,13 @@ async function judge(
       version: OUTPUT_EXTRACTION_VERSION,
     });
     const current = under(keysOf(config, COMPARISON_KEYS));
-    const answer = await answerToChange(`the output of ${name}`, current, under, memory, context);
+    const answer = await answerToChange(
+      `the output of ${name}`,
+      current,
+      under,
+      memory?.digest ? (memory as Baseline) : undefined,
+      context,
+    );
     return { ...answer, data: { ...data, ...answer.data } };
   }
   if (hasBounds(config)) {
@@ -121,19 +145,22 @@ async function judge(
   return { yes: false, seen: `no match; ${seen}`, data };
 }
 
-export const shell = defineKind<typeof fields, Baseline>({
+export const shell = defineKind<typeof fields, Memory>({
   summary: 'an allowlisted command succeeds, fails, or prints something',
   example: '"dig +short shop.example" --match "^203" --then "Switch off the old server."',
   fields,
-  facts: ({ changed }) => ({
+  facts: ({ changed, pick }) => ({
     reportsState: !changed,
+    ...(pick !== undefined && { needsBaseline: true, hasDoubts: true }),
     comparisonKeys: changed ? COMPARISON_KEYS : [],
     lane: { name: 'shell', width: 16 },
   }),
   title: (config) =>
     cut(masked(commandText(config.command)), 80) + (hasBounds(config) ? ` is ${boundsText(config)}` : ''),
   whyInvalid: (config) =>
-    whyNotCompared(config) ??
+    whyNotCompared({ ...config, changed: config.changed ?? config.pick }) ??
+    whyNotPicked(config) ??
+    atMostOne(config, 'pick', 'fails') ??
     atMostOne(config, 'changed', 'fails') ??
     whyBoundsInvalid(config, 'match', 'changed', 'fails'),
   async admit(config, { home }) {
@@ -141,6 +168,7 @@ export const shell = defineKind<typeof fields, Baseline>({
     const words = withAbsoluteProgram(typed, home.world.cwd());
     if (words[0] !== typed[0]) config.command = words;
     config.cwd ??= home.world.cwd();
+    if (config.pick !== undefined && config.match === undefined && !hasBounds(config)) config.changed = true;
     admitIgnore(config.ignore);
     await admitPattern(config.match);
     authorise(home, readAllowlist(home), wordsOf(config.command), config.cwd);

@@ -82,10 +82,10 @@ export const eventTools = {
   }),
   ignore: defineTool({
     description: 'Say that a change was noise. Its lines are minor from now on, and the watcher goes on.',
-    fields: { id: changeId },
+    fields: { id: changeId, words: field.text('Only the changed lines with these words') },
     output: outputs.stored,
     effects: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
-    run: (home, input) => perform(home, 'ignore', { name: input.id }),
+    run: (home, input) => perform(home, 'ignore', { name: input.id, words: input.words }),
   }),
   snooze: defineTool({
     description: 'Silence an event until later, when the human gets one reminder.',

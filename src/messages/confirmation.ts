@@ -56,7 +56,7 @@ export function confirmationsFor(events: readonly WatcherEvent[], zone: string) 
       hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,
     ],
     ignored: (entry: Entry, learnt: readonly string[]): Confirmation => [
-      `Ignored from now on: ${titles}`,
+      learnt.length > 0 ? `Ignored from now on: ${titles}` : `Ignored this once: ${titles}`,
       ...learnt.slice(0, 10).map((line) => `- ${cut(line, 120)}`),
       ...(learnt.length > 10 ? [`- and ${learnt.length - 10} more lines`] : []),
       hasEnded(entry) ? 'No longer watched.' : `Still watched until ${expiryOf(entry)}.`,

@@ -1,7 +1,7 @@
 import { commandText } from '../core/command-line.js';
 import type { Loop } from '../core/loop.js';
 import type { WatcherEvent } from '../core/message.js';
-import { repeatInWords } from '../core/occurrences.js';
+import { occurrences } from '../core/occurrences.js';
 import { count, cut, oneLine } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import { calendarDaysBetween, formatLocal, localDay } from '../core/zone.js';
@@ -26,23 +26,42 @@ export function dueSubject(title: string, due: Instant, now: Instant, zone: stri
   return `Due ${days <= 0 ? 'today' : days === 1 ? 'tomorrow' : `in ${count(days, 'day')}`}: ${title}`;
 }
 
+function missedLines(missed: readonly Instant[], zone: string): string[] {
+  const named = missed.slice(-3).map((date) => formatLocal(date, zone));
+  const more = missed.length > 3 ? `, and ${count(missed.length - 3, 'earlier time')}` : '';
+  return missed.length > 0 ? [`It was also due ${named.join(', ')}${more}, when it could not be sent.`] : [];
+}
+
 export function loopWording(
   loop: Loop,
   due: Instant,
-  { lead, watchers, zone, home = '' }: Pick<WatcherEvent, 'lead' | 'watchers' | 'home'> & { zone: string },
+  {
+    lead,
+    watchers,
+    zone,
+    home = '',
+    missed,
+  }: Pick<WatcherEvent, 'lead' | 'watchers' | 'home'> & { zone: string; missed: readonly Instant[] },
   now: Instant,
 ): Pick<WatcherEvent, 'subject' | 'advice'> {
   const { id, title, owner, repeat_every: repeats } = loop;
   if (loop.reminder) {
-    const again = repeats
-      ? [
-          `It repeats ${repeatInWords(loop)}.`,
-          `To stop it: ${commandText(['watchers', 'cancel', id])}${home}`,
-        ]
-      : [];
+    const [first, second] = occurrences(loop, zone, due + 1);
+    const next = (first ?? 0) > due ? first : second;
+    const again =
+      next === undefined
+        ? ['This is the last one.']
+        : [
+            `The next is ${formatLocal(next, zone)}.`,
+            `To stop it: ${commandText(['watchers', 'cancel', id])}${home}`,
+          ];
     return {
       subject: dueSubject(title, due, now, zone) ?? title,
-      advice: [`A reminder for ${formatLocal(due, zone)}.`, ...again],
+      advice: [
+        `A reminder for ${formatLocal(due, zone)}.`,
+        ...missedLines(missed, zone),
+        ...(repeats ? again : []),
+      ],
     };
   }
   const oldest = timeIfValid(loop.due) ?? due;

@@ -215,11 +215,17 @@ export function aboutOneWatcher(
   const isHeld = person.now - Date.parse(last.at) > 5 * MINUTE + (last.setAt ? HOUR : 0) && !isNotice;
   const isMany = events.length > 1 && last.repeats === 'things';
   const { url } = last.watchers[0] ?? {};
-  // A reminder's title says all, and a date's is followed by the date.
+  // A reminder's title says all but its time.
   const isBare = last.isNews && last.setAt;
-  const seen = (isBare ? [] : isMany ? firstAndLast(events, person) : seenLines(last)).join('\n  ');
+  const seen = (
+    isBare
+      ? [`For ${shortTime(String(last.watchers[0]?.data.date), person)}.`]
+      : isMany
+        ? firstAndLast(events, person)
+        : seenLines(last)
+  ).join('\n  ');
   const isToday = localDay(Date.parse(last.at), person.zone).date === localDay(person.now, person.zone).date;
-  const isDated = isMany || (last.setAt && !isBare) || (events.length > 1 && last.type === 'recovered');
+  const isDated = isMany || last.setAt || (events.length > 1 && last.type === 'recovered');
   const opening = [
     isHeld && !isDated && `That was ${isToday ? 'at' : 'on'} ${shortTime(last.at, person)}.`,
     next,

@@ -21,7 +21,7 @@ const MOST_REMINDERS = 30;
 /** Says what was understood, so that a misread time shows at once. */
 export function remindedLine({ next, repeat }: Reminded, zone: string): string {
   const [first, ...later] = next.map((at) => formatLocal(Date.parse(at), zone));
-  return repeat ? `${repeat}: ${[first, ...later].join(', ')}` : String(first);
+  return repeat ? `${repeat}. Next: ${[first, ...later].join(', ')}` : String(first);
 }
 
 const reminderLines = (all: readonly { title: string; at: Instant; repeat?: string }[], zone: string) => [
@@ -38,7 +38,7 @@ type Listable = Parameters<typeof reminderLines>[0];
 export const PHONE_ANSWERS = {
   reminded: (made: Reminded, zone: string, verb = 'set'): Confirmation => [
     `Reminder ${verb}: ${made.text}`,
-    `For ${remindedLine(made, zone)}.`,
+    `${made.repeat ? 'It repeats' : 'For'} ${remindedLine(made, zone)}.`,
   ],
   refused: (why: string): Confirmation => ['No reminder was made', why, HOW_TO_WRITE],
   unchanged: (why: string): Confirmation => ['Nothing was changed', why],

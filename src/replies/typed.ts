@@ -24,7 +24,7 @@ import { today } from '../views/today.js';
 
 const MOST_IN_A_DAY = 50;
 const COMMAND =
-  /^\/?(?:(?<bare>today|list|undo|help)[.?!]?$|(?<word>remind(?:er(?!:))?\b(?: me\b)?|stop\b|move\b)(?<rest>[^]*))/i;
+  /^\/?(?:(?<bare>today|list|undo|help)[.?!]?$|(?<word>remind(?:er(?!:))?\b(?: me\b)?|stop\b|cancel\b|move\b)(?<rest>[^]*))/i;
 
 interface Asking {
   home: Home;
@@ -59,7 +59,7 @@ function withReminder(words: string, asking: Asking, act: (reminder: PendingRemi
   const [only, other] = fitting;
   if (!only)
     throw new UserError(
-      `No reminder that comes here has the words ${quoted(words.trim())}. To see them all, write: list`,
+      `No reminder that comes here has the words ${quoted(words.trim())}. A loop or a watcher cannot be changed from here. To see the reminders, write: list`,
     );
   return other ? onlyAnswer(asking, PHONE_ANSWERS.which(fitting, asking.home.settings.timezone)) : act(only);
 }
@@ -86,7 +86,10 @@ const COMMANDS: Record<string, (asking: Asking, rest: string, zone: string) => P
     ),
   move(asking, rest, zone) {
     const { home, origin, say } = asking;
-    const [words, when] = split(rest, "the reminder's words from its new time");
+    const [words, when] = split(
+      rest.includes(': ') ? rest : rest.replace(/ to (?!.* to )/i, ': '),
+      "the reminder's words from its new time",
+    );
     const answer = (made: Reminded) => say(PHONE_ANSWERS.reminded(made, zone, 'moved'));
     return withReminder(words, asking, ({ id, title, options }) =>
       isRepeat(when)
@@ -103,7 +106,10 @@ async function runCommand(
   asking: Asking,
 ): Promise<void> {
   const { home } = asking;
-  const name = (bare ?? word).toLowerCase().replace(/^remind.*/, 'remind');
+  const name = (bare ?? word)
+    .toLowerCase()
+    .replace(/^remind.*/, 'remind')
+    .replace('cancel', 'stop');
   try {
     await COMMANDS[name]?.(asking, rest, home.settings.timezone);
   } catch (error) {

@@ -36,9 +36,15 @@ export function diff(home: Home, name: string, { all = false } = {}): ChangeRepo
     });
   const changes = all ? kept : kept.filter((change) => change.id === (id ?? change.id)).slice(-1);
   if (id && changes.length === 0) throw noLongerKept(name);
-  return changes.map(({ lines, ...change }) => ({
+  const noise: unknown[] = [slot.entry.config?.noise].flat();
+  const isLearnt = (rules: string[] = []) => rules.length > 0 && rules.every((rule) => noise.includes(rule));
+  return changes.map(({ lines, lessons = [], ...change }) => ({
     ...change,
     watcher: slot.id,
-    lines: lines.map(maskedLine).map((line) => ({ ...line, pieces: piecesOf(line) })),
+    lines: lines.map(maskedLine).map((line, index) => ({
+      ...line,
+      pieces: piecesOf(line),
+      ...(isLearnt(lessons[index]) && { ignored: true as const }),
+    })),
   }));
 }

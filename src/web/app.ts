@@ -10,7 +10,7 @@ import { guard, hashOf } from './guard.js';
 import { idIn, type FormHandler, type Outcome, type Page, type View } from './page.js';
 import { addPage } from './pages/add.js';
 import { askFirstPage, isTooSoon } from './pages/ask-first.js';
-import { changePage, ignoreChange } from './pages/change.js';
+import { changePage, ignoreChange, leaveOutWords } from './pages/change.js';
 import { editPage, editWatcher } from './pages/edit.js';
 import {
   acknowledge,
@@ -53,6 +53,7 @@ const FORMS: Record<string, FormHandler> = {
   wake: wakeEvent,
   keep: keepWatching,
   ignore: ignoreChange,
+  'leave-out': leaveOutWords,
   check: checkNow,
   renew: renewWatcher,
   'renew-expiring': renewAllExpiring,

@@ -22,6 +22,8 @@ export interface Outcome {
   warnings?: string[];
   /** The watcher that the look and the warnings are about. */
   watcher?: string;
+  /** Words that the watcher could leave out, which one button does. */
+  offers?: string[];
   /** By default an outcome can be undone if its action can. */
   canUndo?: boolean;
   /** The notice lies over the page, since above a list it would move the rows. */

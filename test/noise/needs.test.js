@@ -91,7 +91,7 @@ test('a phone gets the name of the page, and a reminder is only its words', asyn
   const [oven] = await phone.after(21 * MINUTE);
   expect([oven.title, oven.message, labelsOf(oven)]).toEqual([
     'oven',
-    expect.stringMatching(/^\d\d:\d\d$/),
+    expect.stringMatching(/^For .*\d\d:\d\d\.$/),
     ['Done', 'Snooze'],
   ]);
   expect(await t.json('today')).toMatchObject({

@@ -1,14 +1,12 @@
 import { expect, test } from 'vitest';
 import { compare } from '../../src/content/changes/compare.js';
 import { describeDifference } from '../../src/content/changes/describe.js';
-import { noiseFrom } from '../../src/content/changes/lines.js';
 import { piecesOf } from '../../src/content/changes/words.js';
 import { visibleText } from '../../src/content/html/page-text.js';
-import { placesOf } from '../../src/content/html/places.js';
 import { guessPrice } from '../../src/content/prices/guess.js';
 
 const counts = async (before, after, rules = {}) =>
-  (await compare({ before, after, rules })).some(({ minor }) => !minor);
+  (await compare({ before, after, rules })).lines.some(({ minor }) => !minor);
 
 test.each([
   ['Posted 2 hours ago', 'Posted 3 hours ago', {}, false],
@@ -16,6 +14,12 @@ test.each([
   ['vor 2 Stunden', 'vor einem Tag', {}, false],
   ['Posted 2 hours ago', 'Posted 3 hours ago', { whole_page: true }, true],
   ['2 left, 2 hours ago', '1 left, 3 hours ago', {}, true],
+  ['Ann\n9h', 'Ann\n1d', {}, false],
+  ['Ann · 9h · News', 'Ann · 1d · News', {}, false],
+  ['Posted 23 hours ago', 'Posted yesterday', {}, false],
+  ['Updated yesterday', 'Updated 2 days ago', {}, false],
+  ['Delivery\n2d', 'Delivery\n5d', {}, true],
+  ['Ad\n4.99 EUR\nKettle\n59.99 EUR', 'Ad\n4.99 EUR\nKettle\n29.99 EUR', { noise: ['# EUR'] }, true],
   ['Ships in 2 days', 'Ships in 3 days', {}, true],
   ['a\nYou are visitor 1,204', 'a\nYou are visitor 1,377', { ignore: ['VISITOR #'] }, false],
   ['a', `a\n${'12,'.repeat(40)}no`, { ignore: [`${'#,'.repeat(14)}ok`] }, true],
@@ -61,15 +65,6 @@ test.each([
   expect(await counts(before, after)).toBe(expected);
 });
 
-test.each([
-  ['Room 4 at 10:15', 'Room 4 at 11:30', ['Room 4 at #']],
-  ['Tip: walk', 'Tip: cycle', ['Tip: walk', 'Tip: cycle']],
-  [null, 'Open 24 hours', ['Open 24 hours']],
-  ['1,204', '1,377', ['Above ⏎ #']],
-])('from %j and %j, ignore learns %j', (before, after, learnt) => {
-  expect(noiseFrom({ before, after, above: 'Above' })).toEqual(learnt);
-});
-
 test('changed words are whole, and a message shows each of them in a long line', async () => {
   expect(piecesOf({ before: 'Цена 1,299 сегодня', after: 'Цена 1,199 сегодня' })).toEqual([
     { text: 'Цена ' },
@@ -80,35 +75,19 @@ test('changed words are whole, and a message shows each of them in a long line',
   const line = (fee, day) =>
     `${'Lorem ipsum. '.repeat(40)}The fee is ${fee}. ${'Dolor sit. '.repeat(40)}Pay by ${day}.`;
   const text = describeDifference(
-    await compare({ before: line(5, 'May'), after: line(9, 'June'), rules: {} }),
+    (await compare({ before: line(5, 'May'), after: line(9, 'June'), rules: {} })).lines,
   );
   expect(text).toMatch(/^as follows:\n- ….*fee is 5\..*….*by May\.\n\+ ….*fee is 9\..*….*by June\.$/);
 });
 
 const bodyOf = (markup) => ({ bytes: Buffer.from(markup), contentType: 'text/html' });
 
-test.each([
-  ['<p class="stock out-of-stock">Out of stock</p><p>x</p>', 'Out of stock', '.stock'],
-  ['<div id="buy"><b class="badge soldOut">Sold out</b></div><p>x</p>', 'sold out', '#buy'],
-  ['<p id="a"><b class="v">Full</b> x</p><p><b class="v">Free</b></p>', 'Full', '#a > .v'],
-  [
-    '<ul id="days"><li>Monday</li><li class="css-1x2y3z">Closed</li></ul>',
-    'Closed',
-    '#days > :nth-child(2)',
-    'Monday',
-  ],
-  ['<p>Kettle <span class="cost">1.087,11 €</span></p>', '1087.11', 'p > .cost'],
-])('in %s, %j is picked by %s', (markup, words, selector, label) => {
-  const places = placesOf({ body: bodyOf(markup), words, isPrice: false });
-  expect(places.map((place) => [place.selector, place.label])).toEqual([[selector, label]]);
-});
-
 test("the guessed price is the product's own, and a page with no such price gets no guess", () => {
   const others = '<p class="cart-price">$0.00</p><h1>Kettle</h1><p class="old-price">$59.00</p>';
   const related = '<div class="related"><p class="price">$9.00</p></div>';
   expect(guessPrice(bodyOf(`${others}<p class="price-now">$49.00</p>${related}`))).toMatchObject({
     amount: 49,
-    selector: '.price-now',
+    pick: '49.00',
   });
   expect(guessPrice(bodyOf(others + related))).toBeUndefined();
 });

@@ -152,7 +152,7 @@ test.each([
   ['fifth friday of every month', '"fifth friday" is not in every month'],
   ['every day at 9', '"at 9" could be morning or evening'],
   ['every day 6:30', '"6:30" could be morning or evening'],
-  ['every day until June', '"until"'],
+  ['every day until June', '"until June" names no day'],
   ['every day for 3 days until friday', '"for 3 days" is a second end'],
   ['every week starting monday 2 March', 'is a Tuesday'],
   ['every 1.5 days', '"1.5 days" is not a whole number'],

@@ -27,17 +27,20 @@ export const rdapThinDomain = (end, registrarUrl, status = ['active']) => ({
 
 export const html = (body) => ({ headers: { 'content-type': 'text/html; charset=utf-8' }, body });
 
-/** A PDF with one line of text for each string of each page, as in ISO 32000-1, annex H. */
-export function pdf(pages, { madeAt = '20270104120000', trailer = '' } = {}) {
+/** A PDF with one line of text for each string of each page, or a text at a place for each [x, y, text], as in ISO 32000-1, annex H. */
+export function pdf(
+  pages,
+  { madeAt = '20270104120000', trailer = '', font = '/Type1 /BaseFont /Helvetica', field } = {},
+) {
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${5 + 2 * index} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+    `<< /Type /Font /Subtype ${font} >>`,
     `<< /CreationDate (D:${madeAt}Z) >>`,
     ...pages.flatMap((lines, index) => {
-      const text = `BT /F1 12 Tf 14 TL 72 720 Td ${lines.map((line) => `(${line}) Tj T*`).join(' ')} ET`;
+      const text = `BT /F1 12 Tf 14 TL 72 720 Td ${lines.map((line) => (Array.isArray(line) ? `1 0 0 1 ${line[0]} ${line[1]} Tm (${line[2]}) Tj` : `(${line}) Tj T*`)).join(' ')} ET`;
       return [
-        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> /Contents ${6 + 2 * index} 0 R >>`,
+        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >> /Contents ${6 + 2 * index} 0 R ${field ? `/Annots [<< /Type /Annot /Subtype /Widget /FT /Tx /T (f) /V (${field}) /Rect [200 716 300 732] >>]` : ''} >>`,
         `<< /Length ${text.length} >>\nstream\n${text}\nendstream`,
       ];
     }),

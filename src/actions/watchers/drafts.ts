@@ -1,7 +1,7 @@
 // Every new or revised watcher takes this way: it becomes a valid draft, has its first look with no lock held, and is
 // stored if nobody has changed its entry meanwhile.
 
-import { explain, Problem, UserError } from '../../core/errors.js';
+import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
 import { hasEnded } from '../../core/phase.js';
 import type { CheckReport } from '../../core/reports.js';
 import { cut, quoted } from '../../core/text.js';
@@ -122,7 +122,11 @@ export async function takeFirstLooks(
       const { watcher, result } = check;
       const draft = byWatcher.get(watcher) as Draft;
       if (result instanceof Problem && result.isHopeless) {
-        const error = new UserError(explain(result), { field: fieldAtFault(watcher, result) });
+        const field = fieldAtFault(watcher, result);
+        const error =
+          result.choices.length > 0
+            ? new Ambiguity(field, `${result.message}. Choose one:`, result.choices)
+            : new UserError(explain(result), { field });
         throw looking.blame?.(draft, error) ?? error;
       }
       const input = {

@@ -3,6 +3,7 @@ import type { Loop } from '../../core/loop.js';
 import { suggest } from '../../core/nearest.js';
 import { OPTIONS } from '../../core/options.js';
 import { hasEnded } from '../../core/phase.js';
+import { isRepeat } from '../../core/repeat/grammar.js';
 import type { LoopReport, Stored } from '../../core/reports.js';
 import type { Edit, LoopChanges } from '../../core/requests.js';
 import { quoted } from '../../core/text.js';
@@ -149,7 +150,7 @@ function changesOfLoop({ id }: Loop, changes: Changes): LoopChanges {
     notify,
     urgent,
     nag,
-    due: textOr(date, undefined),
+    [isRepeat(textOr(date, '')) ? 'repeat' : 'due']: textOr(date, undefined),
     lead: lead === undefined ? undefined : `${Number(lead)}d`,
   };
   return Object.assign(given, ...keys.map((key) => removals[key])) as LoopChanges;

@@ -3,6 +3,7 @@ import { UserError } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { Loop } from '../../core/loop.js';
 import { nextDates, repeatInWords } from '../../core/occurrences.js';
+import { quietUntil } from '../../core/quiet-hours.js';
 import { isRepeat, parseTypedRepeat } from '../../core/repeat/grammar.js';
 import type { Reminded } from '../../core/reports.js';
 import type { NewWatcher, ReminderOptions } from '../../core/requests.js';
@@ -10,9 +11,11 @@ import { oneLine, quoted } from '../../core/text.js';
 import { parseTime, stamp, type Instant } from '../../core/time.js';
 import { parseTimeToTell } from '../../core/typed-time.js';
 import { withoutUndefined } from '../../core/values.js';
-import { formatLocal, zoneName } from '../../core/zone.js';
+import { atMinuteOfDay, formatLocal, minuteOfDay, zoneName } from '../../core/zone.js';
+import { channelsOf, watcherAddressees } from '../../engine/outbox/routes.js';
 import type { State } from '../../engine/registry/state.js';
 import { requireLoop } from '../../views/names.js';
+import { pendingReminders } from '../../views/reminders.js';
 import { defineAction, titlesOf, type Commit } from '../action.js';
 import { newLoop } from '../loops/loops.js';
 import { setRepeat } from '../loops/schedule.js';
@@ -95,7 +98,21 @@ async function newReminder(
     ...marks,
   };
   const open = await newLoop(state, { title: text, ...options }, more);
-  const warnings = warningsFor(home, []);
+  const isQuiet = (channel: string) => {
+    const hours = home.settings.channels.get(channel)?.quiet_hours;
+    return hours && made.next.some((date) => quietUntil(hours, Date.parse(date), home.settings.timezone));
+  };
+  const held = options.urgent
+    ? undefined
+    : channelsOf({ to: watcherAddressees(options, home.settings) }, home.settings).find(isQuiet);
+  const warnings = [
+    ...warningsFor(home, []),
+    ...(held
+      ? [
+          `The quiet hours of ${held} hold some of its dates until morning. To get them on time, make it urgent.`,
+        ]
+      : []),
+  ];
   return (transaction, afterwards) => ({ id: open(transaction, afterwards).id, ...made, warnings });
 }
 
@@ -142,14 +159,24 @@ export async function movedReminder(state: State, id: string, at: Instant): Prom
 }
 
 export const move = defineAction<{ id: string; when: string }, Reminded>({
-  prepare: async (state, { id, when }) =>
-    movedReminder(
-      state,
-      id,
-      await new TypedInput(state.home, undefined).timeAhead('when', when, MAX_LIFE_DAYS - 1, {
-        isToTell: true,
-      }),
-    ),
+  async prepare(state, { id, when }) {
+    const input = new TypedInput(state.home, undefined);
+    const { now, zone } = input;
+    const former = pendingReminders(state.home, state.read()).find((each) => each.id === id)?.at ?? now;
+    // What is not typed, the day or the time of day, stays as it was.
+    const isClock = /^(at )?(\d\d?(:\d\d)? ?[ap]m|\d\d?:\d\d|noon)$/i.test(when.trim());
+    const [start, end] = [await input.time('when', when), await input.time('when', when, { endOfDay: true })];
+    const at = isClock
+      ? atMinuteOfDay(former, minuteOfDay(start, zone), zone)
+      : start === end
+        ? start
+        : atMinuteOfDay(end, minuteOfDay(former, zone), zone);
+    if (at <= now)
+      throw new UserError(
+        `${quoted(when.trim())} is ${formatLocal(at, zone)}, which is in the past. Give a later time.`,
+      );
+    return movedReminder(state, id, at);
+  },
   words: ({ text }) => `Moved the reminder ${titlesOf([{ title: text }])}`,
   isUndoable: () => true,
 });

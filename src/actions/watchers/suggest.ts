@@ -1,5 +1,7 @@
+import { linesOf } from '../../content/changes/lines.js';
 import type { Body } from '../../content/decode.js';
-import type { PageLine } from '../../content/html/places.js';
+import { amountsIn, choiceFor, linesWith } from '../../content/follow/choose.js';
+import { hasWord, LineIndex } from '../../content/follow/place.js';
 import { formatPrice } from '../../content/prices/currency.js';
 import { SOLD_OUT } from '../../content/prices/written-price.js';
 import { read } from '../../content/read.js';
@@ -10,9 +12,9 @@ import type { Suggestion } from '../../core/reports.js';
 import { masked } from '../../core/secrets/inline.js';
 import { count, cut, oneLine, quoted } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
+import { commandFor, requireValidConfig, type Home } from '../../home/home.js';
 import { linkTo } from '../../messages/links.js';
 import { fetchOnce } from '../../services/web/fetch-once.js';
-import { commandFor, requireValidConfig, type Home } from '../../home/home.js';
 import { parseWebUrl } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
 import { withDeadline } from '../../system/timers.js';
@@ -57,11 +59,11 @@ function priceIdeas({
 async function guessedPriceIdeas(body: Body, signal: AbortSignal): Promise<Idea[]> {
   const guess = await offload('guessPrice', body, signal, body.bytes.length);
   if (!guess) return [];
-  const { selector, label } = guess;
+  const { pick, near } = guess;
   return priceIdeas(guess).map(({ why, config, ...idea }) => ({
     ...idea,
     why: `A guess, since the page has no product data. ${why}`,
-    config: { ...config, selector, ...(label && { label }) },
+    config: { ...config, pick, ...(near && { near }) },
   }));
 }
 
@@ -75,7 +77,10 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
   const { offer, feeds } = await offload('price', request, signal, body.bytes.length);
   const announced = [...new Set(feeds)].filter((href) => URL.canParse(href, url.href)).slice(0, MOST_FEEDS);
   const { text } = await read(body, {}, signal);
-  const soldOut = text.split('\n').find((line) => line.length <= 30 && SOLD_OUT.test(line));
+  const lines = linesOf(text);
+  const soldOutAt = lines.findIndex((line) => line.length <= 30 && SOLD_OUT.test(line));
+  const soldOut =
+    soldOutAt === -1 ? undefined : choiceFor(new LineIndex(lines), soldOutAt, lines[soldOutAt] ?? '');
   const isShell =
     text.length < LEAST_TEXT &&
     offer.amount === undefined &&
@@ -89,9 +94,9 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
     ...(offer.inStock === undefined && soldOut
       ? [
           {
-            why: `It says ${quoted(soldOut)}. When that changes`,
+            why: `It says ${quoted(soldOut.pick)}. When that changes`,
             kind: 'http',
-            config: { pick: soldOut },
+            config: { ...soldOut },
             next: 'Order it.',
           },
         ]
@@ -111,6 +116,26 @@ async function ideasFor(body: Body, url: URL, home: Home, signal: AbortSignal): 
   ];
 }
 
+/** A line of a page's visible text. `repeat` counts the lines above it that are the same. */
+export interface PageLine {
+  text: string;
+  repeat: number;
+  /** The line's price, if it has one. */
+  amount?: number;
+  /** The line has words beside its price, which may be what the user means. */
+  hasWords?: boolean;
+}
+
+function pageLines(whole: string): PageLine[] {
+  const seen = new Map<string, number>();
+  return linesOf(whole).map((text) => {
+    const repeat = seen.get(text) ?? 0;
+    seen.set(text, repeat + 1);
+    const [price] = amountsIn(text);
+    return { text, repeat, ...(price?.currency && { amount: price.amount, hasWords: hasWord(text) }) };
+  });
+}
+
 async function look(
   home: Home,
   url: URL,
@@ -121,7 +146,7 @@ async function look(
     const { body, url: final } = await fetchOnce(home, url, signal);
     const ideas = await ideasFor(body, final, home, signal);
     const isPage = wantsLines && ideas.some(({ kind }) => kind === 'http');
-    return [ideas, isPage ? await offload('linesToPick', body, signal, body.bytes.length) : []];
+    return [ideas, isPage ? pageLines((await read(body, {}, signal)).text) : []];
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.category !== 'network' && error.category !== 'http_status')
@@ -184,17 +209,43 @@ export async function suggestWatchers(home: Home, address: string, escalate?: st
   return (await lookAt(home, address, { escalate })).suggestions;
 }
 
+/** The page no longer has a line that it had when it was looked at. */
+export class LineGone extends UserError {}
+
 /** Suggests the watcher for one of the lines that `lookAt` gave: for a drop of its price, or else for a change. */
 export async function suggestForLine(
   home: Home,
-  url: string,
-  { text, repeat, isPrice }: PageLine,
+  address: string,
+  { text, repeat, amount }: PageLine,
 ): Promise<Omit<Suggestion, 'why' | 'command'>> {
-  const [kind, implied, escalate] = isPrice
-    ? ['price', { drops: true }, 'Order it.']
-    : ['http', { changed: true }, 'See what changed.'];
-  const config = { url: webUrlOf(url).href };
-  const { replacePick } = await import('../../kinds/http/pick.js');
-  await replacePick(config, text, home, { isPrice, implied, repeat });
-  return { kind, config, escalate };
+  const url = webUrlOf(address);
+  const signal = AbortSignal.timeout(TIMEOUT);
+  const { body } = await fetchOnce(home, url, signal).catch((error: unknown) => {
+    throw error instanceof Problem ? new UserError(home.secrets.redact(explain(error))) : error;
+  });
+  const shown = linesOf((await read(body, {}, signal)).text);
+  const at = shown.flatMap((line, index) => (home.secrets.redact(line) === text ? index : []))[repeat];
+  if (at === undefined)
+    throw new LineGone(`The page no longer shows ${quoted(cut(text, 100))}. Choose again.`);
+  let choice =
+    amount === undefined
+      ? choiceFor(new LineIndex(shown), at, cut(shown[at] ?? '', 200).replace(/\s*\S*…$/, ''))
+      : undefined;
+  if (amount !== undefined) {
+    // A price is read from a text without the prices that are struck out, where its line is the one with the same rank.
+    const words = amount.toFixed(2);
+    const request = { body, url: url.href, now: home.world.now(), wantsText: true };
+    const current = linesOf((await offload('price', request, signal, body.bytes.length)).text);
+    const line = linesWith(current, words, true)[linesWith(shown, words, true).indexOf(at)];
+    choice = line === undefined ? undefined : choiceFor(new LineIndex(current), line, words, true);
+  }
+  if (!choice)
+    throw new LineGone(
+      `${quoted(cut(text, 100))} cannot be told from the lines like it. Choose another line.`,
+    );
+  const [kind, implied, escalate] =
+    amount === undefined
+      ? ['http', { changed: true }, 'See what changed.']
+      : ['price', { drops: true }, 'Order it.'];
+  return { kind, config: { url: url.href, ...choice, ...implied }, escalate };
 }

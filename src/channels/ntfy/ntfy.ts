@@ -49,7 +49,7 @@ export const ntfy = defineChannel({
           click: rendered.url && rendered.url.length <= LONGEST_CLICK ? rendered.url : undefined,
           actions,
           sequence_id: rendered.later?.sequence,
-          delay: rendered.later && `${Math.round(rendered.later.delay / SECOND)}s`,
+          delay: rendered.later && `${Math.ceil(rendered.later.delay / SECOND)}s`,
         };
         // ntfy writes "triggered" in the place of an empty text, so a message that is only a title gets its time.
         const time = formatClock(Date.parse(rendered.message.at), home.settings.timezone);

@@ -94,7 +94,7 @@ export async function differenceFrom(
   const known = before.known && keptText(home, before.known);
   const comparing = { before: kept, after: shown, rules, known };
   const size = kept.length + shown.length;
-  const { lines, how } =
+  const { lines, lessons, how } =
     size < SHORT_TEXT && rules.match === undefined
       ? await tasks.compare(comparing)
       : await (await import('../threads/offload.js')).offload('compare', comparing, signal, size);
@@ -102,6 +102,7 @@ export async function differenceFrom(
     id: digest(`${before.digest} ${digest(text)} ${now}`),
     minor: lines.every(({ minor }) => minor),
     lines,
+    lessons,
   };
   return change.minor
     ? { yes: false, seen: `${what} had only a minor change: ${preview(text, home.secrets)}`, change }
@@ -145,7 +146,7 @@ export async function answerToChange(
   const start = preview(current.text, home.secrets);
   const hasNewKeys = canonicalJson(before?.keys ?? {}) !== canonicalJson(current.keys);
   if ((!before || hasNewKeys) && leavesNoText(current.text, current.rules))
-    throw hopeless('no_text', `ignore and noise leave no text of ${what}`, 'Leave less out.');
+    throw hopeless('no_text', `ignore leaves no text of ${what}`, 'Leave less out.');
   const unchanged = { yes: false, seen: `${what} is unchanged: ${start}` };
   const isSame = ({ text }: ExtractedText) => digest(text) === before?.digest;
   if (before?.reading === current.version && !hasNewKeys && isSame(current) && hasKeptText(home, before))

@@ -1,14 +1,18 @@
+import { DomUtils } from 'htmlparser2';
+import { plain } from '../../core/text.js';
 import { preferring } from '../../core/values.js';
+import { linesOf } from '../changes/lines.js';
 import { decode, type Body } from '../decode.js';
+import { choiceFor, type PickWords } from '../follow/choose.js';
+import { LineIndex } from '../follow/place.js';
 import { isFrame } from '../html/frame.js';
 import { textOf } from '../html/page-part.js';
-import { placeAt, smallestWith, type Place } from '../html/places.js';
-import { lineageOf, treeOf, type Element } from '../html/tree.js';
+import { lineageOf, treeOf, type Element, type Node } from '../html/tree.js';
+import { isUndrawn } from '../html/visibility.js';
 import { normalisePriceMarkup } from './price-markup.js';
 import { writtenPrice, type Price } from './written-price.js';
 
 // This file guesses which price is the product's own, on a page that has no product data.
-import { DomUtils } from 'htmlparser2';
 
 const NAMED_PRICE = /price|preis|prix|precio|prezzo|prijs|cena/i;
 const OWN = /product|pdp|detail|main|buy|final|current|our|actual/i;
@@ -28,8 +32,20 @@ const namesOf = (elements: Element[]) =>
     .map(({ attribs }) => `${attribs.id ?? ''} ${attribs.class ?? ''}`.replace(/([a-z])([A-Z])/g, '$1-$2'))
     .join(' ');
 
+/** Marks the guessed element in the page's text. No text uses this noncharacter. */
+const HERE = '\ufdd3';
+
+/** Finds the smallest visible elements whose text passes the test, in the page's order. */
+function* smallestWith(nodes: Node[], passes: (text: string) => boolean): Generator<Element> {
+  for (const element of nodes.filter((node) => 'attribs' in node)) {
+    if (isUndrawn(element.name) || element.name === 'template' || !passes(textOf([element]).text)) continue;
+    const smaller = [...smallestWith(element.children, passes)];
+    yield* smaller.length > 0 ? smaller : [element];
+  }
+}
+
 /** The product's own price is named as one, and is the first after the page's heading. */
-export function guessPrice(body: Body): (Place & Price) | undefined {
+export function guessPrice(body: Body): (PickWords & Price) | undefined {
   const tree = treeOf(normalisePriceMarkup(decode(body).source));
   const order = new Map(DomUtils.findAll(() => true, tree).map((element, index) => [element, index]));
   const heading = DomUtils.findAll(({ name }) => name === 'h1', tree).findLast(
@@ -57,7 +73,17 @@ export function guessPrice(body: Body): (Place & Price) | undefined {
   });
   const afterHeading = preferring(fitting, (element) => (order.get(element) ?? 0) > start).slice(0, 3);
   const [element] = preferring(afterHeading, (each) => OWN.test(namesOf(lineageOf(each).slice(0, 4))));
-  const place = element && placeAt(element, tree, '', true);
-  const price = place && priceIn(place.text);
-  return price && { ...place, ...price };
+  const price = element && priceIn(textOf([element]).text);
+  if (!price) return undefined;
+  const marked = DomUtils.filter((node) => 'data' in node && /\d/.test(node.data), element)[0];
+  if (marked && 'data' in marked) marked.data = marked.data.replace(/\d/, `${HERE}$&`);
+  const lines = linesOf(plain(textOf(tree.filter((node) => 'attribs' in node)).text));
+  const page = new LineIndex(lines.map((line) => line.replace(HERE, '')));
+  const choice = choiceFor(
+    page,
+    lines.findIndex((line) => line.includes(HERE)),
+    price.amount.toFixed(2),
+    true,
+  );
+  return choice && { ...choice, ...price };
 }

@@ -1,7 +1,7 @@
 import type { Comparing } from '../changes/compare.js';
 import type { Body } from '../decode.js';
 import type { FeedRequest } from '../feeds/read-feed.js';
-import type { PlacesRequest } from '../html/places.js';
+import type { LinksRequest } from '../html/links.js';
 import type { Picking } from '../pick.js';
 import type { PriceRequest } from '../prices/read-price.js';
 
@@ -17,14 +17,11 @@ export const tasks = {
     return (await import('../pick.js')).pick(body, picking);
   },
   async compare(comparing: Comparing) {
-    const lines = await (await import('../changes/compare.js')).compare(comparing);
-    return { lines, how: (await import('../changes/describe.js')).describeDifference(lines) };
+    const { lines, lessons } = await (await import('../changes/compare.js')).compare(comparing);
+    return { lines, lessons, how: (await import('../changes/describe.js')).describeDifference(lines) };
   },
-  async places(request: PlacesRequest) {
-    return (await import('../html/places.js')).placesOf(request);
-  },
-  async linesToPick(body: Body) {
-    return (await import('../html/places.js')).linesToPick(body);
+  async links(request: LinksRequest) {
+    return (await import('../html/links.js')).linksOf(request);
   },
   async guessPrice(body: Body) {
     return (await import('../prices/guess.js')).guessPrice(body);

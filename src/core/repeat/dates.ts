@@ -142,7 +142,8 @@ function firstOfRepeat(
   zone: string,
 ): Instant {
   const today = dayOf(now, zone);
-  const day = dayMeant(starting, today, today);
+  // A start of a few days ago is not the same day of next year.
+  const day = dayMeant(starting, 0, starting.month ? today - 31 * DAY : today);
   const isLater = day !== today || starting.time !== undefined;
   if (repeat.unit === 'minute' && !isLater) return Math.floor(now / MINUTE + repeat.every) * MINUTE;
   const time = repeat.times?.[0] ?? starting.time;

@@ -122,8 +122,9 @@ function readBound(words: Words, opening: string, part: string | undefined): Bou
       : undefined;
   if (day) return { ...day, time };
   if (opening.startsWith('(?:start') && /^ (at |\d)/i.test(words.text.slice(words.at))) return {};
-  words.at = start;
-  return undefined;
+  throw new UserError(
+    `${quoted(words.text.slice(start).trim())} names no day. Write one like "30 June" or "friday".`,
+  );
 }
 
 const slot = <Key extends keyof Slots>(key: Key, value: Slots[Key]): Slots | undefined =>
@@ -266,7 +267,7 @@ export function parseTypedRepeat(typed: string): TypedRepeat {
   let { unit, every } =
     slots.interval ??
     impliedInterval(slots, text) ??
-    refuse('days', `does not say how often. ${HOW.slice(0, -1)}`);
+    refuse('days', 'does not say how often. Write "every other monday", or "second monday of every month"');
   const misfit = (key: keyof Slots) => refuse(key, `does not go with ${quoted(said.interval ?? text)}`);
   if (!Number.isInteger(every) || every < 1 || (unit !== 'minute' && every > 999))
     refuse('interval', 'is not a whole number from 1 to 999');
@@ -289,7 +290,7 @@ export function parseTypedRepeat(typed: string): TypedRepeat {
   if (days && unit !== 'month' && !month) misfit('days');
   if (days && /of (every|each|the) quarter/i.test(text) && !starting)
     refuse('interval', 'needs its first date, such as "starting 31 March"');
-  if (slots.part && !times) refuse('part', 'names no exact time');
+  if (slots.part && !times) refuse('part', 'names no exact time. Add one, such as 7pm');
   if (unit === 'minute' && (times?.length ?? 0) > 1) misfit('times');
   if (afterDone && (unit === 'minute' || (weekdays ?? days))) misfit('afterDone');
   if ([until, span, most].filter((each) => each !== undefined).length > 1)

@@ -81,7 +81,7 @@ export function comingOn(
     ...[...loops.values()].flatMap((loop) => noticesAhead(loop, registry)),
   ].filter((event) => destinationsFor(event, settings).some((to) => to.channel === channel));
   // Of a loop's notices that quiet hours put off to the same morning, only the latest says anything.
-  const latest = new Map<string, Coming>();
+  const latest = new Map<string, Coming & { missed: Instant[] }>();
   for (const event of events.sort((a, b) => a.at.localeCompare(b.at))) {
     const since = Date.parse(event.at);
     const waiting = {
@@ -93,8 +93,14 @@ export function comingOn(
     };
     const at = holdRule(summary, settings, Math.max(since, now))(waiting)?.until ?? since;
     const isTrueThen = event.lead === undefined || at < Date.parse(event.loop?.due ?? '');
-    if (at > now && at <= now + FURTHEST && isTrueThen)
-      latest.set(`${ownerOf(event)} ${at} ${event.lead === undefined || event.loop?.due}`, { event, at });
+    if (at <= now || at > now + FURTHEST || !isTrueThen) continue;
+    const key = `${ownerOf(event)} ${at} ${event.lead === undefined || event.loop?.due}`;
+    const [earlier, loop] = [latest.get(key), loops.get(event.loop?.id ?? '')];
+    const missed =
+      earlier && loop?.reminder ? [...earlier.missed, Date.parse(earlier.event.loop?.due ?? '')] : [];
+    const notice = { at: since, due: Date.parse(event.loop?.due ?? ''), lead: event.lead };
+    const { advice } = loop && missed.length > 0 ? noticeEvent(loop, notice, registry, since, missed) : event;
+    latest.set(key, { event: { ...event, advice }, at, missed });
   }
   return [...latest.values()].sort((a, b) => a.at - b.at).slice(0, MOST_LEFT);
 }

@@ -1,7 +1,7 @@
 import { HOUR, tryDuration } from '../../core/duration.js';
 import type { Loop } from '../../core/loop.js';
 import type { NewEvent } from '../../core/message.js';
-import { latestNotices, type LoopNotice } from '../../core/occurrences.js';
+import { latestNotices, occurrences, type LoopNotice } from '../../core/occurrences.js';
 import { stamp, type Instant } from '../../core/time.js';
 import { textOr } from '../../core/watcher.js';
 import { homeFlag } from '../../home/home.js';
@@ -19,6 +19,7 @@ export function noticeEvent(
   { due, lead }: LoopNotice,
   registry: Registry,
   now: Instant,
+  missed: readonly Instant[] = [],
 ): NewEvent {
   const { home } = registry;
   const zone = loop.due_zone ?? home.settings.timezone;
@@ -49,7 +50,7 @@ export function noticeEvent(
       stoppable: Boolean(loop.repeat_every) || undefined,
     }),
     ...notice,
-    ...loopWording(loop, due, notice, now),
+    ...loopWording(loop, due, { ...notice, missed }, now),
     to: watcherAddressees({ notify: channelsNamed(loop.notify) }, home.settings),
     nag,
     urgent: loop.urgent === true || undefined,
@@ -71,13 +72,48 @@ export function isTold(
   return counted.some((each) => each.due === stamp(due) && each.lead === lead);
 }
 
+/** The dates of a reminder that nobody has been sent, and that this notice therefore stands for too. */
+function missedBefore(
+  loop: Loop,
+  { due, lead }: LoopNotice,
+  zone: string,
+  summary: Pick<JournalSummary, 'loopNotices' | 'openEvents'>,
+): Instant[] {
+  if (!loop.reminder || lead !== undefined) return [];
+  const unsent = [...summary.openEvents.values()].filter(
+    ({ event, progress }) => event.loop?.id === loop.id && !progress.some(({ taken }) => taken),
+  );
+  const sent = summary.loopNotices
+    .get(loop.id)
+    ?.filter((told) => told.lead === undefined && !unsent.some(({ event }) => event.loop?.due === told.due));
+  const after = Math.max(0, ...(sent ?? []).map((told) => Date.parse(told.due)));
+  const missed: Instant[] = [];
+  for (const date of occurrences(loop, zone, after)) {
+    if (date >= due) break;
+    if (date > after) missed.push(date);
+  }
+  return missed;
+}
+
 /** Raises one notice on each of an open loop's lead days, and one for each due date that the loop passes. */
-export function noticeLoops(registry: Registry, loops: Loops, { loopNotices }: JournalSummary): void {
+export function noticeLoops(
+  registry: Registry,
+  loops: Loops,
+  { loopNotices, openEvents }: JournalSummary,
+): void {
   const { home, now } = registry;
   for (const loop of loops.values()) {
     const zone = loop.due_zone ?? home.settings.timezone;
     for (const notice of loop.status === 'open' ? latestNotices(loop, zone, now) : [])
       if (!isTold(loop, notice, loopNotices.get(loop.id) ?? [], now))
-        registry.raise(noticeEvent(loop, notice, registry, now));
+        registry.raise(
+          noticeEvent(
+            loop,
+            notice,
+            registry,
+            now,
+            missedBefore(loop, notice, zone, { loopNotices, openEvents }),
+          ),
+        );
   }
 }

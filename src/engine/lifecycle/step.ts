@@ -15,6 +15,7 @@ import {
 } from '../../core/phase.js';
 import { pendingDeadline } from '../../core/schedule.js';
 import { preciseStamp, stamp, timeIfValid, wholeSeconds, type Instant } from '../../core/time.js';
+import { isObject } from '../../core/values.js';
 import { FORMAT, type Named, type Origin, type StoredEntry } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
 import type { Revision } from '../../store/journal-records.js';
@@ -209,10 +210,14 @@ function announced(life: Life, { rules: { expiresAt }, emit }: Transition): Life
   return emit({ type: 'expiring', expiresAt }, { ...life, expiry: { at: expiresAt, was: 'announced' } });
 }
 
+/** The part of a kind's memory that outlasts a new arming. */
+const lastingOf = (memory: unknown) =>
+  isObject(memory) && memory.lasting ? { lasting: memory.lasting } : undefined;
+
 function withLife({ entry, rules }: Subject, life: Life): LooseEntry {
   const { phase } = life;
   const state = { ...ownState(entry), life };
-  if (phase.name === 'ended' && !phase.resume && !rules.looksBack) delete state.memory;
+  if (phase.name === 'ended' && !phase.resume && !rules.looksBack) state.memory = lastingOf(state.memory);
   return { ...entry, status: endOf(life) ?? 'active', _state: state };
 }
 
@@ -253,7 +258,7 @@ function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {})
     origin,
     readings,
     changes,
-    ...(keepsMemory && { memory }),
+    memory: keepsMemory ? memory : lastingOf(memory),
   };
   return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
 }

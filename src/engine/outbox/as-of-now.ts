@@ -138,7 +138,7 @@ function whyNotDue(event: WatcherEvent, loop: Loop, zone: string, now: Instant):
   const due = timeIfValid(event.loop?.due) ?? 0;
   // A reminder still goes after later notices, since the user asked for it, but not once its date has passed.
   const isLatest =
-    (event.reminder && (event.lead === undefined || due > now)) ||
+    (event.reminder && !loop.reminder && (event.lead === undefined || due > now)) ||
     latestNotices(loop, zone, now).find((each) => each.due === due && each.lead === event.lead);
   return isLatest ? undefined : 'a later notice says more';
 }

@@ -1,6 +1,6 @@
 // This file holds the fields and facts shared by the kinds that watch a URL.
 
-import { keyed, Problem, type Wording } from '../../core/errors.js';
+import { keyed, type Wording } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import type { KindFacts } from '../../core/kind-facts.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
@@ -56,14 +56,4 @@ class UrlFacts implements KindFacts {
 /** Adds the facts of a URL to a kind's own. `whenQuiet` follows the URL in the title for `expect_every`. */
 export function urlFacts(url: unknown, own: KindFacts, whenQuiet?: string): KindFacts {
   return Object.assign(new UrlFacts(url, whenQuiet), own);
-}
-
-/** `add` and `edit` replace `pick` with a selector, so only an entry that was written by hand can still have it. */
-export function refusePick({ pick }: { pick?: string }): void {
-  if (pick !== undefined)
-    throw new Problem(
-      'pick',
-      'pick has not been turned into a selector',
-      'Run: watchers edit ID --pick WORDS',
-    );
 }

@@ -1,12 +1,11 @@
 import type { Body } from '../../content/decode.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
+import type { Home } from '../../home/home.js';
 import { Downloads, type Download, type DownloadRequest } from '../../services/web/downloads.js';
 import { refusal } from '../../services/web/refusal.js';
-import type { Home } from '../../home/home.js';
 import { isSuccess } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
 import { answerToNetworkFailure } from '../reachability.js';
-import { refusePick } from './address.js';
 import { readsContent, type Config } from './fields.js';
 import { renderedPage, type Served } from './get-page.js';
 import { judgeStatus } from './judge-status.js';
@@ -76,7 +75,6 @@ export async function checkHttp(
   memory: Memory | undefined,
   context: HttpContext,
 ): Promise<Answer<Memory>> {
-  refusePick(config);
   if (config.render) return judgeRendered(config, memory, context);
   const downloads = context.shared('http', (over) => {
     const requests = context

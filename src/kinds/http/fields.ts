@@ -1,6 +1,7 @@
 import { field, tuning, type Values } from '../../core/fields.js';
 import { boundFields } from '../bounds.js';
 import { COMPARISON_KEYS, comparisonFields } from '../changed.js';
+import { pickFields } from '../picking.js';
 import { labelField, renderField, urlField } from './address.js';
 
 export const fields = {
@@ -16,10 +17,7 @@ export const fields = {
   jq: field.text('A jq filter over a JSON answer; alone, yes on any value but null and false', {
     maxLength: 4096,
   }),
-  pick: {
-    ...field.text('Words that the page shows now; their place is stored as selector', { maxLength: 1024 }),
-    excludes: 'selector',
-  },
+  ...pickFields,
   line: field.text('Look only at the lines that hold these words', { maxLength: 1024 }),
   selector: field.text('Look only within this CSS selector', { maxLength: 1024 }),
   label: labelField,

@@ -4,7 +4,8 @@ import { cut, folded, oneLine, quoted } from '../../core/text.js';
 import type { Settings } from '../../home/config.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
 import { admitIgnore, whyNotCompared } from '../changed.js';
-import { atMostOne, defineKind, type Admission } from '../kind.js';
+import { atMostOne, defineKind } from '../kind.js';
+import { pickedWords, whyNotPicked } from '../picking.js';
 import { placeOf, urlFacts, whyUrlInvalid } from './address.js';
 import { contentKeyOf, fields, PAGE_COMPARISON_KEYS, readsContent, type Config } from './fields.js';
 import { inWords } from './in-words.js';
@@ -43,13 +44,14 @@ function whyInvalid(config: Config, settings: Settings): Wording | undefined {
   return (
     atMostOne(config, 'text', 'match') ??
     atMostOne(config, 'text', 'changed') ??
-    atMostOne(config, 'pick', 'selector') ??
+    atMostOne(config, 'pick', 'selector', 'line', 'jq') ??
+    whyNotPicked(config) ??
     whyNotCompared({ ...config, changed: changed ?? (config.pick && !hasCondition(config)) }, 'whole_page') ??
     whyBoundsInvalid(config, 'text', 'match', 'changed')
   );
 }
 
-async function admit(config: Config, { home }: Admission): Promise<void> {
+async function admit(config: Config): Promise<void> {
   const { match, jq, selector, without = [], charset, text, pick } = config;
   if (text !== undefined && folded(text).trim() === '')
     throw new UserError(keyed`{text} has no words in it. Give some.`);
@@ -61,11 +63,8 @@ async function admit(config: Config, { home }: Admission): Promise<void> {
   await admitPattern(match);
   await admitSelector(selector);
   for (const each of without) await admitSelector(each, 'without');
-  if (pick !== undefined) {
-    const gone = config.absent && !text && !match ? { text: pick } : {};
-    const implied = hasCondition(config) || config.changed ? gone : { changed: true };
-    await (await import('./pick.js')).replacePick(config, pick, home, { isPrice: false, implied });
-  }
+  if (pick !== undefined && config.absent && !text && !match) config.text = pick;
+  if (pick !== undefined && !hasCondition(config)) config.changed = true;
   if (jq === undefined) return;
   const { offload } = await import('../../content/threads/offload.js');
   const { exitCode, error = '' } = await offload('tryJq', jq, AbortSignal.timeout(TRIAL_TIME));
@@ -86,7 +85,9 @@ function title(config: Config): string {
   const where = placeOf(config.url);
   if (!readsContent(config)) return `${where} ${down ? 'is down' : status ? `answers ${status}` : 'is up'}`;
   const part =
-    config.line ?? (jq === undefined && !config.selector ? undefined : inWords(jq ?? config.selector ?? ''));
+    pickedWords(config) ??
+    config.line ??
+    (jq === undefined && !config.selector ? undefined : inWords(jq ?? config.selector ?? ''));
   if (changed) return `${where} changed${part ? `: ${part}` : ''}`;
   if (hasBounds(config)) return `${where}: ${part || 'the number'} is ${boundsText(config)}`;
   return (text ?? match)
@@ -99,11 +100,12 @@ export const http = defineKind<typeof fields, Memory>({
   example: 'https://shop.example/kettle --selector .stock --text "In stock" --then "Order it."',
   fields,
   title,
-  facts: ({ url, changed }) =>
+  facts: ({ url, changed, pick }) =>
     urlFacts(
       url,
       {
         reportsState: !changed,
+        needsBaseline: pick !== undefined || undefined,
         hasDoubts: true,
         comparisonKeys: changed ? PAGE_COMPARISON_KEYS : [],
       },
@@ -113,7 +115,7 @@ export const http = defineKind<typeof fields, Memory>({
   admit,
   afterConfirm: (memory, key) =>
     memory.standIn?.key === key
-      ? { known: memory.known, hadOwnPage: memory.hadOwnPage, ...memory.standIn }
+      ? { lasting: memory.lasting, known: memory.known, hadOwnPage: memory.hadOwnPage, ...memory.standIn }
       : memory,
   check: async (config, memory, context) =>
     (await import('./check-http.js')).checkHttp(config, memory, context),

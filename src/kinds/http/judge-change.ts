@@ -1,3 +1,5 @@
+import { linesOf } from '../../content/changes/lines.js';
+import { createHash } from 'node:crypto';
 import {
   answerToChange,
   baselineOf,
@@ -9,10 +11,13 @@ import {
 import type { Shape } from '../../content/changes/shape.js';
 import type { Body } from '../../content/decode.js';
 import type { Picked, Picking } from '../../content/pick.js';
-import { read, EXTRACTION_VERSION } from '../../content/read.js';
+import { EXTRACTION_VERSION, PDF_VERSION, read } from '../../content/read.js';
+import { SHORT_MARKUP } from '../../content/threads/offload.js';
+import { tasks } from '../../content/threads/tasks.js';
 import { digest } from '../../core/ids.js';
 import { quoted } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
+import { linkTo } from '../../messages/links.js';
 import { hasBounds } from '../bounds.js';
 import { keysOf } from '../changed.js';
 import type { Context } from '../kind.js';
@@ -20,7 +25,6 @@ import { PAGE_COMPARISON_KEYS, type Config } from './fields.js';
 import type { Judged, Memory } from './memory.js';
 
 // This file judges whether a page changed, and whether the page is still the same page at all.
-import { createHash } from 'node:crypto';
 
 /** A page as it was read for one watcher. `what` names the picked text in messages. */
 export interface Page {
@@ -44,7 +48,7 @@ export function pickingOf(config: Config): Picking {
     line,
     proof,
     isNumber: hasBounds(config),
-    isCompared: changed,
+    isCompared: changed && config.pick === undefined,
   };
 }
 
@@ -55,21 +59,25 @@ export function fingerprintOf({ bytes }: Body): string {
 }
 
 function extractedFrom(
-  { config, body }: Page,
+  { config, body, memory }: Page,
   picked: Picked,
   keys = keysOf(config, PAGE_COMPARISON_KEYS),
 ): ExtractedText {
   return {
     text: picked.compared ?? picked.text,
     keys,
-    rules: { ...keys, noise: config.noise },
-    version: EXTRACTION_VERSION,
-    bare: picked.isPdf ? fingerprintOf(body) : picked.text,
+    rules: { ...keys, noise: config.noise, isWrapped: picked.isPdf },
+    version: picked.isPdf ? PDF_VERSION : EXTRACTION_VERSION,
+    bare: picked.isPdf
+      ? memory?.reading === EXTRACTION_VERSION
+        ? picked.inFileOrder
+        : fingerprintOf(body)
+      : picked.text,
   };
 }
 
 function baselineIn(memory: Memory | undefined): Baseline | undefined {
-  const { standIn: _standIn, ...rest } = memory ?? {};
+  const { standIn: _standIn, lasting: _lasting, ...rest } = memory ?? {};
   return rest.digest === undefined ? undefined : (rest as Baseline);
 }
 
@@ -77,7 +85,11 @@ export async function judgeChange(page: Page): Promise<Judged> {
   const { config, body, picked, what, memory, context } = page;
   async function under(keys: JsonObject): Promise<ExtractedText> {
     const picking = pickingOf({ ...config, line: undefined, without: undefined, ...keys });
-    return extractedFrom(page, picked.lack ? picked : await read(body, picking, context.signal), keys);
+    return extractedFrom(
+      page,
+      picked.lack || config.pick ? picked : await read(body, picking, context.signal),
+      keys,
+    );
   }
   const answer = await answerToChange(what, extractedFrom(page, picked), under, baselineIn(memory), context);
   const again = {
@@ -94,7 +106,26 @@ export async function judgeChange(page: Page): Promise<Judged> {
       memory: answer.memory,
       again,
     };
-  return { ...answer, again };
+  return {
+    ...answer,
+    again,
+    seen: answer.yes && picked.isMarkup && !picked.isPdf ? await withLinks(answer.seen, page) : answer.seen,
+  };
+}
+
+/** Puts its address after each added line that is a link. */
+async function withLinks(seen: string, { config, body, context }: Page): Promise<string> {
+  const lines = linesOf(seen).flatMap((line) => (line.startsWith('+ ') ? line.slice(2) : []));
+  if (lines.length === 0) return seen;
+  const request = { body, charset: config.charset, url: config.url, lines };
+  const { offload } = await import('../../content/threads/offload.js');
+  const links =
+    body.bytes.length < SHORT_MARKUP
+      ? await tasks.links(request)
+      : await offload('links', request, context.signal, body.bytes.length);
+  return seen.replace(/^\+ (.*)$/gm, (whole, line: string) =>
+    [whole, linkTo(links.get(line), context.home.secrets.redact)].filter(Boolean).join(' '),
+  );
 }
 
 /** Gives a maybe for another page in the watched page's place. The baseline stays, for when the watched page is back. */

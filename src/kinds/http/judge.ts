@@ -9,6 +9,7 @@ import { shownUrl } from '../../core/secrets/addresses.js';
 import { cut, quoted } from '../../core/text.js';
 import { hasBounds } from '../bounds.js';
 import type { Context } from '../kind.js';
+import { judgePicked } from '../picking.js';
 import { answerToBounds } from '../threshold.js';
 import { placeOf } from './address.js';
 import type { Config } from './fields.js';
@@ -31,7 +32,7 @@ function verdict({ config, picked, what, context }: Page, found: boolean, line?:
     line === undefined
       ? `; it reads: ${preview(picked.spelledOut ?? picked.text, context.home.secrets)}`
       : `: ${line}`;
-  const isShown = line !== undefined || !found || (config.selector ?? config.jq) !== undefined;
+  const isShown = line !== undefined || !found || (config.selector ?? config.jq ?? config.pick) !== undefined;
   return {
     yes: found !== absent,
     seen: `${what} ${found ? 'has' : 'does not have'} ${quoted(wanted)}${isShown ? start : ''}`,
@@ -115,7 +116,9 @@ function judgeNumber({ config, picked, what, memory, context }: Page): Judged {
 
 function judgeText(page: Page): Judged | Promise<Judged> {
   const { config, picked, what, context } = page;
-  if (config.changed) return judgeChange(page);
+  // An entry that was written by hand may have a pick and no condition.
+  if (config.changed || (config.pick && !hasBounds(config) && !(config.text ?? config.match)))
+    return judgeChange(page);
   if (hasBounds(config)) return judgeNumber(page);
   if (config.text !== undefined) return judgeWords(page, config.text);
   if (config.match !== undefined) return judgePattern(page, config.match);
@@ -134,7 +137,10 @@ export async function judgeBody(
   const where = shownUrl(new URL(config.url));
   const picking = pickingOf(config);
   // Words that prove the right page leave no doubt about which page this is.
-  const former = (changed || absent) && picking.proof === undefined ? { shape: memory?.shape } : undefined;
+  const former =
+    (changed || absent) && (picking.proof ?? config.pick) === undefined
+      ? { shape: memory?.shape }
+      : undefined;
   const picked = await read(body, { ...picking, former }, context.signal);
   const part = jq ?? (config.label ? `the part after ${quoted(config.label)}` : selector);
   const what = part === undefined ? where : `${part} at ${where}`;
@@ -144,7 +150,7 @@ export async function judgeBody(
   const isFile =
     picked.lack === 'binary' &&
     changed &&
-    (jq ?? selector ?? picking.proof ?? config.line ?? config.match) === undefined;
+    (jq ?? selector ?? picking.proof ?? config.line ?? config.match ?? config.pick) === undefined;
   // A hidden element may become visible later. It may only be waiting for a script, so it does not count as absent.
   const isOutOfView = picked.lack === 'hidden' && !absent && !hasBounds(config);
   // A part that leaves a page which is still there may be the news, so it is told apart from an outage.
@@ -163,7 +169,21 @@ export async function judgeBody(
   if (isFile) picked.text = fingerprintOf(body);
 
   const page = { config, body, picked, what, memory, context };
-  const answer = await judgeText(page);
+  const ofLine = (text: string) => judgeText({ ...page, picked: { text, isMarkup: picked.isMarkup } });
+  const answer: Judged =
+    config.pick === undefined
+      ? await judgeText(page)
+      : await judgePicked(
+          {
+            config: { ...config, pick: config.pick },
+            text: picked.text,
+            where,
+            isNumber: hasBounds(config),
+            memory,
+            context,
+          },
+          ofLine,
+        );
   if (context.arming) answer.named = { place: placeOf(config.url), name: picked.name };
   if (!answer.yes || absent || changed) refuseForwarding(picked, new URL(config.url));
   if (picked.page?.isAnother && (answer.yes || answer.change)) return judgeStandIn(page, picked.page);

@@ -1,14 +1,15 @@
 import type { Baseline } from '../../content/changes/baseline.js';
 import type { Shape } from '../../content/changes/shape.js';
-import { EXTRACTION_VERSION } from '../../content/read.js';
+import { EXTRACTION_VERSION, PDF_VERSION } from '../../content/read.js';
 import { digest } from '../../core/ids.js';
 import type { Instant } from '../../core/time.js';
 import { canonicalJson, mapStrings } from '../../core/values.js';
+import type { Home } from '../../home/home.js';
 import { Secrets } from '../../secrets/secrets.js';
 import type { Version } from '../../services/web/fetch.js';
-import type { Home } from '../../home/home.js';
 import { hasKeptText } from '../../store/kept-texts.js';
 import type { Answer } from '../kind.js';
+import type { PickMemory } from '../picking.js';
 import type { Config } from './fields.js';
 
 /** A cached answer, which is reused for as long as the page stays at `version`. */
@@ -18,7 +19,7 @@ interface Kept {
   answer: Answer<never>;
 }
 
-export interface Memory extends Partial<Baseline> {
+export interface Memory extends Partial<Baseline>, PickMemory {
   /** Digests of the near misses that were there at the first look, or have been reported. */
   nearMisses?: string[];
   /** The URL has at some time led to a page other than a front page or a login. */
@@ -40,7 +41,8 @@ export interface Memory extends Partial<Baseline> {
 export type Judged = Answer<Memory> & { again?: Pick<Answer, 'yes' | 'seen' | 'data'> };
 
 // The key `READING` is part of stored digests, so its spelling must stay.
-const questionOf = (config: Config) => digest(canonicalJson({ ...config, READING: EXTRACTION_VERSION }));
+const questionOf = (config: Config) =>
+  digest(canonicalJson({ ...config, READING: EXTRACTION_VERSION + PDF_VERSION }));
 
 export function keptAnswer(config: Config, memory: Memory | undefined, home: Home): Kept | undefined {
   if (memory?.kept?.question !== questionOf(config)) return undefined;
@@ -57,7 +59,7 @@ export function withKeptAnswer(
   const { kept: _outdated, ...memory } = judged.memory ?? {};
   // Time alone can change these answers, while the page stays the same.
   const goesByClock = /(?<![.\w$])now\b/.test(config.jq ?? '') || typeof memory.missingSince === 'number';
-  if (!version || goesByClock || memory.standIn) return { ...judged, memory };
+  if (!version || goesByClock || memory.standIn || judged.maybes?.length) return { ...judged, memory };
   const { yes, seen, data, nearMiss, warning, number } = { ...judged, ...again };
   const answer = mapStrings(
     JSON.parse(JSON.stringify({ yes, seen, data, nearMiss, warning })) as Kept['answer'],

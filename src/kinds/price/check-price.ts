@@ -3,22 +3,24 @@ import type { Body } from '../../content/decode.js';
 import { formatPrice, mayBeSameCurrency } from '../../content/prices/currency.js';
 import type { Offer } from '../../content/prices/offers.js';
 import type { readPrice } from '../../content/prices/read-price.js';
-import type { Price } from '../../content/prices/written-price.js';
+import { writtenPrice, type Price } from '../../content/prices/written-price.js';
 import { problemWith } from '../../content/read.js';
 import { offload } from '../../content/threads/offload.js';
 import { blamingKey, Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
-import { placeOf, refusePick } from '../http/address.js';
+import { placeOf } from '../http/address.js';
 import { renderedPage, withPage } from '../http/get-page.js';
 import { leadsAway } from '../http/lost-page.js';
 import type { Answer, Context } from '../kind.js';
-import type { Config } from './fields.js';
+import { followPick, type PickMemory } from '../picking.js';
+import { leastFallFrom, type Config } from './fields.js';
 
-export interface Memory {
+export interface Memory extends PickMemory {
   currency?: string;
-  /** The price when the watcher was armed or last fired. */
+  /** The price from which a fall counts: that at arming, or for a watcher that repeats, the highest since it last fired. */
   base?: number;
+  lowest?: number;
   /** `base` was read by the selector, and not from the page's data. */
   isBySelector?: boolean;
   /** The selector has given a full price, not a price per month or per kilo. */
@@ -48,7 +50,7 @@ function whyNoPrice(
         'selector',
         new Problem(
           'no_price',
-          `${selector} at ${where} ${fault}; it reads: ${preview(picked.text, home.secrets)}`,
+          `${selector ?? 'the picked line'} at ${where} ${fault}; it reads: ${preview(picked.text, home.secrets)}`,
           'Give a selector that picks the current price alone. If it is sold out, the price may come back.',
         ),
       )
@@ -75,7 +77,13 @@ function whyNoPrice(
   );
 }
 
-function judge(offer: Offer, config: Config, memory: Memory | undefined, where: string): Answer<Memory> {
+function judge(
+  offer: Offer,
+  config: Config,
+  memory: Memory | undefined,
+  where: string,
+  repeats: boolean,
+): Answer<Memory> {
   const { amount, inStock } = offer;
   const currency = amount === undefined ? undefined : offer.currency;
   if (amount !== undefined && !mayBeSameCurrency(currency, memory?.currency))
@@ -85,14 +93,25 @@ function judge(offer: Offer, config: Config, memory: Memory | undefined, where: 
       'Use an address that fixes the currency. To go on in the new one, cancel the watcher and add it again.',
     );
   const base = memory?.base ?? amount;
-  const hasDropped = amount !== undefined && base !== undefined && amount < base;
+  const hasDropped =
+    amount !== undefined &&
+    base !== undefined &&
+    amount < base &&
+    base - amount >= leastFallFrom(base, config) - 1e-9;
+  const lowest = Math.min(memory?.lowest ?? base ?? Infinity, amount ?? Infinity);
   const yes =
     (!config.in_stock || inStock === true) &&
-    (!config.drops || hasDropped) &&
+    (!(config.drops ?? (config.below === undefined && !config.in_stock)) || hasDropped) &&
     (config.below === undefined || (amount !== undefined && amount < config.below));
   const facts = [
     amount !== undefined && `now ${formatPrice(amount, currency)}`,
     config.drops && base !== undefined && base !== amount && `was ${formatPrice(base, currency)}`,
+    yes &&
+      config.drops &&
+      repeats &&
+      (amount === lowest && lowest < (memory?.lowest ?? Infinity)
+        ? 'the lowest so far'
+        : `the lowest so far was ${formatPrice(lowest, currency)}`),
     inStock !== undefined && (inStock ? 'in stock' : 'out of stock'),
   ];
   const unit = memory?.currency ?? currency;
@@ -101,7 +120,11 @@ function judge(offer: Offer, config: Config, memory: Memory | undefined, where: 
     fresh: yes && config.drops,
     seen: `${where}: ${facts.filter(Boolean).join(', ')}`,
     data: { url: where, price: amount ?? null, currency: currency ?? null, in_stock: inStock ?? null },
-    memory: { currency: unit, base: yes ? amount : base },
+    memory: {
+      currency: unit,
+      base: yes ? amount : repeats && amount ? Math.max(amount, base ?? 0) : base,
+      lowest: lowest < Infinity ? lowest : undefined,
+    },
     number: { value: amount, unit, isSoldOut: inStock === false, source: `${config.url} ${config.selector}` },
   };
 }
@@ -121,6 +144,7 @@ async function judgePage(
     now: context.now,
     selector,
     label: config.label,
+    wantsText: config.pick !== undefined,
     before: { currency: memory?.currency, amount: memory?.base },
   };
   const findings = await offload('price', request, context.signal, body.bytes.length);
@@ -134,6 +158,33 @@ async function judgePage(
       `${where} now leads to another page, ${shownUrl(url)}`,
       'The product may be gone. To watch the new page, cancel the watcher and add it again.',
     );
+  const followed =
+    config.pick === undefined
+      ? undefined
+      : followPick({
+          config: { ...config, pick: config.pick },
+          text: findings.text,
+          where,
+          isNumber: true,
+          memory,
+          context,
+        });
+  const lasting = followed?.lasting;
+  // A product that is sold out often shows no price, and then a watcher for its restock only waits.
+  if (followed?.maybe && !(config.in_stock && findings.offer.inStock === false))
+    return {
+      yes: false,
+      seen: followed.maybe.seen,
+      maybes: [followed.maybe],
+      memory: { ...memory, lasting },
+    };
+  if (followed) {
+    const { text = '', price = writtenPrice(text) } = followed;
+    findings.picked = {
+      text,
+      price: typeof price === 'object' && Number.isNaN(price.amount) ? 'none' : price,
+    };
+  }
   const written = typeof findings.picked?.price === 'object' ? findings.picked.price : undefined;
   const { offer: data } = findings;
   const offer: typeof data & Pick<Price, 'isRate'> = findings.picked
@@ -144,7 +195,7 @@ async function judgePage(
   if (offer.isRate && memory?.isWhole)
     throw new Problem(
       'no_price',
-      `${selector} at ${where} now gives an instalment or a unit price; it reads: ${preview(findings.picked?.text ?? '', context.home.secrets)}`,
+      `${selector ?? 'the picked line'} at ${where} now gives an instalment or a unit price; it reads: ${preview(findings.picked?.text ?? '', context.home.secrets)}`,
       'The whole price may come back. To watch this one, cancel the watcher and add it again.',
     );
   if (config.in_stock && offer.lacksVariant)
@@ -159,13 +210,14 @@ async function judgePage(
   if (needsPrice && offer.amount === undefined) throw whyNoPrice(findings, config, where, context);
   // A base from the page's data cannot be compared with the selector's price, which may be without tax.
   const isOtherSource = written && !memory?.isBySelector && (data.amount ?? -1) >= (memory?.base ?? 0);
-  const judged = judge(offer, config, isOtherSource ? undefined : memory, where);
+  const judged = judge(offer, config, isOtherSource ? undefined : memory, where, context.repeats);
   const answer = {
     ...judged,
     named: { place: placeOf(config.url), name: findings.heading },
     memory: {
       ...judged.memory,
       page,
+      lasting,
       isBySelector: memory?.isBySelector ?? (written && true),
       isWhole: memory?.isWhole ?? (written && !written.isRate),
     },
@@ -193,7 +245,6 @@ export async function checkPrice(
   memory: Memory | undefined,
   context: PriceContext,
 ): Promise<Answer<Memory>> {
-  refusePick(config);
   if (!config.render)
     return withPage('price', { config, memory }, context, ({ body, url }) =>
       judgePage(body as Body, url, config, memory, context),

@@ -1,5 +1,4 @@
 import { perform } from '../../actions/perform.js';
-import { noiseFrom } from '../../content/changes/lines.js';
 import type { ChangeReport } from '../../core/change.js';
 import { UserError } from '../../core/errors.js';
 import { count, cut } from '../../core/text.js';
@@ -7,7 +6,8 @@ import { factsOf } from '../../kinds/table.js';
 import { diff } from '../../views/diff.js';
 import { history } from '../../views/history.js';
 import { show } from '../../views/list.js';
-import { Button } from '../forms/controls.js';
+import { Form } from '../forms/controls.js';
+import { typedIn } from '../forms/inputs.js';
 import { changeAddress, idIn, watcherAddress, type FormHandler, type View } from '../page.js';
 import { ChangedLines } from '../parts/changes.js';
 import { Heading } from '../parts/layout.js';
@@ -16,6 +16,7 @@ import { Outlook, titleFor } from '../parts/state.js';
 import { Outside, When } from '../parts/values.js';
 
 const MOST_LINES = 200;
+const MOST_TICKS = 20;
 
 function Step({
   to,
@@ -49,8 +50,8 @@ export const changePage: View = (home, query) => {
   const [main, minor] = [false, true].map((isMinor) =>
     change.lines.filter((line) => (line.minor && !change.minor) === isMinor),
   ) as [ChangeReport['lines'], ChangeReport['lines']];
-  const noise = (entry.config?.noise ?? []) as string[];
-  const isIgnored = main.flatMap(noiseFrom).every((line) => noise.includes(line));
+  const isIgnored = main.every(({ ignored }) => ignored);
+  const hasChoice = main.length > 1 && main.length <= MOST_TICKS;
   const { shown, links } = paged(main, 'change', query, { size: MOST_LINES });
   const under = (
     <span class="facts">
@@ -83,12 +84,25 @@ export const changePage: View = (home, query) => {
         )}
       </div>
       {told && !isIgnored && (
-        <div class="buttons apart">
-          <Button action="ignore" hidden={{ id: told }}>
-            Ignore this
-          </Button>
-          <p class="soft small">These lines no longer count, and the watcher goes on.</p>
-        </div>
+        <Form
+          action="ignore"
+          hidden={{ id: told, chooses: hasChoice ? 'on' : undefined }}
+          class="stack apart"
+        >
+          {hasChoice &&
+            main.map(({ before, after }, line) => (
+              <label class="tick">
+                <input type="checkbox" name={`line${line}`} checked /> {cut(after ?? before ?? '', 100)}
+              </label>
+            ))}
+          <div class="buttons">
+            <button>Ignore this</button>
+            <p class="soft small">
+              {hasChoice ? 'The ticked lines' : 'These lines'} no longer count in their place, and the watcher
+              goes on.
+            </p>
+          </div>
+        </Form>
       )}
     </>
   );
@@ -96,13 +110,40 @@ export const changePage: View = (home, query) => {
 };
 
 export const ignoreChange: FormHandler = async (home, form) => {
-  const { entry, learnt, warnings } = await perform(home, 'ignore', { name: idIn(form) });
-  const asRead = (line: string) => `“${cut(line.replace(/^.*⏎ /, '').replaceAll('#', '(any number)'), 80)}”`;
+  const lines = form.has('chooses')
+    ? [...Array(MOST_TICKS).keys()].filter((line) => form.has(`line${line}`))
+    : undefined;
+  const { entry, learnt, offers, warnings } = await perform(home, 'ignore', { name: idIn(form), lines });
+  const asRead = (line: string) =>
+    `“${cut(
+      line
+        .replace(/^.*⏎ /, '')
+        .replaceAll('#', '(any number)')
+        .replace(/\{(date|id|text)\}/g, '(any $1)'),
+      80,
+    )}”`;
   const more = learnt.length > 3 ? ` and ${count(learnt.length - 3, 'more line')}` : '';
   const goesOn = entry.status === 'active' ? 'It is still watched.' : 'It is no longer watched.';
   const said =
     learnt.length > 0
       ? `Ignored from now on: ${learnt.slice(0, 3).map(asRead).join(', ')}${more}.`
-      : 'That was ignored already.';
-  return { text: `${said} ${goesOn}`, warnings, watcher: entry.id };
+      : warnings.length > 0
+        ? 'Nothing was learnt.'
+        : 'That was ignored already.';
+  return { text: `${said} ${goesOn}`, warnings, watcher: entry.id, offers };
+};
+
+export const leaveOutWords: FormHandler = async (home, form) => {
+  const { id, entry } = show(home, idIn(form));
+  const words = typedIn(form, 'words')
+    .split('\n')
+    .map((each) => each.trim());
+  await perform(home, 'edit', {
+    name: id,
+    changes: { config: { ignore: [...new Set([...((entry.config.ignore ?? []) as string[]), ...words])] } },
+  });
+  return {
+    text: `Every line with ${words.map((each) => `“${each}”`).join(' or ')} is left out from now on.`,
+    watcher: id,
+  };
 };

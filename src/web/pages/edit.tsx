@@ -73,9 +73,11 @@ function editForm(
     'title',
     'expires',
     ...hiddenValues,
-    ...[wanted, entry.config?.selector && 'pick', entry.config?.changed && 'ignore'].flatMap((key) =>
-      typeof key === 'string' ? [key, `config.${key}`] : [],
-    ),
+    ...[
+      wanted,
+      (entry.config?.selector ?? entry.config?.pick) && 'pick',
+      entry.config?.changed && 'ignore',
+    ].flatMap((key) => (typeof key === 'string' ? [key, `config.${key}`] : [])),
   ];
   const body = (
     <div class="narrow">

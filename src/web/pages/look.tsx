@@ -1,11 +1,11 @@
 // These screens show what can be watched at an address. Only its text is shown: nothing of the site is loaded or run.
-import type { PageLine } from '../../content/html/places.js';
+
+import { LineGone, lookAt, suggestForLine, type PageLine } from '../../actions/watchers/suggest.js';
+import { parseJson } from '../../core/json.js';
 import type { Suggestion } from '../../core/reports.js';
 import { count, cut } from '../../core/text.js';
 import { isObject } from '../../core/values.js';
 import { fitsSearch } from '../../views/list.js';
-import { lookAt, suggestForLine } from '../../actions/watchers/suggest.js';
-import { parseJson } from '../../core/json.js';
 import { ADDRESS, AddressForm } from '../forms/address.js';
 import { Button, Form, valuesOfConfig } from '../forms/controls.js';
 import { typedIn } from '../forms/inputs.js';
@@ -71,15 +71,19 @@ function Lines({ lines, values }: { lines: PageLine[]; values: URLSearchParams }
         >
           {shown.map((line) => {
             const above = words && lines[lines.indexOf(line) - 1]?.text;
-            return (
-              <button name="line" value={JSON.stringify(line)}>
+            const button = (meant: PageLine, badge?: string) => (
+              <button name="line" value={JSON.stringify(meant)}>
                 <span>
                   {above && <small class="soft">{cut(above, 80)}</small>}
                   {cut(line.text, LONGEST_LINE)}
                 </span>
-                {line.isPrice && <Badge tone="calm">price</Badge>}
+                {badge && <Badge tone="calm">{badge}</Badge>}
               </button>
             );
+            // A line with a price and words may be meant for either.
+            return line.amount === undefined
+              ? button(line)
+              : [button(line, 'price'), line.hasWords && button({ ...line, amount: undefined }, 'its words')];
           })}
         </Form>
       )}
@@ -145,15 +149,27 @@ export const lookAtAddress: FormHandler = (home, values) =>
 
 function lineIn(form: URLSearchParams): PageLine {
   const line = parseJson(typedIn(form, 'line'), 'The chosen line');
-  const { text, repeat, isPrice } = isObject(line) ? line : {};
-  return { text: String(text), repeat: Number(repeat), isPrice: isPrice === true };
+  const { text, repeat, amount } = isObject(line) ? line : {};
+  return {
+    text: String(text),
+    repeat: Number(repeat),
+    amount: typeof amount === 'number' ? amount : undefined,
+  };
 }
 
 export const pickLine: FormHandler = (home, form) =>
   withAddress(form, async () => {
     const [url, line] = [typedIn(form, 'url'), lineIn(form)];
-    const values = valuesFor(await suggestForLine(home, url, line), form);
-    // Two parts of one page would otherwise get the same title.
-    const title = line.isPrice ? '' : `“${cut(line.text, 50)}” changed at ${new URL(url).host}`;
-    return addWatcher(home, new URLSearchParams({ ...values, title }));
+    try {
+      return await addWatcher(
+        home,
+        new URLSearchParams(valuesFor(await suggestForLine(home, url, line), form)),
+      );
+    } catch (error) {
+      if (!(error instanceof LineGone)) throw error;
+      return lookPage(
+        { values: form, refusals: [{ text: error.message, at: ADDRESS.name }] },
+        await lookAt(home, url, { wantsLines: true }),
+      );
+    }
   });

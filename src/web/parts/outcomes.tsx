@@ -4,7 +4,13 @@ import type { Outcome } from '../page.js';
 import { Look, Warnings } from './answers.js';
 import { RowContext, useVisit } from './visit.js';
 
-function Said({ id, outcome: { text, canUndo, look, warnings, watcher } }: { id: string; outcome: Outcome }) {
+function Said({
+  id,
+  outcome: { text, canUndo, look, warnings, watcher, offers = [] },
+}: {
+  id: string;
+  outcome: Outcome;
+}) {
   return (
     <>
       <div class="said">
@@ -16,7 +22,17 @@ function Said({ id, outcome: { text, canUndo, look, warnings, watcher } }: { id:
         )}
       </div>
       {look && <Look report={look} watcher={watcher} />}
-      <Warnings lines={warnings} watcher={watcher} />
+      <Warnings
+        lines={warnings?.map((line) =>
+          offers.length > 0 ? line.replace(/ To leave out every line.*/s, '') : line,
+        )}
+        watcher={watcher}
+      />
+      {offers.length > 0 && (
+        <Button action="leave-out" hidden={{ id: watcher, words: offers.join('\n') }}>
+          {`Leave out every line with ${offers.map((words) => `“${words}”`).join(' or ')}`}
+        </Button>
+      )}
     </>
   );
 }
