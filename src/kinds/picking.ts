@@ -87,7 +87,8 @@ function whyNotFound(
   const choices = holding.slice(0, MOST_CHOICES).flatMap((at): Candidate[] => {
     const config = choiceFor(page, at, pick, isNumber);
     const about = `${quoted(cut(page.texts[at] ?? '', 100))}${config?.near ? `, after ${quoted(config.near)}` : ''}`;
-    return config && about === redact(about) ? [{ about, config: { ...config } }] : [];
+    const shown = [about, config?.pick, config?.near].join('\n');
+    return config && shown === redact(shown) ? [{ about, config: { ...config } }] : [];
   });
   return Object.assign(
     refusal(`${where} ${question}`, 'Name a line before the one that you mean, with near.'),

@@ -248,12 +248,13 @@ test('no price, and another currency, are problems; a drop counts from the price
   }
   expect(await after({ price: 0, availability: 'SoldOut' })).toEqual([]);
   expect(t.registry.map((entry) => Boolean(entry.last_error))).toEqual([true, false]);
-  for (const price of [1400, 1300]) expect(await after({ price, availability: 'InStock' })).toEqual([]);
+  expect(await after({ price: 1400, availability: 'InStock' })).toEqual([]);
+  expect(summary(await after({ price: 1300, availability: 'InStock' }))).toEqual([`triggered ${drops}`]);
   const messages = await after({ price: 999, availability: 'OutOfStock' });
   expect(summary(messages)).toEqual([`triggered ${drops}`]);
   expect(messages[0].watchers[0]).toMatchObject({
     url: `${site.url}/`,
-    seen: expect.stringContaining('was 1,299.00 EUR'),
+    seen: expect.stringContaining('was 1,300.00 EUR'),
   });
   expect(summary(await after({ price: 998, availability: 'InStock' })).toSorted()).toEqual(
     [`triggered ${drops}`, `triggered ${low}`].toSorted(),

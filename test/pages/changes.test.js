@@ -15,14 +15,11 @@ test('a council page: minor changes are kept, noise is learnt, and the real chan
   expect((await t.json('show', id)).minor_changes).toBe(1);
   expect((await t.ok('diff', id)).stdout).toMatch(/^A minor change[^]*~ Home \[-Parks-\]\{\+Pools\+\}/);
 
-  const learnt = [];
-  for (const stamp of ['4 Jan, 11:30', '5 Jan, 08:00']) {
-    const [noise, ...others] = await after(council({ stamp }));
-    expect([noise.type, noise.watchers[0].watching, others]).toEqual(['triggered', false, []]);
-    expect(noise.text).toContain(`If it is noise: watchers ignore ${noise.id}`);
-    learnt.push(...(await t.json('ignore', noise.id)).learnt);
-  }
-  expect(learnt).toEqual(['Page made on 4 Jan, #', 'Page made on # Jan, #']);
+  const [noise, ...others] = await after(council({ stamp: '4 Jan, 11:30' }));
+  expect([noise.type, noise.watchers[0].watching, others]).toEqual(['triggered', false, []]);
+  expect(noise.text).toContain(`If it is noise: watchers ignore ${noise.id}`);
+  expect((await t.json('ignore', noise.id)).learnt).toEqual(['Page made on {date}']);
+  expect(await after(council({ stamp: '5 Jan, 08:00' }))).toEqual([]);
   expect([await t.json('inbox'), await after(council({ stamp: '9 Jan, 09:00' }))]).toEqual([[], []]);
 
   const real = await after(council({ stamp: '10 Jan, 09:00', day: 'Friday' }));
@@ -32,7 +29,7 @@ test('a council page: minor changes are kept, noise is learnt, and the real chan
   expect((await t.json('diff', id, '--all')).map(({ minor }) => minor)).toEqual([
     true,
     false,
-    false,
+    true,
     true,
     false,
   ]);
@@ -41,6 +38,9 @@ test('a council page: minor changes are kept, noise is learnt, and the real chan
 test('the digest and the expiry notice count minor changes @long', async () => {
   const { t, after } = await watched(council(), '--changed', '--expires', '3d');
   expect([await after(council({ age: 3 })), await after(council({ age: 4 }))]).toEqual([[], []]);
+  await t.add('file_exists', t.path('here.later'));
+  t.write('here.later', 'x');
+  expect(await t.sweep()).toHaveLength(1);
   t.config('[digest]\nat = "00:00"');
   expect((await t.sweep()).map(({ text }) => /Minor changes.*\n- 2: /.test(text))).toEqual([true]);
   t.config('');
@@ -78,7 +78,7 @@ test('an edit of what counts tells a pending change, and then takes a new baseli
   expect([await t.sweep(), (await after(page('c', 'New'))).length]).toEqual([[], 1]);
 
   await t.refuses(['edit', id, '--without', 'p', '--without', 'div'], 'leaves no text');
-  await t.refuses(['edit', id, '--ignore', 'c', '--ignore', 'new'], 'leave no text');
+  await t.refuses(['edit', id, '--ignore', 'c', '--ignore', 'new'], 'leaves no text');
   await t.refuses(['edit', id, '--line', 'Availability'], 'no line');
   await t.refuses(['edit', id, '--without', 'p >>> ['], 'not a CSS selector');
   await t.refuses(
@@ -104,7 +104,7 @@ test.each([['--changed'], ['--text', 'no appointments', '--absent']])(
 
     const told = [];
     for (let round = 0; round < 4; round++, t.travel(12 * HOUR)) told.push(...(await typesAfter(captcha(3))));
-    expect(told).toEqual(['could_not_check']);
+    expect(told).toEqual(['maybe', 'could_not_check']);
     expect(await typesAfter(appointments())).toEqual([]);
     expect(await typesAfter(appointments().replaceAll('no appointments', 'a slot'))).toEqual(['triggered']);
   },

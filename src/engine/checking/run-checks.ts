@@ -52,8 +52,9 @@ function toProblem(error: unknown, home: Home): Problem {
     error instanceof Problem
       ? error
       : new Problem('error', messageOf(error), 'Try it with: watchers check ID');
-  const { category, message, fix, retryAt, isHopeless, memory, key } = problem;
+  const { category, message, fix, retryAt, isHopeless, memory, key, choices } = problem;
   return Object.assign(new Problem(category, safeLine(message, home), safeLine(fix, home)), {
+    choices,
     retryAt,
     isHopeless,
     memory,
