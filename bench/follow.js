@@ -73,7 +73,12 @@ for (const [name, marks] of expected('series')) {
     const [outcome, why] = config
       ? trial(config, [...versions, changed], (text) => text.includes(NEW_WORDS))
       : ['refused'];
-    tally('series: pick', outcome, [why, name, line.slice(0, 60), config?.near]);
+    tally(`series: ${before.length > 1 ? 'repeated' : 'unique'} line`, outcome, [
+      why,
+      name,
+      line.slice(0, 60),
+      config?.near,
+    ]);
   }
 
   let noise = [];

@@ -11,6 +11,7 @@ import type {
   InboxItem,
   Logs,
   LoopReport,
+  Muted,
   Notified,
   Paused,
   Reading,
@@ -124,7 +125,10 @@ export interface Watchers {
   /** Sends a message of your own. */
   notify(text: string, options?: Notification): Promise<Notified>;
   pause(options: { until: string; timezone?: string }): Promise<Paused>;
-  resume(): Promise<{ resumed: boolean }>;
+  /** Holds the messages of these watchers, or with none those of the project, for planned work. */
+  mute(names: readonly string[], options: { until: string; timezone?: string }): Promise<Muted>;
+  /** Ends a pause, or with `names` the mute of those watchers. An empty list means the project. */
+  resume(names?: readonly string[]): Promise<{ resumed: boolean }>;
   today(): Promise<Today>;
   /** The dates, deadlines and open loops, as iCalendar. */
   calendar(): Promise<string>;
@@ -180,7 +184,8 @@ export function openWatchers({
     undo: async () => perform(home(), 'undo', {}),
     notify: async (text, options) => perform(home(), 'notify', { ...options, text }),
     pause: async (options) => perform(home(), 'pause', options),
-    resume: async () => perform(home(), 'resume', {}),
+    mute: async (names, options) => perform(home(), 'mute', { ...options, names }),
+    resume: async (names) => perform(home(), 'resume', { names, isOfProject: names !== undefined }),
     async calendar() {
       const { calendarItems } = await import('./views/calendar.js');
       const { toICalendar } = await import('./views/icalendar.js');

@@ -1,7 +1,7 @@
 import { apply } from './apply/apply.js';
 import { ack, reopen, snooze } from './events/ack.js';
 import { answer, notify } from './events/notify.js';
-import { pause, resume } from './events/pause.js';
+import { mute, pause, resume } from './events/pause.js';
 import { addLoop, updateLoop } from './loops/loops.js';
 import { undo } from './undo.js';
 import { addEntries } from './watchers/add-entries.js';
@@ -31,6 +31,7 @@ export const actions = {
   reopen,
   snooze,
   pause,
+  mute,
   resume,
   notify,
   answer,

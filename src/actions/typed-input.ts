@@ -1,5 +1,6 @@
 import { DAY, MINUTE, parseDuration } from '../core/duration.js';
 import { aboutField, UserError, withField } from '../core/errors.js';
+import { parseExpectation } from '../core/expectation.js';
 import { MAX_LIFE_DAYS } from '../core/limits.js';
 import { OPTIONS, watcherOptions, type NamedOption } from '../core/options.js';
 import type { WatcherChanges } from '../core/requests.js';
@@ -72,6 +73,8 @@ export class TypedInput {
     const { name: field, form } = option;
     if (field === 'expires') return stamp(await this.expiry(typed as string));
     if (field === 'project') return allowedProject(typed as string, this.home);
+    if (field === 'expect_every')
+      withField(field, () => parseExpectation(String(typed), this.now, this.zone));
     if (form === 'time') return stamp(await this.time(field, typed as string, option));
     if (form === 'duration') {
       const duration = withField(field, () => parseDuration(typed as string));

@@ -12,7 +12,6 @@ import { stamp, timeIfValid } from '../core/time.js';
 import { canonicalJson } from '../core/values.js';
 import { publicEntry } from '../core/watcher.js';
 import { formatLocal } from '../core/zone.js';
-import { channelsNamed } from '../engine/checking/problems.js';
 import { cancelWatcher } from '../engine/lifecycle/advance.js';
 import { subjectOf } from '../engine/lifecycle/rules.js';
 import { step } from '../engine/lifecycle/step.js';
@@ -215,8 +214,7 @@ function actionToUndo(home: Home, id: string | undefined): PastAction & { images
 
 function isOnlyOfReminders({ entries, loops, events }: Images, channel: string, { settings }: Home): boolean {
   const goesHere = (to: string[] | null) => channelsOf({ to }, settings).includes(channel);
-  const isSentHere = ({ notify }: { notify?: unknown }) =>
-    goesHere(watcherAddressees({ notify: channelsNamed(notify) }, settings));
+  const isSentHere = (routed: object) => goesHere(watcherAddressees(routed, settings));
   return (
     entries.every(({ after = {} }) => isReminder(after) && isSentHere(after)) &&
     loops.every(({ after }) => after?.reminder && isSentHere(after)) &&

@@ -1,4 +1,5 @@
 import { formatDuration, formatRelative, MINUTE } from '../core/duration.js';
+import { expectationOf } from '../core/expectation.js';
 import { nextDates, repeatInWords } from '../core/occurrences.js';
 import type { CheckReport, Dropped, LoopReport, Stored, WaitingDelivery } from '../core/reports.js';
 import { cut, oneLine } from '../core/text.js';
@@ -6,7 +7,7 @@ import { timeIfValid, type Instant } from '../core/time.js';
 import { textOr, type Entry } from '../core/watcher.js';
 import { formatDistance, formatLocal } from '../core/zone.js';
 import { channelsNamed } from '../engine/checking/problems.js';
-import type { Home } from '../home/home.js';
+import { commandFor, type Home } from '../home/home.js';
 import { factsOf } from '../kinds/table.js';
 import type { Listed } from '../views/list.js';
 import type { Terminal } from './terminal.js';
@@ -23,15 +24,31 @@ export function when(
     : `${formatLocal(instant, zone)} (${formatDistance(instant, home.world.now(), zone)})`;
 }
 
+/** The topic's address is a secret, so a variable stands in its place. */
+const pingLines = (name: string, home: Home) => [
+  `  here     ${commandFor(home, 'ping', name)} code=$?`,
+  home.settings.pings
+    ? `  or there curl -fsS --retry 3 ${home.settings.pings.token ? '-H "Authorization: Bearer $WATCHERS_PINGS_TOKEN" ' : ''}-d "${name} code=$?" "$WATCHERS_PINGS"`
+    : '  For another machine to report in, give config.toml a [pings] url.',
+];
+
 /** Describes a stored watcher in the user's zone, so that a misread date shows at once. */
 export function storedLines(verb: string, entry: Entry, home: Home, zone?: string): string[] {
   const { moment, echoedTimes } = factsOf(entry);
+  const from = timeIfValid(entry.starts_at ?? entry.armed_at ?? entry.created_at) ?? 0;
+  const expected = expectationOf(entry, from, home.settings.timezone);
   const times = { starts: entry.starts_at, ...echoedTimes, by: entry.late_at };
   return [
     `${verb} ${entry.id}: ${oneLine(entry.title)}`,
     ...Object.entries(times).flatMap(([label, time]) =>
       time ? `  ${label.padEnd(8)} ${when(time, home, zone)}` : [],
     ),
+    ...(expected
+      ? [
+          `  expected ${expected.words}${expected.isByDate ? `, first by ${when(expected.dueAfter(from), home, zone)}` : ''}`,
+        ]
+      : []),
+    ...(entry.kind === 'ping' ? pingLines(String(entry.config.name), home) : []),
     moment === undefined
       ? `  checked  every ${formatDuration(entry.cadence_minutes * MINUTE)}`
       : `  fires    ${when(moment, home, zone)}`,
@@ -60,14 +77,15 @@ export function remarkOnDropped(terminal: Terminal, dropped: readonly Dropped[])
 
 /** Describes a watcher's notable states, such as being late. Its problems are listed by `problemsOf`. */
 export function statesOf(
-  { view: { states, maybes, expected_by: expectedBy } }: Listed,
+  { view: { states, maybes, expected_by: expectedBy }, service, mutedUntil }: Listed,
   now: Instant,
 ): string[] {
   return [
     ...(states.includes('late')
       ? [`late: it was expected ${formatRelative(timeIfValid(expectedBy) ?? now, now)}`]
       : []),
-    ...(states.includes('still_true') ? ['true now'] : []),
+    ...(mutedUntil ? [`muted; that ends ${formatRelative(mutedUntil, now)}`] : []),
+    ...(states.includes('still_true') && !service ? ['true now'] : []),
     ...(states.includes('holding') ? ['true now, but not yet for long enough'] : []),
     ...maybes.slice(-3).map(({ id, seen }) => `maybe (${id}): ${cut(oneLine(seen), 200)}`),
   ];

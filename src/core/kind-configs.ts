@@ -95,8 +95,14 @@ export interface KindConfigs {
     url?: string;
     /** Yes when it answers with this status; default 200 */
     status?: number;
-    /** Yes when it gives no answer, 404 or 5xx */
+    /** Yes when it is not healthy; status, text, match, jq and within then say what healthy is */
     down?: boolean;
+    /** With down: a slower answer is not healthy */
+    within?: string;
+    /** Any but GET and HEAD must be among its origin's methods in config.toml */
+    method?: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'OPTIONS' | (string & {});
+    /** What the request carries */
+    body?: string;
     /** Yes when the page or value holds these words, whatever their case, spacing, quotes and dashes */
     text?: string;
     /** Yes when the page or value fits this regular expression; with changed, an added line must */
@@ -211,6 +217,12 @@ export interface KindConfigs {
     glob?: string;
     /** A regular expression that a line must match */
     match?: string;
+    /** How long one check may take; default 30s */
+    check_timeout?: string;
+  };
+  ping: {
+    /** The name by which it reports, such as backup */
+    name?: string;
     /** How long one check may take; default 30s */
     check_timeout?: string;
   };

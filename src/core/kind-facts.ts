@@ -24,6 +24,8 @@ export interface KindFacts {
    * `expect_every` applies to those, and to a change, for which `reportsState` is false and this fact is left out.
    */
   reportsArrivals?: boolean;
+  /** A yes means that a service is down, so the watcher is listed by its state and its outages are kept. */
+  isService?: boolean;
   /** A check can answer maybe, so a preview shows that message too. */
   hasDoubts?: boolean;
   /** Events from before arming count too, so a renewal keeps the memory of what was reported. */

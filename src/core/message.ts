@@ -154,6 +154,8 @@ export interface WatcherEvent {
   note?: string;
   /** Milliseconds between the event's reminders. */
   nag?: number;
+  /** The channels that get those reminders too, though they did not get the event. */
+  nagTo?: string[];
   urgent?: true;
   /** The title came from a phone or a mail, so no program that acts on messages may get it. */
   fromPhone?: true;

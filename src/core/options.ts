@@ -92,9 +92,12 @@ export const watcherOptions = {
     help: `tell me every time; it lives ${MAX_LIFE_DAYS}d by default`,
   },
   expect_every: {
-    ...field.duration('For mail, a feed, a log or a change: fire when nothing has come for this long'),
+    ...field.text(
+      'For what keeps coming: fire when nothing has come for this long, or by a time such as "weekday 10:00"',
+    ),
+    placeholder: 'how often',
     ignoresOtherTypes: true,
-    help: 'tell me when nothing has come for this long',
+    help: 'tell me when nothing has come: 26h, daily or "weekday 10:00"',
     label: 'expected every',
   },
   for: {
@@ -113,6 +116,12 @@ export const watcherOptions = {
     ...field.duration('Remind the human this often until the event is acknowledged, at most 10 times'),
     storedAs: 'nag_every',
     help: 'remind me this often until I ack it, at most 10 times',
+  },
+  nag_to: {
+    ...field.names('With nag: the reminders go to these channels too, as to a second person'),
+    ignoresOtherTypes: true,
+    placeholder: 'channel',
+    help: 'send those reminders here too, as to a second person',
   },
   urgent: {
     ...field.flag("Goes through quiet hours and a pause, at the channel's highest priority"),

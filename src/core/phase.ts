@@ -88,6 +88,8 @@ export interface Life {
   firedAt?: Instant[];
   /** For `holds_for`: the recent answers, and whether a maybe has said that most were yes. */
   tally?: { counts: { at: Instant; yes: number; all: number }[]; isTold?: true };
+  /** The end of the last time that could not be seen, and that a maybe has told of. */
+  blindUntil?: Instant;
   /** For `expect_every`: since when nothing has come, and the last thing since then that may have counted. */
   quiet?: { since: Instant; doubtful?: string };
 }

@@ -205,6 +205,12 @@ export interface Notified {
   waiting: WaitingDelivery[];
 }
 
+export interface Muted {
+  muted_until: string;
+  /** The active watchers that are muted. */
+  watchers: string[];
+}
+
 export interface StatusReport {
   healthy: boolean;
   home: string;
@@ -215,6 +221,8 @@ export interface StatusReport {
   first_sweep_at?: string;
   /** When the current pause ends, if there is one. */
   paused_until?: string;
+  /** What is muted, as "watcher ID" or "project NAME". */
+  muted?: { what: string; until: string }[];
   active: number;
   channels: string[];
   /** The size of all that is in the state directory. */

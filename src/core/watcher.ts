@@ -3,6 +3,7 @@ import type { KindFacts } from './kind-facts.js';
 import type { StoredOptions } from './options.js';
 import type { Life } from './phase.js';
 import type { Instant } from './time.js';
+import type { Uptime } from './uptime.js';
 import { canonicalJson, type JsonObject } from './values.js';
 
 export const STATUSES = ['active', 'triggered', 'expired', 'cancelled'] as const;
@@ -59,6 +60,7 @@ export interface Bookkeeping {
    * line of the registry.
    */
   readings?: { of: string; unit?: string; points: string };
+  uptime?: Uptime;
   /** The file that holds the watcher's last changes, and how many minor changes came since the last that counted. */
   changes?: { textFile?: string; unsavedText?: string; minor: number };
   /** With its last answer, the service asked not to be called again before this time. */
@@ -140,3 +142,8 @@ export const isTimerTitle = (title: string) => /^Timer \(.+\)$/.test(title);
 
 export const questionDigest = (kind: unknown, config: unknown) =>
   digest(`${JSON.stringify(kind)}${canonicalJson(config)}`);
+
+export function nagChannels({ nag_to: names }: Partial<Entry>): string[] | undefined {
+  const valid = Array.isArray(names) ? names.filter((name) => typeof name === 'string') : [];
+  return valid.length > 0 ? valid : undefined;
+}

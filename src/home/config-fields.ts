@@ -89,6 +89,14 @@ export const sectionFields = {
     no_proxy: field.names('The domains, addresses and ranges that are reached directly'),
     authorities: field.path('A PEM file of authorities to trust beside the usual ones'),
   },
+  http: {
+    methods: field.names('The methods beside GET and HEAD that watchers may use there, such as ["POST"]'),
+  },
+  pings: {
+    url: required(field.secret('The ntfy topic to which other machines post their pings')),
+    token: field.secret('An access token that may read the topic'),
+  },
+  projects: { notify: field.names("The project's default channels", { minItems: 1 }) },
   browser: { program: field.path('The Chromium that renders pages') },
   rdap: {
     bootstrap_url: field.text("The list of RDAP servers; default: IANA's", {

@@ -36,7 +36,9 @@ export interface Settings {
   channels: Map<string, ChannelSettings | null>;
   mail: Map<string, MailAccount | null>;
   /** The `[http]` tables, by origin. */
-  http: Map<string, { headers?: Record<string, Secret> } | null>;
+  http: Map<string, (Section<'http'> & { headers?: Record<string, Secret> }) | null>;
+  pings: Section<'pings'> | null | undefined;
+  projects: Map<string, Section<'projects'> | null>;
   github: Section<'github'> | null;
   ledger: Section<'ledger'> | null;
   browser: Section<'browser'> | null;
@@ -212,14 +214,18 @@ export function loadSettings(file: string, proposed?: string): Settings {
       : reader.whole<Section<Name>>(`config/${name}`, sectionFields[name], top[name], name);
   const sweep = reader.validKeys('sweep', (top.sweep ?? {}) as JsonObject, 'sweep.');
   const channels = named(top.channels, (name, table) => reader.channel(name, table));
-  for (const route of ['notify', 'errors', 'expired'] as const) {
-    for (const name of sweep[route] ?? []) {
-      if (!channels.has(name))
-        reader.refuse(
-          `sweep.${route} names the unknown channel ${quoted(name)}. ${suggest(name, [...channels.keys()])}`,
-        );
-    }
-  }
+  const projects = named(top.projects, (name, table) =>
+    reader.whole<Section<'projects'>>('config/projects', sectionFields.projects, table, `projects.${name}`),
+  );
+  const routes = [
+    ...(['notify', 'errors', 'expired'] as const).map((key) => [`sweep.${key}`, sweep[key]] as const),
+    ...Array.from(projects, ([name, table]) => [`projects.${name}.notify`, table?.notify] as const),
+  ];
+  for (const [route, names = []] of routes)
+    for (const name of names.filter((each) => !channels.has(each)))
+      reader.refuse(
+        `${route} names the unknown channel ${quoted(name)}. ${suggest(name, [...channels.keys()])}`,
+      );
   const accounts = Object.keys(top.mail ?? {});
   for (const [name, channel] of channels) {
     const account = channel?.type === 'email' ? channel.replies : undefined;
@@ -238,7 +244,8 @@ export function loadSettings(file: string, proposed?: string): Settings {
   if (!isAlarmSound) reader.refuse('sweep.alarm_after is out of range. Give 2h to 70h.');
   const origins = named(
     top.http,
-    (name, table) => [reader.origin(name), reader.whole('config/http', {}, table, 'http')] as const,
+    (name, table) =>
+      [reader.origin(name), reader.whole('config/http', sectionFields.http, table, 'http')] as const,
   );
   return {
     timezone: top.timezone ?? SYSTEM_ZONE,
@@ -259,6 +266,11 @@ export function loadSettings(file: string, proposed?: string): Settings {
       reader.whole<MailAccount>('config/mail', sectionFields.mail, table, `mail.${name}`),
     ),
     http: new Map(origins.values()) as Settings['http'],
+    pings:
+      top.pings === undefined
+        ? undefined
+        : reader.whole('config/pings', sectionFields.pings, top.pings, 'pings'),
+    projects,
     github: optional('github'),
     ledger: optional('ledger'),
     browser: top.browser ? reader.whole('config/browser', sectionFields.browser, top.browser, 'browser') : {},

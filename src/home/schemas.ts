@@ -104,6 +104,8 @@ export const sectionSchemas = {
     browser: table,
     rdap: table,
     network: table,
+    pings: table,
+    projects: table,
   }),
   sweep: objectSchema(sectionFields.sweep),
   mail: objectSchema(sectionFields.mail),
@@ -113,5 +115,9 @@ export const sectionSchemas = {
   rdap: objectSchema(sectionFields.rdap),
   network: objectSchema(sectionFields.network),
   digest: objectSchema(sectionFields.digest),
-  http: objectSchema({}, { headers: { type: 'object', additionalProperties: SECRET_SCHEMA } }),
+  pings: objectSchema(sectionFields.pings),
+  projects: objectSchema(sectionFields.projects),
+  http: objectSchema(sectionFields.http, {
+    headers: { type: 'object', additionalProperties: SECRET_SCHEMA },
+  }),
 };

@@ -35,9 +35,11 @@ export function lateTitle(entry: Partial<Entry>): string | undefined {
 /** The next action of a watcher whose title says it all. Any other watcher must be given a next action. */
 export function defaultNextAction(entry: Asked): string | undefined {
   const { kind, config } = entry;
-  if (expectedEvery(entry) !== undefined) return 'Find out why it has stopped.';
+  if (expectedEvery(entry) !== undefined)
+    return kind === 'ping' ? 'Find out why.' : 'Find out why it has stopped.';
   if (config.down) return 'Find out why it is down.';
   if (config.changed || (kind === 'file_mtime' && !config.unchanged_for)) return 'See what has changed.';
+  if (kind === 'ping') return 'See how it went.';
   if (kind === 'feed') return 'Read it.';
   if (kind === 'price') return 'Buy it, if you still want it.';
   return kind === 'certificate' || kind === 'domain' ? 'Renew it.' : undefined;

@@ -23,7 +23,7 @@ import { blamingKey, hopeless, keyed, type Candidate, type Problem, type Wording
 import { field } from '../core/fields.js';
 import { digest } from '../core/ids.js';
 import type { Maybe } from '../core/phase.js';
-import { cut, quoted } from '../core/text.js';
+import { cut, folded, quoted } from '../core/text.js';
 import { canonicalJson, type JsonObject } from '../core/values.js';
 import type { Answer, Context } from './kind.js';
 
@@ -116,7 +116,11 @@ export function followPick(following: Following): Followed {
   const of = digest(canonicalJson([config.url ?? config.command, pick, nearWords]));
   const known = memory?.lasting?.of === of ? memory.lasting : undefined;
   const named = nearWords === undefined ? [] : linesNamed(page.texts, nearWords);
-  const near = named.length === 1 ? named[0] : known && formerNear(known.place, page);
+  // "Pi 5 case" holds the words of "Pi 5", but is another row.
+  const [, formerShape] = known?.place.above[(known.place.fromNear ?? 0) - 1]?.split(' ') ?? [];
+  const [only = -1] = named.length === 1 ? named : [];
+  const isSameRow = !formerShape || page.marks[only]?.[1] === formerShape || page.texts[only] === nearWords;
+  const near = only >= 0 && (isSameRow || context.arming) ? only : known && formerNear(known.place, page);
   const isNearLost = nearWords !== undefined && near === undefined;
   const read = (span: Span, nth: number | undefined): Followed => {
     const line = page.texts.slice(span.start, span.end).join('\n');
@@ -139,7 +143,7 @@ export function followPick(following: Following): Followed {
     canonicalJson(page.marks.slice(span.start, span.end)) === canonicalJson(known?.place.own);
   // Without its row's name, a line that has changed may be another row's.
   if (isNearLost && known?.place.fromNear !== 0 && !(found?.span && !found.doubt && isAsBefore(found.span)))
-    found &&= { doubt: `no one line has ${quoted(nearWords)} any more` };
+    found &&= { doubt: `the line with ${quoted(nearWords)} is not there as it was` };
   if (!known || !found || context.arming) {
     const holding = linesWith(page.texts, pick, isNumber);
     const [start] =
@@ -177,8 +181,17 @@ export function followPick(following: Following): Followed {
     linesOf(followed.text).every(
       (line) => PUTS_OFF.test(line) || (SOLD_OUT.test(line) && SOLD_OUT.test(pick)),
     );
+  const isUnforeseen =
+    isOther &&
+    typeof config.text === 'string' &&
+    !config.absent &&
+    followed.text &&
+    [pick, config.text].every((words) => !folded(followed.text ?? '').includes(folded(words))) &&
+    !SOLD_OUT.test(followed.text);
   const why =
-    found.doubt ?? (isPutOff && !PUTS_OFF.test(pick) ? 'its new words may only put it off' : undefined);
+    found.doubt ??
+    (isUnforeseen ? `it has changed, but not to ${quoted(config.text)}` : undefined) ??
+    (isPutOff && !PUTS_OFF.test(pick) ? 'its new words may only put it off' : undefined);
   if (why === undefined) return followed;
   const { redact } = context.home.secrets;
   const around = span

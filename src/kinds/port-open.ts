@@ -32,7 +32,7 @@ export const portOpen = defineKind({
     address: required(field.text('host:port')),
     down: field.flag('Yes when the port does not accept a connection'),
   },
-  facts: () => ({ reportsState: true }),
+  facts: ({ down }) => ({ reportsState: true, isService: down === true }),
   title: ({ address, down }) => `${address} is ${down ? 'down' : 'open'}`,
   whyInvalid({ address }) {
     const { port } = parseAddress(address);

@@ -17,6 +17,7 @@ import { isJob, job } from './job.js';
 import type { Kind } from './kind.js';
 import { logLine } from './log/log-line.js';
 import { mailSearch } from './mail/mail-search.js';
+import { ping } from './ping.js';
 import { portOpen } from './port-open.js';
 import { price } from './price/price.js';
 import { shell } from './shell.js';
@@ -36,6 +37,7 @@ export const kinds: Record<string, Kind> = {
   domain,
   port_open: portOpen,
   log_line: logLine,
+  ping,
   github_pr: githubPr,
   github_run: githubRun,
   tmux,

@@ -97,6 +97,22 @@ export const eventTools = {
       return { snoozed, until };
     },
   }),
+  mute: defineTool({
+    description: 'Hold the messages of a watcher or a project during planned work. Checks go on.',
+    fields: {
+      id: field.text("A watcher's id, instead of project"),
+      project,
+      until: required(field.time('Such as "2h", at most 7 days; "now" ends the mute')),
+    },
+    output: outputs.muted,
+    effects: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+    run(home, { id: name, until }) {
+      const names = name === undefined ? [] : [name];
+      return until === 'now'
+        ? perform(home, 'resume', { names, isOfProject: true })
+        : perform(home, 'mute', { names, until });
+    },
+  }),
   notify: defineTool({
     description: 'Send the human a message of your own.',
     fields: { text: required(field.text('Its first line is the subject')) },

@@ -117,6 +117,7 @@ export const outputs = {
     repeat: orNull(text()),
     next: { type: 'array', items: text() },
   }),
+  muted: object({}),
   snoozed: object({ snoozed: listOf(text()), until: text() }),
   today: object(
     { needs_you: listOf(todayItem), upcoming: listOf(todayItem), older_events: integer() },

@@ -5,13 +5,8 @@ import { cut, oneLine } from '../core/text.js';
 
 export const doubtfulArrival = ({ seen, why }: Maybe) => `${cut(oneLine(seen), 200)} (${why})`;
 
-export function quietSeen(
-  quietFor: number,
-  every: number,
-  read: string,
-  doubtful: string | undefined,
-): string {
-  const expected = `expected every ${formatDuration(every)}`;
+export function quietSeen(quietFor: number, how: string, read: string, doubtful: string | undefined): string {
+  const expected = `expected ${how}`;
   return [
     quietFor < SECOND ? expected : `nothing has come for ${formatDuration(quietFor)} (${expected})`,
     `; ${read}`,

@@ -34,7 +34,8 @@ export function startCollecting(
   const accounts = [...(only ? [] : home.settings.mail)].filter((each): each is [string, MailAccount] =>
     Boolean(each[1]?.follow_up),
   );
-  if (names.length + accounts.length === 0)
+  const readsPings = !only && home.settings.pings;
+  if (names.length + accounts.length === 0 && !readsPings)
     return { areTaken: false, upTo: async () => {}, problems: Promise.resolve([]) };
   const startedAt = steadyNow();
   const replies =
@@ -47,7 +48,16 @@ export function startCollecting(
       : import('./follow-up-folders.js').then(({ readFollowUpFolders }) =>
           readFollowUpFolders(home, accounts),
         );
-  const problems = Promise.all([replies, followUps]).then((lists) => lists.flat());
+  // Each sweep reads the pings, since the server forgets them whether or not a watcher is due. Their watchers report a failure.
+  const pings = readsPings
+    ? import('../services/pings.js')
+        .then(({ collectPings }) => collectPings(home))
+        .then(
+          () => [],
+          () => [],
+        )
+    : [];
+  const problems = Promise.all([replies, followUps, pings]).then((lists) => lists.flat());
   // A failure is thrown where `problems` is awaited later, and must not count as unhandled before then.
   problems.catch(() => {});
   return {

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn, setTimeout } from 'node:timers/promises';
+import { holdTopic } from '../channels/ntfy/taps.js';
 import { channels } from '../channels/table.js';
 import { MINUTE, SECOND } from '../core/duration.js';
 import { DamagedState, UnwritableState, UserError } from '../core/errors.js';
@@ -13,6 +14,7 @@ import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { accountName } from '../kinds/mail/account.js';
 import { eventLine } from '../messages/one-line.js';
+import { collectPings, pingTopic } from '../services/pings.js';
 import { readCursor } from '../store/cursors.js';
 import { heldWatchers } from '../store/holds.js';
 import type { JournalRecord } from '../store/journal-records.js';
@@ -167,7 +169,14 @@ class Session {
         },
       ];
     });
-    this.#connections.keep([...mailboxes, ...replies]);
+    const pings: Source = {
+      table: 'pings',
+      hold: async (signal, onNews) =>
+        holdTopic(await pingTopic(home), { home, table: 'pings', signal, onNews }),
+      // What is stored wakes the watchers, and their own checks report a failure.
+      onNews: () => void collectPings(home, { news: true }).catch(() => {}),
+    };
+    this.#connections.keep([...mailboxes, ...replies, ...(home.settings.pings ? [pings] : [])]);
 
     if (steadyNow() - this.#notedAt < RENEW_NOTE_EVERY) return;
     const held = [...configured.keys()].filter((name) => this.#connections.connected.has(`channels.${name}`));

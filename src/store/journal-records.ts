@@ -136,7 +136,8 @@ export type RecordBody = { buttons?: string[] } & (
   | { type: 'snoozed'; event: WatcherEvent; until: string }
   /** The event is in the inbox again. An undo gives the `parts` that the summary had for the event. */
   | { type: 'reopened'; event: WatcherEvent; parts?: EventImage['parts'] }
-  | { type: 'paused'; until: string }
+  /** With `of`, only those watchers or projects are muted. Each is named as `muteKeys` names it. */
+  | { type: 'paused'; until: string; of?: string[] }
   /** A service asked us to wait when its replies were read. Sends wait too, as readings do after a send that was throttled. */
   | { type: 'throttled'; channel: string; retry_at: Instant }
   /** That day's digest is over. `rows` names what it listed, if it went. */

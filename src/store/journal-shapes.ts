@@ -67,7 +67,7 @@ const SHAPES: Record<RecordBody['type'], (record: JsonObject) => boolean> = {
   mended: (record) => isTexts(record.troubles),
   snoozed: (record) => isEvent(record.event) && isTime(record.until),
   reopened: (record) => isEvent(record.event),
-  paused: (record) => isTime(record.until),
+  paused: (record) => isTime(record.until) && isTexts(record.of ?? []),
   throttled: (record) => isText(record.channel) && typeof record.retry_at === 'number',
   digested: (record) => isText(record.day),
   keyed: (record) => isText(record.key),

@@ -109,6 +109,8 @@ export class JournalSummary {
   pausedSince = 0;
   /** When the latest pause ends or ended. */
   pausedUntil = 0;
+  /** The latest mute of each watcher or project. */
+  mutes = new Map<string, { since: Instant; until: Instant }>();
   /** The last local day that has had its digest. */
   digestDay: string | null = null;
   codeKey: string | null = null;
@@ -180,6 +182,10 @@ export class JournalSummary {
         if (record.images?.over) this.unsaved = { ...record.images, events: [] };
         break;
       case 'paused':
+        if (record.of) {
+          this.#mute(record.of, Date.parse(record.at), Date.parse(record.until));
+          break;
+        }
         if (this.pausedUntil <= Date.parse(record.at)) this.pausedSince = Date.parse(record.at);
         this.pausedUntil = Math.min(Date.parse(record.until), Date.parse(record.at) + MAX_PAUSE_DAYS * DAY);
         break;
@@ -208,6 +214,14 @@ export class JournalSummary {
         if (record.tested) this.testedAt.set(record.tested, Date.parse(record.at));
         break;
       default:
+    }
+  }
+
+  #mute(keys: string[], at: Instant, until: Instant): void {
+    for (const [key, mute] of this.mutes) if (mute.until < at - DAY) this.mutes.delete(key);
+    for (const key of keys) {
+      const former = this.mutes.get(key);
+      this.mutes.set(key, { since: former && former.until > at ? former.since : at, until });
     }
   }
 
@@ -462,3 +476,13 @@ export function forgetOldReports(
 export function hasMended({ recovered }: JournalSummary, progress: Progress): boolean {
   return (recovered.get(destinationName(progress)) ?? 0) > progress.turn;
 }
+
+type Mutable = { id?: unknown; project?: unknown };
+export const muteKeys = ({ id, project }: Mutable) => [
+  ...(typeof id === 'string' ? [`watcher ${id}`] : []),
+  ...(typeof project === 'string' ? [`project ${project}`] : []),
+];
+
+/** When the latest mute of a watcher ends or ended, or 0. */
+export const mutedUntil = ({ mutes }: JournalSummary, watcher: Mutable = {}): Instant =>
+  mutes.size === 0 ? 0 : Math.max(0, ...muteKeys(watcher).map((key) => mutes.get(key)?.until ?? 0));

@@ -55,3 +55,6 @@ export function redirectOf(response: HttpResponse, from: URL): URL | undefined {
     return undefined;
   return parseWebUrl(new URL(location, from).href);
 }
+
+/** Whether a request of this method only reads. */
+export const isSafeMethod = (method = 'GET') => method === 'GET' || method === 'HEAD';

@@ -3,6 +3,7 @@ import { pointsOf, readingsOf, type Point } from '../core/readings.js';
 import type { LoopReport, Reading, Stored, View } from '../core/reports.js';
 import { folded } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
+import { serviceReport, type ServiceReport } from '../core/uptime.js';
 import { isObject } from '../core/values.js';
 import { publicEntry, textOr, type Entry } from '../core/watcher.js';
 import { lastAnsweredAt } from '../engine/lifecycle/bookkeeping.js';
@@ -17,6 +18,7 @@ import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { minorChangesOf } from '../store/changes.js';
 import { destinationName } from '../store/journal-records.js';
+import { mutedUntil } from '../store/journal-summary.js';
 import { reportsOn } from './loops.js';
 import { loopIdOf, requireNamed, requireSlot } from './names.js';
 
@@ -24,6 +26,10 @@ export interface Listed {
   id: string;
   /** The entry, which may lack any field if `problem` is set or the watcher has ended. */
   entry: Entry;
+  /** What to call the watcher in a list. A service has its state in the place of "is down". */
+  name: string;
+  service: (ServiceReport & { state: string }) | undefined;
+  mutedUntil: Instant | undefined;
   problem: string | undefined;
   view: View;
   /** What the watcher's last check read, if that is stored. */
@@ -41,6 +47,12 @@ export interface Listed {
   minorChanges: number;
   /** The destinations that have yet to take one of the watcher's messages. */
   owedTo: string[];
+}
+
+function stateOfService({ entry }: Slot, { states }: View): string {
+  if (states.includes('failing')) return 'not known';
+  if (states.includes('still_true') || states.includes('holding')) return 'down';
+  return entry.last_checked_at ? 'up' : 'not checked yet';
 }
 
 function lister(state: State): (slot: Slot) => Listed {
@@ -61,11 +73,21 @@ function lister(state: State): (slot: Slot) => Listed {
   }
   return (slot) => {
     const { id, entry, problem } = slot;
+    const standing = view(slot, settings, now);
+    const service =
+      slot.watcher?.facts.isService && standing.watching
+        ? { state: stateOfService(slot, standing), ...serviceReport(stateOf(entry)?.uptime, now) }
+        : undefined;
+    const title = textOr(entry.title, '');
+    const muteEnd = mutedUntil(outstanding.summary, entry);
     return {
       id,
+      name: service ? `${title.replace(/ is down\W*$/i, '')}, ${service.state}` : title,
+      service,
+      mutedUntil: muteEnd > now ? muteEnd : undefined,
       entry: publicEntry(entry) as Entry,
       problem,
-      view: view(slot, settings, now),
+      view: standing,
       seen: textOr(stateOf(entry)?.seen, undefined),
       readAt: lastAnsweredAt(entry),
       fix: textOr(stateOf(entry)?.failure?.fix, undefined),

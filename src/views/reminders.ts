@@ -29,12 +29,20 @@ export interface PendingReminder {
 /** The reminders that are still to come, the next first. */
 export function pendingReminders(home: Home, registry = new State(home).read()): PendingReminder[] {
   const { settings } = home;
-  const common = ({ id, title, notify, urgent, nag_every: nag, from_phone: fromPhone }: Loop | Entry) => ({
+  const common = ({
+    id,
+    title,
+    notify,
+    project,
+    urgent,
+    nag_every: nag,
+    from_phone: fromPhone,
+  }: Loop | Entry) => ({
     id,
     title,
     fromPhone,
     channels: channelsOf(
-      { to: watcherAddressees({ notify: channelsNamed(notify) }, settings), fromPhone: Boolean(fromPhone) },
+      { to: watcherAddressees({ notify, project }, settings), fromPhone: Boolean(fromPhone) },
       settings,
     ),
     options: {

@@ -138,6 +138,9 @@ export async function status(home: Home): Promise<StatusReport> {
       `The last sweep ran out of time with ${count(last.unreached, 'watcher')} unchecked. Raise [sweep] deadline.`,
     );
   const firstSweep = awaitedFirstSweep(home);
+  const muted = [...summary.mutes].flatMap(([what, { until }]) =>
+    until > home.world.now() ? { what, until: stamp(until) } : [],
+  );
   const found = problems.filter((problem) => problem !== undefined);
   return {
     healthy: found.length === 0,
@@ -146,6 +149,7 @@ export async function status(home: Home): Promise<StatusReport> {
     last_sweep_at: last ? stamp(last.at) : null,
     ...(firstSweep !== undefined && { first_sweep_at: stamp(firstSweep) }),
     ...(summary.pausedUntil > home.world.now() && { paused_until: stamp(summary.pausedUntil) }),
+    ...(muted.length > 0 && { muted }),
     active: slots.filter(({ watcher }) => watcher && isWithinReach(watcher.entry, home)).length,
     channels: [...home.settings.channels.keys()],
     state_bytes: sizeOfDirectory(home.files.state),

@@ -6,7 +6,7 @@ import type { Today, TodayItem } from '../core/reports.js';
 import { stamp, type Instant } from '../core/time.js';
 import { textOr } from '../core/watcher.js';
 import { atMinuteOfDay, plusCalendar } from '../core/zone.js';
-import { channelsNamed, watcherProblems } from '../engine/checking/problems.js';
+import { watcherProblems } from '../engine/checking/problems.js';
 import { insteadOfTitle } from '../engine/lifecycle/events.js';
 import { view } from '../engine/lifecycle/view.js';
 import { asOfNow, asSentNow } from '../engine/outbox/as-of-now.js';
@@ -149,8 +149,8 @@ export function today(
   const loops = readableLoops(home);
   const isShown = (to: string[] | null) =>
     channel === undefined || channelsOf({ to }, home.settings).includes(channel);
-  const isSent = ({ notify }: { notify?: unknown } = {}) =>
-    channel === undefined || isShown(watcherAddressees({ notify: channelsNamed(notify) }, home.settings));
+  const isSent = (routed: object = {}) =>
+    channel === undefined || isShown(watcherAddressees(routed, home.settings));
   const slots = registry.slots.filter(
     ({ entry, watcher }) => watcher && isInProject(entry, home) && isSent(entry),
   );

@@ -26,7 +26,14 @@ import { lookAtAddress, pickLine } from './pages/look.js';
 import { addNote, completeLoop, editLoop, endLoop, loopPage, reopenLoop } from './pages/loop.js';
 import { addReminder } from './pages/reminder.js';
 import { todayPage } from './pages/today.js';
-import { cancelWatcher, checkNow, renewAllExpiring, renewWatcher, watcherPage } from './pages/watcher.js';
+import {
+  cancelWatcher,
+  checkNow,
+  muteWatcher,
+  renewAllExpiring,
+  renewWatcher,
+  watcherPage,
+} from './pages/watcher.js';
 import { watchersPage } from './pages/watchers.js';
 import { documentOf, errorPage, ICON } from './parts/layout.js';
 import { actionIdOf, Results } from './results.js';
@@ -56,6 +63,7 @@ const FORMS: Record<string, FormHandler> = {
   'leave-out': leaveOutWords,
   check: checkNow,
   renew: renewWatcher,
+  mute: muteWatcher,
   'renew-expiring': renewAllExpiring,
   cancel: cancelWatcher,
   edit: editWatcher,

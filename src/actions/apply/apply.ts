@@ -19,7 +19,7 @@ import { projectOf } from '../../home/project.js';
 import { writeEndedDefinitions } from '../../store/ended-definitions.js';
 import { defineAction, Outdated } from '../action.js';
 import { store, takeFirstLooks, type Draft } from '../watchers/drafts.js';
-import { ARMED_ANEW, SPENT, warningsFor } from '../watchers/warnings.js';
+import { ARMED_ANEW, SPENT, unlessWarnings, warningsFor } from '../watchers/warnings.js';
 import { holdersOf, stillEnded, type Holders } from './holders.js';
 import { changedKeys, Planner, type Planned } from './plan.js';
 
@@ -118,6 +118,12 @@ export const apply = defineAction<ApplyOptions & { file: string | DefinitionFile
     const started = drafts.flatMap(({ looks, watcher }) => (looks ? watcher : []));
     const warnings = [
       ...plans.flatMap(consequencesOf),
+      ...started.flatMap((watcher) =>
+        unlessWarnings(
+          watcher,
+          (id) => drafts.find((each) => each.watcher.entry.id === id)?.watcher ?? registry.find(id)?.watcher,
+        ),
+      ),
       ...(started.length > 0 ? warningsFor(home, started) : []),
     ];
     const report = (cancelled: AppliedChange[]): Applied => ({

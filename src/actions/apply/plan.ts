@@ -78,7 +78,7 @@ export class Planner {
   #requireNewLinks({ definition, before = {}, next }: Planned): void {
     if (!next) return;
     const { entry } = next.watcher;
-    const links = (['notify', 'unless', 'linked_loop'] as const).filter(
+    const links = (['notify', 'nag_to', 'unless', 'linked_loop'] as const).filter(
       (key) => canonicalJson(entry[key]) !== canonicalJson(before[key]),
     );
     try {

@@ -19,7 +19,7 @@ import { admitConfig, requireLinks, requireNextAction } from './admission.js';
 import { newDraft, store, takeFirstLooks, type Draft } from './drafts.js';
 import { activeByKey, keyWarnings, unreportedJob } from './keys.js';
 import { refuseDouble } from './likely-mistake.js';
-import { outlivesItsUnless, warningsFor } from './warnings.js';
+import { unlessWarnings, warningsFor } from './warnings.js';
 
 const LIVE_CADENCE = 2 * SECOND;
 
@@ -93,7 +93,7 @@ export async function admit(
   await takeFirstLooks(registry, [draft], { check: request.check, wary });
   const warnings = request.wait
     ? []
-    : [...warningsFor(home, [watcher]), ...outlivesItsUnless(watcher, registry)];
+    : [...warningsFor(home, [watcher]), ...unlessWarnings(watcher, (id) => registry.find(id)?.watcher)];
   return {
     draft,
     stored: { entry: publicEntry(watcher.entry), created: true, first_look: draft.look ?? null, warnings },

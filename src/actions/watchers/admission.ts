@@ -1,5 +1,6 @@
-import { DAY, formatDuration, tryDuration } from '../../core/duration.js';
+import { DAY, formatDuration } from '../../core/duration.js';
 import { Ambiguity, explain, Problem, refusalOf, UserError } from '../../core/errors.js';
+import { expectationOf } from '../../core/expectation.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { suggest } from '../../core/nearest.js';
 import { hasEnded, hasFired, lifeOf } from '../../core/phase.js';
@@ -8,9 +9,9 @@ import { oneLine, quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
 import {
-  expectedEvery,
   isOngoing,
   isTimerTitle,
+  nagChannels,
   type Entry,
   type StoredEntry,
   type Watcher,
@@ -69,7 +70,7 @@ function ledgerLine(entry: Entry, awaited: Instant, typedZone: string, home: Hom
  */
 export function requireSoundOptions(
   { entry, lateAt, startsAt, expiresAt }: Watcher,
-  { now, zone }: TypedInput,
+  { now, zone, home }: TypedInput,
   before: Partial<Entry> = {},
 ): void {
   const newly = (key: keyof Entry) => entry[key] && entry[key] !== before[key];
@@ -81,12 +82,16 @@ export function requireSoundOptions(
     );
   if (
     newly('expect_every') &&
-    now + (tryDuration(expectedEvery(entry) ?? '') ?? 0) >= expiresAt &&
+    (expectationOf(entry, now, home.settings.timezone)?.dueAfter(now) ?? 0) >= expiresAt &&
     !hasEnded(entry)
   )
     throw new UserError(
       (name) =>
         `${name('expect_every')} is longer than the watcher lives, so it could never fire. Shorten it, or give a later ${name('expires')}.`,
+    );
+  if (newly('nag_to') && nagChannels(entry) && !entry.nag_every)
+    throw new UserError(
+      (name) => `${name('nag_to')} needs ${name('nag')}, to say how long the first person has.`,
     );
   if (otherwise && lateAt === undefined)
     throw new UserError(
@@ -160,11 +165,11 @@ export function requireLinks(
   const { home } = registry;
   const { notify, unless, linked_loop: linked } = links;
   const channels = [...home.settings.channels.keys()];
-  for (const channel of notify ?? []) {
+  for (const channel of [...(notify ?? []), ...(nagChannels(links) ?? [])]) {
     if (!channels.includes(channel))
       throw new UserError(
         (name) =>
-          `${name('notify')} ${quoted(channel)} is not a channel in config.toml. ${suggest(channel, channels)}`,
+          `${name(notify?.includes(channel) ? 'notify' : 'nag_to')} ${quoted(channel)} is not a channel in config.toml. ${suggest(channel, channels)}`,
       );
   }
   const requireOpenLoop = (field: 'loop' | 'unless', id: string, what: string) => {

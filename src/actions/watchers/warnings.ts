@@ -5,7 +5,7 @@ import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import { cadenceOf } from '../../core/schedule.js';
 import { quoted } from '../../core/text.js';
-import { mostEvents, publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
+import { isOngoing, mostEvents, publicEntry, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import { stateOf, type LooseEntry } from '../../engine/registry/entry.js';
 import type { Registry } from '../../engine/registry/registry.js';
 import type { Home } from '../../home/home.js';
@@ -31,9 +31,16 @@ export function cannotRepeat(watchers: readonly Watcher[]): string[] {
     : [];
 }
 
-/** Warns if a watcher's `unless` target expires first, since an expired target cannot cancel the watcher. */
-export function outlivesItsUnless({ entry, moment, lateAt }: Watcher, registry: Registry): string[] {
-  const target = registry.find(entry.unless ?? '')?.watcher;
+/** Warns of an `unless` that seems meant as a dependency, or whose target expires first and so cannot cancel the watcher. */
+export function unlessWarnings(
+  { entry, moment, lateAt }: Watcher,
+  find: (id: string) => Watcher | undefined,
+): string[] {
+  const target = find(entry.unless ?? '');
+  if (target && isOngoing(entry) && isOngoing(target.entry))
+    return [
+      `${entry.id} ends for good the first time that ${target.entry.id} fires. If it only depends on that, leave unless out: what fails together is told in one message.`,
+    ];
   if (!target || target.expiresAt >= (moment ?? lateAt ?? 0)) return [];
   const { id } = target.entry;
   return [
@@ -108,7 +115,7 @@ function warningsOfRevision(
   return [
     ...cannotRepeat([watcher]),
     ...droppedFromLists(before, entry),
-    ...(before.unless === entry.unless ? [] : outlivesItsUnless(watcher, registry)),
+    ...(before.unless === entry.unless ? [] : unlessWarnings(watcher, (id) => registry.find(id)?.watcher)),
     ...(wasEnded ? cancelledBy(entry, registry) : []),
     ...(change === 'edited' ? [...(losesHistory ? [ARMED_ANEW] : []), ...definedElsewhere(entry)] : []),
   ];

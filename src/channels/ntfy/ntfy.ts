@@ -1,4 +1,4 @@
-import { HOUR, SECOND } from '../../core/duration.js';
+import { SECOND } from '../../core/duration.js';
 import { cut } from '../../core/text.js';
 import { formatClock } from '../../core/zone.js';
 import { labelOf } from '../../messages/buttons.js';
@@ -6,7 +6,7 @@ import type { RenderedMessage } from '../../messages/rendered.js';
 import { defineChannel } from '../channel.js';
 import { post } from '../post.js';
 import { laterOn } from './later.js';
-import { collectTaps, holdTopics, OUR_TAG } from './taps.js';
+import { collectTaps, holdTopics, OUR_TAG, SERVER_MEMORY } from './taps.js';
 import { fields, messageTopic, replyTopic } from './topics.js';
 
 /** Apple drops a push of over 4,096 bytes, and ntfy adds its own fields to the title, the text and the buttons. */
@@ -30,7 +30,7 @@ export const ntfy = defineChannel({
   fields,
   collect: collectTaps,
   hold: holdTopics,
-  keepsRepliesFor: 12 * HOUR,
+  keepsRepliesFor: SERVER_MEMORY,
   async open(config, home, table) {
     const messages = await messageTopic(config, home, table);
     const { name: topic, server, headers } = messages;

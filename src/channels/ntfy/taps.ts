@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../core/duration.js';
+import { HOUR, MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { MIB } from '../../core/limits.js';
@@ -10,6 +10,9 @@ import { steadyNow } from '../../system/timers.js';
 import type { Collected, Collecting, Holding } from '../channel.js';
 import { messageTopic, replyTopic, withPath, type Config, type Topic } from './topics.js';
 
+/** How long a server keeps a topic's messages, unless it was set up otherwise. */
+export const SERVER_MEMORY = 12 * HOUR;
+
 /** The most bytes read in one poll: enough for a thousand of the largest messages, or some twenty thousand taps. */
 const MOST_BYTES = 4 * MIB;
 const MESSAGE_ID = /^[\w-]{1,64}$/;
@@ -17,17 +20,10 @@ const MESSAGE_ID = /^[\w-]{1,64}$/;
 export function ntfyRefusal(response: HttpResponse, host: string, table: string, { world }: Home): Problem {
   response.discard();
   const detail = `${host} answered ${response.status}`;
+  const key = table === 'pings' ? 'pings.url' : `${table}.replies`;
   if ([401, 403].includes(response.status))
-    return new Problem(
-      'forbidden',
-      detail,
-      `Let the account of ${table}.token read the topic in ${table}.replies.`,
-    );
-  const problem = new Problem(
-    'replies',
-    detail,
-    `The next sweep tries again. If it lasts, check ${table}.replies.`,
-  );
+    return new Problem('forbidden', detail, `Let the account of ${table}.token read the topic in ${key}.`);
+  const problem = new Problem('replies', detail, `The next sweep tries again. If it lasts, check ${key}.`);
   if (response.status === 429) problem.retryAt = retryAfter(response, world.now()) ?? world.now() + MINUTE;
   return problem;
 }
@@ -46,6 +42,8 @@ interface Cursor {
 }
 
 interface Polled {
+  /** How far this machine's clock is ahead of the server's, if the server was asked. */
+  skew?: number;
   messages: JsonObject[];
   since: string;
   problem?: Problem;
@@ -70,7 +68,7 @@ export async function poll(
   const all = lines.filter((each) => each.trim()).map(parsed);
   // A login page also comes with a 200, and must not pass for "nobody tapped".
   if (all.some(({ event }) => typeof event !== 'string'))
-    throw new Problem('replies', `${url.host} did not answer as ntfy does`, `Check ${table}.replies.`);
+    throw new Problem('replies', `${url.host} did not answer as ntfy does`, `Check the topics of ${table}.`);
   const messages = all.filter(isMessage);
   const flood = new Problem(
     'replies',
@@ -78,6 +76,7 @@ export async function poll(
     `The next sweep reads on from there. If it lasts, give ${table} new topics.`,
   );
   return {
+    skew: home.world.now() - Date.parse(response.header('date') ?? '') || 0,
     messages,
     since: (messages.at(-1)?.id as string | undefined) ?? since,
     ...(isCut && { problem: flood }),
@@ -97,7 +96,11 @@ const subscriptions = new Map<string, Heard>();
  * Reads a topic from its subscription if that has all the news, since polls use up the allowance that messages
  * need. A subscription can die quietly, so each reading at the sweeps' pace polls.
  */
-async function readTopic(topic: Topic, since: string, collecting: Collecting): Promise<Polled> {
+export async function readTopic(
+  topic: Topic,
+  since: string,
+  collecting: Pick<Collecting, 'home' | 'table' | 'signal'>,
+): Promise<Polled> {
   const heard = subscriptions.get(topic.address);
   if (heard?.since === since && steadyNow() - heard.polledAt < collecting.home.settings.sweep.every / 2) {
     const messages = heard.messages.splice(0);
@@ -155,9 +158,9 @@ export async function collectTaps(config: Config, collecting: Collecting): Promi
 /** ntfy sends a keepalive every 45 seconds. */
 const SILENT_FOR = 100 * SECOND;
 /** Subscribes to a topic, and keeps what comes for the next reading. */
-async function holdTopic(
+export async function holdTopic(
   { name, server, headers, address }: Topic,
-  { home, table, signal, onNews }: Holding,
+  { home, table, signal, onNews }: Omit<Holding, 'cursor'>,
 ): Promise<void> {
   const url = withPath(server, `${server.pathname}${name}/json`);
   const silence = new AbortController();

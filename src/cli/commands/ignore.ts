@@ -22,7 +22,7 @@ export function defineIgnore(cli: Cli): void {
       const { entry, learnt, warnings } = ignored;
       await terminal.show(ignored, () => [
         learnt.length > 0
-          ? `These lines are minor for ${entry.id} from now on, each in its place; # is any number:`
+          ? `These lines are minor for ${entry.id} from now on, each in its place; # is any number, and {text} any words at all:`
           : warnings.length > 0
             ? 'Nothing was learnt.'
             : 'Those lines were minor already.',

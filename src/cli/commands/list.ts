@@ -1,7 +1,6 @@
 import { formatRelative } from '../../core/duration.js';
 import type { View } from '../../core/reports.js';
 import { timeIfValid } from '../../core/time.js';
-import { textOr } from '../../core/watcher.js';
 import { fitsSearch, list, sortedByNextDue, type Listed } from '../../views/list.js';
 import { pendingReminders } from '../../views/reminders.js';
 import { examples, type Cli } from '../define.js';
@@ -16,10 +15,10 @@ function nextOf({ state, watching, fires_at: firesAt, next_check_at: nextCheck }
 }
 
 function rowOf(listed: Listed, now: number): Row {
-  const { id, entry, view } = listed;
+  const { id, name, view } = listed;
   const expiry = view.expires_at ? formatRelative(Date.parse(view.expires_at), now) : '';
   return {
-    cells: [id, textOr(entry.title, ''), nextOf(view, now), expiry],
+    cells: [id, name, nextOf(view, now), expiry],
     notes: [...statesOf(listed, now), ...problemsOf(listed).map((text) => `! ${text}`)],
   };
 }

@@ -3,8 +3,9 @@ import { formatJson } from '../../core/json.js';
 import { OPTIONS, storedValue, type NamedOption } from '../../core/options.js';
 import { oneLine } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
+import { shareText } from '../../core/uptime.js';
 import { isObject, type JsonObject } from '../../core/values.js';
-import { textOr, type Entry } from '../../core/watcher.js';
+import type { Entry } from '../../core/watcher.js';
 import { formatLocal } from '../../core/zone.js';
 import { commandFor, type Home } from '../../home/home.js';
 import { shownConfig } from '../../kinds/configs.js';
@@ -63,6 +64,11 @@ function detailsOf(listed: Listed, home: Home): string[] {
       optionRow(entry, option, home),
     ]),
     ['last read', listed.seen],
+    ['good answers', listed.service && shareText(listed.service)],
+    ...(listed.service?.outages ?? []).map(({ from, to }): Row => [
+      'outage',
+      `${formatLocal(Date.parse(from), home.settings.timezone)}, ${to ? `for ${formatDuration(Date.parse(to) - Date.parse(from))}` : 'and still'}`,
+    ]),
     ...view.maybes.map(({ id: maybe, at, seen, why }): Row => [
       'maybe',
       `${maybe}, ${when(at, home)}: ${oneLine(seen)} (${why})`,
@@ -79,7 +85,7 @@ function detailsOf(listed: Listed, home: Home): string[] {
     .map(
       ([name, value]) => `  ${name.padEnd(16)} ${typeof value === 'string' ? value : formatJson(value, 0)}`,
     );
-  return [`${id}: ${oneLine(textOr(entry.title, ''))}`, ...shown, ...readingLines(listed, home)];
+  return [`${id}: ${oneLine(listed.name)}`, ...shown, ...readingLines(listed, home)];
 }
 
 export function defineShow(cli: Cli): void {
@@ -90,8 +96,9 @@ export function defineShow(cli: Cli): void {
     async (terminal, [id = '']) => {
       const listed = showNamed(terminal.home, id);
       if ('loop' in listed) return terminal.show(listed.loop, () => loopLines(listed.loop, terminal.home));
-      const { entry, readings, minorChanges } = listed;
+      const { entry, readings, minorChanges, service } = listed;
       const more = {
+        service,
         ...(readings.length > 0 && { readings }),
         ...(minorChanges > 0 && { minor_changes: minorChanges }),
       };

@@ -33,6 +33,9 @@ function statusLines(report: StatusReport, home: Home): string[] {
     ...(report.paused_until
       ? [`Paused      until ${when(report.paused_until, home)}; only urgent messages are sent`]
       : []),
+    ...(report.muted ?? []).map(
+      ({ what, until }) => `Muted       ${oneLine(what)}, until ${when(until, home)}`,
+    ),
     `Channels    ${report.channels.join(', ') || 'none'}`,
     `Watchers    ${report.active} active, ${failing.length} failing`,
     ...failing

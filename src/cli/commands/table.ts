@@ -23,9 +23,11 @@ import { defineLive } from './live.js';
 import { defineLogin } from './login.js';
 import { defineLogs } from './logs.js';
 import { defineMcp } from './mcp.js';
+import { defineMute } from './mute.js';
 import { defineNotifyTest } from './notify-test.js';
 import { defineNotify } from './notify.js';
 import { definePause } from './pause.js';
+import { definePing } from './ping.js';
 import { definePrune } from './prune.js';
 import { defineRecipe } from './recipe.js';
 import { defineRemind } from './remind.js';
@@ -68,6 +70,7 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     ignore: defineIgnore,
     snooze: defineSnooze,
     pause: definePause,
+    mute: defineMute,
     resume: defineResume,
     undo: defineUndo,
     history: defineHistory,
@@ -77,6 +80,7 @@ export const commandGroups: Record<string, Record<string, (cli: Cli) => void>> =
     wait: defineWait,
     logs: defineLogs,
     notify: defineNotify,
+    ping: definePing,
     recipe: defineRecipe,
     mcp: defineMcp,
   },

@@ -103,11 +103,19 @@ export function choiceFor(
     const leading = [...before, at].filter(
       (each) => page.uniqueBy(each) && holdingAfter(texts, holding, each, pick)[0] === at,
     );
-    const names = [nameOf, (_lines: unknown, each: number) => startOf(texts[each] ?? '', 1000)];
-    // A name with a number comes last, for rows that differ only in their numbers.
-    for (const name of names)
+    const wholeOf = (each: number) => startOf(texts[each] ?? '', 1000);
+    const isRowName = (each: number) =>
+      page.uniqueBy(each) === 'text' &&
+      each !== at &&
+      !/\p{Sc}/u.test(wholeOf(each)) &&
+      /^\p{L}/u.test(wholeOf(each));
+    // A name with a number comes last, unless only that number tells its row from the others.
+    for (const name of [
+      (each: number) => nameOf(texts, each) ?? (isRowName(each) ? wholeOf(each) : undefined),
+      wholeOf,
+    ])
       for (const each of leading.slice(0, 8)) {
-        const near = name(texts, each);
+        const near = name(each);
         if (near && String(linesNamed(texts, near)) === String(each)) return { pick, near };
       }
   }

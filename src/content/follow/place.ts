@@ -10,7 +10,7 @@ const NEIGHBOURS = 3;
 /** More new lines than this in a line's place are another page, and not the line's new words. */
 const MOST_IN_PLACE = 30;
 
-const NUMBER = /\p{Nd}+(?:[.,:/' -]\p{Nd}+)*/gu;
+const NUMBER = /\p{Nd}+(?:[.,:/' -]\p{Nd}+)*(?:[.,][-–]+)?/gu;
 const HAS_WORD = /\p{Ll}{2}|\p{Lo}|\p{Lu}{4}|\p{Lu}\p{Ll}/u;
 export const hasWord = (line: string) => HAS_WORD.test(line);
 
@@ -247,9 +247,12 @@ function afterNear(seeking: Seeking, near: number): Sighting {
   const { place, lines } = seeking;
   const { fromNear = 0, own, above, below } = place;
   const start = near + fromNear;
-  const isIntact = above
-    .slice(0, Math.max(0, fromNear - 1))
-    .every((line, index) => shapeIn(line) === lines.marks[start - 1 - index]?.[SHAPE]);
+  const isIntact = above.slice(0, Math.max(0, fromNear - 1)).every((line, index) => {
+    // A row's name may differ from the next row's only in a number.
+    const [exact = '', shape, by] = line.split(' ');
+    const at = start - 1 - index;
+    return shape === lines.marks[at]?.[SHAPE] && (by !== 't' || (lines.only(exact, EXACT) ?? at) === at);
+  });
   if (!isIntact) {
     const found = betweenNeighbours(seeking);
     return (found.span?.start ?? Infinity) > near ? found : { doubt: 'the lines around it have moved' };

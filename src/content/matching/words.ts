@@ -47,12 +47,13 @@ function standsAlone(text: string, start: number, end: number): boolean {
 
 /** "Not in stock", "when it is back in stock" and "in stock soon" do not say that it is in stock. */
 const HEDGE_BEFORE =
-  /(?:\b(?:not|no longer|nicht(?: mehr)?|when(?: it is| it's| they are)?)|n't)(?: yet| currently| back)? $/;
-const HEDGE_AFTER = /^(?: again)? soon\b/;
+  /(?:\b(?:not|no longer|expected(?: to be)?|will be|nicht(?: mehr)?|when(?: it is| it's| they are)?)|n't)(?: yet| currently| back)? $/;
+const HEDGE_AFTER =
+  /^(?: again)? (?:soon\b|from (?:\d\d?(?:st|nd|rd|th)? )?(?:jan|feb|mar(?:ch)?\b|apr|may\b|ju[nl]|aug|sep|oct|nov|dec))/;
 
 function hedged(text: string, start: number, end: number): string | undefined {
   const [before = ''] = HEDGE_BEFORE.exec(text.slice(Math.max(0, start - 30), start)) ?? [];
-  const [after = ''] = HEDGE_AFTER.exec(text.slice(end, end + 20)) ?? [];
+  const [after = ''] = HEDGE_AFTER.exec(text.slice(end, end + 30)) ?? [];
   return before || after ? before + text.slice(start, end) + after : undefined;
 }
 

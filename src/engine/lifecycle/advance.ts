@@ -1,16 +1,46 @@
 // This file runs `step` for an entry in the registry, and records the result.
+
+import { ownerOf } from '../../core/message.js';
 import { lifeOf } from '../../core/phase.js';
+import { wholeSeconds } from '../../core/time.js';
+import { isOngoing } from '../../core/watcher.js';
+import { muteKeys } from '../../store/journal-summary.js';
+import type { LooseEntry } from '../registry/entry.js';
 import type { Registry, Slot } from '../registry/registry.js';
 import { withState } from './bookkeeping.js';
 import { eventFor } from './events.js';
 import { toAnnounce } from './expiring.js';
 import { subjectOf } from './rules.js';
-import { type Input, step } from './step.js';
+import { step, type Input } from './step.js';
+
+/** The triggers of an ongoing watcher's state that has just ended, if that state began while muted and nobody has heard of it. */
+function untoldBlip({ summary, now }: Registry, { id, entry }: Slot, next: LooseEntry): string[] {
+  if (summary.mutes.size === 0 || !isOngoing(entry)) return [];
+  const { phase } = lifeOf(entry);
+  if (phase.name !== 'true' || lifeOf(next).phase.name !== 'waiting') return [];
+  const isInside = muteKeys(entry).some((key) => {
+    const mute = summary.mutes.get(key);
+    return mute && mute.since <= phase.since && now < mute.until;
+  });
+  return Array.from(isInside ? summary.openEvents.values() : []).flatMap(({ event, progress }) =>
+    event.repeats === 'state' &&
+    event.type === 'triggered' &&
+    ownerOf(event) === id &&
+    progress.length === 0 &&
+    Date.parse(event.at) >= wholeSeconds(phase.since)
+      ? event.id
+      : [],
+  );
+}
 
 /** Applies one input to an entry, and raises the resulting events. */
 export function advance(registry: Registry, slot: Slot, input: Input): void {
-  const { entry, events } = step(subjectOf(slot, registry.home.settings), input, registry.now);
+  const { entry, events: all } = step(subjectOf(slot, registry.home.settings), input, registry.now);
   if (entry === slot.entry) return;
+  const blip = untoldBlip(registry, slot, entry);
+  if (blip.length > 0)
+    registry.journal({ type: 'dropped', events: blip, reason: 'it began and ended while muted' });
+  const events = blip.length > 0 ? all.filter(({ type }) => type !== 'recovered') : all;
   const since = 'at' in input ? input.at : registry.now;
   for (const happening of events)
     registry.raise(eventFor(happening, slot, registry, since), { slot, entry: happening.entry });

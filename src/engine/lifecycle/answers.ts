@@ -133,7 +133,7 @@ export function answered(former: Life, found: Answer, at: Instant, transition: T
 
 /** Applies a watcher's first look, which never fires. A yes that must hold for some time starts its spell here. */
 export function lookedFirst(before: Life, found: Answer, { rules, now }: Transition): Life {
-  const { life, answer } = asAsked(before, found, now, rules);
+  const { life, answer } = asAsked(before, { ...found, blindUntil: undefined }, now, rules);
   return answer.yes && rules.holdsFor > 0 && life.phase.name === 'waiting'
     ? { ...life, phase: { name: 'holding', ...spellAt(life.phase, now, rules) } }
     : life;

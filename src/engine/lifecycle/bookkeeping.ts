@@ -4,6 +4,7 @@ import { MINUTE } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { withGap, withReading } from '../../core/readings.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
+import { withServiceAnswer } from '../../core/uptime.js';
 import { isObject } from '../../core/values.js';
 import { FORMAT, type Bookkeeping } from '../../core/watcher.js';
 import type { Answer } from '../../kinds/kind.js';
@@ -85,6 +86,9 @@ export function withSeen(entry: LooseEntry, { number }: Answer, notes: Notes, at
   return withoutProblem({ ...entry, _state: state });
 }
 
+export const withUptime = (entry: LooseEntry, { yes }: Answer, at: Instant) =>
+  withState(entry, { uptime: withServiceAnswer(stateOf(entry)?.uptime, !yes, at) });
+
 export function withNearMiss(entry: LooseEntry, { nearMiss }: Notes): LooseEntry {
   if (nearMiss === entry.last_near_miss) return entry;
   const { last_near_miss: _former, ...rest } = entry;
@@ -134,6 +138,11 @@ export function withNextCheck(
  * readings and no failure, so those come from the `saved` entry.
  */
 export function asOfRevision(entry: LooseEntry, revision: Revision | undefined, saved: unknown): LooseEntry {
-  const { readings, failure } = (isObject(saved) && stateOf(saved)) || {};
-  return withState(entry, { ...revision?.state, readings, failure: entry.last_error ? failure : undefined });
+  const { readings, uptime, failure } = (isObject(saved) && stateOf(saved)) || {};
+  return withState(entry, {
+    ...revision?.state,
+    readings,
+    uptime,
+    failure: entry.last_error ? failure : undefined,
+  });
 }

@@ -6,7 +6,7 @@ import { isCombined, type MessageWatcher, type NewEvent } from '../../core/messa
 import { lifeOf, maybeReport, openMaybes, type Maybe } from '../../core/phase.js';
 import { cut } from '../../core/text.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
-import { isOngoing, isTimerTitle, mostEvents, textOr, type Entry } from '../../core/watcher.js';
+import { isOngoing, isTimerTitle, mostEvents, nagChannels, textOr, type Entry } from '../../core/watcher.js';
 import { wantsExcerpts } from '../../home/config.js';
 import { homeFlag } from '../../home/home.js';
 import { dateKeyOf } from '../../kinds/configs.js';
@@ -167,7 +167,7 @@ function expired(happening: Happened<'expired'>, slot: Slot, { home }: Registry)
       },
       timezone,
     ),
-    to: expiryAddressees(entry.notify, standsIn || 'maybes' in unconfirmed(happening), home.settings),
+    to: expiryAddressees(entry, standsIn || 'maybes' in unconfirmed(happening), home.settings),
     attended: stateOf(entry)?.attended,
     callsForAction: standsIn,
   };
@@ -176,7 +176,7 @@ function expired(happening: Happened<'expired'>, slot: Slot, { home }: Registry)
 function expiring({ expiresAt, entry }: Happened<'expiring'>, { home: { settings } }: Registry): Particulars {
   return {
     facts: { seen: expiringSeen(expiresAt, settings.timezone), data: { expires_at: stamp(expiresAt) } },
-    to: expiryAddressees(entry.notify, false, settings),
+    to: expiryAddressees(entry, false, settings),
     attended: undefined,
     note: undefined,
     nag: undefined,
@@ -225,6 +225,7 @@ export function eventFor(happening: Happened, slot: Slot, registry: Registry, si
     fromJob: entry.kind === 'job' || undefined,
     note: linked_loop ?? undefined,
     nag: tryDuration(textOr(entry.nag_every, '')) || undefined,
+    nagTo: nagChannels(entry),
     urgent: entry.urgent === true || undefined,
     // A plain renewal does not work for a date that has come, which needs a new date, or for a job, which needs
     // its command.

@@ -9,7 +9,6 @@ import { isInProject, projectOf } from '../../home/project.js';
 import { loopWording } from '../../messages/ledger.js';
 import type { JournalSummary, ToldNotice } from '../../store/journal-summary.js';
 import type { Loops } from '../../store/ledger.js';
-import { channelsNamed } from '../checking/problems.js';
 import { watcherAddressees } from '../outbox/routes.js';
 import { identityOf, type Registry } from '../registry/registry.js';
 
@@ -51,7 +50,7 @@ export function noticeEvent(
     }),
     ...notice,
     ...loopWording(loop, due, { ...notice, missed }, now),
-    to: watcherAddressees({ notify: channelsNamed(loop.notify) }, home.settings),
+    to: watcherAddressees(loop, home.settings),
     nag,
     urgent: loop.urgent === true || undefined,
   };

@@ -1,6 +1,7 @@
 import { MINUTE, tryDuration } from '../../core/duration.js';
+import { expectationOf, type Expectation } from '../../core/expectation.js';
 import { timeIfValid, type Instant } from '../../core/time.js';
-import { expectedEvery, mostEvents, textOr, type Watcher } from '../../core/watcher.js';
+import { mostEvents, textOr, type Watcher } from '../../core/watcher.js';
 import type { Settings } from '../../home/config.js';
 import type { Kind } from '../../kinds/kind.js';
 import { factsOf, kindOf } from '../../kinds/table.js';
@@ -20,6 +21,7 @@ export interface Rules {
   sweepEvery: number;
   /** The answer is a state that can turn back to no, rather than an arrival. */
   reportsState: boolean;
+  isService?: boolean;
   /** What came before arming counts too, so the watcher must never forget what it has already reported. */
   looksBack: boolean;
   afterConfirm?: Kind['afterConfirm'];
@@ -27,7 +29,8 @@ export interface Rules {
    * For `expect_every`: how long nothing may come, and the earliest time from which that counts. A change is
    * known only against a baseline, so for a change the time counts from the first answer.
    */
-  expects: { every: number; from: Instant; needsBaseline: boolean } | undefined;
+  expects:
+    (Expectation & { from: Instant; needsBaseline: boolean; checkedAt: Instant | undefined }) | undefined;
 }
 
 /** An entry with its rules, which is all that `step` is given of a watcher. */
@@ -42,11 +45,12 @@ export interface Subject {
  */
 export function subjectOf(
   { entry, watcher }: { entry: LooseEntry; watcher?: Watcher },
-  { sweep }: Settings,
+  { sweep, timezone }: Settings,
 ): Subject {
   const kind = kindOf(entry);
   const facts = watcher?.facts ?? factsOf(entry);
-  const every = tryDuration(expectedEvery(entry) ?? '');
+  const from = Math.max(watcher?.armedAt ?? 0, watcher?.startsAt ?? 0);
+  const expected = expectationOf(entry, from, timezone);
   return {
     entry,
     rules: {
@@ -57,16 +61,16 @@ export function subjectOf(
       tellsRecovery: entry.tell_recovery === true,
       sweepEvery: sweep.every,
       interval: Math.max(sweep.every, Number(entry.cadence_minutes) * MINUTE || 0),
-      reportsState: Boolean(every ?? facts.reportsState),
+      reportsState: Boolean(expected ?? facts.reportsState),
+      isService: facts.isService,
       looksBack: Boolean(facts.looksBack),
       afterConfirm: kind?.afterConfirm,
-      expects: every
-        ? {
-            every,
-            from: Math.max(watcher?.armedAt ?? 0, watcher?.startsAt ?? 0),
-            needsBaseline: !facts.reportsArrivals,
-          }
-        : undefined,
+      expects: expected && {
+        ...expected,
+        from,
+        needsBaseline: !facts.reportsArrivals,
+        checkedAt: watcher?.lastCheckedAt,
+      },
     },
   };
 }

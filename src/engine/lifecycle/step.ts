@@ -32,6 +32,7 @@ import {
   withProblem,
   withSeen,
   withState,
+  withUptime,
   type Notes,
 } from './bookkeeping.js';
 import { withNewExpiry } from './expiring.js';
@@ -101,7 +102,13 @@ function withFindings(subject: Subject, input: Input, now: Instant): LooseEntry 
   if (input.type === 'confirmed') return withConfirmedMemory(subject, input.maybe);
   if (input.type === 'answered' && input.notes)
     return withNextCheck(
-      withAnswer(entry, input.answer, input.notes, input.at, now),
+      withAnswer(
+        rules.isService ? withUptime(entry, input.answer, input.at) : entry,
+        input.answer,
+        input.notes,
+        input.at,
+        now,
+      ),
       input.answer,
       input.at,
       rules.sweepEvery,
@@ -184,8 +191,8 @@ function withConfirmedMemory({ entry, rules }: Subject, id: string): LooseEntry 
 
 /** Takes an action back. The watcher has its former memory, so what came meanwhile is news. What it has read since is kept. */
 function restored(former: LooseEntry, { entry }: Transition): LooseEntry {
-  const { readings, changes } = ownState(entry);
-  return withState(former, { readings, changes });
+  const { readings, uptime, changes } = ownState(entry);
+  return withState(former, { readings, uptime, changes });
 }
 
 /** Takes a trigger back: the trigger no longer counts, and a watcher that the trigger retired goes on. */
@@ -246,6 +253,7 @@ function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {})
     attended,
     origin,
     readings,
+    uptime,
     changes,
     memory,
   } = stateOf(entry) ?? {};
@@ -257,6 +265,7 @@ function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {})
     attended,
     origin,
     readings,
+    uptime,
     changes,
     memory: keepsMemory ? memory : lastingOf(memory),
   };
@@ -331,6 +340,6 @@ function caughtUp(revision: Revision, { entry, now }: Transition): LooseEntry {
     status: wasEndedByHand ? entry.status : wasReopenedByHand ? 'active' : (end ?? 'active'),
     ...(journalledExpiry > ownExpiry && { expires_at: revision.expires_at }),
     ...(revision.armed_at && { armed_at: revision.armed_at }),
-    _state: { ...structuredClone(revision.state), readings: own?.readings },
+    _state: { ...structuredClone(revision.state), readings: own?.readings, uptime: own?.uptime },
   });
 }

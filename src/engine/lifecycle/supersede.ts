@@ -1,18 +1,46 @@
 // This file ends the watchers, and withdraws the messages, that an `unless` or a closed loop has made unwanted.
-import type { UncheckedUnless, WatcherEvent } from '../../core/message.js';
+
+import type { NewEvent, UncheckedUnless, WatcherEvent } from '../../core/message.js';
 import { hasEnded } from '../../core/phase.js';
+import { oneLine } from '../../core/text.js';
+import { isOngoing, textOr } from '../../core/watcher.js';
+import { commandFor } from '../../home/home.js';
 import type { JournalSummary } from '../../store/journal-summary.js';
 import { readableLoops, type Loops } from '../../store/ledger.js';
+import { watcherAddressees } from '../outbox/routes.js';
 import type { Registry, Slot } from '../registry/registry.js';
 import { cancelWatcher } from './advance.js';
 import { supersededBecause, uncheckedUnless } from './unless.js';
+
+/** Nobody expects an ongoing watcher to end, so one that its `unless` cancels says so. */
+function farewellOf({ id, entry }: Slot, registry: Registry, loops: Loops): NewEvent | undefined {
+  if (!isOngoing(entry) || !supersededBecause({ entry: { ...entry, linked_loop: null } }, registry, loops))
+    return undefined;
+  const { home } = registry;
+  const unless = String(entry.unless);
+  const cause = textOr(registry.find(unless)?.entry.title, loops.get(unless)?.title ?? unless);
+  const subject = `No longer watched: ${oneLine(textOr(entry.title, id))}`;
+  return {
+    type: 'custom',
+    watchers: [],
+    subject,
+    advice: [
+      subject,
+      `Its unless has happened: ${oneLine(cause)}`,
+      `To go on: ${commandFor(home, 'renew', id)}`,
+    ],
+    to: watcherAddressees(entry, home.settings),
+  };
+}
 
 export function cancelSuperseded(registry: Registry, loops: Loops = readableLoops(registry.home)): Slot[] {
   const cancelled: Slot[] = [];
   for (const slot of registry.slots) {
     const reason = hasEnded(slot.entry) ? undefined : supersededBecause(slot, registry, loops);
     if (!reason) continue;
+    const farewell = farewellOf(slot, registry, loops);
     cancelWatcher(registry, slot, reason);
+    if (farewell) registry.raise(farewell);
     cancelled.push(slot);
   }
   return cancelled;

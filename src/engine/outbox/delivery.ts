@@ -13,6 +13,8 @@ export type HoldReason =
   | 'unless'
   | 'quiet_hours'
   | 'paused'
+  /** The watcher or its project is muted, for planned work. */
+  | 'muted'
   | 'snoozed'
   /** The next nag is not yet due. */
   | 'next_nag'

@@ -60,6 +60,7 @@ export interface Waiting {
   /** When the message could first have been sent. */
   since: Instant;
   snoozedUntil?: Instant;
+  mutedUntil?: Instant;
   /** The message ignores quiet hours and a pause. */
   goesAnyway?: boolean;
   ignoresPause?: boolean;
@@ -80,7 +81,7 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
     return mornings.get(key);
   };
   return (waiting) => {
-    const { channel, since, snoozedUntil = 0, goesAnyway, ignoresPause } = waiting;
+    const { channel, since, snoozedUntil = 0, mutedUntil = 0, goesAnyway, ignoresPause } = waiting;
     const config = settingsOf(channel, settings);
     if (!config) return { name: 'hold', reason: 'config' };
     // Of several holds, the hold that ends last says when the message can go.
@@ -89,6 +90,7 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
       until > now && channel !== LEDGER_CHANNEL ? { name: 'hold', reason, until } : undefined;
     const [latest] = [
       chosen('paused', pausedUntil),
+      chosen('muted', mutedUntil),
       chosen('snoozed', snoozedUntil),
       chosen('throttled', throttledUntil(summary, channel, now) ?? 0),
       backOff(waiting, summary, now),
@@ -98,7 +100,7 @@ export function holdRule(summary: JournalSummary, settings: Settings, now: Insta
     const free = latest?.until ?? now;
     const morning = !goesAnyway && config.quiet_hours && morningAfter(config.quiet_hours, free);
     const until = morning
-      ? Math.min(morning, Math.max(since, pausedUntil, snoozedUntil) + LONGEST_QUIET)
+      ? Math.min(morning, Math.max(since, pausedUntil, mutedUntil, snoozedUntil) + LONGEST_QUIET)
       : free;
     return until > free ? { name: 'hold', reason: latest?.reason ?? 'quiet_hours', until } : latest;
   };

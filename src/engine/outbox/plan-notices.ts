@@ -3,12 +3,12 @@ import type { OpenProblem } from '../../core/message.js';
 import type { Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import type { Settings } from '../../home/config.js';
-import { type Destination, destinationName } from '../../store/journal-records.js';
-import { isRecent, JournalSummary, problemKeyOf, toldKey } from '../../store/journal-summary.js';
+import { destinationName, type Destination } from '../../store/journal-records.js';
+import { isRecent, JournalSummary, mutedUntil, problemKeyOf, toldKey } from '../../store/journal-summary.js';
 import { channelProblems } from './channel-problems.js';
-import { type EventDelivery, isWaiting, type NoticeDelivery, type Outstanding, SEND } from './delivery.js';
+import { isWaiting, SEND, type EventDelivery, type NoticeDelivery, type Outstanding } from './delivery.js';
 import { holdRule } from './holds.js';
-import { destinationsOf, noticeDestinations, settingsOf } from './routes.js';
+import { destinationsOf, noticeDestinations, ownChannels, settingsOf } from './routes.js';
 
 /**
  * Finds the channels that a watcher names in `notify` and that get no other notice. Each comes with the
@@ -52,7 +52,13 @@ export function planNotices(
   now: Instant,
 ): NoticeDelivery[] {
   const failing = channelProblems(events.filter(isWaiting), summary, current, now);
-  const common = [...known, ...summary.unreported.values()];
+  const routed = (problem: OpenProblem) => ({
+    ...problem,
+    notify: ownChannels({ notify: problem.notify, project: problem.watcher?.project }, current),
+  });
+  const common = [...known, ...summary.unreported.values()]
+    .map(routed)
+    .filter(({ watcher }) => mutedUntil(summary, watcher) <= now);
   if (common.length + failing.length === 0) return [];
   const settings = current.lastGood ?? current;
   const holdFor = holdRule(summary, settings, now);

@@ -1,4 +1,5 @@
 // This file plans the messages that come with time: reminders and the digest. Each becomes an event when it is due.
+
 import { DAY } from '../../core/duration.js';
 import { MAX_REMINDERS } from '../../core/limits.js';
 import type { WatcherEvent } from '../../core/message.js';
@@ -6,10 +7,10 @@ import { JITTER } from '../../core/schedule.js';
 import type { Instant } from '../../core/time.js';
 import { localDay, minuteOfDay } from '../../core/zone.js';
 import type { Settings } from '../../home/config.js';
-import type { Remindable } from '../../store/to-remind.js';
 import { LEDGER_CHANNEL } from '../../store/journal-records.js';
-import type { JournalSummary } from '../../store/journal-summary.js';
-import { type DeliveryState, SEND } from './delivery.js';
+import { mutedUntil, type JournalSummary } from '../../store/journal-summary.js';
+import type { Remindable } from '../../store/to-remind.js';
+import { SEND, type DeliveryState } from './delivery.js';
 
 export interface PlannedReminder {
   /** The event that the reminder is about. */
@@ -20,18 +21,21 @@ export interface PlannedReminder {
 }
 
 function stateOf(
-  { event, heardAt, snoozedUntil }: Remindable,
-  { pausedUntil }: JournalSummary,
+  { event, heardAt: takenAt, nags, snoozedUntil }: Remindable,
+  summary: JournalSummary,
   now: Instant,
 ): DeliveryState {
-  const { nag = 0, urgent } = event;
+  const { nag = 0, urgent, nagTo } = event;
+  const pausedUntil = Math.max(urgent ? 0 : summary.pausedUntil, mutedUntil(summary, event.watchers[0]));
+  const freeAt = Math.max(Date.parse(event.at), pausedUntil);
+  // A second person is needed most when the first could not be reached at all.
+  const heardAt = takenAt ?? (nagTo && nags === 0 ? Math.min(now, freeAt) : undefined);
   // Reminders would only pile up behind a message that nobody has been given yet.
   if (snoozedUntil === undefined && heardAt === undefined) return { name: 'hold', reason: 'unheard' };
   // A time ahead of now means that the clock went back, and must not silence anything.
   const nagAt = (heardAt ?? 0) > now ? now : (heardAt ?? 0) + nag - Math.min(JITTER, nag / 4);
   const dueAt = snoozedUntil ?? nagAt;
-  if (!urgent && pausedUntil > Math.max(now, dueAt))
-    return { name: 'hold', reason: 'paused', until: pausedUntil };
+  if (pausedUntil > Math.max(now, dueAt)) return { name: 'hold', reason: 'paused', until: pausedUntil };
   return dueAt > now ? { name: 'hold', reason: snoozedUntil ? 'snoozed' : 'next_nag', until: dueAt } : SEND;
 }
 
@@ -46,7 +50,10 @@ export function planReminders(summary: JournalSummary, now: Instant): PlannedRem
       .get(id)
       ?.progress.filter((each) => each.taken && each.channel !== LEDGER_CHANNEL);
     const usual = about.to?.length ? about.to : null;
-    const to = number !== null && taken?.length ? [...new Set(taken.map(({ channel }) => channel))] : usual;
+    const { nagTo = [] } = about;
+    const isOwed = nagTo.length > 0 && nags === 0 && remindable.heardAt === undefined;
+    const first = taken?.length || isOwed ? (taken ?? []).map(({ channel }) => channel) : usual;
+    const to = number === null ? usual : first && [...new Set([...first, ...nagTo])];
     return {
       about,
       event: { ...content, type: 'reminder', to, reminder: { event: id, type, at, number, last } },

@@ -9,6 +9,7 @@ import { destinationName, LEDGER_CHANNEL, type Destination } from '../../store/j
 import {
   hasMended,
   mayHaveArrived,
+  mutedUntil,
   progressOf,
   type JournalSummary,
   type OpenEvent,
@@ -82,6 +83,7 @@ function stateOf(open: OpenEvent, destination: Destination, planning: Planning):
       progress: progressOf(open, destination),
       since: Date.parse(event.at),
       snoozedUntil: summary.toRemind.get(event.id)?.snoozedUntil,
+      mutedUntil: mutedUntil(summary, event.watchers[0]),
       // Somebody who has just tapped a button is awake, and waits for the answer.
       goesAnyway: event.urgent || event.type === 'confirmation',
       ignoresPause: isSetInPause(event, summary),

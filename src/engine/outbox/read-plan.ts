@@ -49,6 +49,7 @@ const REASONS: Record<HoldReason, string> = {
   unless: 'its unless could not be checked',
   quiet_hours: 'quiet hours',
   paused: 'paused',
+  muted: 'muted',
   snoozed: 'snoozed',
   next_nag: 'the next reminder is not due',
   unheard: 'the message before it has not arrived',

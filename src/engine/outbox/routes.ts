@@ -1,6 +1,6 @@
 import { channels } from '../../channels/table.js';
 import type { NewEvent } from '../../core/message.js';
-import type { Entry } from '../../core/watcher.js';
+import { textOr } from '../../core/watcher.js';
 import type { ChannelSettings, Settings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
 import type { Person } from '../../messages/rendered.js';
@@ -35,21 +35,33 @@ export function addressees(chosen: string[] | undefined, settings: Settings): st
   return chosen ?? settings.sweep.notify ?? (settings.channels.size > 0 ? defaultChannels(settings) : null);
 }
 
+/** A watcher or a loop, as a person may have written it. */
+interface Routed {
+  notify?: unknown;
+  project?: unknown;
+}
+
+/** The channels that a watcher or a loop names, or else those of its project. */
+export function ownChannels({ notify, project }: Routed, settings: Settings): string[] | undefined {
+  const named = channelsNamed(notify);
+  return named.length > 0 ? named : settings.projects.get(textOr(project, ''))?.notify;
+}
+
 /**
  * The channels that a watcher's events go to. An empty `notify` means the default channels, and does not mute
  * the watcher.
  */
-export function watcherAddressees({ notify }: Pick<Entry, 'notify'>, settings: Settings): string[] | null {
-  return addressees(notify?.length ? notify : undefined, settings);
+export function watcherAddressees(watcher: Routed, settings: Settings): string[] | null {
+  return addressees(ownChannels(watcher, settings), settings);
 }
 
 /**
  * The channels that get an expiry notice. They include the watcher's own, unless expiry notices are turned off.
  * A notice that `standsIn` for a trigger or a late notice always goes where that message would have gone.
  */
-export function expiryAddressees(notify: unknown, standsIn: boolean, settings: Settings): string[] | null {
+export function expiryAddressees(watcher: Routed, standsIn: boolean, settings: Settings): string[] | null {
   const usual = addressees(settings.sweep.expired, settings);
-  const own = channelsNamed(notify);
+  const own = ownChannels(watcher, settings) ?? [];
   if (!standsIn) return usual?.length ? [...new Set([...usual, ...own])] : usual;
   const awaited = watcherAddressees({ notify: own }, settings);
   return awaited && [...new Set([...(usual ?? []), ...awaited])];

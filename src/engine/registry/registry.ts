@@ -11,6 +11,7 @@ import { saving, type Home } from '../../home/home.js';
 import { projectOf } from '../../home/project.js';
 import { factsOf } from '../../kinds/table.js';
 import { reportOnce, type Change, type RecordBody, type Revision } from '../../store/journal-records.js';
+import type { JournalSummary } from '../../store/journal-summary.js';
 import { saveKeptTexts } from '../../store/kept-texts.js';
 import { refreshLastGoodLedger } from '../../store/ledger.js';
 import { refreshLastGood, writeRegistry, type RegistryFile } from '../../store/registry-file.js';
@@ -37,7 +38,7 @@ export interface Slot {
  * it would make each line long.
  */
 export function revisionOf({ entry, key }: Slot): Revision {
-  const { seen: _seen, readings: _readings, failure: _failure, ...kept } = ownState(entry);
+  const { seen: _seen, readings: _readings, uptime: _uptime, failure: _failure, ...kept } = ownState(entry);
   const state = structuredClone(kept);
   const watched =
     state.added && !hasEnded(entry)
@@ -84,10 +85,15 @@ export class Registry {
     readonly home: Home,
     file: RegistryFile,
     public now: Instant,
+    private readonly log: { readonly summary: JournalSummary },
   ) {
     this.#file = file;
     this.#changed = file.needsSaving;
     for (const value of file.entries) this.#place(value);
+  }
+
+  get summary(): JournalSummary {
+    return this.log.summary;
   }
 
   get slots(): readonly Slot[] {

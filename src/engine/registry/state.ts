@@ -188,7 +188,7 @@ export class State {
       putImages(file.entries, whole);
       file.needsSaving = true;
     }
-    const registry = new Registry(this.home, file, now);
+    const registry = new Registry(this.home, file, now, this.journal);
     reconcile(registry, this.journal);
     this.#kept = { registry, revisionChanges: this.journal.revisionChanges };
     return registry;

@@ -1,5 +1,6 @@
 import { DAY, parseDuration } from '../../core/duration.js';
 import { UserError, withLabel, type Wording } from '../../core/errors.js';
+import { parseExpectation } from '../../core/expectation.js';
 import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { quoted } from '../../core/text.js';
@@ -80,7 +81,7 @@ export function toWatcher(value: unknown, settings: Settings, now: Instant): Wat
   const { holds_for: holdsFor, tell_recovery: tellsRecovery } = entry;
   const expected = expectedEvery(entry);
   if (expected) {
-    withLabel('expect_every', () => parseDuration(expected));
+    withLabel('expect_every', () => parseExpectation(expected, now, settings.timezone));
     if (!(facts.reportsArrivals ?? facts.reportsState === false))
       throw new UserError(
         (name) =>

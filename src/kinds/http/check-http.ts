@@ -3,11 +3,12 @@ import { shownUrl } from '../../core/secrets/addresses.js';
 import type { Home } from '../../home/home.js';
 import { Downloads, type Download, type DownloadRequest } from '../../services/web/downloads.js';
 import { refusal } from '../../services/web/refusal.js';
-import { isSuccess } from '../../system/http.js';
+import { isSafeMethod, isSuccess } from '../../system/http.js';
 import type { Answer, Context, Question } from '../kind.js';
 import { answerToNetworkFailure } from '../reachability.js';
 import { readsContent, type Config } from './fields.js';
 import { renderedPage, type Served } from './get-page.js';
+import { isOutage, judgeHealth } from './judge-health.js';
 import { judgeStatus } from './judge-status.js';
 import { judgeBody } from './judge.js';
 import { judgeAsOwnPage } from './lost-page.js';
@@ -19,12 +20,15 @@ function requestOf(
   { config, memory }: Omit<Question<Config & { check_timeout?: string }, Memory>, 'armedAt'>,
   home: Home,
 ): DownloadRequest {
-  const { url, status = 200, check_timeout: checkTimeout } = config;
+  const { url, status = 200, method, body, check_timeout: checkTimeout } = config;
   return {
     url,
-    follows: status < 300 || status >= 400,
+    method,
+    body,
+    // Only this origin was allowed the method, and a redirect could lead anywhere.
+    follows: (status < 300 || status >= 400) && isSafeMethod(method),
     needsBody: readsContent(config),
-    known: keptAnswer(config, memory, home)?.version,
+    known: method || config.down ? undefined : keptAnswer(config, memory, home)?.version,
     checkTimeout,
   };
 }
@@ -85,10 +89,11 @@ export async function checkHttp(
   });
   try {
     return await downloads.use(requestOf({ config, memory }, context.home), context, (download) =>
-      judge(config, memory, download, context),
+      config.down ? judgeHealth(config, download, context) : judge(config, memory, download, context),
     );
   } catch (error) {
-    if (readsContent(config)) throw error;
+    if (config.down && isOutage(error)) return { yes: true, seen: error.message };
+    if (readsContent(config) && !config.down) throw error;
     return answerToNetworkFailure(error, new URL(config.url).hostname, config.down);
   }
 }

@@ -4,10 +4,15 @@ import { COMPARISON_KEYS, comparisonFields } from '../changed.js';
 import { pickFields } from '../picking.js';
 import { labelField, renderField, urlField } from './address.js';
 
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;
+
 export const fields = {
   url: urlField,
   status: field.integer('Yes when it answers with this status; default 200', { minimum: 200, maximum: 599 }),
-  down: field.flag('Yes when it gives no answer, 404 or 5xx'),
+  down: field.flag('Yes when it is not healthy; status, text, match, jq and within then say what healthy is'),
+  within: field.duration('With down: a slower answer is not healthy'),
+  method: field.choice("Any but GET and HEAD must be among its origin's methods in config.toml", METHODS),
+  body: field.text('What the request carries', { maxLength: 65_536 }),
   text: field.text(
     'Yes when the page or value holds these words, whatever their case, spacing, quotes and dashes',
   ),

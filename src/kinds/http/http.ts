@@ -2,6 +2,7 @@ import { admitPattern } from '../../content/matching/lines.js';
 import { keyed, messageOf, UserError, type Wording } from '../../core/errors.js';
 import { cut, folded, oneLine, quoted } from '../../core/text.js';
 import type { Settings } from '../../home/config.js';
+import { isSafeMethod } from '../../system/http.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
 import { admitIgnore, whyNotCompared } from '../changed.js';
 import { atMostOne, defineKind } from '../kind.js';
@@ -17,14 +18,29 @@ const TRIAL_TIME = 5000;
 const hasCondition = (config: Config) =>
   Boolean(config.text ?? config.match ?? config.jq ?? config.absent) || hasBounds(config);
 
+/** An entry is only data, so a request that may change something needs the config's leave. */
+function whyNotRequested(config: Config, settings: Settings): Wording | undefined {
+  const { method = 'GET', body, url } = config;
+  const content = contentKeyOf(config);
+  if (body !== undefined && isSafeMethod(method)) return keyed`{body} needs {method}, such as POST.`;
+  if (method === 'GET') return undefined;
+  if (method === 'HEAD' && content)
+    return keyed`{method} HEAD brings no page, which ${{ key: content }} needs.`;
+  const { origin } = new URL(url);
+  return isSafeMethod(method) || settings.http.get(origin)?.methods?.includes(method)
+    ? atMostOne(config, 'method', 'render')
+    : keyed`{method} ${method} is not allowed for that site. Add methods = ["${method}"] under [http."${origin}"] in config.toml.`;
+}
+
 function whyInvalid(config: Config, settings: Settings): Wording | undefined {
   const { text, match, jq, changed, absent, selector, status = 200 } = config;
   const unreachable = whyUrlInvalid(config, settings);
   if (unreachable) return unreachable;
   const asks = Boolean(text ?? match ?? jq ?? config.pick) || changed || hasBounds(config);
   const content = contentKeyOf(config);
-  if (content && (config.down || status >= 300))
-    return keyed`${{ key: config.down ? 'down' : 'status' }}${config.down ? '' : ` ${status}`} cannot be used with ${{ key: content }}, which needs a 2xx answer. Keep one.`;
+  if (content && status >= 300)
+    return keyed`{status} ${status} cannot be used with ${{ key: content }}, which needs a 2xx answer. Keep one.`;
+  if (config.within && !config.down) return keyed`{within} needs {down}, since it says what healthy is.`;
   if (absent && !text && !match && !config.pick)
     return keyed`{absent} needs {text} or {match}, to say what should be gone.`;
   if (config.attribute && !selector)
@@ -42,6 +58,10 @@ function whyInvalid(config: Config, settings: Settings): Wording | undefined {
   if (config.require_text && !asks)
     return keyed`{require_text} only guards {text}, {match}, {jq} or {changed}. To wait for words, use {text}.`;
   return (
+    whyNotRequested(config, settings) ??
+    atMostOne(config, 'down', 'changed') ??
+    atMostOne(config, 'down', 'pick') ??
+    atMostOne(config, 'down', 'render') ??
     atMostOne(config, 'text', 'match') ??
     atMostOne(config, 'text', 'changed') ??
     atMostOne(config, 'pick', 'selector', 'line', 'jq') ??
@@ -83,7 +103,8 @@ export async function admitSelector(selector: string | undefined, key = 'selecto
 function title(config: Config): string {
   const { text, match, jq, changed, absent, down, status } = config;
   const where = placeOf(config.url);
-  if (!readsContent(config)) return `${where} ${down ? 'is down' : status ? `answers ${status}` : 'is up'}`;
+  if (down) return `${where} is down`;
+  if (!readsContent(config)) return `${where} ${status ? `answers ${status}` : 'is up'}`;
   const part =
     pickedWords(config) ??
     config.line ??
@@ -100,11 +121,12 @@ export const http = defineKind<typeof fields, Memory>({
   example: 'https://shop.example/kettle --selector .stock --text "In stock" --then "Order it."',
   fields,
   title,
-  facts: ({ url, changed, pick }) =>
+  facts: ({ url, changed, pick, down }) =>
     urlFacts(
       url,
       {
         reportsState: !changed,
+        isService: down === true,
         needsBaseline: pick !== undefined || undefined,
         hasDoubts: true,
         comparisonKeys: changed ? PAGE_COMPARISON_KEYS : [],

@@ -10,7 +10,7 @@ import { leadsAway } from './lost-page.js';
 
 /** The answer of a watcher that asks only for a status. `reached` is where the redirects ended. */
 export function judgeStatus(
-  { url: asked, status: awaited = 200, down }: Config,
+  { url: asked, status: awaited = 200 }: Config,
   response: HttpResponse,
   reached: URL,
   now: Instant,
@@ -20,7 +20,7 @@ export function judgeStatus(
   const facts = { seen: `${shownUrl(url)} answered ${status}`, data: { status, url: shownUrl(url) } };
   if (isBotChallenge(response)) throw refusal(response, url, now);
   // A site that sends its visitors to a login is up, but that says nothing about a page that is awaited.
-  const place = status === awaited && isSuccess(status) && !down ? leadsAway(url, reached) : undefined;
+  const place = status === awaited && isSuccess(status) ? leadsAway(url, reached) : undefined;
   const seen = `${shownUrl(url)} leads to ${place}, ${cut(shownUrl(reached), 300)}`;
   if (place === 'a login')
     throw new Problem(
@@ -34,13 +34,12 @@ export function judgeStatus(
       seen,
       maybes: [{ key: 'front page', seen, why: 'sites do that for a page that they do not have' }],
     };
-  if (status === awaited) return { yes: !down, ...facts };
-  // A watcher for an outage must keep looking, whatever the server asks.
+  if (status === awaited) return { yes: true, ...facts };
   if (status === 404 || status === 410 || status >= 500)
     return {
-      yes: Boolean(down),
+      yes: false,
       ...facts,
-      notBefore: down ? undefined : pauseAskedFor(response, now),
+      notBefore: pauseAskedFor(response, now),
       ...(status === 410 && { seen: `${facts.seen}: ${GONE}` }),
     };
   if (status >= 400) throw refusal(response, url, now);

@@ -6,7 +6,7 @@ import { NAME_THE_CHARSET, problemWith, read } from '../../content/read.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
-import { cut, quoted } from '../../core/text.js';
+import { cut, folded, quoted } from '../../core/text.js';
 import { hasBounds } from '../bounds.js';
 import type { Context } from '../kind.js';
 import { judgePicked } from '../picking.js';
@@ -79,7 +79,9 @@ function judgeWords(page: Page, words: string): Judged {
   const maybe = {
     key: fresh.map(keyOf).join(' '),
     seen: `${what} now has ${describe(fresh)}`,
-    why: 'only part of a word or phrase fits; to count that, use match instead of text',
+    why: fresh.some((word) => word.split(' ').length > words.split(' ').length)
+      ? 'the words around it may deny it or put it off'
+      : 'only part of a word or phrase fits; to count that, use match instead of text',
   };
   return {
     ...answer,
@@ -123,6 +125,15 @@ function judgeText(page: Page): Judged | Promise<Judged> {
   if (config.text !== undefined) return judgeWords(page, config.text);
   if (config.match !== undefined) return judgePattern(page, config.match);
   return { yes: !picked.isFalse, seen: `${what} is ${preview(picked.text, context.home.secrets)}` };
+}
+
+/** A cell is a line of its own, so whoever picks a row's name would never hear of the rest of that row. */
+async function rowWarning(pick: string, { config, body, context }: Page): Promise<string | undefined> {
+  const { text } = await read(body, { charset: config.charset, line: pick }, context.signal);
+  const [name = '', ...cells] = text.split(' | ');
+  return cells.length > 0 && folded(name).includes(folded(pick))
+    ? `Only the cell ${quoted(pick)} is followed. For its whole row, give those words as line in the place of pick.`
+    : undefined;
 }
 
 /** Reads a body and answers the watcher's question about it. */
@@ -200,7 +211,9 @@ export async function judgeBody(
   if (problem && isOutOfView) return { nearMiss: problem.message, ...answer, data };
   const warning = picked.isGarbled
     ? `${what} has bytes that do not decode. ${NAME_THE_CHARSET}`
-    : picked.unused &&
-      `without ${quoted(picked.unused)} picks nothing now. It takes a CSS selector; for words, use ignore.`;
+    : context.arming && config.pick && changed && !config.near && picked.isMarkup
+      ? await rowWarning(config.pick, page)
+      : picked.unused &&
+        `without ${quoted(picked.unused)} picks nothing now. It takes a CSS selector; for words, use ignore.`;
   return { ...answer, data, ...(warning && { warning }) };
 }

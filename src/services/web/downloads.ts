@@ -3,9 +3,9 @@ import type { Body } from '../../content/decode.js';
 import { MIB } from '../../core/limits.js';
 import { canonicalJson, groupBy } from '../../core/values.js';
 import type { Home } from '../../home/home.js';
-import { isSuccess } from '../../system/http.js';
+import { isSafeMethod, isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
-import { limiter, stopClock, withDeadline } from '../../system/timers.js';
+import { limiter, steadyNow, stopClock, withDeadline } from '../../system/timers.js';
 import { fetchPage, type Page, type PageRequest, type Version } from './fetch.js';
 import { isBotChallenge } from './refusal.js';
 
@@ -19,6 +19,8 @@ export interface DownloadRequest extends PageRequest {
 export interface Download extends Page {
   /** The body, which is read only if some check needs it, because a body may never end. */
   body: Promise<Body> | undefined;
+  /** Milliseconds from the request to the last byte that has been read so far. */
+  took(): number;
 }
 
 /** One request, and the checks that share it. */
@@ -42,8 +44,8 @@ const MOST_LARGE = 6;
  */
 const MOST_KEPT = 32 * MIB;
 
-const keyOf = ({ url, follows, checkTimeout }: DownloadRequest) =>
-  JSON.stringify([url.replace(/#.*/, ''), follows, checkTimeout]);
+const keyOf = ({ url, follows, method, body, checkTimeout }: DownloadRequest) =>
+  JSON.stringify([url.replace(/#.*/, ''), follows, method, body, checkTimeout]);
 
 /**
  * Merges the requests for one page. The merged request is conditional only if all checks that need the body
@@ -155,7 +157,13 @@ export class Downloads {
     // A server may hang up while a download waits for a slot. The page is then requested again, with the slot held.
     const bodyWithRetry = (page: Page, signal: AbortSignal) =>
       bodyOf(page, signal).catch(async (error: unknown) => {
-        if (!slot || !(error instanceof NetworkFailure) || error.reason !== 'dropped') throw error;
+        if (
+          !slot ||
+          !isSafeMethod(request.method) ||
+          !(error instanceof NetworkFailure) ||
+          error.reason !== 'dropped'
+        )
+          throw error;
         const again = await fetchPage(this.home, { ...request, known: undefined }, signal);
         if (again.response.status === page.response.status && again.version?.etag === page.version?.etag)
           return bodyOf(again, signal);
@@ -164,15 +172,19 @@ export class Downloads {
       });
     return new Promise((resolve, reject) => {
       const work = async (signal: AbortSignal) => {
+        const startedAt = steadyNow();
         const page = await fetchPage(this.home, request, signal);
+        let endedAt = steadyNow();
         const isWanted =
           request.needsBody &&
           !page.isUnchanged &&
           isSuccess(page.response.status) &&
           !isBotChallenge(page.response);
-        const body = isWanted ? bodyWithRetry(page, signal) : undefined;
+        const body = isWanted
+          ? bodyWithRetry(page, signal).finally(() => (endedAt = steadyNow()))
+          : undefined;
         if (!body) page.response.discard();
-        resolve({ ...page, body });
+        resolve({ ...page, body, took: () => endedAt - startedAt });
         await body;
       };
       const late = () => reject(new NetworkFailure('silent', new URL(request.url).host));

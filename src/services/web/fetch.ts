@@ -25,6 +25,8 @@ export interface Version {
 export interface PageRequest {
   url: string;
   follows: boolean;
+  method?: string;
+  body?: string;
   /** The version whose body is not needed again. */
   known?: Version;
   accept?: string;
@@ -72,6 +74,9 @@ function versionOf(response: HttpResponse, source: string, { secrets, world }: H
   return modified ? { source, modified, trustedUntil: world.now() + DAY } : { source };
 }
 
+const typeOf = (body: string) =>
+  /^\s*[{[]/.test(body) ? 'application/json' : 'application/x-www-form-urlencoded';
+
 function conditionOf({ etag, modified }: Version): Record<string, string> {
   return { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) };
 }
@@ -105,8 +110,11 @@ export async function fetchPage(home: Home, request: PageRequest, signal: AbortS
     const cookie = [headers.cookie, jar?.getCookieStringSync(url.href)].filter(Boolean).join('; ');
     const response = await home.world.request({
       url,
+      method: request.method,
+      body: request.body,
       headers: {
         accept: request.accept ?? '*/*',
+        ...(request.body !== undefined && { 'content-type': typeOf(request.body) }),
         ...headers,
         ...(cookie && { cookie }),
         ...(known && conditionOf(known)),

@@ -45,6 +45,9 @@ export const JOBS: Record<string, Job> = {
   file_exists: job('file_exists', 'A file', ['path'], DEADLINE),
   file_mtime: job('file_mtime', 'A backup, or a file that changes', ['path', 'unchanged_for'], ['ongoing']),
   log_line: job('log_line', 'A line in a log', ['path', 'match'], ['ongoing']),
+  ping: job('ping', 'A job that reports in', ['name'], ['expect_every', 'ongoing'], {
+    preset: { ongoing: 'on' },
+  }),
   certificate: job('certificate', 'A certificate', ['address', 'lead_days'], ['ongoing'], {
     preset: { ongoing: 'on' },
   }),

@@ -14,10 +14,14 @@ export const OPTION_WORDS: Record<string, Words | undefined> = {
   notify: ['Channels', 'Instead of the default ones, with commas between'],
   ongoing: ['Tell me every time', 'Otherwise it tells you once, and ends'],
   max_events: ['Tell at most', 'How many times it may tell you; default 1'],
-  expect_every: ['Expected every', 'Such as 8d. You are then told only when nothing has come for that long'],
+  expect_every: [
+    'Expected every',
+    'Such as 8d or "weekday 10:00". You are then told only when nothing has come for that long',
+  ],
   for: ['Must hold for', 'Such as 10m, so that a blip is not told'],
   recovered: ['Tell me when it is over'],
   nag: ['Remind every', 'Until you press Done, at most 10 times'],
+  nag_to: ['Remind these too', 'The channels of a second person, with commas between'],
   project: ['Project', 'A name to keep it apart from others'],
 };
 
@@ -50,6 +54,9 @@ export const KEY_WORDS: Record<string, Words | undefined> = {
   'feed.url': ['URL', 'Such as https://blog.example/feed.xml'],
   'date_reached.date': ['Date', 'Such as "friday 9am" or 2027-03-01'],
   'certificate.address': ['Host', 'Such as shop.example or mail.example:993'],
+  'ping.name': ['Name', 'The word that the job reports by, such as backup'],
+  'http.down': ['When it is down', 'The status, the words and the time below then say what healthy is'],
+  within: ['Healthy within', 'Such as 2s'],
   'domain.name': ['Domain', 'Such as shop.example'],
   'port_open.address': ['Host and port', 'Such as localhost:5432'],
   'port_open.down': ['When it is closed', 'Otherwise you are told when it is open'],

@@ -10,7 +10,7 @@ import { count, cut, oneLine } from '../../core/text.js';
 import { timeIfValid, type Instant } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
 import { textOr, type Entry } from '../../core/watcher.js';
-import { zoneName } from '../../core/zone.js';
+import { formatLocal, zoneName } from '../../core/zone.js';
 import type { Home } from '../../home/home.js';
 import { dateKeyOf } from '../../kinds/configs.js';
 import { isJob } from '../../kinds/job.js';
@@ -38,6 +38,7 @@ import { Chart } from '../parts/chart.js';
 import { History } from '../parts/history.js';
 import { Heading, Section } from '../parts/layout.js';
 import { Output } from '../parts/output.js';
+import { Outages } from '../parts/service.js';
 import { Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { dayText, inWords, Outside, When } from '../parts/values.js';
 import { useHome } from '../parts/visit.js';
@@ -56,6 +57,10 @@ function renewalInputs(entry: Entry, home: Home): Input[] {
     ),
   ];
 }
+
+const MUTE_INPUTS = [
+  inputFor('until', 'Mute until', field.time('Such as 2h. Checks go on, and what is still so then is sent')),
+];
 
 function valueOf({ name, text, field: { form } }: StoredInput): Child {
   if (name === 'loop') return <a href={loopAddress(text)}>{text}</a>;
@@ -150,7 +155,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
   const limit = [config.below, config.above].find((value) => typeof value === 'number');
   const changes = config.changed ? diff(home, id, { all: true }) : [];
   const lastPoint = points.at(-1);
-  const title = titleFor(entry, id);
+  const title = titleFor({ title: listed.name }, id);
   const under = (
     <span class="facts">
       <StateBadge of={listed} />
@@ -185,6 +190,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
               />
             </Section>
           )}
+          {listed.service && <Outages service={listed.service} />}
           <ChangeList changes={changes} />
           {entry.kind === 'job' && <Output id={id} />}
           <History id={id} items={history(home, id)} />
@@ -200,6 +206,21 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
                 <div class="buttons">
                   <button>Renew</button>
                   <Anyway filled={filled}>End it sooner</Anyway>
+                </div>
+              </Form>
+            </Section>
+          )}
+          {listed.view.watching && (
+            <Section title="Planned work">
+              <Form action="mute" hidden={{ id }} filled={filled} class="card stack">
+                <Controls inputs={MUTE_INPUTS} filled={filled} />
+                <div class="buttons">
+                  <button>Mute</button>
+                  {listed.mutedUntil && (
+                    <button name="end" value="on" formnovalidate>
+                      End the mute
+                    </button>
+                  )}
                 </div>
               </Form>
             </Section>
@@ -266,6 +287,23 @@ export const renewWatcher: FormHandler = (home, form) => {
       const { entry, first_look: look, warnings } = renewed[0] as Stored;
       const text = `Watching until ${day(Date.parse(entry.expires_at))}.`;
       return { to: watcherAddress(id), text, look, warnings, watcher: id };
+    },
+  });
+};
+
+export const muteWatcher: FormHandler = async (home, form) => {
+  const listed = show(home, idIn(form));
+  const [names, to] = [[listed.id], watcherAddress(listed.id)];
+  if (form.has('end')) {
+    await perform(home, 'resume', { names });
+    return { to, text: 'It is no longer muted. What was held goes at the next sweep.' };
+  }
+  return handleForm(form, {
+    inputs: MUTE_INPUTS,
+    again: (filled) => pageOf(home, listed, filled),
+    async act() {
+      const { muted_until: end } = await perform(home, 'mute', { names, until: form.get('until') ?? '' });
+      return { to, text: `Muted until ${formatLocal(Date.parse(end), home.settings.timezone)}.` };
     },
   });
 };

@@ -10,6 +10,7 @@ import { address, loopAddress, watcherAddress, type View } from '../page.js';
 import { Expiring } from '../parts/expiring.js';
 import { Empty, Heading } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
+import { Strip } from '../parts/service.js';
 import { lastNumber, Outlook, StateBadge, titleFor } from '../parts/state.js';
 import { inWords, When } from '../parts/values.js';
 import { useHome } from '../parts/visit.js';
@@ -62,13 +63,14 @@ function Row({ listed }: { listed: Listed }) {
     <li class="row">
       <div class="what">
         <a class="title" href={watcherAddress(id)}>
-          {titleFor(entry, id)}
+          {titleFor({ title: listed.name }, id)}
         </a>{' '}
         {projectOf(entry) && <span class="tag">{projectOf(entry)}</span>}
         <p class="facts">
           <span>{inWords(textOr(entry.kind, 'unknown'))}</span>
           {detail && <span>{cut(oneLine(detail), 100)}</span>}
           <Outlook of={listed} />
+          {listed.service && <Strip service={listed.service} />}
         </p>
       </div>
       <div class="side">

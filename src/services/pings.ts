@@ -1,0 +1,109 @@
+// Other machines post their pings to an ntfy topic, which is read here as a channel's taps are.
+
+import fs from 'node:fs';
+import { readTopic, SERVER_MEMORY } from '../channels/ntfy/taps.js';
+import { messageTopic } from '../channels/ntfy/topics.js';
+import { DAY, MINUTE, SECOND } from '../core/duration.js';
+import { Problem } from '../core/errors.js';
+import { digest } from '../core/ids.js';
+import { MAX_REGISTRY_BYTES } from '../core/limits.js';
+import { quoted } from '../core/text.js';
+import { isObject } from '../core/values.js';
+import { textOr } from '../core/watcher.js';
+import type { Home } from '../home/home.js';
+import { reportOnce, type RecordBody } from '../store/journal-records.js';
+import { readJournal } from '../store/journal.js';
+import { withStateLock } from '../store/lock.js';
+import { addPing, parsePing, PING_NAME, readPings, savePings, type Pings } from '../store/pings.js';
+import { readCacheValue } from '../system/cache-file.js';
+
+const TIME_TO_READ = 20 * SECOND;
+const MOST_STRAYS = 50;
+
+export const pingTopic = (home: Home) =>
+  home.settings.pings
+    ? messageTopic(home.settings.pings, home, 'pings')
+    : Promise.reject(new Problem('config', '[pings] has a fault in config.toml', 'Run: watchers doctor'));
+
+function watchedNames({ files }: Home): Set<string> {
+  const entries = readCacheValue(files.registry, MAX_REGISTRY_BYTES);
+  if (!Array.isArray(entries) && fs.existsSync(files.registry))
+    throw new Problem('registry', 'the registry cannot be read', 'Mend the file.');
+  return new Set(
+    ((entries ?? []) as unknown[]).flatMap((entry) =>
+      isObject(entry) && entry.kind === 'ping' && entry.status === 'active' && isObject(entry.config)
+        ? String(entry.config.name).toLowerCase()
+        : [],
+    ),
+  );
+}
+
+/** Each unknown name is reported once, and a flood of them once a day. */
+function strayReport(pings: Pings, names: string[], home: Home): RecordBody[] {
+  const now = home.world.now();
+  const { names: told = [], at = 0 } = pings.strays ?? {};
+  const fresh = [...new Set(names)].filter((name) => !told.includes(name));
+  if (fresh.length === 0 || Math.abs(now - at) < DAY) return [];
+  pings.strays = { names: [...told, ...fresh].slice(-MOST_STRAYS), at: now };
+  const listed =
+    fresh.slice(0, 3).map(quoted).join(', ') + (fresh.length > 3 ? ` and ${fresh.length - 3} more` : '');
+  return [
+    reportOnce({
+      key: `once:pings:${now}`,
+      category: 'pings',
+      detail: `A ping came for ${home.secrets.redact(listed)}, which no watcher awaits`,
+      fix: 'Correct the name that the job sends, or watch it with: watchers add ping NAME',
+    }),
+  ];
+}
+
+async function collect(home: Home): Promise<void> {
+  const topic = await pingTopic(home);
+  const name = digest(topic.address);
+  const cursorIn = ({ read }: Pings) => (read?.topic === name ? read : undefined);
+  const from = cursorIn(readPings(home))?.since ?? 'all';
+  const polled = await readTopic(topic, from, {
+    home,
+    table: 'pings',
+    signal: AbortSignal.timeout(TIME_TO_READ),
+  });
+  const reports = await withStateLock(home, () => {
+    const [pings, now] = [readPings(home), home.world.now()];
+    const read = cursorIn(pings);
+    // Another process may have stored some of these messages meanwhile, or more than these.
+    const stored = polled.messages.findIndex(({ id }) => id === read?.since);
+    if (stored < 0 && (read?.since ?? 'all') !== from) return [];
+    const messages = polled.messages.slice(stored + 1);
+    if (messages.length === 0 && Math.abs(now - (read?.at ?? 0)) < MINUTE) return [];
+    const skew = polled.skew ?? read?.skew ?? 0;
+    const watched = messages.length > 0 ? watchedNames(home) : new Set();
+    const strays: string[] = [];
+    for (const { message, time } of messages) {
+      const { name: sender, ...ping } = parsePing(textOr(message, ''));
+      const at = Math.min(now, Math.max(read?.at ?? 0, Number(time) * SECOND + skew || now));
+      if (watched.has(sender)) addPing(pings, sender, { ...ping, at }, home);
+      else if (read) strays.push(PING_NAME.test(sender) ? sender : '(no name)');
+    }
+    if (read && now - read.at > SERVER_MEMORY) pings.blindUntil = now - SERVER_MEMORY;
+    pings.read = { topic: name, since: polled.since, at: now, skew };
+    const report = strayReport(pings, strays, home);
+    savePings(home, pings);
+    return report;
+  });
+  if (reports.length > 0) await readJournal(home).write(() => reports);
+  if (polled.problem) throw polled.problem;
+}
+
+const readings = new WeakMap<Home['settings'], { running: Promise<void>; next?: Promise<void> }>();
+
+/** Reads the topic, if there is one. Those who ask during a reading share it, unless they know of `news`. */
+export function collectPings(home: Home, { news = false } = {}): Promise<void> {
+  const { settings } = home;
+  if (settings.pings === undefined) return Promise.resolve();
+  const reading = readings.get(settings);
+  const again = () => collectPings(home);
+  if (reading) return news ? (reading.next ??= reading.running.then(again, again)) : reading.running;
+  const running = collect(home).finally(() => readings.delete(settings));
+  readings.set(settings, { running });
+  return running;
+}
