@@ -256,7 +256,7 @@ test.each([
     [`e1 a: hold backing_off ${inMinutes(1)}`],
     'live',
   ],
-])('for a person: %s', (_name, records, expected, sender = undefined) =>
+])('for a person: %s', (_name, records, expected, sender) =>
   expect(planned({ config: PERSON, records, sender }).filter((line) => !line.startsWith(' '))).toEqual(
     expected,
   ),

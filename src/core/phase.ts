@@ -65,7 +65,7 @@ export interface Life {
   fired: number;
   /** Whether the deadline `at` was met or missed. A `late_at` with another time is still pending. */
   deadline?: { at: Instant; was: 'met' | 'missed' };
-  /** How many milliseconds the first deadline that was missed gave. A new deadline gives as long. */
+  /** How many milliseconds the deadline gave that the user set. One from a renewal or a chaser gives as long. */
   patience?: number;
   /** The maybes that nobody has confirmed, oldest first. */
   maybes?: KeptMaybe[];

@@ -126,6 +126,11 @@ export function textOr<T>(value: unknown, fallback: T): string | T {
   return typeof value === 'string' && value !== '' ? value : fallback;
 }
 
+/** Reads the channel names in `notify`, which may hold anything if the entry is invalid. */
+export function channelsNamed(notify: unknown): string[] {
+  return Array.isArray(notify) ? notify.filter((name) => typeof name === 'string') : [];
+}
+
 export const isOngoing = ({ ongoing }: Partial<Entry>) => ongoing === true;
 
 /** How often a watcher may fire. */

@@ -86,7 +86,7 @@ function newsOf(given: Events, person: Person): { title: string; next?: string }
     return { title: overTitle(last, person, first.type === 'triggered' ? first.at : undefined) };
   if (last.stands?.isSo === false && !last.flapping)
     return {
-      title: / is down$/.test(nameOf(last))
+      title: nameOf(last).endsWith(' is down')
         ? nameOf(last).replace(/is down$/, 'was down')
         : `No longer so: ${nameOf(last)}`,
     };

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { actions } from '../../src/actions/table.js';
 import { openWatchers } from '../../src/index.js';
 import { actOnTyped } from '../../src/replies/typed.js';
+import { HOUR, iso } from '../support/home.js';
 import { connect } from '../support/mcp.js';
 import { serve } from '../web/serving.js';
 import { fullScene } from './scene.js';
@@ -12,6 +13,11 @@ function rowsFor({ t, events, loop }) {
   const watcher = { kind: 'file_exists', config: { path }, title: 'New', escalate: 'Act.' };
   const file = t.write('watch.toml', `[watch.new]\nkind = "file_exists"\npath = "${path}"\nthen = "Act."\n`);
   const reminder = { when: 'in 3 hours', text: 'Ring Ada' };
+  const bins = { title: 'Bins', escalate: 'Bins' };
+  const withReminder = [
+    'addEntries',
+    { entries: [t.handWritten('bins', 'date_reached', { date: iso(t.now + 2 * HOUR) }, bins)] },
+  ];
   const onEvent = (action, name, label, title, input = { name }) => ({
     action,
     input,
@@ -44,8 +50,23 @@ function rowsFor({ t, events, loop }) {
       mcp: ['remind', reminder],
       library: (w) => w.remind(reminder.when, reminder.text),
       page: ['remind', reminder],
+    },
+    {
+      action: 'remind',
+      input: { ...reminder, notify: ['phone'] },
+      undoable: true,
+      command: ['remind', reminder.when, reminder.text, '--notify', 'phone'],
       typed: `remind ${reminder.when}: ${reminder.text}`,
     },
+    {
+      action: 'move',
+      first: withReminder,
+      input: { id: 'bins', when: 'in 5 hours' },
+      undoable: true,
+      command: ['snooze', 'bins', '--until', '5h'],
+      typed: 'move bins: in 5 hours',
+    },
+    { action: 'cancel', first: withReminder, input: { names: ['bins'] }, undoable: true, typed: 'stop bins' },
     {
       action: 'edit',
       input: { name: 'waiting', changes: { title: 'Mine' } },

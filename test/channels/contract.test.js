@@ -11,7 +11,7 @@ test('every channel that can fail is under this contract', () => {
   expect([...Object.keys(services), 'stdout'].toSorted()).toEqual(Object.keys(channels).toSorted());
 });
 
-describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }) => {
+describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity, isForProgram }) => {
   async function setUp({ printed = 'done', more = '', ...fields } = {}) {
     const t = new TestHome();
     const service = await open(t);
@@ -22,9 +22,10 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     ];
     return { t, service };
   }
-  const TEXT = expect.stringMatching(
-    /^Title of w-1: Act on w-1\.\nSeen: probe exited 0: done\nNo longer watched\. To go on: watchers renew w-1\nWhen it is done: watchers ack e-\w+$/,
-  );
+  const [afterTitle, beforeSeen] = isForProgram ? [': ', 'Seen: '] : ['\n', ''];
+  const textOf = (title, printed) =>
+    `${title}${afterTitle}Act on w-1.\n${beforeSeen}probe exited 0: ${printed}\nNo longer watched. To go on: watchers renew w-1\nWhen it is done: watchers ack `;
+  const TEXT = expect.stringMatching(`^${textOf('Title of w-1', 'done').replaceAll('.', '\\.')}e-\\w+$`);
 
   test('refused: stays owed with the secret hidden; taken: goes once @long', async () => {
     const { t, service } = await setUp();
@@ -67,8 +68,8 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
       const { t, service } = await setUp({ escalate: `Call${pad} them ${'🙂'.repeat(3000)}` });
       await t.ok('sweep');
       const [text] = service.texts;
-      expect(text.startsWith(`Title of w-1: Call${pad} them 🙂🙂`)).toBe(true);
-      expect([text.isWellFormed(), text.includes('\ufffd'), text.includes('Seen:')]).toEqual([
+      expect(text.startsWith(`Title of w-1${afterTitle}Call${pad} them 🙂🙂`)).toBe(true);
+      expect([text.isWellFormed(), text.includes('\ufffd'), text.includes('probe exited')]).toEqual([
         true,
         false,
         limit === Infinity,
@@ -84,7 +85,7 @@ describe.each(Object.entries(services))('%s', (_name, { open, limit = Infinity }
     });
     await t.ok('sweep');
     expect(service.texts.map((text) => text.replace(/e-\w+$/, 'ID'))).toEqual([
-      `# Title Bcc: x@evil.example: Act on w-1.\nSeen: probe exited 0: ${HOSTILE}\nNo longer watched. To go on: watchers renew w-1\nWhen it is done: watchers ack ID`,
+      `${textOf('# Title Bcc: x@evil.example', HOSTILE)}ID`,
     ]);
   });
 });

@@ -1,4 +1,5 @@
-// Doubles that enforce what each service documents. `open` returns the channel's config and what reached a reader.
+// Doubles that enforce what each service documents. `open` returns the channel's config and what reached a reader,
+// with a title or a subject as its first line.
 import { smtpServer, webServer } from '../support/servers.js';
 
 export const SECRET = 'T0PS3CRET0123456789';
@@ -65,15 +66,16 @@ export const services = {
     limit: 3000,
     open: webService({
       config: (url) => `type = "ntfy"\nurl = "${url}/my-topic"\ntoken = "tk_${SECRET}"`,
-      accept({ topic, message, markdown }, { url, headers, body }) {
+      accept({ topic, title, message, markdown }, { url, headers, body }) {
         const isSafe =
           url === '/' && topic === 'my-topic' && headers.authorization === `Bearer tk_${SECRET}` && !markdown;
         // ntfy would take a larger request, but Apple's push service would then drop it.
-        return Buffer.byteLength(body) >= 3000 || !isSafe ? 400 : message;
+        return Buffer.byteLength(body) >= 3000 || !isSafe ? 400 : `${title}\n${message}`;
       },
     }),
   },
   webhook: {
+    isForProgram: true,
     open: webService({
       config: (url) => `type = "webhook"\nurl = "${url}/in?key=${SECRET}"`,
       throttled: { headers: { 'retry-after': '50' } },
@@ -87,10 +89,10 @@ export const services = {
         onAuth: ({ password }, _session, done) =>
           done(service.mode === 'refusing' ? new Error(`${password} is wrong`) : null, { user: 'ada' }),
       });
-      relay.beforeAnswer = ({ text, headers }) => {
+      relay.beforeAnswer = ({ subject, text, headers }) => {
         if (service.mode === 'throttling') return 451;
         if (headers.some(({ key }) => key === 'bcc')) return 550;
-        service.texts.push(text.trimEnd());
+        service.texts.push(`${subject}\n${text.trimEnd()}`);
         return service.mode === 'silent' ? 'hang' : undefined;
       };
       return Object.assign(service, {
@@ -99,6 +101,7 @@ export const services = {
     },
   },
   command: {
+    isForProgram: true,
     async open(t) {
       t.script(
         'notify',

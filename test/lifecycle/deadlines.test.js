@@ -38,6 +38,30 @@ test('a deadline is met only by an event after it was set', async () => {
   expect(await t.told()).toEqual([]);
 });
 
+test('renewing a watcher that met its deadline and goes on gives it no new one', async () => {
+  const t = new TestHome();
+  const id = await t.add('file_exists', '/', '--by', '2d', '--max-events', '3');
+  expect(await t.told()).toEqual([`triggered ${id}`]);
+  t.travel(3 * DAY);
+  await t.ok('renew', id);
+  t.travel(3 * DAY);
+  expect(await t.told()).toEqual([]);
+});
+
+test('a renewal gives as long as the deadline that was set last, however old the watcher is', async () => {
+  const t = new TestHome();
+  const id = await t.add('file_exists', 'never');
+  t.travel(10 * DAY);
+  await t.ok('edit', id, '--by', '2d');
+  t.travel(3 * DAY);
+  expect(await t.told()).toEqual([`late ${id}`]);
+  await t.ok('renew', id);
+  t.travel(DAY);
+  expect(await t.told()).toEqual([]);
+  t.travel(DAY + HOUR);
+  expect(await t.told()).toEqual([`late ${id}`]);
+});
+
 describe('a timer whose unless cannot be checked at waking', () => {
   async function setUp(...flags) {
     const bank = await webServer(() => ({ body: 'open' }));

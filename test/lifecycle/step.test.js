@@ -81,6 +81,8 @@ const ROWS = [
   ['a trigger that was noise', { type: 'ignored' }, {},        '=  =  =  waiting  =  ='],
   ['a file that takes it over', { type: 'defined', origin: { file: 'shop' } }, {},
                                                                '=  =  =  =  =  ='],
+  ["the page's own name", { type: 'named', named: { place: 'shop.example', name: 'Shop' } }, {},
+                                                               '=  =  =  =  =  ='],
   ['an action that is undone', { type: 'restored', former: { ...QUESTION, status: 'active', _state: { life: LIVES.holding } } }, {},
                                                                'holding  holding  holding  holding  holding  holding'],
   ['a cancel', { type: 'cancelled' }, {},                      'cancelled  cancelled  cancelled  =  =  ='],

@@ -1,10 +1,19 @@
 import { expect, test } from 'vitest';
-import { parseReminderTime } from '../../src/core/reminder-time.js';
+import { perform } from '../../src/actions/perform.js';
+import { emptyScene } from '../actions/scene.js';
 import { DAY, iso, TestHome } from '../support/home.js';
 import { connect } from '../support/mcp.js';
 
 const MONDAY_NOON = Date.parse('2027-01-04T12:00Z');
-const read = (text) => parseReminderTime(text, { now: MONDAY_NOON, zone: 'UTC' });
+
+async function read(when) {
+  const { home } = await emptyScene();
+  const real = home();
+  return perform({ ...real, world: { ...real.world, now: () => MONDAY_NOON } }, 'remind', {
+    when,
+    text: 'Bins',
+  });
+}
 
 test.each([
   ['friday', '2027-01-08T09:00'],
@@ -12,25 +21,26 @@ test.each([
   ['friday 5pm', '2027-01-08T17:00'],
   ['in 2 hours', '2027-01-04T14:00'],
   ['2031-05-01', '2031-05-01T09:00'],
-  ['every monday', '2027-01-11T09:00', 'weekly'],
-  ['7pm every Monday', '2027-01-04T19:00', 'weekly'],
-  ['every other friday at 8am', '2027-01-08T08:00', '2 weeks'],
-  ['every day at 18:30', '2027-01-04T18:30', 'daily'],
-  ['the 1st of every month', '2027-02-01T09:00', 'monthly'],
-  ['every month on the 15th at 6pm', '2027-01-15T18:00', 'monthly'],
-  ['every 3 months from 31 January', '2027-01-31T09:00', '3 months'],
-  ['every 3 March', '2027-03-03T09:00', 'yearly'],
-])('%s is %s, repeating %s', async (text, at, repeat) => {
-  const time = await read(text);
-  expect([iso(time.at), time.repeat]).toEqual([`${at}:00Z`, repeat]);
+  ['every monday', '2027-01-11T09:00', '2027-01-18'],
+  ['7pm every Monday', '2027-01-04T19:00', '2027-01-11'],
+  ['every other friday at 8am', '2027-01-08T08:00', '2027-01-22'],
+  ['every day at 18:30', '2027-01-04T18:30', '2027-01-05'],
+  ['every weekday', '2027-01-05T09:00', '2027-01-06'],
+  ['every monday and friday', '2027-01-08T09:00', '2027-01-11'],
+  ['the 1st of every month', '2027-02-01T09:00', '2027-03-01'],
+  ['every month on the 15th at 6pm', '2027-01-15T18:00', '2027-02-15'],
+  ['every 3 months from 31 January', '2027-01-31T09:00', '2027-04-30'],
+  ['every 3 March', '2027-03-03T09:00', '2028-03-03'],
+])('%s is %s, and then %s', async (text, first, second) => {
+  const { at, next } = await read(text);
+  expect([at, next[1]]).toEqual([`${first}:00Z`, second && `${second}${first.slice(10)}:00Z`]);
 });
 
 test.each([
   ['at 5', 'morning or evening'],
   ['3/4', 'ambiguous'],
   ['today', 'in the past'],
-  ['every weekday', 'not a way to repeat'],
-  ['every monday and friday', 'not a way to repeat'],
+  ['every monday except holidays', 'except'],
 ])('%s is refused: %s', (text, why) => expect(read(text)).rejects.toThrow(why));
 
 async function subjectsAt(t, ...times) {

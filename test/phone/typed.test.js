@@ -138,3 +138,28 @@ test('a reminder that came due before it was read goes in the same sweep, and a 
   expect(bot.news().toSorted()).toEqual(['Not understood', 'Reminder set: eggs', 'eggs']);
   expect(await t.told()).toEqual([]);
 });
+
+test('an edited Telegram message corrects the reminder that it made', async () => {
+  const { bot, t, answersTo } = await chat();
+  const message = bot.write('remind in 1 hour: call Anm', { at: t.now });
+  expect(await answersTo()).toEqual(['Reminder set: call Anm']);
+  bot.edit(message, 'remind in 3 hours: call Ann', t.now);
+  expect([await answersTo(), await answersTo()]).toEqual([['Reminder corrected: call Ann'], []]);
+  t.travel(2 * HOUR);
+  bot.edit(message, 'remind whenever: call Ann', t.now);
+  expect(await answersTo()).toEqual(['No reminder was made']);
+  t.travel(2 * HOUR);
+  expect(await answersTo()).toEqual(['call Ann']);
+});
+
+test('a gap of two days on Telegram is told once, and a shorter one than its memory is not', async () => {
+  const { t, answersTo } = await chat();
+  expect(await answersTo('remind in 20 days: tyres')).toEqual(['Reminder set: tyres']);
+  t.travel(20 * HOUR);
+  expect(await answersTo()).toEqual([]);
+  t.travel(2 * DAY);
+  expect([await answersTo(), await answersTo()]).toEqual([
+    ['What you typed or tapped may have been lost'],
+    [],
+  ]);
+});

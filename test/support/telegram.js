@@ -45,6 +45,12 @@ export async function telegramServer() {
       };
       bot.updates.push({ update_id: ++lastUpdate, message });
       held?.();
+      return message;
+    },
+    edit(message, text, at = Date.now()) {
+      const edited = { ...message, text, edit_date: Math.floor(at / 1000) };
+      bot.updates.push({ update_id: ++lastUpdate, edited_message: edited });
+      held?.();
     },
     /** The first line of each message that was sent since the last look. */
     news: () => bot.sent.splice(0).map(({ text }) => text.split('\n')[0]),

@@ -6,7 +6,6 @@ import type { Dropped, Reminded, Snoozed } from '../../core/reports.js';
 import { quoted } from '../../core/text.js';
 import { stamp } from '../../core/time.js';
 import { isFilled } from '../../core/values.js';
-import type { Transaction } from '../../engine/registry/transaction.js';
 import { journalIndex } from '../../store/journal-index.js';
 import { clearable, eventsNamed, eventWithId, isEventInProject, ownerNamed } from '../../views/events.js';
 import { findNamed } from '../../views/names.js';
@@ -14,6 +13,7 @@ import { pendingReminders } from '../../views/reminders.js';
 import { defineAction, titlesOf, type Commit } from '../action.js';
 import { TypedInput } from '../typed-input.js';
 import { movedReminder } from '../watchers/remind.js';
+import { clearEvents } from './clear.js';
 import { pendingMessages } from './dropped.js';
 
 const DEFAULT_SNOOZE = DAY;
@@ -30,18 +30,6 @@ const about = (events: readonly WatcherEvent[]): AboutEvents => ({
 });
 
 const distinct = (events: WatcherEvent[]) => [...new Map(events.map((event) => [event.id, event])).values()];
-
-/** Takes the events that are not cleared yet out of the inbox, and returns those. */
-export function clearEvents(transaction: Transaction, ids: readonly string[]): string[] {
-  const known = journalIndex(transaction.home).events;
-  const isOpen = (id: string) =>
-    !known.get(id)?.clearedBy ||
-    transaction.summary.openEvents.has(id) ||
-    transaction.summary.toRemind.has(id);
-  const events = ids.filter(isOpen);
-  if (events.length > 0) transaction.journal({ type: 'ack', events });
-  return events;
-}
 
 /** Takes events out of the inbox, and ends their retries and reminders. If any name is unknown, no event is touched. */
 export const ack = defineAction<

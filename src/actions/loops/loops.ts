@@ -19,7 +19,7 @@ import { unacknowledged } from '../../views/events.js';
 import { occurrenceOf, reportsOn, zoneOfLoop } from '../../views/loops.js';
 import { requireLoop } from '../../views/names.js';
 import { defineAction, titlesOf, type Commit } from '../action.js';
-import { clearEvents } from '../events/ack.js';
+import { clearEvents } from '../events/clear.js';
 import { TypedInput } from '../typed-input.js';
 import { requireLinks } from '../watchers/admission.js';
 import { completeOccurrence, datesFrom } from './schedule.js';

@@ -14,7 +14,7 @@ import { keptText } from '../../store/kept-texts.js';
 import { changeNamed, noLongerKept } from '../../views/diff.js';
 import { lastEvent } from '../../views/events.js';
 import { defineAction, titlesOf } from '../action.js';
-import { clearEvents } from '../events/ack.js';
+import { clearEvents } from '../events/clear.js';
 import { TypedInput } from '../typed-input.js';
 import { revisedDraft, store, takeFirstLooks, type Revising } from './drafts.js';
 import { revisionReport } from './warnings.js';

@@ -24,7 +24,7 @@ import { eventWithId, watchersInNotice } from '../../views/events.js';
 import { expiringSoon } from '../../views/list.js';
 import { requireSlot } from '../../views/names.js';
 import { defineAction, titlesOf } from '../action.js';
-import { clearEvents } from '../events/ack.js';
+import { clearEvents } from '../events/clear.js';
 import { TypedInput } from '../typed-input.js';
 import { hasGeneratedTitle } from './admission.js';
 import { revisedDraft, store, takeFirstLooks, type Draft } from './drafts.js';
@@ -71,7 +71,10 @@ export async function renewal(
       { field: 'date' },
     );
   }
-  const patience = (timeIfValid(entry.late_at) ?? Infinity) <= input.now ? patienceOf(entry) : undefined;
+  // A watcher that goes on after meeting its deadline is waiting for nothing that could be late.
+  const wasInTime = !restarts && lifeOf(entry).deadline?.was === 'met';
+  const hasPassed = (timeIfValid(entry.late_at) ?? Infinity) <= input.now;
+  const patience = hasPassed && !wasInTime ? patienceOf(entry) : undefined;
   // A deadline that has passed was for the earlier date.
   if (patience && date !== undefined) delete entry.late_at;
   else if (patience) entry.late_at = stamp(input.now + Math.min(patience, (MAX_LIFE_DAYS - 1) * DAY));

@@ -2,6 +2,7 @@ import { HOUR } from '../../core/duration.js';
 import { digest } from '../../core/ids.js';
 import type { OpenProblem } from '../../core/message.js';
 import { quoted } from '../../core/text.js';
+import { channelsNamed } from '../../core/watcher.js';
 import type { Settings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
 import type { LastSweep } from '../../store/last-sweep.js';
@@ -12,11 +13,6 @@ type Identity = NonNullable<OpenProblem['watcher']>;
 
 function problemOfWatcher(watcher: Identity, category: string, detail: string, fix: string): OpenProblem {
   return { key: `watcher:${watcher.id}:${category}`, category, detail, fix, watcher };
-}
-
-/** Reads the channel names in `notify`, which may hold anything if the entry is invalid. */
-export function channelsNamed(notify: unknown): string[] {
-  return Array.isArray(notify) ? notify.filter((name) => typeof name === 'string') : [];
 }
 
 export function problemOf(slot: Slot, category: string, detail: string, fix: string): OpenProblem {

@@ -97,13 +97,17 @@ function onNo(before: Life, answer: Answer, at: Instant, { rules, emit }: Transi
     : waiting;
 }
 
-/** How long a watcher's first deadline gave. */
-export function patienceOf(entry: LooseEntry): number {
-  const from = Math.max(
-    ...[entry.armed_at ?? entry.created_at, entry.starts_at].map((time) => timeIfValid(time) ?? 0),
-  );
-  return lifeOf(entry).patience ?? Math.max(MINUTE, (timeIfValid(entry.late_at) ?? 0) - from);
+/** How long an entry's deadline gives, if it was set at `givenAt`. */
+export function patienceFrom(entry: LooseEntry, givenAt: Instant): number | undefined {
+  const lateAt = timeIfValid(entry.late_at);
+  return lateAt && Math.max(MINUTE, lateAt - Math.max(givenAt, timeIfValid(entry.starts_at) ?? 0));
 }
+
+/** How long the deadline gave that the user set. */
+export const patienceOf = (entry: LooseEntry): number =>
+  lifeOf(entry).patience ??
+  patienceFrom(entry, timeIfValid(entry.armed_at ?? entry.created_at) ?? 0) ??
+  MINUTE;
 
 /** Raises the late notice, once, after a check that began past the deadline. */
 export function tellIfLate(life: Life, result: Answer | Problem, at: Instant, transition: Transition): Life {

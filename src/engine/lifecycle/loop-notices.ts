@@ -3,13 +3,12 @@ import type { Loop } from '../../core/loop.js';
 import type { NewEvent } from '../../core/message.js';
 import { latestNotices, type LoopNotice } from '../../core/occurrences.js';
 import { stamp, type Instant } from '../../core/time.js';
-import { textOr } from '../../core/watcher.js';
+import { channelsNamed, textOr } from '../../core/watcher.js';
 import { homeFlag } from '../../home/home.js';
 import { isInProject, projectOf } from '../../home/project.js';
 import { loopWording } from '../../messages/ledger.js';
 import type { JournalSummary, ToldNotice } from '../../store/journal-summary.js';
 import type { Loops } from '../../store/ledger.js';
-import { channelsNamed } from '../checking/problems.js';
 import { watcherAddressees } from '../outbox/routes.js';
 import { identityOf, type Registry } from '../registry/registry.js';
 

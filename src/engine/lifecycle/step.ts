@@ -20,7 +20,16 @@ import type { Answer } from '../../kinds/kind.js';
 import type { Revision } from '../../store/journal-records.js';
 import { stateOf, type LooseEntry } from '../registry/entry.js';
 import { asksAnother, fingerprint } from '../registry/fingerprint.js';
-import { answered, confirmed, isSpent, lookedFirst, patienceOf, retired, tellIfLate } from './answers.js';
+import {
+  answered,
+  confirmed,
+  isSpent,
+  lookedFirst,
+  patienceFrom,
+  patienceOf,
+  retired,
+  tellIfLate,
+} from './answers.js';
 import {
   ownState,
   withAnswer,
@@ -258,6 +267,9 @@ function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {})
   return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
 }
 
+/** Arming anew forgets when a deadline was given, so its length is stored before that. */
+const keptPatience = (entry: LooseEntry) => (entry.late_at === undefined ? undefined : patienceOf(entry));
+
 function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transition): LooseEntry {
   const former = lifeOf(entry);
   const keepsDeadline = !input.setsDeadline && former.deadline?.at === rules.lateAt;
@@ -265,6 +277,7 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
     ...(input.term === undefined ? former : withNewExpiry(former, rules.expiresAt, now)),
     deadline: keepsDeadline ? former.deadline : undefined,
     term: input.term ?? former.term,
+    patience: input.setsDeadline ? patienceFrom(entry, input.at) : keptPatience(entry),
   };
   const isNewQuestion = asksAnother(entry);
   if (life.phase.name === 'ended') {
@@ -290,7 +303,7 @@ function renewed(
   const life = {
     ...former,
     term,
-    patience: patience ?? former.patience,
+    patience: patience ?? keptPatience(entry),
     deadline: former.deadline?.at === rules.lateAt ? former.deadline : undefined,
   };
   const { phase } = life;

@@ -1,12 +1,11 @@
 import { channels } from '../../channels/table.js';
 import type { NewEvent } from '../../core/message.js';
-import type { Entry } from '../../core/watcher.js';
+import { channelsNamed, type Entry } from '../../core/watcher.js';
 import type { ChannelSettings, Settings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
 import type { Person } from '../../messages/rendered.js';
 import { LEDGER_CHANNEL, NO_CHANNEL_CHOSEN, type Destination } from '../../store/journal-records.js';
 import { JournalSummary } from '../../store/journal-summary.js';
-import { channelsNamed } from '../checking/problems.js';
 
 /**
  * Stands for the channels of a config that cannot be read. Messages owed to this name wait until the config is

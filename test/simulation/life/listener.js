@@ -60,8 +60,10 @@ export class Listener {
     const candidates = watcher.all(type).filter(isUntold);
     if (type === 'maybe')
       return part.data.maybes.map(({ id, seen, at: seenAt }) => {
-        const news = candidates.find((each) => each.seen === seen && isAt(seenAt, each.at));
-        return news && Object.assign(news, { id });
+        const news = candidates.find(
+          (each) => (each.truths ?? [each.seen]).includes(seen) && isAt(seenAt, each.at),
+        );
+        return news && Object.assign(news, { id, seen });
       });
     // A notice of several expiries bears the time of only one of them.
     if (type === 'expired' && !message.reminder) {
@@ -98,6 +100,9 @@ export class Listener {
     for (const maybe of (news.names ?? [])
       .filter(({ isConfirmable, untrue }) => isConfirmable && !untrue)
       .slice(-3))
-      assert(text.includes(maybe.seen), `${news} does not name the maybe ${maybe.seen}`);
+      assert(
+        maybe.seen === undefined || text.includes(maybe.seen),
+        `${news} does not name the maybe ${maybe.seen}`,
+      );
   }
 }

@@ -20,6 +20,7 @@ export class Watcher {
 
   constructor(options, source, now) {
     Object.assign(this, { maxEvents: 1, holdsFor: 0, every: 15 * MINUTE, ...options });
+    this.patience = this.by && this.by - now;
     this.ask(source, now);
   }
 
@@ -47,8 +48,12 @@ export class Watcher {
 
   /** A deadline that is still ahead is to be met again. */
   #restart(now) {
-    Object.assign(this, { fired: 0, isTrue: false, spell: undefined, doubts: new Map() });
-    if (this.by > now) this.deadline = this.by;
+    Object.assign(this, { fired: 0, isTrue: false, spell: undefined, doubts: new Map(), answers: [] });
+    if (this.by > now) this.#setDeadline(this.by);
+  }
+
+  #setDeadline(by) {
+    Object.assign(this, { by, deadline: by, wasInTime: false });
   }
 
   /** A first look never fires, but a yes that must hold begins to. */
@@ -92,6 +97,7 @@ export class Watcher {
     // Confirming a doubt that has passed says nothing of a yes that began later.
     if (isTrue) this.spell = undefined;
     this.deadline = undefined;
+    this.wasInTime = true;
     this.#closeMaybes();
     for (const late of this.all('late')) late.outdate('it has come');
     this.#endIfSpent(now);
@@ -154,14 +160,30 @@ export class Watcher {
   #lookAtState(now) {
     const { state, items } = this.source;
     if (state === 'doubtful') return this.#doubt(items.at(-1).name, now);
+    if (!this.isTrue) this.answers.push({ at: now, isYes: state === 'on' });
     if (state === 'off') return this.#turnBack(now);
     if (this.isTrue) return;
     const { held = 0, lastYesAt = now } = this.spell ?? {};
     const usualInterval = Math.max(this.every, SWEEP_EVERY);
     this.spell = { held: held + Math.min(now - lastYesAt, usualInterval), lastYesAt: now };
-    if (this.spell.held < this.holdsFor) return;
+    if (this.spell.held < this.holdsFor) return this.#allowUnsteady(now);
     this.#tell('triggered', now, { seen: 'it is on' });
     this.#fire(now);
+    this.answers = [];
+  }
+
+  /**
+   * A state that never lasts may be a maybe, if it was yes in over half of at least six answers that span three
+   * times `holdsFor`. The docs do not say which answers exactly, so each count that they allow is accepted.
+   */
+  #allowUnsteady(now) {
+    const truths = this.answers.flatMap(({ at }, index) => {
+      const last = this.answers.slice(index);
+      const yes = last.filter(({ isYes }) => isYes).length;
+      const isEnough = last.length >= 6 && now - at >= 3 * this.holdsFor && yes > last.length / 2;
+      return isEnough ? `it was so in ${yes} of the last ${last.length} checks` : [];
+    });
+    if (truths.length > 0) this.#maybe(now, { truths }).excuse();
   }
 
   #turnBack(now) {
@@ -176,13 +198,15 @@ export class Watcher {
   }
 
   #doubt(name, now) {
-    if (this.doubts.has(name)) return;
+    if (!this.doubts.has(name)) this.doubts.set(name, this.#maybe(now, { seen: name }));
+  }
 
+  #maybe(now, details) {
     // Past three in 24 hours they may wait for the end of those hours, and what waited may count towards the next three.
     const mayWait = this.all('maybe').filter(({ takenAt = now }) => now - takenAt < 2 * DAY).length >= 3;
-    const maybe = this.#tell('maybe', now, { seen: name, isConfirmable: true, mayWait });
-    this.doubts.set(name, maybe);
+    const maybe = this.#tell('maybe', now, { ...details, isConfirmable: true, mayWait });
     if (mayWait) maybe.dueAt = now + DAY;
+    return maybe;
   }
 
   /** Whether a look at this moment would find the awaited thing. */
@@ -217,7 +241,11 @@ export class Watcher {
     if (status === 'triggered') this.#restart(now);
     if (this.#isSpent) this.fired = 0;
     if (status !== 'active') this.lookedAt = undefined;
-    if (status !== 'active' && status !== 'expired' && this.deadline <= now) this.deadline = undefined;
+    const goesOn = status === 'active' || status === 'expired';
+    if (this.by <= now && !(goesOn && this.wasInTime)) {
+      this.#setDeadline(now + this.patience < expiresAt ? now + this.patience : undefined);
+      for (const late of this.all('late')) late.outdate('it was given a new deadline');
+    }
     for (const expiry of this.all('expired')) {
       expiry.endReminders('it was renewed');
       expiry.excuse();
@@ -228,7 +256,8 @@ export class Watcher {
   edit(changes, now) {
     Object.assign(this, changes);
     if (changes.by) {
-      this.deadline = changes.by;
+      this.#setDeadline(changes.by);
+      this.patience = changes.by - now;
       for (const late of this.all('late')) late.outdate('its deadline was moved');
     }
     if (this.isActive) this.#endIfSpent(now);
