@@ -39,8 +39,8 @@ function planned({
   const file = path.join(scratchDirectory(), 'config.toml');
   fs.writeFileSync(file, `timezone = "Europe/Berlin"\n${config}`);
   const summary = new JournalSummary();
-  records.forEach(({ ago = 0, ...record }, index) =>
-    summary.apply({ at: iso(NOW - ago), seq: index + 1, ...record }),
+  records.forEach(({ ago, ...record }, index) =>
+    summary.apply({ at: iso(NOW - (ago ?? 0)), seq: index + 1, ...record }),
   );
   const before = structuredClone(summary);
   const outstanding = {

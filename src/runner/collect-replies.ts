@@ -54,14 +54,15 @@ export async function collectReplies(home: Home, names: readonly string[]): Prom
     await acting(async () => {
       // Most sweeps find nothing, and have no use for the code of the actions.
       for (const tap of taps) await (await import('../replies/taps.js')).actOnTap(tap, home);
-      for (const message of typed)
-        await (await import('../replies/typed.js')).actOnTyped(channel, message, home);
+      let hasCommand = false;
+      for (const message of typed) {
+        const { actOnTyped, isCommand } = await import('../replies/typed.js');
+        await actOnTyped(channel, message, home);
+        hasCommand ||= isCommand(message);
+      }
       const now = home.world.now();
       const { readAt = now } = before;
-      const typedAt =
-        typed.length > 0 && typed.some((await import('../replies/typed.js')).isCommand)
-          ? now
-          : before.typedAt;
+      const typedAt = hasCommand ? now : before.typedAt;
       let { noticedAt } = before;
       journal.catchUp();
       if (!problem && now - readAt > HOUR) {

@@ -128,7 +128,7 @@ async function expectEachTime(stage, { happens, passes, told }) {
   for (const time of [1, 2, 3]) {
     await happens(stage, time);
     const messages = await t.sweep();
-    await passes?.(stage);
+    await passes?.(stage, time);
     messages.push(...(await t.sweep()));
     expect(
       messages.map(({ type }) => type),

@@ -96,7 +96,13 @@ export const RECURRENCES = {
       expect([await stage.later(15 * MINUTE), await stage.later(15 * MINUTE)]).toEqual(['', '']);
       stage.t.travel(15 * MINUTE);
     },
-    passes: ({ shop }) => (shop['/health'] = 'ok'),
+    async passes({ shop, t }, time) {
+      shop['/health'] = 'ok';
+      if (time < 3) return;
+      // The third outage in a day is flapping, so its end is believed only after an hour.
+      expect(await t.sweep()).toEqual([]);
+      t.travel(HOUR);
+    },
     told: ['triggered', 'recovered'],
   },
 };

@@ -152,6 +152,8 @@ test('a trigger whose unless happens while it is held says so, and does not nag'
   const t = new TestHome();
   const paid = await t.add('file_exists', 'paid', '--title', 'Payment');
   const timer = await t.add('timer', '1d', '--unless', paid, '--nag', '1d');
+  // A timer that is set during a pause is not held.
+  t.travel(HOUR);
   await t.ok('pause', '--until', '3d');
   t.travel(2 * DAY);
   expect(await t.told()).toEqual([]);

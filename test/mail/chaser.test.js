@@ -8,7 +8,18 @@ const ID = 'inv17@example.com';
 test('a chaser closes the late notice and gives as long again, but never past the expiry', async () => {
   const { box, t } = await setUp();
   await box.receive(sent(ID, { at: Date.now() - DAY }));
-  const { id } = await t.json('add', 'reply', 'invoice', '17', '--by', '2d', '--expires', '7d');
+  const { id } = await t.json(
+    'add',
+    'reply',
+    'invoice',
+    '17',
+    '--by',
+    '2d',
+    '--expires',
+    '7d',
+    '--nag',
+    '1d',
+  );
   const [{ expires_at: expiry, late_at: first }] = t.registry;
   const open = async () => (await t.json('inbox')).map(({ type }) => type);
   const chase = async (name, more) => {

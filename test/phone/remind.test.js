@@ -61,7 +61,8 @@ test('a reminder comes once for each date, and is never overdue @long', async ()
     await subjectsAt(t, '01-05T18:45', '01-05T19:00', '01-06T09:00', '01-08T09:00', '01-12T19:10'),
   ).toEqual([[], ['Bins'], [], ['Call the dentist'], ['Bins']]);
   expect(await t.json('ledger', 'list')).toMatchObject([{ overdue: false, due: '2027-01-19T19:00:00Z' }]);
-  expect((await t.json('today')).needs_you.map(({ type }) => type)).toEqual(['event', 'event']);
+  const { needs_you: needs, news } = await t.json('today');
+  expect([needs, news.map(({ title }) => title).toSorted()]).toEqual([[], ['Bins', 'Call the dentist']]);
   await t.ok('ledger', 'update', id, '--status', 'cancelled');
   expect(await subjectsAt(t, '01-19T19:10')).toEqual([[]]);
 
@@ -121,6 +122,7 @@ test('a repeating reminder keeps its time on another day, lists one notice, and 
     t.travelTo(`2027-03-${day}T19:05:00Z`);
     expect(await t.told()).toEqual(['ledger']);
   }
-  expect((await t.json('today')).needs_you.map(({ title }) => title)).toEqual(['Bins']);
+  const { needs_you: needs, news } = await t.json('today');
+  expect([needs, news.map(({ title }) => title)]).toEqual([[], ['Bins']]);
   await t.refuses(['ledger', 'update', id, '--status', 'completed'], 'It only reminds');
 });

@@ -49,6 +49,6 @@ test.skipIf(!hasDateutil)("the dates agree with dateutil's over ten years in fiv
     const first = fromWallClock(Date.UTC(2027, 0), zone, { exact: true });
     const until = Date.UTC(2036, 11, 31, 23, 59);
     const dates = Array.from(datesOf({ ...rule, until }, first, zone, 0), (date) => date / 1000);
-    expect(dates, `${sayRepeat(rule)} in ${zone}`).toEqual(expected[index]);
+    expect(dates, `${sayRepeat(rule)} in ${ZONES[index % ZONES.length]}`).toEqual(expected[index]);
   });
 });

@@ -14,7 +14,10 @@ export function advance(registry: Registry, slot: Slot, input: Input): void {
   const since = 'at' in input ? input.at : registry.now;
   for (const happening of events)
     registry.raise(eventFor(happening, slot, registry, since), { slot, entry: happening.entry });
-  if (events.length === 0) registry.update(slot, entry);
+  // Only a journalled deadline closes the late notice and ends its nags.
+  if (input.type === 'answered' && entry.late_at !== slot.entry.late_at)
+    registry.change(slot, 'edited', entry, 'a chaser was sent');
+  else if (events.length === 0) registry.update(slot, entry);
   // The entry keeps its last event's revision, or the next read would take the entry for a stale copy.
   else if (lifeOf(entry) !== lifeOf(slot.entry))
     registry.update(slot, withState(entry, { rev: slot.entry._state?.rev }));

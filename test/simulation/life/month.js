@@ -242,10 +242,19 @@ class Month {
     this.totals.confirmations++;
   }
 
+  /** A trigger closes the maybes before it, and a recovery closes itself once the phone has it. */
+  #mayBeClosed({ type, isClosed }) {
+    return isClosed || (type === 'recovered' && this.hasPhone);
+  }
+
   /** The inbox forgets what is over 30 days old. */
   #withOpenNews(index, now) {
-    const isOpen = ({ noReminders, isOptional, mayWait, at }) =>
-      !noReminders && !isOptional && !mayWait && now - at < 30 * DAY;
+    const isOpen = (news) =>
+      !news.noReminders &&
+      !news.isOptional &&
+      !news.mayWait &&
+      !this.#mayBeClosed(news) &&
+      now - news.at < 30 * DAY;
     return this.#pick(index, ({ news }) => news.some(isOpen) && now - news[0].at < 30 * DAY);
   }
 
@@ -261,7 +270,9 @@ class Month {
     const watcher = this.#withOpenNews(index, now);
     if (!watcher) return;
     await snooze(this.home, watcher.id, { until: typed(length) });
-    this.#follow(watcher, () => watcher.news.forEach((news) => news.snooze(now + length)));
+    this.#follow(watcher, () =>
+      watcher.news.forEach((news) => news.snooze(now + length, this.#mayBeClosed(news))),
+    );
   }
 
   #follow(watcher, change) {
@@ -320,7 +331,7 @@ class Month {
     const events = await inbox(this.home);
     return {
       entries: this.#entries().map(({ _state: { life, memory }, ...entry }) => ({ ...entry, life, memory })),
-      inbox: events.map(({ id, type, owed_to }) => [id, type, ...owed_to].join(' ')).toSorted(),
+      inbox: events.map(({ id, type, owed_to }) => [id, type, ...owed_to.toSorted()].join(' ')).toSorted(),
     };
   }
 

@@ -62,8 +62,10 @@ export class News {
     this.snooze(until);
   }
 
-  snooze(until) {
-    if (this.mayWait && !this.toldIn) return Object.assign(this, { mayBeSnoozedUntil: until, isVague: true });
+  /** A snooze by the watcher's name reaches only what is in the inbox. */
+  snooze(until, mayBeClosed) {
+    if (mayBeClosed || (this.mayWait && !this.toldIn))
+      return Object.assign(this, { mayBeSnoozedUntil: until, isVague: true });
     if (this.noReminders === 'it was acknowledged') return;
     // Whoever snoozes what is over asks for one reminder of it, which the docs neither promise nor forbid.
     if (this.noReminders) Object.assign(this, { noReminders: undefined, nag: undefined, isVague: true });

@@ -100,6 +100,7 @@ export class Watcher {
     this.wasInTime = true;
     this.#closeMaybes();
     for (const late of this.all('late')) late.outdate('it has come');
+    for (const maybe of this.all('maybe')) maybe.isClosed = true;
     this.#endIfSpent(now);
   }
 
