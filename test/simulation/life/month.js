@@ -376,7 +376,7 @@ class Month {
     const told = heard.at(-1).trigger ? [heard.at(-1).trigger] : heard;
     if (label === 'That was it') return told.at(-1).isConfirmable && this.#confirmed(told.at(-1), now);
     for (const news of told) {
-      if (label === 'Keep watching') this.#renewed(news.watcher, now);
+      if (label === 'Keep watching' || label === 'Wait again') this.#renewed(news.watcher, now);
       if (label === 'Snooze') news.snoozeByTap(now + DAY);
       else news.acknowledge();
     }
