@@ -54,7 +54,11 @@ test('a deadline or a repeat that cannot work is refused with its fix @long', as
   await t.refuses(add('--by', '9d', '--expires', '2d'), 'Give a later --expires');
   await t.refuses(add('--otherwise', 'x'), 'Give --by too');
   await t.refuses(['ledger', 'add', 'Rent', '--repeat', 'monthly'], 'Give --due');
-  await t.refuses(['ledger', 'add', 'Rent', '--due', '9d', '--repeat', 'often'], 'weekly, monthly');
+  await t.refuses(
+    ['ledger', 'add', 'Rent', '--due', '9d', '--repeat', 'often'],
+    '"often"',
+    'every monday 9am',
+  );
   await t.refuses(
     ['add', 'date_reached', '2039-05-01', '--lead-days', '90', '--then', 'Renew the passport.'],
     "watchers ledger add 'Renew the passport.' --due 2039-05-01 --lead 90d",

@@ -90,7 +90,7 @@ test('a pause holds all but what is urgent, while checks and the heartbeat go on
   expect([await later(MINUTE), t.entry(usual).urgent]).toEqual(['triggered', 'somewhat']);
 });
 
-test('the digest goes once on each of its days, across a change of the clocks and a sleep, and never empty @long', async () => {
+test('the digest goes once on each of its days that has news, across a change of the clocks and a sleep @long', async () => {
   const { hook, t } = await setUp('', '[digest]\nat = "02:30"\ndays = ["Sunday", "mon", "wed", "sat"]');
   const at = async (time) => {
     t.travelTo(time);
@@ -98,20 +98,14 @@ test('the digest goes once on each of its days, across a change of the clocks an
   };
   expect(await at('2027-03-27T03:00+01:00')).toBe(0);
   await t.add('file_exists', t.write('here'), '--title', 'Contract');
-  const times = [
-    '27T09:00+01:00',
-    '28T01:45+01:00',
-    '28T03:00+02:00',
-    '28T03:15+02:00',
-    '30T09:00+02:00',
-    '31T22:00+02:00',
-    '31T23:55+02:00',
-  ];
+  const times = ['27T09:00+01:00', '28T01:45+01:00', '28T03:00+02:00', '28T03:15+02:00', '29T09:00+02:00'];
   const sent = [];
   for (const time of times) sent.push(await at(`2027-03-${time}`));
-  expect(sent).toEqual([0, 0, 1, 0, 0, 1, 0]);
+  await t.add('file_exists', t.write('there'), '--title', 'Invoice');
+  for (const time of ['30T09:00', '31T22:00', '31T23:55']) sent.push(await at(`2027-03-${time}+02:00`));
+  expect(sent).toEqual([0, 0, 1, 0, 0, 0, 1, 0]);
   expect(hook.taken().at(-1)).toMatchObject({
-    subject: 'Today: 1 thing needs you',
+    subject: 'Today: 2 things need you',
     text: expect.stringContaining('- Contract (e-'),
   });
 });

@@ -5,6 +5,7 @@ import { DAY, eventually, HOUR, iso, TestHome } from '../support/home.js';
 import { hasNtfy, ntfyServer, REPLY_TOPIC } from '../support/ntfy.js';
 import { webServer } from '../support/servers.js';
 
+const GAP = 'What you typed or tapped may have been lost';
 const titles = (messages) => messages.map(({ title }) => title);
 const labels = ({ actions }) => actions?.map(({ label }) => label);
 const fires = (t, id, more) => t.handWritten(id, 'file_exists', { path: t.write('here') }, more);
@@ -59,21 +60,22 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect([await sweep(), t.read(t.journalFile)]).toEqual([[], journal]);
   });
 
-  test('after a sleep in which a tap may have been forgotten, one reminder lists what is unacknowledged @long', async () => {
+  test('after a sleep in which a tap may have been forgotten, one message lists what is open, whose buttons still work @long', async () => {
     const { ntfy, t, sweep } = await setUp();
     t.registry = [fires(t, 'w-1'), fires(t, 'w-2'), fires(t, 'w-3')];
-    await sweep();
+    const [one, , three] = await sweep();
     await t.ok('ack', 'w-2');
     t.travel(11 * HOUR);
     expect(await sweep()).toEqual([]);
     t.travel(2 * DAY);
-    const [reminder, ...others] = await sweep();
-    expect([reminder.message.match(/Title of w-\d/g), others]).toEqual([
-      ['Title of w-1', 'Title of w-3'],
-      [],
+    const notices = await sweep();
+    expect(notices).toMatchObject([{ title: GAP, priority: 1 }]);
+    expect(notices[0].message.match(/^- .*/gm)).toEqual([
+      '- Title of w-3 (tap Done)',
+      '- Title of w-1 (tap Done)',
     ]);
     expect(await sweep()).toEqual([]);
-    await ntfy.tap(reminder, 'Done');
+    for (const message of [one, three]) await ntfy.tap(message, 'Done');
     expect([await sweep(), await unacknowledged(t)]).toEqual([[], []]);
   });
 
@@ -107,11 +109,8 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     t.travel(DAY + HOUR);
     await ntfy.tap(two, 'Snooze');
     const reminders = await sweep();
-    expect(titles(reminders)).toEqual([
-      'Reminder: 1 message not yet marked as done',
-      'Reminder: Title of w-2',
-    ]);
-    await ntfy.tap(reminders[1], 'Done');
+    expect(titles(reminders)).toEqual(['Reminder: Title of w-2', GAP]);
+    await ntfy.tap(reminders[0], 'Done');
     t.travel(DAY);
     expect([await sweep(), await unacknowledged(t)]).toEqual([[], ['w-3']]);
     expect(t.stateText()).not.toContain(REPLY_TOPIC);
@@ -132,9 +131,13 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     fs.rmSync(t.path('here'));
     for (const _ of [1, 2]) {
       t.travel(2 * DAY);
-      messages.push(...(await sweep()).filter(({ title }) => !title.includes('not yet marked as done')));
+      messages.push(...(await sweep()).filter(({ title }) => title !== GAP));
     }
-    expect(titles(messages)).toEqual(['Title of w-1', 'Expired: Title of w-2', '2 watchers expired']);
+    expect(titles(messages)).toEqual([
+      'Title of w-1',
+      'Expired: no longer watching for “Title of w-2”',
+      '2 watchers expired',
+    ]);
     for (const message of messages) await ntfy.tap(message, 'Keep watching');
     const confirmations = await sweep();
     expect(titles(confirmations.filter(({ message }) => message.includes('If it is still so')))).toEqual([

@@ -30,7 +30,7 @@ test("the manual's new action, kind and channel each need only their file and th
   await t.ok('sweep');
   expect(gateway.requests.map(({ body }) => JSON.parse(body).text)).toEqual([
     expect.stringMatching(
-      /^Full: Clear it\.\nSeen: \d+% is free\nNo longer watched.*\nWhen it is done: watchers ack e-\w+$/,
+      /^Full\nClear it\.\n\d+% is free\nNo longer watched.*\nWhen it is done: watchers ack e-\w+$/,
     ),
   ]);
 });

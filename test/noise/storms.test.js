@@ -153,7 +153,7 @@ test.each(['kill', 'torn'])(
     await atEachEffect(t, how, ['sweep'], {
       before,
       async after() {
-        expect([1, 2]).toContain((await phone.after()).length);
+        expect(await phone.after()).toEqual([]);
         expect(await t.json('inbox')).toEqual([]);
       },
     });
