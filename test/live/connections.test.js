@@ -71,7 +71,7 @@ test.runIf(hasNtfy)(
       const { actions } = await next();
       await before?.();
       await phone.write(actions.find(({ label }) => label === 'Snooze').body);
-      expect((await next()).message).toMatch(/^Snoozed until/);
+      expect((await next()).title).toMatch(/^Snoozed until/);
     }
     await snoozeCounts();
     await snoozeCounts(() => wire.cut());

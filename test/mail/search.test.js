@@ -40,7 +40,7 @@ test('only the real reply fires; it arrives by SMTP once, and stays unread @long
       rcpt: ['ada@example.com'],
       subject: 'The quote',
       text: expect.stringMatching(
-        /^The quote: Sign it\.\nSeen: mail from sales@vendor\.example: Re: hello\nNo longer watched\. .*\nWhen it is done: watchers ack e-\w+$/,
+        /^Sign it\.\nmail from sales@vendor\.example: Re: hello\nNo longer watched\. .*\nWhen it is done: watchers ack e-\w+$/,
       ),
     },
   ]);
