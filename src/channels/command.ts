@@ -36,7 +36,7 @@ export const command = defineChannel({
               signal,
               env: { ...env, WATCHERS_PROJECT: message.project?.replaceAll('\0', '') ?? '' },
             },
-            detachedFiles(home, table),
+            detachedFiles(home, table, message.project),
             TIME_TO_REFUSE,
           )
         : await runChild(words, { ...options, signal });

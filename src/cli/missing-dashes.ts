@@ -1,8 +1,11 @@
 // Other tools take a command and their own flags in any order. `add` needs `--` between the two, so this file
 // shows the user where `--` goes.
+
 import type { Command } from 'commander';
 import { commandText } from '../core/command-line.js';
 import { UserError } from '../core/errors.js';
+import { MISNAMED } from '../core/misnamed.js';
+import { masked } from '../core/secrets/inline.js';
 import { own } from '../core/values.js';
 import { kinds } from '../kinds/table.js';
 import { flagOf } from './flag-name.js';
@@ -36,4 +39,26 @@ export function requireDashes(add: Command, args: readonly string[], before: rea
   throw new UserError(
     `Our flags go before --, and the command after it:\n  ${commandText(['watchers', 'add', form as string, ...before, ...ours, ...waits, '--', ...command])}`,
   );
+}
+
+/** Throws an error with the corrected command line, if a flag of `add` has another tool's name. */
+export function requireOurNames(add: Command, args: readonly string[], before: readonly string[]): void {
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  const isValue = (index: number) =>
+    add.options.some(({ long, required }) => required && long === args[index - 1]);
+  const corrected = args.flatMap((word, index) => {
+    const [, name = '', value] = /^--([a-z-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const ours = index < end && !isValue(index) && own(MISNAMED, name.replaceAll('-', '_'));
+    if (index < end && args[index - 1] === '--stable' && /^\d+$/.test(word)) return `${word}s`;
+    if (!ours) return word;
+    const lacksTime = name === 'stable' && !/^\d/.test(args[index + 1] ?? '');
+    return [
+      ours === 'then' ? '--then' : flagOf(ours),
+      ...(value === undefined ? (lacksTime ? ['10s'] : []) : [value]),
+    ];
+  });
+  if (String(corrected) !== String(args))
+    throw new UserError(
+      `A flag has another name here:\n  ${masked(commandText(['watchers', 'add', ...before, ...corrected]))}`,
+    );
 }

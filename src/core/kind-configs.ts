@@ -231,6 +231,8 @@ export interface KindConfigs {
     pr?: string;
     /** What to wait for; default merged */
     when?: 'merged' | 'approved' | 'checks_done' | 'checks_pass' | 'activity' | (string & {});
+    /** With activity: comments and reviews by the token's owner count too */
+    own?: boolean;
     /** How long one check may take; default 30s */
     check_timeout?: string;
   };

@@ -14,6 +14,7 @@ import { parseToml } from '../home/config.js';
 import type { Home } from '../home/home.js';
 import { allowedProject, scopedKey } from '../home/project.js';
 import { schemaProblems } from '../home/schema-problems.js';
+import type { Kind } from '../kinds/kind.js';
 import { readInput } from '../system/read-text.js';
 import { lineOf } from './line-of.js';
 import { definableKinds, fieldNameOf, keyOfField, optionFields } from './schema.js';
@@ -106,18 +107,42 @@ function tableAt(value: unknown, key: string, example: string): JsonObject {
   throw refusal(key, `${quoted(key)} must be a table, such as ${example}.`);
 }
 
-function requestOf(table: string, given: unknown, defaults: JsonObject, home: Home): Definition['request'] {
-  const { kind: name, ...rest } = tableAt(given, table, '[watch.shop]');
+function kindFor(name: unknown): Kind {
   const kind = typeof name === 'string' ? KINDS.get(name) : undefined;
   if (!kind) {
     const wrong =
       name === undefined ? 'kind is missing.' : `kind ${quoted(name)} is not one that a file can define.`;
     throw refusal('kind', `${wrong} ${suggest(typeof name === 'string' ? name : '', [...KINDS.keys()])}`);
   }
+  return kind;
+}
+
+/** What `[defaults]` gives. Its `config` is only for the definitions of its own `kind`. */
+interface Defaults {
+  kind: unknown;
+  options: JsonObject;
+  config: JsonObject;
+}
+
+function defaultsOf({ kind, ...rest }: JsonObject): Defaults {
+  const { key: _key, ...options } = optionFields;
+  const values = Object.entries(
+    valuesOf(rest, { ...options, ...(kind !== undefined && kindFor(kind).fields) }),
+  );
+  const among = (isOption: boolean) =>
+    Object.fromEntries(values.filter(([key]) => key in options === isOption));
+  return { kind, options: validOptions(among(true)), config: among(false) };
+}
+
+function requestOf(table: string, given: unknown, defaults: Defaults, home: Home): Definition['request'] {
+  const { kind: name = defaults.kind, ...rest } = tableAt(given, table, '[watch.shop]');
+  const kind = kindFor(name);
   const values = Object.entries(valuesOf(rest, { ...optionFields, ...kind.fields }));
   const among = (fields: Fields) => Object.fromEntries(values.filter(([key]) => own(fields, key)));
   const ownOptions = among(optionFields);
-  const inherited = Object.entries(defaults).filter(([key]) => !ownOptions[own(ALTERNATIVES, key) ?? '']);
+  const inherited = Object.entries(defaults.options).filter(
+    ([key]) => !ownOptions[own(ALTERNATIVES, key) ?? ''],
+  );
   const options = validOptions({ key: table, ...Object.fromEntries(inherited), ...ownOptions });
   const { project } = options;
   return {
@@ -126,7 +151,7 @@ function requestOf(table: string, given: unknown, defaults: JsonObject, home: Ho
     kind: name as string,
     key: options.key as string,
     project: typeof project === 'string' ? allowedProject(project, home) : home.project,
-    config: among(kind.fields),
+    config: { ...(name === defaults.kind && defaults.config), ...among(kind.fields) },
   };
 }
 
@@ -156,8 +181,7 @@ export async function readDefinitions(given: Home, source: string): Promise<Defi
       shared: tableAt(document.defaults ?? {}, 'defaults', '[defaults]'),
     };
   });
-  const { key: _key, ...defaultFields } = optionFields;
-  const defaults = blaming(at(['defaults']), () => validOptions(valuesOf(shared, defaultFields)));
+  const defaults = blaming(at(['defaults']), () => defaultsOf(shared));
 
   const tables = new Map<string, string>();
   const definitions = Object.entries(watch).map(([table, values]) => {

@@ -45,7 +45,11 @@ export function applySchema() {
         name: field.text("The name by which the file holds its watchers; default: the file's absolute path"),
       },
       {
-        defaults: objectSchema(spelledOut(defaults)),
+        defaults: {
+          ...objectSchema(spelledOut(defaults), { kind: { enum: definableKinds.map(([name]) => name) } }),
+          additionalProperties: true,
+          anyOf: [{ required: ['kind'] }, { propertyNames: { enum: Object.keys(spelledOut(defaults)) } }],
+        },
         watch: {
           description: 'The watchers, by key',
           type: 'object',
@@ -53,9 +57,8 @@ export function applySchema() {
             ...objectSchema(spelledOut(optionFields), {
               kind: { enum: definableKinds.map(([name]) => name) },
             }),
-            required: ['kind'],
             additionalProperties: true,
-            oneOf: definableKinds.map(([name, { fields }]) =>
+            anyOf: definableKinds.map(([name, { fields }]) =>
               objectSchema(spelledOut(fields), { ...Object.fromEntries(options), kind: { const: name } }),
             ),
           },

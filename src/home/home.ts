@@ -24,6 +24,7 @@ function filesOf(directory: string) {
     checkpoint: state('checkpoint.json'),
     cursors: state('cursors.json'),
     ahead: state('ahead.json'),
+    worktrees: state('worktrees.json'),
     pings: state('pings.json'),
     endedDefinitions: state('ended-definitions.json'),
     rdapServers: state('rdap-servers.json'),

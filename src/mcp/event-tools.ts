@@ -6,7 +6,7 @@ import { diff } from '../views/diff.js';
 import { newestInInbox } from '../views/inbox.js';
 import { status } from '../views/status.js';
 import { today } from '../views/today.js';
-import { fitted, fittedEvent, restOf } from './fitting.js';
+import { fitted, fittedEvent, howMany, leftOut, restOf } from './fitting.js';
 import { limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';
 import { defineTool, READS } from './tool.js';
@@ -14,6 +14,7 @@ import { defineTool, READS } from './tool.js';
 const id = field.text("An event's id, or a watcher's for all of its events");
 
 const changeId = required(field.text("An event's id, or a watcher's for its last change"));
+const MOST_BY_DEFAULT = 10;
 const fittedItem = (item: TodayItem) => fitted(item, restOf(item.watcher ?? item.id));
 
 export const eventTools = {
@@ -22,30 +23,28 @@ export const eventTools = {
     fields: { project, limit },
     output: outputs.today,
     effects: READS,
-    run(home, { limit: most = Infinity }) {
-      const { needs_you: needed, news, upcoming, ...report } = today(home);
-      const leftOut = [needed, news, upcoming].reduce(
-        (sum, { length }) => sum + Math.max(0, length - most),
-        0,
-      );
-      return {
-        ...report,
-        needs_you: needed.slice(0, most).map(fittedItem),
-        news: news.slice(0, most).map(fittedItem),
-        upcoming: upcoming.slice(0, most).map(fittedItem),
-        ...(leftOut > 0 && { left_out: leftOut }),
-      };
+    run(home, input) {
+      const report = today(home);
+      let left = 0;
+      const [needed, news, upcoming] = [report.needs_you, report.news, report.upcoming].map((all) => {
+        const items = all.slice(0, input.limit ?? MOST_BY_DEFAULT).map(fittedItem);
+        const kept = items.slice(0, howMany(items, input.limit));
+        left += all.length - kept.length;
+        return kept;
+      });
+      return { ...report, needs_you: needed, news, upcoming, ...leftOut(left) };
     },
   }),
   inbox: defineTool({
-    description:
-      'What happened in the last 30 days that nobody acknowledged, in full. A limit keeps the newest.',
+    description: 'What happened in the last 30 days that nobody acknowledged: the newest, in full.',
     fields: { project, limit },
     output: outputs.inbox,
     effects: READS,
     async run(home, input) {
-      const { items, older } = await newestInInbox(home, input.limit);
-      return { events: items.map(fittedEvent), ...(older > 0 && { left_out: older }) };
+      const { items, older } = await newestInInbox(home, input.limit ?? MOST_BY_DEFAULT);
+      const newest = items.map(fittedEvent).reverse();
+      const events = newest.slice(0, howMany(newest, input.limit)).reverse();
+      return { events, ...leftOut(older + items.length - events.length) };
     },
   }),
   ack: defineTool({

@@ -71,3 +71,18 @@ export function limited<T>(
   const kept = keep === 'first' ? items.slice(0, limit) : items.slice(Math.max(0, items.length - limit));
   return { [name]: kept, ...(kept.length < items.length && { left_out: items.length - kept.length }) };
 }
+
+const MOST_IN_A_LIST = 8000;
+
+/** How many items a list gets. With no limit, that is as many of the first as fit. */
+export function howMany(items: readonly unknown[], limit: number | undefined): number {
+  let size = 0;
+  const tooMany = items.findIndex((item) => (size += sizeOf(item)) > MOST_IN_A_LIST);
+  return limit ?? (tooMany < 0 ? items.length : Math.max(1, tooMany));
+}
+
+export const leftOut = (count: number) =>
+  count > 0 && {
+    left_out: count,
+    rest: `${count} more. Deal with these and call again, or give a larger limit.`,
+  };

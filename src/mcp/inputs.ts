@@ -1,5 +1,11 @@
-import { field } from '../core/fields.js';
+import { field, type Field } from '../core/fields.js';
 
-export const timezone = field.zone('The zone of the times given here');
-export const limit = field.integer('At most this many; default: all', { minimum: 1, maximum: 1e6 });
-export const project = field.text('Only this project');
+/** For a key that explains itself, or that the server's instructions explain. */
+export const bare = <T extends Field>(given: T): T => ({
+  ...given,
+  schema: { ...given.schema, description: undefined },
+});
+
+export const timezone = bare(field.zone(''));
+export const limit = bare(field.integer('', { minimum: 1, maximum: 1e6 }));
+export const project = bare(field.text(''));

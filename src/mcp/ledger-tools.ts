@@ -3,11 +3,11 @@ import { field, required } from '../core/fields.js';
 import { LOOP_STATUSES } from '../core/loop.js';
 import { listLoops, showLoop } from '../views/loops.js';
 import { limited } from './fitting.js';
-import { limit, project, timezone } from './inputs.js';
+import { bare, limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';
 import { defineTool, READS } from './tool.js';
 
-const id = required(field.text("The loop's id"));
+const id = required(bare(field.text('')));
 const loopFields = {
   owner: field.text('Who owes it'),
   due: field.text('By when, such as "friday"; it may be years away'),
@@ -49,8 +49,12 @@ export const ledgerTools = {
       status: field.choice('Its new status', LOOP_STATUSES),
       occurrence: field.text('To complete a repeating loop: its date that is done'),
       note: field.text('A note to add'),
-      title: field.text('What is owed'),
-      ...loopFields,
+      title: bare(field.text('')),
+      owner: bare(loopFields.owner),
+      due: bare(loopFields.due),
+      lead: bare(loopFields.lead),
+      repeat: bare(loopFields.repeat),
+      timezone,
     },
     output: outputs.loop,
     effects: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },

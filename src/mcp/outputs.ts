@@ -97,7 +97,7 @@ export const outputs = {
   loop,
   stored: object(stored),
   renewed: object({}, { ...stored, renewed: listOf(text()) }),
-  added: object(stored, waited),
+  added: object({ fires_when: text('What will fire it'), ...stored }, waited),
   waited: object(waited),
   kinds: object({
     kinds: listOf(

@@ -25,6 +25,8 @@ export interface Tool {
   input: JsonObject;
   output: JsonObject;
   effects: Effects;
+  /** Says what is wrong with an input, before the schema does so less helpfully. */
+  whyWrong?: (input: JsonObject) => string | undefined;
   run(home: Home, input: never, call: Call): unknown;
 }
 
@@ -37,6 +39,7 @@ export function defineTool<F extends Fields, More = unknown>(tool: {
   more?: JsonObject;
   output: JsonObject;
   effects: Effects;
+  whyWrong?: Tool['whyWrong'];
   run: (home: Home, input: Values<F> & More, call: Call) => unknown;
 }): Tool {
   return { ...tool, input: objectSchema(tool.fields, tool.more) };

@@ -1,24 +1,30 @@
 import { addJob } from '../actions/add-job.js';
 import { perform } from '../actions/perform.js';
 import { UserError } from '../core/errors.js';
-import { field, objectSchema, required, type Values } from '../core/fields.js';
+import { field, objectSchema, required, type Field, type Values } from '../core/fields.js';
+import { suggest } from '../core/nearest.js';
 import { watcherOptions } from '../core/options.js';
 import type { Stored } from '../core/reports.js';
+import { masked } from '../core/secrets/inline.js';
+import { quoted } from '../core/text.js';
 import type { JsonObject } from '../core/values.js';
+import { mostEvents, type Entry } from '../core/watcher.js';
 import type { Home } from '../home/home.js';
+import { defaultTitle } from '../kinds/defaults.js';
 import { isJob } from '../kinds/job.js';
 import { replyFields } from '../kinds/mail/account.js';
-import { kinds } from '../kinds/table.js';
+import { kindNamed, kinds } from '../kinds/table.js';
 import { check } from '../views/check.js';
 import { asStored, list, show, showNamed, type Listed } from '../views/list.js';
 import { logs } from '../views/logs.js';
+import { correctedCall } from './corrected-call.js';
 import { fitted, fittedLogs, limited } from './fitting.js';
-import { limit, project, timezone } from './inputs.js';
+import { bare, limit, project, timezone } from './inputs.js';
 import { outputs } from './outputs.js';
 import { defineTool, READS } from './tool.js';
 import { timeoutOf, waitFields, waitFor } from './waiting.js';
 
-const id = required(field.text("The watcher's id, key or title"));
+const id = required(bare(field.text('')));
 
 const jobFields = {
   command: required(field.command('An allowlisted program and its arguments')),
@@ -31,17 +37,40 @@ const OFFERED = [
   ),
   {
     kind: 'reply',
-    summary: 'a mail that the human sent is answered; it needs no escalate',
+    summary: 'a mail that the human sent is answered; it needs no then',
     fields: replyFields,
+  },
+  {
+    kind: 'until',
+    summary: 'the same as shell, where any failure is not yet',
+    fields: kindNamed('shell').fields,
   },
   { kind: 'run', summary: 'a command that this starts has ended', fields: jobFields },
   { kind: 'stream', summary: 'a command that this starts prints lines, or ends', fields: jobFields },
 ];
 const KIND_NAMES = OFFERED.map(({ kind }) => kind);
 
+const { escalate, ...otherOptions } = watcherOptions;
+/** The manual's word is `then`, and an entry's is `escalate`. */
+const options = { then: escalate, ...otherOptions, escalate: field.text('The same as then') };
+const withThen = <T extends { then?: string; escalate?: string }>({ then, ...input }: T) => ({
+  ...input,
+  escalate: then ?? input.escalate,
+});
+
+const EXAMPLES = [
+  'CI ends: github_pr {"pr":"o/r#12","when":"checks_done"}. Always give when: merged, approved, checks_done, checks_pass, or activity for any comment, review or push',
+  'A branch breaks: github_run {"repo":"o/r","branch":"main","fails":true}',
+  'A site goes down: http {"url":U,"down":true}. With url alone it waits for the site to be UP, as port_open does',
+  'A page says something: http {"url":U,"text":"In stock"}; "absent":true for gone; "changed":true for any change',
+  'A JSON value: http {"url":U,"jq":".state==\\"done\\""}; a number: "jq":".queue","above":100',
+  'price {"url":U,"below":40}; log_line {"path":P,"match":"ERROR"}; mail_search {"query":"from:a@b.example subject:invoice"}',
+  'A stale file: file_mtime {"path":P,"unchanged_for":"26h"}; certificate {"address":H,"lead_days":14}; file_exists takes "glob" for a pattern',
+];
+
 const addFields = {
-  kind: required(field.choice('What to ask', KIND_NAMES)),
-  ...watcherOptions,
+  kind: required(bare(field.choice('', KIND_NAMES))),
+  ...options,
   wait: field.flag(
     'You will wait for it: checks come within seconds, it expires in an hour, and the human is told only if you are gone',
   ),
@@ -52,11 +81,8 @@ const addFields = {
 
 /** The watcher options without their descriptions, which only the `add` tool gives. */
 const editOptions = Object.fromEntries(
-  Object.entries(watcherOptions).map(([name, option]) => [
-    name,
-    { ...option, schema: { ...option.schema, description: undefined } },
-  ]),
-) as unknown as typeof watcherOptions;
+  Object.entries(options).map(([name, option]) => [name, bare<Field>(option)]),
+) as unknown as typeof options;
 
 const withView = ({ entry, view }: Listed) => ({ ...entry, view });
 
@@ -67,9 +93,22 @@ function withFittedLook(stored: Stored): Stored {
   return { ...stored, first_look: look && fitted(look, wholeAnswer(look.id)) };
 }
 
+/** Says what was asked, whatever title was given, so that a misunderstanding shows at once. */
+function firesWhen(entry: Entry): string {
+  const most = mostEvents(entry);
+  const asked = isJob(entry)
+    ? 'its command has ended, or for a stream has printed a line'
+    : defaultTitle(kindNamed(entry.kind), entry);
+  return `${masked(asked)}${entry.holds_for ? ` for ${entry.holds_for}` : ''}; ${most === 1 ? 'once' : most === Infinity ? 'every time' : `up to ${most} times`}`;
+}
+
 function addAnyKind(home: Home, input: Values<typeof addFields> & { config: JsonObject }): Promise<Stored> {
-  const request = { ...input, wait: input.wait ?? input.timeout !== undefined };
+  const request = { ...withThen(input), wait: input.wait ?? input.timeout !== undefined };
   const { kind } = input;
+  if (kind === 'until')
+    return perform(home, 'add', {
+      watcher: { ...request, kind: 'shell', config: { not_yet_codes: 'any', ...input.config } },
+    });
   if (kind !== 'run' && kind !== 'stream') return perform(home, 'add', { watcher: request });
   const { command, cwd, ...config } = input.config;
   const isWords = Array.isArray(command) && command.every((word) => typeof word === 'string');
@@ -88,7 +127,8 @@ export const watcherTools = {
       'Register a watcher. It outlives this conversation: when its answer turns yes, the human gets one message with the next action. Yes when:\n' +
       OFFERED.map(({ kind, summary, fields }) => `${kind} {${Object.keys(fields)[0]}}: ${summary}`).join(
         '\n',
-      ),
+      ) +
+      `\nCommon jobs, as kind and config:\n${EXAMPLES.join('\n')}`,
     fields: {
       ...addFields,
       config: required<JsonObject>({
@@ -100,11 +140,14 @@ export const watcherTools = {
       }),
     },
     output: outputs.added,
+    whyWrong: (input) =>
+      correctedCall(input, addFields, OFFERED.find(({ kind }) => kind === input.kind)?.fields),
     effects: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
     async run(home, input, call) {
       const { timeout } = input;
       timeoutOf(timeout);
-      const stored = withFittedLook(await addAnyKind(home, input));
+      const added = withFittedLook(await addAnyKind(home, input));
+      const stored = { fires_when: firesWhen(added.entry), ...added };
       if (timeout === undefined) return stored;
       const waited = await waitFor(home, [stored.entry.id], { timeout }, call);
       return { ...stored, entry: show(home, stored.entry.id).entry, ...waited };
@@ -123,8 +166,12 @@ export const watcherTools = {
   }),
   kinds: defineTool({
     description: 'The config keys of a kind, for add and edit. With no kind, a line on each.',
-    fields: { kind: field.choice('Which', KIND_NAMES) },
+    fields: { kind: field.text('One of the kinds of add') },
     output: outputs.kinds,
+    whyWrong: ({ kind }) =>
+      typeof kind !== 'string' || KIND_NAMES.includes(kind)
+        ? undefined
+        : `kind cannot be ${quoted(kind)}. ${suggest(kind, KIND_NAMES)}`,
     effects: READS,
     run: (_home, input) => ({
       kinds: OFFERED.filter(({ kind }) => kind === (input.kind ?? kind)).map(({ kind, summary, fields }) => ({
@@ -182,9 +229,9 @@ export const watcherTools = {
   renew: defineTool({
     description: 'Extend a watcher, or carry on with an ended one.',
     fields: {
-      id: field.text(id.schema.description),
+      id: bare(field.text('')),
       expiring: field.flag('Instead of id: all the ongoing ones that end within 30 days'),
-      expires: watcherOptions.expires,
+      expires: bare(watcherOptions.expires),
       date: field.text('A new date, for date_reached'),
       timezone,
     },
@@ -210,7 +257,7 @@ export const watcherTools = {
     output: outputs.stored,
     effects: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: true },
     run: async (home, { id: name, ...changes }) =>
-      withFittedLook(asStored(await perform(home, 'edit', { name, changes }))),
+      withFittedLook(asStored(await perform(home, 'edit', { name, changes: withThen(changes) }))),
   }),
   wait: defineTool({
     description:

@@ -26,7 +26,7 @@ export function shippedRecipes(): string[] {
 
 async function recipeText(recipe: string): Promise<string> {
   const isFile = recipe === '-' || fs.existsSync(recipe);
-  const name = recipe.replace(/(\.recipe)?\.sh$/, '');
+  const name = path.basename(recipe).replace(/(\.recipe)?\.sh$/, '');
   if (!isFile && !shippedRecipes().includes(name))
     throw new UserError(
       `${quoted(recipe)} is neither a file nor a shipped recipe. ${suggest(name, shippedRecipes())}`,

@@ -2,11 +2,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { DAY } from '../core/duration.js';
+import { DAY, HOUR } from '../core/duration.js';
+import { digest } from '../core/ids.js';
+import { isObject } from '../core/values.js';
+import type { Home } from '../home/home.js';
+import { readCache, readCacheValue } from '../system/cache-file.js';
 import { PRIVATE_FILE } from '../system/disk.js';
 import { packageFile } from '../system/paths.js';
-import { readCacheValue } from '../system/cache-file.js';
-import type { Home } from '../home/home.js';
+import { identify, stateOfProcess, type ProcessIdentity } from '../system/process-identity.js';
 
 /** A later success clears a failure. Without one, the failure is named for this long. */
 const NAMED_FOR = 7 * DAY;
@@ -14,10 +17,36 @@ const NAMED_FOR = 7 * DAY;
 /** The first word of `main.cjs WORD HOME TABLE`, which keeps the output of a detached command. */
 export const KEEP_OUTPUT = '--keep-output';
 
-export function detachedFiles({ files, directory }: Home, table: string) {
-  const name = path.join(files.detached, encodeURIComponent(table));
-  const keeper = [process.execPath, packageFile('dist/main.cjs'), KEEP_OUTPUT, directory, table];
-  return { log: `${name}.log`, failure: `${name}.failed`, keeper };
+/** A command that hangs must not keep a project's news from everybody for ever. */
+const LONGEST_TURN = HOUR;
+
+const turnFile = ({ files }: Home, table: string, project: string) =>
+  path.join(files.detached, `${digest(`${table}\n${project}`)}.turn`);
+
+export function detachedFiles(home: Home, table: string, project?: string) {
+  const name = path.join(home.files.detached, encodeURIComponent(table));
+  const keeper = [process.execPath, packageFile('dist/main.cjs'), KEEP_OUTPUT, home.directory, table];
+  async function onStart(pid: number) {
+    const turn =
+      project === undefined
+        ? undefined
+        : { process: await identify(pid).catch(() => undefined), at: home.world.now() };
+    if (turn?.process)
+      home.world.disk.replaceUnflushed(turnFile(home, table, project as string), JSON.stringify(turn));
+  }
+  return { log: `${name}.log`, failure: `${name}.failed`, keeper, onStart };
+}
+
+/** Whether a channel's command is still at work for a project. Two agents in one checkout would undo each other's work. */
+export async function isAtWork(home: Home, channel: string, project: string | undefined): Promise<boolean> {
+  if (project === undefined || !home.settings.channels.get(channel)?.detach) return false;
+  const turn = readCache(turnFile(home, `channels.${channel}`, project));
+  const isRecent = Math.abs(home.world.now() - Number(turn?.at)) < LONGEST_TURN;
+  return (
+    isRecent &&
+    isObject(turn?.process) &&
+    (await stateOfProcess(turn.process as unknown as ProcessIdentity)) === 'running'
+  );
 }
 
 /** Appends standard input to a detached command's log. Whole lines are redacted, so that no secret is cut in two. */

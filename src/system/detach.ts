@@ -29,7 +29,12 @@ const TIME_TO_KEEP = 5 * SECOND;
 export async function startDetached(
   words: readonly string[],
   { env, cwd, input = '', signal }: ChildOptions,
-  { log, failure, keeper }: { log: string; failure: string; keeper: string[] },
+  {
+    log,
+    failure,
+    keeper,
+    onStart,
+  }: { log: string; failure: string; keeper: string[]; onStart?: (pid: number) => Promise<void> },
   waitMs: number,
 ): Promise<Pick<ChildResult, 'code' | 'signal' | 'stderr'> | undefined> {
   // The input is a file, because a pipe would break when this process exits.
@@ -57,6 +62,7 @@ export async function startDetached(
       codes.once('data', (line: Buffer) => resolve((code = Number(String(line)))));
       codes.once('end', () => resolve((code ??= null)));
     });
+    await onStart?.(child.pid as number);
     await settledWithin(Promise.race([ended, once(signal, 'abort')]), waitMs);
     if (code) await settledWithin(exited, TIME_TO_KEEP);
     codes.destroy();

@@ -6,11 +6,11 @@ test("the MCP server offers the operations but not allow, in a short list, and a
   const { client, call } = await connect(new TestHome());
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).join(' ')).toBe(
-    'add remind kinds list show check cancel renew edit wait logs today inbox ack confirm diff ignore snooze notify status ledger_add ledger_list ledger_show ledger_update',
+    'add remind kinds list show check cancel renew edit wait logs today inbox ack confirm diff ignore snooze mute notify status ledger_add ledger_list ledger_show ledger_update',
   );
   expect(tools.filter(({ outputSchema }) => !outputSchema)).toEqual([]);
   const listed = JSON.stringify(tools.map(({ outputSchema: _left, ...tool }) => tool));
-  expect(Buffer.byteLength(listed)).toBeLessThan(20_000);
+  expect(Buffer.byteLength(listed)).toBeLessThan(16_000);
   const [{ config }] = (await call('kinds', { kind: 'date_reached' })).kinds;
   expect(config.properties).toHaveProperty('lead_days');
   expect((await call('status')).healthy).toBe(false);

@@ -14,7 +14,7 @@ import type { Cli } from '../define.js';
 import { remarksOnStored, storedLines } from '../describe.js';
 import { typedValues } from '../field-flags.js';
 import { KindFlags } from '../kind-flags.js';
-import { requireDashes } from '../missing-dashes.js';
+import { requireDashes, requireOurNames } from '../missing-dashes.js';
 import { kindMeantBy, kindOfTarget, readOperands } from '../short-forms.js';
 import type { Terminal } from '../terminal.js';
 import { runWait, withWaitFlags, type WaitFlags } from '../waiting.js';
@@ -108,8 +108,9 @@ export function defineAdd(cli: Cli): void {
 
   cli.program.hook('preSubcommand', (program, chosen) => {
     const { home } = program.opts<{ home?: string }>();
-    if (chosen === command)
-      requireDashes(command, program.args.slice(1), home === undefined ? [] : ['--home', home]);
+    if (chosen !== command) return;
+    for (const require of [requireDashes, requireOurNames])
+      require(command, program.args.slice(1), home === undefined ? [] : ['--home', home]);
   });
 
   cli.handle<AddFlags>(command, async (terminal, operands, flags) => {

@@ -69,7 +69,7 @@ export function comingOn(
   const loops = readableLoops(home);
   const raised = [...summary.openEvents.values()].flatMap((open) =>
     left.has(dateKeyOfEvent(open.event) ?? '') &&
-    !doneBecause(open, { channel }) &&
+    !doneBecause(open, { channel }, settings) &&
     !summary.toRemind.get(open.event.id)?.snoozedUntil &&
     !whyUntrue(open, { summary, loops }, settings, now)
       ? open.event

@@ -125,7 +125,7 @@ export class Outbox {
     await journal.write(({ openEvents }) => {
       const settled = [...openEvents.values()].filter((open) =>
         destinationsFor(open.event, routable(home.settings, journal.summary)).every((to) =>
-          doneBecause(open, to),
+          doneBecause(open, to, home.settings),
         ),
       );
       const idsOf = (some: OpenEvent[]) => some.map(({ event }) => event.id);

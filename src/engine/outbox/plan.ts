@@ -29,7 +29,7 @@ import { holdRule, isSetInPause, type HoldRule } from './holds.js';
 import { grouped } from './plan-groups.js';
 import { planNotices } from './plan-notices.js';
 import { dueDigest, planReminders, type PlannedReminder } from './plan-reminders.js';
-import { destinationsFor, routable } from './routes.js';
+import { destinationsFor, routable, wakesAgent } from './routes.js';
 
 const REFUSED_IN_A_SWEEP = 3;
 
@@ -45,8 +45,13 @@ export interface Plan {
 }
 
 /** Why a destination is no longer owed an event, or undefined if the event is still owed. */
-export function doneBecause(open: OpenEvent, destination: Destination): DoneReason | undefined {
+export function doneBecause(
+  open: OpenEvent,
+  destination: Destination,
+  settings: Settings,
+): DoneReason | undefined {
   if (progressOf(open, destination)?.taken) return 'taken';
+  if (open.wasPrinted && wakesAgent(destination.channel, settings)) return 'printed';
   return destination.channel === LEDGER_CHANNEL ? undefined : open.released;
 }
 
@@ -61,9 +66,12 @@ interface Planning extends Outstanding {
 function stateOf(open: OpenEvent, destination: Destination, planning: Planning): DeliveryState {
   const { waitedOn, loops, summary, settings, now, untrue, holdFor } = planning;
   const { event } = open;
-  const reason = doneBecause(open, destination) ?? (untrue.has(event.id) ? 'untrue' : undefined);
+  const reason = doneBecause(open, destination, settings) ?? (untrue.has(event.id) ? 'untrue' : undefined);
   if (reason) return { name: 'done', reason };
-  if (event.attended && !open.released && event.watchers.some(({ id }) => waitedOn.has(id)))
+  const isForWaiter =
+    event.attended ||
+    (['triggered', 'expired'].includes(event.type) && wakesAgent(destination.channel, settings));
+  if (isForWaiter && !open.released && event.watchers.some(({ id }) => waitedOn.has(id)))
     return { name: 'hold', reason: 'waiter' };
   if (
     destination.channel === LEDGER_CHANNEL &&
@@ -204,7 +212,8 @@ export function plan(outstanding: Outstanding, given: Settings, now: Instant): P
   const untrue = new Map<string, string>();
   for (const [id, open] of summary.openEvents) {
     const reason = whyUntrue(open, outstanding, settings, now);
-    const isOwed = reason && destinationsFor(open.event, settings).some((to) => !doneBecause(open, to));
+    const isOwed =
+      reason && destinationsFor(open.event, settings).some((to) => !doneBecause(open, to, settings));
     if (isOwed) untrue.set(id, reason);
   }
   const planning = { ...outstanding, settings, now, untrue, holdFor: holdRule(summary, settings, now) };

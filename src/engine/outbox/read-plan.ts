@@ -12,6 +12,7 @@ import { readLastSweep } from '../../store/last-sweep.js';
 import { loopsOrDamage } from '../../store/ledger.js';
 import { isWaiting, type Delivery, type Hold, type HoldReason, type Outstanding } from './delivery.js';
 import { plan, type Plan } from './plan.js';
+import { wakesAgent } from './routes.js';
 
 /** Reads the inputs of the plan, and computes the plan for the current time. */
 export async function readPlan(
@@ -21,7 +22,10 @@ export async function readPlan(
   sender?: Outstanding['sender'],
 ): Promise<Plan> {
   const open = [...summary.openEvents.values()];
-  const waitedOn = open.some(({ event }) => event.attended) ? await heldWatchers(home) : new Set<string>();
+  const wakes = [...home.settings.channels.keys()].some((name) => wakesAgent(name, home.settings));
+  const waitedOn = open.some(({ event }) => event.attended || wakes)
+    ? await heldWatchers(home)
+    : new Set<string>();
   const ledger = open.some(({ event }) => event.note ?? event.loop) ? loopsOrDamage(home) : undefined;
   const loops = ledger instanceof Map ? ledger : undefined;
   const noticeHeldSince =

@@ -92,6 +92,9 @@ export function destinationsOf(channel: string, settings: Settings): Destination
   return recipients?.map((recipient) => ({ channel, recipient })) ?? [{ channel }];
 }
 
+export const wakesAgent = (channel: string, settings: Settings) =>
+  Boolean(settingsOf(channel, settings)?.detach);
+
 export const isProgram = (channel: string, settings: Settings) =>
   settingsOf(channel, settings)?.type === 'command';
 
@@ -101,7 +104,7 @@ export function destinationsFor(
   settings: Settings,
 ): Destination[] {
   // An agent that sends a message of its own must not wake itself with that message.
-  const wakesSender = (channel: string) => type === 'custom' && settingsOf(channel, settings)?.detach;
+  const wakesSender = (channel: string) => type === 'custom' && wakesAgent(channel, settings);
   const mayGet = (channel: string) => !wakesSender(channel) && !(fromPhone && isProgram(channel, settings));
   const chosen = channelsFor(to, settings).filter(mayGet);
   const needsOthers = fromPhone && chosen.length === 0 && to?.length !== 0;

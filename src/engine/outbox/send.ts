@@ -7,6 +7,7 @@ import type { Home } from '../../home/home.js';
 import { renderCouldNotCheck } from '../../messages/could-not-check.js';
 import { renderEvents, type RenderOptions } from '../../messages/events.js';
 import type { RenderedMessage } from '../../messages/rendered.js';
+import { isAtWork } from '../../services/detached-logs.js';
 import { FAILURES_JOURNALLED } from '../../store/compaction.js';
 import {
   destinationName,
@@ -36,15 +37,20 @@ import { personOf, takesReplies } from './routes.js';
  * Whether a delivery is still owed. This is asked under the lock just before the attempt, since somebody may
  * have run `ack` or `snooze` after the plan was made.
  */
-function isStillOwed(delivery: Delivery, { openEvents, toRemind }: JournalSummary, now: number): boolean {
+function isStillOwed(
+  delivery: Delivery,
+  { openEvents, toRemind }: JournalSummary,
+  { settings, world }: Home,
+): boolean {
   if (delivery.type === 'notice') return true;
   return delivery.events.some(({ id }) => {
     const open = openEvents.get(id);
     return (
       open !== undefined &&
       !open.outdatedBy &&
-      !doneBecause(open, delivery.destination) &&
-      (delivery.destination.channel === LEDGER_CHANNEL || (toRemind.get(id)?.snoozedUntil ?? 0) <= now)
+      !doneBecause(open, delivery.destination, settings) &&
+      (delivery.destination.channel === LEDGER_CHANNEL ||
+        (toRemind.get(id)?.snoozedUntil ?? 0) <= world.now())
     );
   });
 }
@@ -203,9 +209,9 @@ export class Sends {
       const { openEvents } = journal.summary;
       const [first, ...rest] = planned.events.flatMap(({ id }) => {
         const open = openEvents.get(id);
-        return open && !doneBecause(open, destination) ? [open] : [];
+        return open && !doneBecause(open, destination, home.settings) ? [open] : [];
       });
-      if (!first) return;
+      if (!first || (await isAtWork(home, destination.channel, sharedProject(first.event)))) return;
       const progress = progressOf(first, destination);
       const tries = this.#planned.get(planned);
       if ([first, ...rest].some(({ event: { id } }) => this.#triesOf(id, destination) !== tries?.get(id)))
@@ -279,7 +285,7 @@ export class Sends {
     await channel.prepare();
     let isOwed = false;
     await journal.write((summary) => {
-      isOwed = isStillOwed(delivery, summary, this.home.world.now());
+      isOwed = isStillOwed(delivery, summary, this.home);
       if (isOwed && isRetry) journal.noteRetry(attempt);
       return isOwed && !isRetry ? [attempt] : [];
     });

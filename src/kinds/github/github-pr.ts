@@ -4,7 +4,7 @@ import { masked } from '../../core/secrets/inline.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { linkTo } from '../../messages/links.js';
-import { failedNames, unfinished, type CiCheck } from '../../services/github/checks.js';
+import { failedNames, failedRuns, unfinished, type CiCheck } from '../../services/github/checks.js';
 import { Github, type Cache } from '../../services/github/client.js';
 import { checksOf, describeUnread, TOKEN_FIX } from '../../services/github/pull-checks.js';
 import {
@@ -27,11 +27,14 @@ const fields = {
     'checks_pass',
     'activity',
   ]),
+  own: field.flag("With activity: comments and reviews by the token's owner count too"),
 };
 
 interface Memory {
   cache: Cache;
   activity?: Activity;
+  /** For a watcher that fires again: the head and the result of its checks that were last told. */
+  told?: string;
 }
 type Verdict = Pick<Answer, 'yes' | 'seen' | 'outcome' | 'data' | 'fresh' | 'ends' | 'nearMiss'> & {
   unread?: string[];
@@ -92,9 +95,16 @@ async function checkOutcome(
   if (pull.state === 'merged' && checks.length === 0) return neverWill(pull, 'with no checks');
   const failed = failedNames(checks);
   const waiting = unfinished(checks, 'checks', now);
-  const data = { failed_checks: failed, head_sha: pull.head };
+  const runs = failedRuns(checks);
+  const data = { failed_checks: failed, head_sha: pull.head, ...(runs.length > 0 && { failed_runs: runs }) };
   if (failed.length > 0 && (mustPass || !waiting))
-    return { yes: true, outcome: 'Checks failed', seen: `failed: ${describeFailed(checks)}`, data, unread };
+    return {
+      yes: true,
+      outcome: 'Checks failed',
+      seen: [`failed: ${describeFailed(checks)}`, ...runs.slice(0, 1).map(({ url }) => `(${url})`)].join(' '),
+      data,
+      unread,
+    };
   const nearMiss = checks.some(({ awaitsApproval }) => awaitsApproval) ? waiting : undefined;
   return { yes: !waiting, seen: waiting ?? `all checks passed (${checks.length})`, data, unread, nearMiss };
 }
@@ -115,9 +125,11 @@ export const githubPr = defineKind<typeof fields, Memory>({
     const { repo, number } = parsePull(pr) as PullReference;
     return `${repo}#${number} ${AWAITED[when]}`;
   },
-  whyInvalid: ({ pr }) =>
+  whyInvalid: ({ pr, when, own }) =>
     parsePull(pr)
-      ? undefined
+      ? own && when !== 'activity'
+        ? keyed`{own} needs {when} activity.`
+        : undefined
       : keyed`{pr} ${quoted(pr.replace(/\/\/[^/]*@|\?.*/, '…'))} is not a pull request. Write it like owner/repo#12, or give its URL.`,
   async verify({ pr, when = 'merged' }, home, signal) {
     if (when === 'merged' || when === 'approved') return undefined;
@@ -126,7 +138,7 @@ export const githubPr = defineKind<typeof fields, Memory>({
     const { unread } = await checksOf(github, reference.repo, await pullOf(github, reference));
     return unread.length > 0 ? new Caveat(describeUnread(unread), TOKEN_FIX) : undefined;
   },
-  async check({ pr, when = 'merged' }, before, context) {
+  async check({ pr, when = 'merged', own = false }, before, context) {
     const reference = parsePull(pr) as PullReference;
     const github = new Github(context, before?.cache);
     const pull = await pullOf(github, reference);
@@ -136,22 +148,28 @@ export const githubPr = defineKind<typeof fields, Memory>({
       verdict =
         pull.state === 'closed' ? neverWill(pull, '') : { yes: pull.state === 'merged', seen: pull.state };
     else if (when === 'approved') verdict = await approval(github, reference, pull);
-    else if (when !== 'activity')
+    else if (when !== 'activity') {
       verdict = await checkOutcome(github, reference, pull, when === 'checks_pass', context.now);
-    else {
-      const { changes, activity } = await newActivity(
-        github,
-        reference,
-        pull,
-        before?.activity,
-        context.arming ? Infinity : context.armedAt,
-      );
+      // A push and all its checks may come and go between two sweeps, so each head's result is a thing of its own.
+      if (context.repeats && verdict.yes && !verdict.ends) {
+        memory.told = `${pull.head} ${verdict.outcome ?? ''}`;
+        const wasTold = before?.told
+          ? before.told === memory.told
+          : context.isStillTrue && JSON.stringify(before?.cache ?? {}).includes(pull.head);
+        verdict = { ...verdict, yes: !wasTold, fresh: true, outcome: wasTold ? undefined : verdict.outcome };
+      }
+    } else {
+      const { changes, data, activity } = await newActivity(github, reference, pull, before?.activity, {
+        since: context.arming ? Infinity : context.armedAt,
+        now: context.now,
+        own,
+      });
       memory.activity = activity;
       verdict = {
         yes: changes.length > 0,
         fresh: true,
         seen: changes.join('; ') || 'nothing new',
-        data: { changes },
+        data: { changes, ...data },
         unread: activity.unread,
       };
     }

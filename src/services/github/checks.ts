@@ -10,6 +10,7 @@ export interface CiCheck {
   /** The check's result, or null while the check runs. */
   conclusion: string | null;
   endedAt: string | null;
+  url?: string;
   /** The check will not run until somebody approves it. */
   awaitsApproval?: true;
 }
@@ -28,6 +29,11 @@ export function failedNames(checks: readonly CiCheck[]): string[] {
     ),
   ].sort();
 }
+
+export const failedRuns = (checks: readonly CiCheck[]) =>
+  checks.flatMap((check) =>
+    check.url && failedNames([check]).length > 0 ? { name: check.name, url: check.url } : [],
+  );
 
 /** Says why the checks do not count as finished, or gives undefined if they do. */
 export function unfinished(checks: readonly CiCheck[], noun: string, now: Instant): string | undefined {

@@ -1,8 +1,8 @@
 import { Problem } from '../../core/errors.js';
-import { type CiCheck, failedNames, type Schemas } from './checks.js';
-import { type Github, present } from './client.js';
+import type { CiCheck, Schemas } from './checks.js';
+import { present, type Github } from './client.js';
 import type { Pull } from './pull.js';
-import { isOfPull, isPullCheck, newestOfEach, type Run, runsOn, workflowAndEvent } from './runs.js';
+import { isOfPull, isPullCheck, newestOfEach, runsOn, workflowAndEvent, type Run } from './runs.js';
 
 interface CheckRun extends CiCheck {
   id: number;
@@ -16,8 +16,6 @@ export interface PullChecks {
   checks: CiCheck[];
   /** What the token may not read, such as "check runs". */
   unread: string[];
-  /** The names of all failed check runs and statuses, including those that a newer run has replaced. */
-  everFailed: string[];
 }
 
 export const TOKEN_FIX =
@@ -27,22 +25,26 @@ function checkRunsOn(github: Github, repo: string, commit: string): Promise<Chec
   return github.all(
     `/repos/${repo}/commits/${commit}/check-runs`,
     (body: { check_runs: Schemas['check-run'][] }) =>
-      body.check_runs.map(({ id, name, status, conclusion, started_at, completed_at, check_suite, app }) => ({
-        id: Number(id ?? 0),
-        name,
-        conclusion: present(status) === 'completed' ? (conclusion ?? 'unknown') : null,
-        startedAt: started_at ?? null,
-        endedAt: completed_at,
-        suite: check_suite ? Number(check_suite.id) : null,
-        app: app?.slug ?? null,
-      })),
+      body.check_runs.map(
+        ({ id, name, status, conclusion, started_at, completed_at, check_suite, app, html_url }) => ({
+          url: html_url ?? undefined,
+          id: Number(id ?? 0),
+          name,
+          conclusion: present(status) === 'completed' ? (conclusion ?? 'unknown') : null,
+          startedAt: started_at ?? null,
+          endedAt: completed_at,
+          suite: check_suite ? Number(check_suite.id) : null,
+          app: app?.slug ?? null,
+        }),
+      ),
   );
 }
 
 function statusesOn(github: Github, repo: string, commit: string): Promise<CiCheck[]> {
   // The combined state is "pending" when there are no statuses at all, so only the list is used.
   return github.all(`/repos/${repo}/commits/${commit}/status`, (body: Schemas['combined-commit-status']) =>
-    body.statuses.map(({ context, state, updated_at }) => ({
+    body.statuses.map(({ context, state, updated_at, target_url }) => ({
+      url: target_url ?? undefined,
       name: context,
       conclusion: state === 'pending' ? null : state,
       endedAt: updated_at,
@@ -102,7 +104,6 @@ export async function checksOf(github: Github, repo: string, { head, branch }: P
   return {
     checks: [...currentChecks(checkRuns, runs, branch), ...statuses],
     unread,
-    everFailed: failedNames([...checkRuns, ...statuses]),
   };
 }
 

@@ -1,5 +1,6 @@
+import { cut } from '../../core/text.js';
 import type { Schemas } from './checks.js';
-import { type Github, present } from './client.js';
+import { present, type Github } from './client.js';
 
 export interface PullReference {
   repo: string;
@@ -39,18 +40,36 @@ export interface Comment {
   by: string;
   at: string | null;
   state?: string;
+  /** What was said, and where. A cached comment has none of this. */
+  said?: { words?: string; file?: string; line?: number; url?: string };
 }
 
-export function reviewsOf(github: Github, { repo, number }: PullReference): Promise<Comment[]> {
-  return github.all(`/repos/${repo}/pulls/${number}/reviews`, (body: Schemas['pull-request-review'][]) =>
-    body.map(({ id, user, state, submitted_at }) => ({
-      id: Number(id),
-      by: user?.login ?? 'ghost',
-      at: submitted_at ?? null,
-      state,
-    })),
-  );
+export type Posted = Partial<
+  Pick<Schemas['review-comment'], 'path' | 'line' | 'original_line' | 'created_at'> &
+    Schemas['pull-request-review']
+>;
+const LONGEST_WORDS = 2000;
+
+export function toComment(posted: Posted): Comment {
+  const { id, user, state, submitted_at, created_at, body, path, line, original_line, html_url } = posted;
+  const comment = {
+    id: Number(id),
+    by: user?.login ?? 'ghost',
+    at: submitted_at ?? created_at ?? null,
+    state,
+  };
+  const said = {
+    words: body ? cut(body, LONGEST_WORDS) : undefined,
+    file: path,
+    line: line ?? original_line ?? undefined,
+    url: html_url,
+  };
+  // The cache is stored in the registry, where the words of every comment do not belong. JSON skips this property.
+  return Object.defineProperty(comment, 'said', { value: said, enumerable: false });
 }
+
+export const reviewsOf = (github: Github, { repo, number }: PullReference): Promise<Comment[]> =>
+  github.all(`/repos/${repo}/pulls/${number}/reviews`, (body: Posted[]) => body.map(toComment));
 
 /** Gives each reviewer's latest verdict. A review that only comments leaves the earlier verdict standing. */
 export function verdictsOf(reviews: readonly Comment[]): { approved: string[]; objecting: string[] } {
