@@ -91,7 +91,7 @@ export interface Life {
   /** The end of the last time that could not be seen, and that a maybe has told of. */
   blindUntil?: Instant;
   /** For `expect_every`: since when nothing has come, and the last thing since then that may have counted. */
-  quiet?: { since: Instant; doubtful?: string };
+  quiet?: { since: Instant; failures?: number; doubtful?: string };
 }
 
 export const WAITING: ActivePhase = { name: 'waiting' };

@@ -34,8 +34,8 @@ export interface Answer<Memory = unknown> {
   stage?: string;
   /** When the newest of the new things came, if that is known. `expect_every` otherwise counts from the check. */
   arrivedAt?: Instant;
-  /** What came reports a failure, which `expect_every` tells as it tells a silence. */
-  isFailure?: boolean;
+  /** What came reports a failure, which `expect_every` tells as it tells a silence. It has `passed` if a success followed. */
+  failure?: 'lasts' | 'passed';
   /** Something may have come unseen up to this time. */
   blindUntil?: Instant;
   /** When the user last chased the awaited answer, if that was after `Context.lateSince`. */

@@ -53,7 +53,7 @@ export const ping = defineKind<typeof fields, number>({
       fresh: true,
       seen: [...lines, ...fresh.map(lineOf)].join('\n'),
       outcome: failed && 'failed',
-      isFailure: failed !== undefined,
+      failure: failed && (failed === last ? 'lasts' : 'passed'),
       arrivedAt: last.at,
       data: { name, code: /^\d+$/.test(code) ? Number(code) : code, text, count: fresh.length },
       memory,

@@ -62,7 +62,11 @@ function howToAct(events: Events): string | undefined {
   const nagging = events.filter(({ nag }) => nag !== undefined);
   const meant = about || type === 'triggered' || type === 'late' ? events : nagging;
   if (meant.length === 0) return undefined;
-  const ids = meant.length > 5 ? '--all' : meant.map((event) => event.reminder?.event ?? event.id).join(' ');
+  const names =
+    meant.length > 5
+      ? [...new Set(meant.map(ownerOf))]
+      : meant.map((event) => event.reminder?.event ?? event.id);
+  const ids = names.length > 5 ? '--all' : names.join(' ');
   return `${nagging.length > 0 && !about?.last ? 'To stop the reminders' : 'When it is done'}: watchers ack ${ids}${home}`;
 }
 

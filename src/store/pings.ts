@@ -32,7 +32,10 @@ export const PING_NAME = /^[\w][\w.:/@-]{0,99}$/;
 
 /** Reads "NAME [code=N] [TEXT]". */
 export function parsePing(words: string): Pick<Ping, 'code' | 'text'> & { name: string } {
-  const [, name = '', code = '0', text = ''] = /^\s*(\S*)\s*(?:code=(\S*)\s*)?(.*)$/is.exec(words) ?? [];
+  const [, name = '', rest = ''] = /^\s*(\S*)(.*)$/s.exec(words) ?? [];
+  // A failure must not pass for a success because its code stands in another place.
+  const [whole = '', code = '0'] = /\s(?:code|exit)=(\S*)/i.exec(rest) ?? [];
+  const text = rest.replace(whole, '').trim();
   return { name: name.toLowerCase(), code: /^0+$/.test(code) ? '0' : cut(code, 20), text };
 }
 

@@ -1,4 +1,4 @@
-import { hasEnded } from '../core/phase.js';
+import { hasEnded, lifeOf } from '../core/phase.js';
 import { pointsOf, readingsOf, type Point } from '../core/readings.js';
 import type { LoopReport, Reading, Stored, View } from '../core/reports.js';
 import { folded } from '../core/text.js';
@@ -55,6 +55,12 @@ function stateOfService({ entry }: Slot, { states }: View): string {
   return entry.last_checked_at ? 'up' : 'not checked yet';
 }
 
+function stateOfJob(entry: Slot['entry']): string {
+  const { phase, quiet } = lifeOf(entry);
+  if (entry.last_error) return 'not known';
+  return quiet?.failures ? 'failed' : phase.name === 'true' ? 'overdue' : 'on time';
+}
+
 function lister(state: State): (slot: Slot) => Listed {
   const { settings, world } = state.home;
   const now = world.now();
@@ -82,7 +88,11 @@ function lister(state: State): (slot: Slot) => Listed {
     const muteEnd = mutedUntil(outstanding.summary, entry);
     return {
       id,
-      name: service ? `${title.replace(/ is down\W*$/i, '')}, ${service.state}` : title,
+      name: service
+        ? `${title.replace(/ is down\W*$/i, '')}, ${service.state}`
+        : title === slot.watcher?.facts.quietTitle && entry.kind === 'ping'
+          ? `${String(entry.config?.name)}, ${stateOfJob(entry)}`
+          : title,
       service,
       mutedUntil: muteEnd > now ? muteEnd : undefined,
       entry: publicEntry(entry) as Entry,

@@ -23,6 +23,23 @@ test('each ping on this machine is an event, and its text is watched text', asyn
   expect(t.stateText()).not.toContain('hunter2');
 });
 
+test('each failure is told, wherever its code stands, and a success ends it', async () => {
+  const hook = await receiver();
+  const t = new TestHome(hook.config);
+  await t.add('ping', 'backup', '--expect-every', 'daily', '--ongoing', '--recovered');
+  const states = [];
+  for (const words of ['code=0', 'failed code=1', 'code=2', 'all well']) {
+    await t.ok('ping', 'backup', words);
+    await t.sweep();
+    states.push(/backup, (\w+)/.exec((await t.ok('list')).stdout)[1]);
+  }
+  expect(states).toEqual(['on', 'failed', 'failed', 'on']);
+  expect([short(hook.taken()), await t.json('inbox')]).toEqual([
+    ['triggered failed', 'triggered failed', 'recovered'],
+    [],
+  ]);
+});
+
 test.each([
   ['hourly', '2027-03-26T12:00Z', '2027-03-26T13:06Z'],
   ['daily', '2027-03-26T12:00Z', '2027-03-27T14:24Z'],
@@ -121,7 +138,7 @@ describe.runIf(hasNtfy && has('curl'))('from another machine', () => {
     expect((await after(1, 1)).split(',').toSorted()).toEqual(['could_not_check', 'triggered failed']);
     t.travel(DAY / 4);
     await fetch(url, { method: 'POST', body: 'stray1' });
-    expect([await after(1, 0), t.stateText().includes('8Kq2')]).toEqual(['', false]);
+    expect([await after(1, 0), t.stateText().includes('8Kq2')]).toEqual(['recovered', false]);
   });
 
   test('live takes a ping at once @long', async () => {
@@ -131,7 +148,11 @@ describe.runIf(hasNtfy && has('curl'))('from another machine', () => {
     for (const count of [1, 2]) {
       await job(0);
       await job(count);
-      await eventually(() => expect(short(hook.taken())).toEqual(Array(count).fill('triggered failed')));
+      await eventually(() =>
+        expect(short(hook.taken()).filter((each) => each !== 'recovered')).toEqual(
+          Array(count).fill('triggered failed'),
+        ),
+      );
     }
   });
 });

@@ -2,7 +2,7 @@
 
 import { tryDuration } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
-import { isCombined, type MessageWatcher, type NewEvent } from '../../core/message.js';
+import { isCombined, ownerOf, type MessageWatcher, type NewEvent } from '../../core/message.js';
 import { lifeOf, maybeReport, openMaybes, type Maybe } from '../../core/phase.js';
 import { cut } from '../../core/text.js';
 import { stamp, timeIfValid, type Instant } from '../../core/time.js';
@@ -75,7 +75,8 @@ function triggered(happening: Happened<'triggered'>, slot: Slot, registry: Regis
   return {
     facts: { ...presentable(withTimeHeld(answer, held), registry.home), ...extrasOf(answer, registry) },
     subject: insteadOfTitle(slot),
-    repeats: most > 1 && !isDate ? (answer.fresh || answer.ends ? 'things' : 'state') : undefined,
+    repeats:
+      most > 1 && !isDate ? (answer.fresh || answer.ends || answer.failure ? 'things' : 'state') : undefined,
     flapping,
     isNews:
       (!entry.nag_every && (isReminder(entry) || (isOngoing(entry) && answer.fresh && !hasNextAction))) ||
@@ -100,11 +101,20 @@ function maybe({ maybes, leftOut }: Happened<'maybe'>, registry: Registry): Part
   };
 }
 
-function recovered({ answer, spell }: Happened<'recovered'>, { home }: Registry): Particulars {
+function recovered(
+  { answer, spell, entry }: Happened<'recovered'>,
+  { home, summary }: Registry,
+): Particulars {
+  const first = watcherAddressees(entry, home.settings);
+  // The last word on a second person's phone must be true too.
+  const second = [...summary.toRemind.values()].flatMap(
+    ({ event, nags }) => (nags > 0 && ownerOf(event) === entry.id && event.nagTo) || [],
+  );
   const { seen, data } = presentable(answer, home);
   return {
     facts: { seen, data: { ...data, since: stamp(spell.since) } },
     advice: recoveryAdvice(spell),
+    to: first && [...new Set([...first, ...second])],
     note: undefined,
     nag: undefined,
   };

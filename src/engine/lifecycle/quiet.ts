@@ -37,7 +37,12 @@ export function asAsked(
   const guess = expects.isByDate ? Math.max(expects.checkedAt ?? at, at - interval - JITTER) : at;
   const arrivedAt = found.yes ? Math.min(at, found.arrivedAt ?? guess) : 0;
   const since = Math.max(known, expects.from, arrivedAt);
-  if (found.isFailure) return { life: { ...life, quiet: { since } }, answer: found };
+  const failures = (life.quiet?.failures ?? 0) + Number(found.failure === 'lasts');
+  // A failure is a state until a success comes. Each further failure, and a silence after one, is a later stage.
+  const stage = String(failures).padStart(9, '0');
+  if (found.failure === 'passed') return { life: { ...life, quiet: { since } }, answer: found };
+  if (found.failure)
+    return { life: { ...life, quiet: { since, failures } }, answer: { ...found, fresh: false, stage } };
   const yes = at >= expects.dueAfter(since);
   // What came long ago, and was found only now, ends no silence.
   if (found.yes && (found.more || !yes))
@@ -51,10 +56,19 @@ export function asAsked(
   const isUnknown = Boolean(found.more) || maybes.some(({ fix }) => fix !== undefined);
   const isSame = life.quiet?.since === since && life.quiet.doubtful === doubtful;
   const next =
-    isSame || (isUnknown && !life.quiet && !doubtful) ? life : { ...life, quiet: { since, doubtful } };
+    isSame || (isUnknown && !life.quiet && !doubtful)
+      ? life
+      : { ...life, quiet: { ...life.quiet, since, doubtful } };
   if (isUnknown) return { life: next, answer: { ...plain, more: true } };
   const seen = quietSeen(Math.max(0, at - since), expects.words, found.seen, doubtful);
   const answer = { ...plain, yes, fresh: false, seen, data: { quiet_since: stamp(since) } };
+  if (failures > 0)
+    return {
+      life: next,
+      answer: yes
+        ? { ...answer, stage: `${stage} silent` }
+        : { ...plain, yes: true, outcome: 'failed', stage },
+    };
   const { blindUntil = 0 } = found;
   const isBlind =
     yes && blindUntil > since && at < expects.dueAfter(blindUntil) && life.phase.name !== 'true';

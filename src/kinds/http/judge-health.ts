@@ -1,6 +1,6 @@
 // With `down`, a watcher's other keys say what healthy is, and anything else is down.
 
-import { formatDuration, parseDuration } from '../../core/duration.js';
+import { formatDuration, MINUTE, parseDuration } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
 import type { Download } from '../../services/web/downloads.js';
@@ -13,6 +13,8 @@ import type { Memory } from './memory.js';
 
 /** These statuses are about who asks, and say nothing of the service. */
 const ABOUT_US = [401, 403, 407, 429];
+/** An outage must not go unseen for a day because the server once asked for that pause. */
+const LONGEST_PAUSE = 15 * MINUTE;
 /** These problems with a body are ours, and not the service's. */
 const OUR_PROBLEMS = ['timeout', 'too_large', 'error'];
 
@@ -46,8 +48,11 @@ export async function judgeHealth(
   const answered = `${shownUrl(url)} answered ${status}`;
   const data = { status, url: shownUrl(url) };
   const isRight = config.status === undefined ? isSuccess(status) : status === config.status;
-  if (isBotChallenge(response) || (!isRight && ABOUT_US.includes(status)))
-    throw refusal(response, url, context.now);
+  if (isBotChallenge(response) || (!isRight && ABOUT_US.includes(status))) {
+    const problem = refusal(response, url, context.now);
+    problem.retryAt &&= Math.min(problem.retryAt, context.now + LONGEST_PAUSE);
+    throw problem;
+  }
   if (!isRight)
     return { yes: true, seen: config.status ? `${answered}, not ${config.status}` : answered, data };
   const fault = await faultInBody(config, download, context);
