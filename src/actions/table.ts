@@ -11,6 +11,7 @@ import { confirm } from './watchers/confirm.js';
 import { edit } from './watchers/edit.js';
 import { takeFollowUps } from './watchers/follow-up-folder.js';
 import { ignore } from './watchers/ignore.js';
+import { mended } from './watchers/mended.js';
 import { move, remind } from './watchers/remind.js';
 import { renew } from './watchers/renew.js';
 
@@ -25,6 +26,7 @@ export const actions = {
   cancel,
   confirm,
   ignore,
+  mended,
   apply,
   takeFollowUps,
   ack,

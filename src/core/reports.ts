@@ -269,6 +269,8 @@ export interface Logs {
   /** The line number of the first of `lines`, counted from 1. */
   first_line: number;
   total_lines: number;
+  /** The job's command, without its secrets. */
+  command?: string;
   /** The job printed more than is kept, so the start of its output is gone. */
   start_dropped: boolean;
   running: boolean;

@@ -1,6 +1,7 @@
 import { DAY, parseDuration, SECOND, tryDuration } from './duration.js';
 import { UserError } from './errors.js';
 import { WEEKDAY_NAMES } from './repeat/rule.js';
+import { UNCLEAR_HALF } from './repeat/words.js';
 import { quoted } from './text.js';
 import { parseTime, tryTime, wholeSeconds, type Instant, type TimeReading } from './time.js';
 import { tryMonths, tryYears, withDaySpelledOut } from './typed-days.js';
@@ -34,15 +35,14 @@ export async function parseTypedTime(typed: string, given: TypedReading): Promis
     typed
       .trim()
       .replace(/\s+/g, ' ')
+      .replace(/^(by|until) /i, '')
       .replace(/\ba fortnight\b/i, '2 weeks'),
   );
   if (/^(hour|dai|week)ly$/i.test(words)) throw new UserError(`${quoted(words)} is not a time. ${FORMS}`);
   if (/^(never|forever|none)$/i.test(words))
     throw new UserError(`${quoted(words)} is not a time, and every watcher ends. The longest life is 1y.`);
   if (UNCLEAR_HOUR.test(words) && !/morning|afternoon|evening|night/i.test(words))
-    throw new UserError(
-      `${quoted(words)} could be morning or evening. Add am or pm, or write the hour with two digits.`,
-    );
+    throw new UserError(`${quoted(words)} ${UNCLEAR_HALF}. Add am or pm, or write the hour with two digits.`);
   const reading = { ...given, zone };
   const { now, endOfDay } = reading;
   const byCalendar = tryMonths(words, now, zone) ?? tryYears(words, now);

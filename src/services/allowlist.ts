@@ -101,11 +101,12 @@ export function locateProgram(home: Home, name: string): string {
 /** Throws unless the user has allowed the command. This is the only gate between the registry and a running program. */
 export function authorise(home: Home, allowlist: Allowlist, words: readonly string[], cwd: string): void {
   if (!isAllowed(home, allowlist, words)) {
+    const toAllow = commandText([...words]).length < 200 ? [commandText([...words])] : ['PROGRAM ARGUMENT'];
     const unread = allowlist.problems[0] ? ` (${allowlist.problems[0]})` : '';
     throw new Problem(
       'not_allowed',
       `${quoted(commandText([...words]))} is not on the allowlist${unread}`,
-      'If you trust it, allow the command or its first words: watchers allow "PROGRAM ARGUMENT"',
+      `If you trust it, allow the command or its first words: ${commandText(['watchers', 'allow', ...toAllow])}`,
     );
   }
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {

@@ -72,7 +72,14 @@ function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryIte
     case 'snoozed':
       return forEvents([record.event.id], 'snoozed', `until ${record.until}`);
     case 'receipt':
-      return forEvents(record.events, 'sent', destinationName(record));
+      return [
+        ...forEvents(record.events, 'sent', destinationName(record)),
+        ...(record.troubles ?? []).flatMap((key) => {
+          const [, watcher, cause = ''] = /^watcher:(.*):(\w+)$/.exec(key) ?? [];
+          const detail = `${cause.replaceAll('_', ' ')}; told to ${destinationName(record)}`;
+          return watcher ? { at, type: 'could_not_check', watcher, detail } : [];
+        }),
+      ];
     case 'failure':
       return forEvents(
         record.events,
@@ -97,9 +104,20 @@ function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryIte
 }
 
 const historyIn = journalView(
-  () => ({ owners: new Map<string, string>(), items: [] as HistoryItem[] }),
-  ({ owners, items }, record) => {
+  () => ({ owners: new Map<string, string>(), items: [] as HistoryItem[], whole: 0 }),
+  (read, record) => {
+    const { owners, items } = read;
     for (const item of itemsOf(record, owners)) items.push(item);
+    // An ignore is stored as the steps that it took, which would read as a renewal and an acknowledgement.
+    const step = items[read.whole];
+    if (record.type === 'action' && record.action === 'ignore' && step)
+      items.splice(read.whole, Infinity, {
+        at: record.at,
+        type: 'ignored',
+        watcher: step.watcher,
+        detail: 'that change was noise',
+      });
+    if (!record.more) read.whole = items.length;
   },
 );
 

@@ -122,10 +122,13 @@ const searchable = (text: string) =>
   folded(text)
     .normalize('NFD')
     .replace(/[\u0300-\u036f]/g, '')
+    .replace(/(?<=\d),(?=\d)/g, '.')
     .normalize();
 
 export function fitsSearch(texts: readonly unknown[], words: string): boolean {
-  const text = searchable(texts.filter((each) => typeof each === 'string').join('\n'));
+  const text = searchable(
+    texts.filter((each) => typeof each === 'string' || typeof each === 'number').join('\n'),
+  );
   return searchable(words)
     .split(' ')
     .every((word) => text.includes(word));
@@ -133,7 +136,17 @@ export function fitsSearch(texts: readonly unknown[], words: string): boolean {
 
 function textsOf({ id, entry }: Slot): unknown[] {
   const { title, key, kind, escalate, project, config } = entry;
-  return [id, title, key, kind, escalate, project, ...(isObject(config) ? Object.values(config).flat() : [])];
+  const number = pointsOf(stateOf(entry)).at(-1)?.value?.toFixed(2);
+  return [
+    id,
+    title,
+    key,
+    kind,
+    escalate,
+    project,
+    number,
+    ...(isObject(config) ? Object.values(config).flat() : []),
+  ];
 }
 
 /** Lists the active watchers, and any watcher that is invalid or still has a message owed. */

@@ -29,6 +29,7 @@ export function logs(home: Home, name: string, { tail = Infinity, before = Infin
     total_lines: all.length,
     start_dropped: job.startDropped ?? false,
     running: job.end === undefined && entry.status === 'active',
+    command: job.shown,
     exit_code: job.end?.code ?? null,
   };
 }

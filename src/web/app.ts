@@ -6,6 +6,7 @@ import { codeOf, DamagedState, explain, Problem, UnwritableState, UserError } fr
 import { MIB } from '../core/limits.js';
 import type { Home } from '../home/home.js';
 import { pastAction } from '../views/past-actions.js';
+import { applyChoice } from './forms/controls.js';
 import { guard, hashOf } from './guard.js';
 import { idIn, type FormHandler, type Outcome, type Page, type View } from './page.js';
 import { addPage } from './pages/add.js';
@@ -96,15 +97,23 @@ async function carryOut(
   action: FormHandler,
   home: Home,
   form: URLSearchParams,
+  results: Results,
 ): Promise<Outcome | Page> {
   const [place, index] = form.get('row')?.split(':').map(Number) ?? [];
   const [path, query] = parseAddress(form.get('back'));
-  if (isTooSoon(form)) return askFirstPage(name, form, addressOf(path, query));
+  if (isTooSoon(form))
+    return askFirstPage(
+      name,
+      form,
+      addressOf(path, query),
+      results.outcome(query.getAll('done').at(-1) ?? ''),
+    );
   const was = index === undefined ? undefined : (await VIEWS[path]?.(home, query))?.rows?.[index];
+  applyChoice(form);
   const result = await action(home, form);
   return 'body' in result || result.to || !was || place === undefined
     ? result
-    : { ...result, row: { place, was } };
+    : { ...result, row: { place, was, of: idIn(form) } };
 }
 
 /** The address that shows what came of a form. */
@@ -179,7 +188,7 @@ export function appFor(openHome: () => Home, token: string): Hono {
       // Each form has a random field, so only the same form has the same id.
       const id = hashOf(`${path}?${body}`).toString('hex', 0, 8);
       const home = { ...openHome(), caller: { source: 'page', ids: [actionIdOf(id)] } };
-      const result = results.outcome(id) ?? (await carryOut(path, action, home, form));
+      const result = results.outcome(id) ?? (await carryOut(path, action, home, form, results));
       return context.redirect(
         addressAfter(form, results.keep(id, result), results.outcome(id) ?? result),
         303,

@@ -29,7 +29,7 @@ export interface Outcome {
   /** The notice lies over the page, since above a list it would move the rows. */
   floats?: boolean;
   /** The row that the form was in. The outcome takes that row's place and size, so that nothing moves. */
-  row?: { place: number; was: Child };
+  row?: { place: number; was: Child; of: string };
 }
 
 export type View = (home: Home, query: URLSearchParams) => Page | Promise<Page>;

@@ -13,7 +13,10 @@ export class LikelyMistake extends UserError {}
 
 /** Names the key that a problem blames, or else the watcher's target. */
 export function fieldAtFault({ entry }: Watcher, result?: Check['result']): string {
-  const target = Object.keys(kindNamed(entry.kind).fields).find((key) => key in entry.config);
+  // A number that is past its bound from the start more likely has a wrong bound than a wrong address.
+  const bound =
+    result && 'yes' in result && result.yes && ['below', 'above'].find((key) => key in entry.config);
+  const target = bound || Object.keys(kindNamed(entry.kind).fields).find((key) => key in entry.config);
   return `config.${(result instanceof Problem && result.key) || target}`;
 }
 

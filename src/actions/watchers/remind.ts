@@ -47,23 +47,11 @@ export interface Reminding extends ReminderOptions {
   replaces?: string;
 }
 
-async function newReminder(
-  state: State,
-  { when, text: typed, origin, replaces: _old, ...options }: Reminding,
-): Promise<Commit<Reminded>> {
-  const { home } = state;
-  const text = oneLine(typed);
-  if (text === '' || text.length > LONGEST_TEXT)
-    throw new UserError(`Say what to remind you of, in at most ${LONGEST_TEXT} characters.`, {
-      field: 'text',
-    });
-  const now = home.world.now();
-  const asked = { ...home, world: { ...home.world, now: () => Math.min(now, origin?.at ?? now) } };
-  const input = new TypedInput(asked, options.timezone);
+/** Reads a reminder's time or repeat, as the dates of a loop. */
+export async function datesOfReminder(when: string, input: TypedInput): Promise<Loop> {
   const aboutWhen = (error: unknown) =>
     error instanceof UserError ? new UserError(error.wordedWith, { field: 'when' }) : error;
-  const marks = origin && { from_phone: origin.name };
-  const dates: Loop = { id: '', title: text, status: 'open', notes: [], reminder: true };
+  const dates: Loop = { id: '', title: '', status: 'open', notes: [], reminder: true };
   try {
     if (isRepeat(when)) dates.repeat_from = setRepeat(dates, parseTypedRepeat(when), input, false);
     else dates.due = stamp(await parseTimeToTell(when, input));
@@ -77,6 +65,25 @@ async function newReminder(
         `${quoted(when.trim())} is ${formatLocal(at, input.zone)}, which is in the past. Give a later time.`,
       ),
     );
+  return dates;
+}
+
+async function newReminder(
+  state: State,
+  { when, text: typed, origin, replaces: _old, ...options }: Reminding,
+): Promise<Commit<Reminded>> {
+  const { home } = state;
+  const text = oneLine(typed);
+  if (text === '' || text.length > LONGEST_TEXT)
+    throw new UserError(`Say what to remind you of, in at most ${LONGEST_TEXT} characters.`, {
+      field: 'text',
+    });
+  const now = home.world.now();
+  const asked = { ...home, world: { ...home.world, now: () => Math.min(now, origin?.at ?? now) } };
+  const input = new TypedInput(asked, options.timezone);
+  const marks = origin && { from_phone: origin.name };
+  const dates = await datesOfReminder(when, input);
+  const at = parseTime(String(dates.due));
   const made = {
     text,
     at: stamp(at),

@@ -72,6 +72,7 @@ export function readWeekdays(words: Words): number[] | undefined {
   return Array.from({ length }, (_, index) => ((weekdayOf(from) + index - 1) % 7) + 1);
 }
 
+export const UNCLEAR_HALF = 'could be morning or evening';
 export const PART_OF_DAY = '(morning|afternoon|evening|night)s?';
 
 /** `part` is the part of the day that the phrase names, which says whether an hour is am or pm. */
@@ -96,7 +97,7 @@ export function readTime(words: Words, part: string | undefined): number[] | und
     ownPart && hour < 12 && !(ownPart === 'night' && hour < 6) && (ownPart === 'morning' ? 'a' : 'p');
   const meant = half ?? byPart;
   if (!meant && !digits.startsWith('0') && hour <= (minutes ? 6 : 12))
-    throw new UserError(`${typed} could be morning or evening. Add am or pm.`);
+    throw new UserError(`${typed} ${UNCLEAR_HALF}. Add am or pm.`);
   const clock = (meant ? (hour % 12) + (meant === 'p' ? 12 : 0) : hour) * 60 + Number(minutes ?? 0);
   if (ownPart && ownPart !== 'night' && (ownPart === 'morning') !== clock < 12 * 60)
     throw new UserError(`${typed} is not in the ${ownPart}.`);

@@ -57,6 +57,8 @@ export type Input =
   | { type: 'first look'; result: Answer | Problem; notes: Notes; isAsked: boolean }
   | { type: 'time passed' }
   | { type: 'expiry is near' }
+  /** A check that was only tried out has succeeded. */
+  | { type: 'mended' }
   /** The entry already has the changes. `at` is when they were made, and `term` is set by a new expiry. */
   | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number; isDue?: boolean }
   | { type: 'renewed'; term: number; anew?: boolean; patience?: number }
@@ -155,6 +157,8 @@ function nextEntry(input: Input, transition: Transition): LooseEntry {
       return isActive ? living(announced(life, transition)) : entry;
     case 'confirmed':
       return asksAnother(entry) ? entry : living(confirmed(life, input.maybe, transition));
+    case 'mended':
+      return isActive && entry.last_error ? dueAndCleared(entry) : entry;
     case 'cancelled':
       return isActive ? living(ended(life, 'cancelled')) : entry;
     case 'unless happened':

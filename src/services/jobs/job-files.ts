@@ -18,10 +18,12 @@ export interface JobEnd {
   error?: string;
 }
 
-/** The contents of `job.json`. The command line is not stored, so that no file on disk can start a command. */
+/** The contents of `job.json`. No file on disk can start a command. */
 export interface Job {
   version: 1;
   mode: 'run' | 'stream';
+  /** The command as a person may see it, without its secrets. Nothing ever runs this text. */
+  shown?: string;
   /** The process that will write `end`. If that process is gone and `end` is missing, the job has vanished. */
   keeper: ProcessIdentity;
   /** The leader of the command's process group. */

@@ -1,8 +1,14 @@
 import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { tryLock } from 'fs-native-extensions';
+import { commandText } from '../../core/command-line.js';
 import { SECOND } from '../../core/duration.js';
 import { digest, randomId } from '../../core/ids.js';
+import { cut } from '../../core/text.js';
 import type { Entry } from '../../core/watcher.js';
 import { saving, type Home } from '../../home/home.js';
+import { maskedValue } from '../../secrets/configs.js';
 import { signalGroup } from '../../system/child.js';
 import { makePrivateDirectory, openRegular, PRIVATE_FILE } from '../../system/disk.js';
 import type { Environment } from '../../system/environment.js';
@@ -19,9 +25,6 @@ import {
   type Job,
   type JobEnd,
 } from './job-files.js';
-import fs from 'node:fs';
-import { tryLock } from 'fs-native-extensions';
-import path from 'node:path';
 
 export const TOKEN_PATTERN = '^j-[a-z0-9]+$';
 const TIME_TO_STOP = 2 * SECOND;
@@ -56,7 +59,13 @@ export async function prepareJob(
       command: digest(JSON.stringify([mode, fs.realpathSync(program), args])),
       directory: digest(cwd),
     };
-    writeJob(directory, { version: 1, mode, keeper, starter: keeper, digests });
+    const shown = cut(
+      home.secrets.redactOutput(
+        maskedValue('command', commandText([path.basename(program), ...args])) as string,
+      ),
+      2000,
+    );
+    writeJob(directory, { version: 1, mode, shown, keeper, starter: keeper, digests });
     return { token, lock };
   });
 }

@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { useContext, type Child } from 'hono/jsx';
-import type { Candidate } from '../../core/errors.js';
 import type { Form as FieldForm } from '../../core/fields.js';
 import { cut, oneLine } from '../../core/text.js';
 import type { JsonObject } from '../../core/values.js';
 import { Advice } from '../parts/advice.js';
 import { RowContext, useVisit } from '../parts/visit.js';
-import { configKeyOf, type Input, typedIn } from './inputs.js';
+import { configKeyOf, typedIn, type Input } from './inputs.js';
 import type { Job } from './jobs.js';
-import type { Filled } from './refusal.js';
+import type { Choice, Filled } from './refusal.js';
 
 type Hidden = Record<string, string | null | undefined>;
 
@@ -38,6 +37,8 @@ export function Form(props: {
           </span>
         </p>
       )}
+      {/* Enter presses a form's first button, which must not be one of the choices. */}
+      {props.filled?.refusals?.some(({ choices }) => choices) && <button hidden name="preview" value="on" />}
       {props.children}
     </form>
   );
@@ -93,11 +94,19 @@ export const valuesOfConfig = (config: JsonObject): Record<string, string> =>
     Object.entries(config).map(([key, value]) => [`config.${key}`, value === true ? 'on' : String(value)]),
   );
 
-function Choices({ at, choices }: { at: string; choices: Candidate[] }) {
+function Choices({ at, choices }: { at: string; choices: Choice[] }) {
   return (
     <div class="choices">
-      {choices.map(({ about, config }) => (
-        <button name="choice" value={new URLSearchParams({ [at]: '', ...valuesOfConfig(config) }).toString()}>
+      {choices.map(({ about, config, values }) => (
+        <button
+          name="choice"
+          value={new URLSearchParams({
+            [at]: '',
+            ...valuesOfConfig(config),
+            ...values,
+            ...('in_reply_to' in config && { thread: about }),
+          }).toString()}
+        >
           {about}
         </button>
       ))}
@@ -138,6 +147,16 @@ function Box({ input: { field }, value, shared }: { input: Input; value: string;
 export function Control({ input, filled, wide }: { input: Input; filled: Filled; wide?: boolean }) {
   const { name, label, hint, field } = input;
   const id = `field-${name}`;
+  const thread = name === 'config.in_reply_to' && typedIn(filled.values, name) && filled.values.get('thread');
+  // A Message-ID means nothing to a person, so a mail that was chosen is shown by its subject.
+  if (thread && !filled.refusals?.some(({ at }) => at === name))
+    return (
+      <p class="field wide">
+        <input type="hidden" name={name} value={typedIn(filled.values, name)} />
+        <input type="hidden" name="thread" value={thread} />
+        <strong>The mail</strong> {thread}
+      </p>
+    );
   const refusal = filled.refusals?.find(({ at }) => at === name);
   const shared = {
     id,
@@ -219,8 +238,6 @@ export function WatcherControls({
   const rest = inputs.filter((input) => !shown.includes(input));
   return (
     <div class="card">
-      {/* Enter presses a form's first button, which must not be one of the choices. */}
-      {refusals.some(({ choices }) => choices) && <button hidden name="preview" value="on" />}
       <Controls inputs={shown} filled={filled} />
       <Folded title="More ways to ask" inputs={rest.filter(configKeyOf)} filled={filled} />
       <Folded

@@ -2,6 +2,7 @@ import { field, required } from '../../core/fields.js';
 import { Control, Form } from './controls.js';
 import { inputFor } from './inputs.js';
 import type { Filled } from './refusal.js';
+import { SaidBack } from './said-back.js';
 
 export const REMINDER_INPUTS = [
   inputFor('text', 'Remind me to', required(field.text('Such as "Call the dentist"'))),
@@ -16,6 +17,7 @@ export function ReminderLine({ filled, from }: { filled: Filled; from?: string }
         <Control input={input} filled={filled} />
       ))}
       <button class="primary">Add reminder</button>
+      <SaidBack filled={filled} />
     </Form>
   );
 }

@@ -1,19 +1,20 @@
 import { perform } from '../../actions/perform.js';
 import { refusalsOf } from '../../actions/watchers/refusals.js';
-import { UserError } from '../../core/errors.js';
 import { field, required } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { NamedOption } from '../../core/options.js';
+import { hasEnded } from '../../core/phase.js';
 import { quoted } from '../../core/text.js';
 import { isObject, own } from '../../core/values.js';
 import type { Entry } from '../../core/watcher.js';
 import type { Home } from '../../home/home.js';
+import { isJob } from '../../kinds/job.js';
 import { kindOf, OFFERED_KINDS } from '../../kinds/table.js';
 import { asStored, show, type Listed } from '../../views/list.js';
-import { Anyway, applyChoice, Form, isInsisted, WatcherControls } from '../forms/controls.js';
+import { Anyway, Form, isInsisted, WatcherControls } from '../forms/controls.js';
 import { configKeyOf, inputFor, typedIn, type Input } from '../forms/inputs.js';
 import { JOBS } from '../forms/jobs.js';
-import { handleForm, type Filled } from '../forms/refusal.js';
+import { changedMeanwhile, handleForm, type Filled } from '../forms/refusal.js';
 import { storedInputs, type StoredInput } from '../forms/stored.js';
 import { idIn, watcherAddress, type FormHandler, type Page, type View } from '../page.js';
 import { Heading } from '../parts/layout.js';
@@ -86,6 +87,9 @@ function editForm(
         under="If you change what it asks, it starts afresh."
       />
       {problem && !filled.refusals && <p class="notice bad">It is invalid: {problem}</p>}
+      {entry.last_error && !hasEnded(entry) && !filled.refusals && (
+        <p class="notice bad">It cannot be checked: {entry.last_error}</p>
+      )}
       <Form action="edit" hidden={{ id, ...hidden }} filled={filled} class="stack">
         <WatcherControls inputs={shown} filled={filled} job={{ main }} />
         <div class="buttons">
@@ -112,25 +116,15 @@ export const editPage: View = (home, query) => {
   return editForm(listed, inputs, { values }, query.get('show'));
 };
 
-/**
- * Refuses to overwrite a value that somebody else changed meanwhile. The form then counts that change as seen,
- * so saving again replaces it.
- */
 function requireUnchanged(form: URLSearchParams, changed: Input[], current: Entry, home: Home): void {
   const now = inputsOf(current, home, form.get('kind'));
   for (const input of changed) {
     const text = now.find(({ name }) => name === input.name)?.text ?? '';
-    if (text === typedIn(form, formerly(input))) continue;
-    form.set(formerly(input), text);
-    throw new UserError(
-      (name) =>
-        `${name(input.name)} was changed to ${quoted(text)} meanwhile, so nothing was saved. Save again to replace that with yours.`,
-    );
+    if (text !== typedIn(form, formerly(input))) throw changedMeanwhile(form, input.name, text);
   }
 }
 
 export const editWatcher: FormHandler = (home, form) => {
-  applyChoice(form);
   const listed = show(home, idIn(form));
   const { id, entry, problem } = listed;
   const inputs = inputsOf(entry, home, form.get('kind'));
@@ -164,7 +158,7 @@ export const editWatcher: FormHandler = (home, form) => {
       }),
     async act(changes) {
       if (read.length === 0) return { to: watcherAddress(id), text: 'Nothing was changed.' };
-      const { first_look: look, warnings } = asStored(
+      const saved = asStored(
         await perform(home, 'edit', {
           name: id,
           changes: { ...changes, unset },
@@ -172,7 +166,22 @@ export const editWatcher: FormHandler = (home, form) => {
           requireUnchanged: (current) => requireUnchanged(form, changed, current, home),
         }),
       );
-      return { to: watcherAddress(id), text: 'Saved.', look, warnings, watcher: id };
+      // Whoever gives an expired watcher a new expiry wants it watched. The renewal is an action of its own.
+      const isRenewal = saved.entry.status === 'expired' && changes.expires !== undefined && !isJob(entry);
+      const { renewed = [] } = isRenewal
+        ? await perform({ ...home, caller: { source: 'page' } }, 'renew', {
+            names: [id],
+            expires: saved.entry.expires_at,
+          })
+        : {};
+      const { first_look: look, warnings } = renewed[0] ?? saved;
+      return {
+        to: watcherAddress(id),
+        text: isRenewal ? 'Saved, and watched again.' : 'Saved.',
+        look,
+        warnings,
+        watcher: id,
+      };
     },
   });
 };

@@ -10,7 +10,7 @@ import { own } from '../../core/values.js';
 import { defaultNextAction } from '../../kinds/defaults.js';
 import { REPLY } from '../../kinds/mail/account.js';
 import { kinds } from '../../kinds/table.js';
-import { Anyway, applyChoice, Form, isInsisted, WatcherControls } from '../forms/controls.js';
+import { Anyway, Form, isInsisted, WatcherControls } from '../forms/controls.js';
 import { keyInputs, OPTION_INPUTS, readInputs, typedIn, type Input } from '../forms/inputs.js';
 import { JOBS, type Job } from '../forms/jobs.js';
 import { handleForm, type Filled } from '../forms/refusal.js';
@@ -86,7 +86,6 @@ export function jobPage(name: string, filled: Filled, shown?: Preview): Page {
 }
 
 export const addWatcher: FormHandler = (home, values) => {
-  applyChoice(values);
   const name = values.get('job') ?? typedIn(values, 'kind');
   const job = jobNamed(name);
   const { kind } = job;

@@ -7,6 +7,7 @@ import { listLoops } from '../../views/loops.js';
 import { Controls, Form } from '../forms/controls.js';
 import { typedIn } from '../forms/inputs.js';
 import { blank, handleForm, type Filled } from '../forms/refusal.js';
+import { repeatToSayBack, SaidBack } from '../forms/said-back.js';
 import { loopAddress, type FormHandler, type Page, type View } from '../page.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
 import { faultsOfDates, LOOP_INPUTS, LoopBadge, LoopButton, LoopFacts } from '../parts/loops.js';
@@ -14,7 +15,7 @@ import { Rows } from '../parts/outcomes.js';
 import { paged } from '../parts/paging.js';
 
 function Row({ loop }: { loop: LoopReport }) {
-  const note = loop.notes.at(-1);
+  const note = loop.notes.findLast(({ occurrence }) => !occurrence);
   return (
     <div class="row">
       <div class="what">
@@ -46,6 +47,7 @@ function ledger(home: Home, query: URLSearchParams, filled: Filled): Page {
         <Section title={all ? 'All loops' : 'Open loops'} note={loops.length > 0 && loops.length}>
           <Rows
             rows={rows}
+            ids={shown.map(({ id }) => id)}
             empty={
               <Empty title="No loop is open.">
                 A loop stays here until you complete it: a refund, a passport, the rent.
@@ -57,6 +59,7 @@ function ledger(home: Home, query: URLSearchParams, filled: Filled): Page {
         <Section title="A new loop">
           <Form action="ledger" filled={filled} class="card stack">
             <Controls inputs={LOOP_INPUTS} filled={filled} />
+            <SaidBack filled={filled} />
             <div class="buttons">
               <button class="primary">Add loop</button>
             </div>
@@ -76,6 +79,8 @@ export const openLoop: FormHandler = (home, form) =>
     again: (filled) => ledger(home, new URLSearchParams(), filled),
     otherFaults: (changes) => faultsOfDates(home, changes),
     async act(changes) {
+      const repeat = await repeatToSayBack(home, form, changes);
+      if (repeat) return ledger(home, new URLSearchParams(), { values: form, repeat });
       const { id, overdue } = await perform(home, 'addLoop', {
         ...(changes as NewLoop),
         title: typedIn(form, 'title').trim(),

@@ -11,7 +11,8 @@ import { showLoop } from '../../views/loops.js';
 import { pastAction } from '../../views/past-actions.js';
 import { Button, Controls, Form } from '../forms/controls.js';
 import { inputFor, typedIn } from '../forms/inputs.js';
-import { blank, handleForm, type Filled } from '../forms/refusal.js';
+import { blank, changedMeanwhile, handleForm, type Filled } from '../forms/refusal.js';
+import { repeatToSayBack, SaidBack } from '../forms/said-back.js';
 import {
   address,
   idIn,
@@ -122,6 +123,7 @@ function oneLoop(
           <Section title="Correct it">
             <Form action="loop" hidden={{ id, ...formerly }} filled={edit} class="card stack">
               <Controls inputs={LOOP_INPUTS} filled={edit} />
+              <SaidBack filled={edit} />
               <div class="buttons">
                 <button>Save</button>
               </div>
@@ -158,6 +160,11 @@ export const editLoop: FormHandler = (home, form) => {
     again: (edit) => oneLoop(home, loop, { edit }),
     otherFaults: () => faultsOfDates(home, changes),
     async act() {
+      const now = storedValues(loop, home);
+      const stale = changed.find(({ name }) => typedIn(now, name) !== typedIn(form, `was.${name}`));
+      if (stale) throw changedMeanwhile(form, stale.name, typedIn(now, stale.name));
+      const repeat = await repeatToSayBack(home, form, changes, loop);
+      if (repeat) return oneLoop(home, loop, { edit: { values: form, repeat } });
       if (changed.length > 0)
         await perform(home, 'updateLoop', { ...changes, name: loop.id, timezone: loop.due_zone });
       return { to: loopAddress(loop.id), text: changed.length > 0 ? 'Saved.' : 'Nothing was changed.' };

@@ -1,9 +1,10 @@
 import type { Child } from 'hono/jsx';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { StatusReport, TodayItem } from '../../core/reports.js';
-import { count } from '../../core/text.js';
+import { count, cut, oneLine } from '../../core/text.js';
 import type { Home } from '../../home/home.js';
 import { installedWith } from '../../setup/schedulers/install.js';
+import { readableLoops } from '../../store/ledger.js';
 import { expiringSoon } from '../../views/list.js';
 import { listLoops } from '../../views/loops.js';
 import { status } from '../../views/status.js';
@@ -11,7 +12,7 @@ import { today } from '../../views/today.js';
 import { AddressForm } from '../forms/address.js';
 import { blank, type Filled } from '../forms/refusal.js';
 import { ReminderLine } from '../forms/reminder.js';
-import type { Page, View } from '../page.js';
+import { loopAddress, type Page, type View } from '../page.js';
 import { Expiring } from '../parts/expiring.js';
 import { FirstSteps, Health } from '../parts/health.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
@@ -20,6 +21,8 @@ import { Rows } from '../parts/outcomes.js';
 import { paged } from '../parts/paging.js';
 import { DAYS_AHEAD, Timeline } from '../parts/timeline.js';
 import { dayText } from '../parts/values.js';
+
+const MOST_NEWS = 30;
 
 /** The order does not depend on the inbox's, so that an event that is put back returns to its place. */
 const newestFirst = (a: TodayItem, b: TodayItem) =>
@@ -57,16 +60,12 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
   const events = needs.filter(({ type }) => type === 'event');
   const snoozed = upcoming.filter(({ type }) => type === 'snoozed');
   const { shown, links } = paged(
-    [
-      ...events.toSorted(newestFirst),
-      ...needs.slice(events.length),
-      ...news.toSorted(newestFirst),
-      ...snoozed,
-    ],
+    [...events.toSorted(newestFirst), ...needs.slice(events.length), ...snoozed],
     './',
     query,
   );
-  const loops = shown.some(({ loop, watcher }) => loop && !watcher) ? listLoops(home) : [];
+  const loops = readableLoops(home).size > 0 ? listLoops(home) : [];
+  const undated = loops.filter(({ due }) => !due);
   const loopOf = (item: TodayItem) =>
     loops.find(({ id, reminder }) => id === item.loop && !item.watcher && !reminder);
   const ending = <Expiring slots={expiring} notices={notices} />;
@@ -75,7 +74,8 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
     ...shown.map((item) => <Need item={item} loop={loopOf(item)} />),
   ];
   const total = needs.length + older + Math.min(1, notices.length);
-  const isEmpty = report.active + all.length + news.length + upcoming.length === 0 && !query.has('done');
+  const isEmpty =
+    report.active + all.length + news.length + upcoming.length + loops.length === 0 && !query.has('done');
   const reminder = <ReminderLine filled={filled} />;
   const body = (
     <>
@@ -93,6 +93,28 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
             )}
           </Section>
           {expiring.length > 0 && notices.length === 0 && <div class="card rows apart">{ending}</div>}
+          {news.length > 0 && (
+            <Section title="News" note="these leave by themselves">
+              <ul class="card rows">
+                {news
+                  .toSorted(newestFirst)
+                  .slice(0, MOST_NEWS)
+                  .map((item) => (
+                    <li>
+                      <Need item={item} loop={undefined} />
+                    </li>
+                  ))}
+              </ul>
+            </Section>
+          )}
+          {undated.length > 0 && (
+            <p class="facts apart">
+              Open, with no date:
+              {undated.slice(0, MOST_NEWS).map(({ id, title }) => (
+                <a href={loopAddress(id)}>{cut(oneLine(title), 100)}</a>
+              ))}
+            </p>
+          )}
           <div class="apart">{reminder}</div>
           <Section title={`The next ${DAYS_AHEAD} days`}>
             <Timeline items={upcoming} />

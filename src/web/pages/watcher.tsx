@@ -2,6 +2,8 @@ import type { Child } from 'hono/jsx';
 import { perform } from '../../actions/perform.js';
 import { TypedInput } from '../../actions/typed-input.js';
 import { LikelyMistake } from '../../actions/watchers/likely-mistake.js';
+import type { ChangeReport } from '../../core/change.js';
+import { MINUTE } from '../../core/duration.js';
 import { field } from '../../core/fields.js';
 import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
@@ -33,7 +35,7 @@ import {
   type View,
 } from '../page.js';
 import { Look, Seen, Warnings } from '../parts/answers.js';
-import { ChangeList } from '../parts/changes.js';
+import { ChangedLines, ChangeList } from '../parts/changes.js';
 import { Chart } from '../parts/chart.js';
 import { History } from '../parts/history.js';
 import { Heading, Section } from '../parts/layout.js';
@@ -58,6 +60,7 @@ function renewalInputs(entry: Entry, home: Home): Input[] {
   ];
 }
 
+const MOST_LINES = 20;
 const MUTE_INPUTS = [
   inputFor('until', 'Mute until', field.time('Such as 2h. Checks go on, and what is still so then is sent')),
 ];
@@ -94,7 +97,7 @@ function Question({ listed: { id, entry, view } }: { listed: Listed }) {
 }
 
 /** Shows what a watcher last read. A kind that answers at once stores no reading, and is checked now instead. */
-async function lastRead(home: Home, listed: Listed): Promise<Child> {
+async function lastRead(home: Home, listed: Listed, change: ChangeReport | undefined): Promise<Child> {
   const { id, entry, problem, view, owedTo, readAt, fix } = listed;
   const seen = entry.kind === 'job' ? undefined : listed.seen;
   const canAsk = view.watching && home.settings.problems.length === 0 && factsOf(entry).isImmediate;
@@ -115,6 +118,11 @@ async function lastRead(home: Home, listed: Listed): Promise<Child> {
       <div class="card stack">
         {canAsk ? (
           <Look report={await check(home, id)} watcher={id} />
+        ) : change &&
+          seen &&
+          / changed\b/.test(seen) &&
+          Math.abs(Date.parse(change.at) - (readAt ?? 0)) < MINUTE ? (
+          <ChangedLines lines={change.lines.slice(0, MOST_LINES)} />
         ) : seen ? (
           <Seen text={seen} />
         ) : (
@@ -179,7 +187,7 @@ async function pageOf(home: Home, listed: Listed, filled: Filled): Promise<Page>
       <div class="columns">
         <div>
           <Maybes listed={listed} />
-          {await lastRead(home, listed)}
+          {await lastRead(home, listed, changes.at(-1))}
           {lastPoint && (
             <Section title="Over time">
               <Chart
@@ -248,9 +256,11 @@ export const watcherPage: View = (home, query) => pageOf(home, show(home, idIn(q
 
 export const checkNow: FormHandler = async (home, form) => {
   const look = await check(home, idIn(form));
+  const isMended = look.answer !== 'could_not_check' && show(home, look.id).entry.last_error;
+  if (isMended) await perform(home, 'mended', { name: look.id });
   return {
     to: watcherAddress(look.id),
-    text: 'Checked, with nothing saved or sent.',
+    text: isMended ? 'It can be checked again. Nothing was sent.' : 'Checked, with nothing saved or sent.',
     look,
     watcher: look.id,
   };

@@ -1,13 +1,15 @@
+import { formatPrice } from '../../content/prices/currency.js';
+import { isGap, type Point } from '../../core/readings.js';
 import type { Instant } from '../../core/time.js';
 import { formatClock } from '../../core/zone.js';
-import { isGap, type Point } from '../../core/readings.js';
-import { useHome } from './visit.js';
 import { dayText, When } from './values.js';
+import { useHome } from './visit.js';
 
 const [TOP, HEIGHT] = [22, 130];
 const NUMBER = new Intl.NumberFormat('en', { maximumSignificantDigits: 15 });
 
-const numberText = (value: number, unit: string | null) => `${NUMBER.format(value)} ${unit ?? ''}`.trim();
+const numberText = (value: number, unit: string | null) =>
+  unit ? formatPrice(value, unit) : NUMBER.format(value);
 
 export function pointText({ value, isSoldOut }: Point, unit: string | null): string {
   if (value === undefined) return isSoldOut ? 'sold out' : 'could not be read';

@@ -13,7 +13,7 @@ export function History({ id, items }: { id: string; items: HistoryItem[] }) {
   });
   return items.length === 0 ? null : (
     <Section title="History">
-      <ol class="card history">
+      <ol class="card history" id="history">
         {shown.map(({ at, type, detail, entry, data }) => {
           const label = type === 'triggered' ? 'Fired' : inWords(type);
           // A job's event ends with the output, which has its own place on the page.

@@ -11,7 +11,7 @@ import type { Home } from '../../home/home.js';
 import { Button } from '../forms/controls.js';
 import { inputFor } from '../forms/inputs.js';
 import { Badge } from './answers.js';
-import { Due } from './values.js';
+import { dayText, Due } from './values.js';
 
 export const LOOP_INPUTS = [
   inputFor('title', 'Title', required(field.text('What is owed, such as "Refund for the flight"'))),
@@ -56,10 +56,18 @@ export function LoopFacts({ loop }: { loop: LoopReport }) {
   );
 }
 
+/** The next date of a repeating loop has a button in the same place, so each button names its date. */
+export const completeLabel = (occurrence: string | undefined) =>
+  occurrence ? `Complete ${dayText(Date.parse(occurrence), 'UTC').slice(4)}` : 'Complete';
+
 /** The button that moves a loop on. A reminder's dates pass by themselves, so a reminder can only be ended. */
 export function LoopButton({ loop: { id, title, status, occurrence, reminder } }: { loop: LoopReport }) {
   const [action, label] =
-    status !== 'open' ? ['reopen', 'Reopen'] : reminder ? ['end', 'End it'] : ['complete', 'Complete'];
+    status !== 'open'
+      ? ['reopen', 'Reopen']
+      : reminder
+        ? ['end', 'End it']
+        : ['complete', completeLabel(occurrence)];
   return (
     <Button
       action={action}

@@ -1,10 +1,12 @@
 // These are the rows of Today. Every row has a way on.
+
 import type { LoopReport, TodayItem } from '../../core/reports.js';
 import { cut, oneLine } from '../../core/text.js';
 import { Button } from '../forms/controls.js';
 import { address, changeAddress, editAddress } from '../page.js';
 import { Advice } from './advice.js';
 import { Badge, type Tone } from './answers.js';
+import { completeLabel } from './loops.js';
 import { addressOf } from './timeline.js';
 import { Due, Outside, When } from './values.js';
 
@@ -37,7 +39,7 @@ function Link({ href, about, children }: { href: string; about: string; children
 }
 
 function Ways({ item, loop }: About) {
-  const { type, id, title, watcher, renewable, confirmable } = item;
+  const { type, id, title, watcher, renewable, confirmable, maybe } = item;
   const isEvent = type === 'event' || type === 'snoozed';
   const event = isEvent ? id : item.event;
   const button = (
@@ -52,7 +54,8 @@ function Ways({ item, loop }: About) {
   );
   return (
     <div class="buttons">
-      {confirmable && button('confirm', 'That was it', { id })}
+      {maybe && button('confirm', 'That was it', { id: maybe.id }, true)}
+      {maybe && !confirmable && item.events?.includes(maybe.id) && button('ack', 'Not it', { id: maybe.id })}
       {isEvent && renewable && !item.watching && button('keep', 'Keep watching', { id, watcher })}
       {watcher && !isEvent && (
         <Link href={editAddress(watcher) + (type === 'late' ? '#field-by' : '')} about={title}>
@@ -71,8 +74,19 @@ function Ways({ item, loop }: About) {
       )}
       {event &&
         type !== 'overdue' &&
-        button('ack', loop ? 'Seen' : 'Done', { id: item.events?.join(' ') ?? event }, !loop)}
-      {loop && button('complete', 'Complete', { id: loop.id, occurrence: loop.occurrence }, true)}
+        button(
+          'ack',
+          confirmable ? 'Not it' : loop ? 'Seen' : 'Done',
+          { id: item.events?.join(' ') ?? event },
+          !loop && !maybe,
+        )}
+      {loop &&
+        button(
+          'complete',
+          completeLabel(loop.occurrence),
+          { id: loop.id, occurrence: loop.occurrence },
+          true,
+        )}
     </div>
   );
 }
@@ -93,6 +107,12 @@ export function Need({ item, loop }: About) {
           <p>{type === 'failing' ? <Advice text={next} watcher={watcher} /> : cut(next, 500)}</p>
         )}
         {detail && !loop && <p class="soft small lines">{shortened(detail)}</p>}
+        {item.maybe && (
+          <p class="small">
+            {!item.confirmable && `This may have been it: ${cut(oneLine(item.maybe.seen), 200)}. `}In doubt
+            because {item.maybe.why}.
+          </p>
+        )}
         <p class="facts">
           {loop?.due && <Due at={loop.due} zone={loop.due_zone} />}
           {at && (!loop || type === 'snoozed') && (
@@ -102,7 +122,7 @@ export function Need({ item, loop }: About) {
             </span>
           )}
           {detail && loop && <span>{detail}</span>}
-          {(item.count ?? 1) > 1 && <span>{item.count} events</span>}
+          {(item.count ?? 1) > 1 && <a href={`${addressOf(item)}#history`}>{item.count} events</a>}
           {item.also?.map((line) => (
             <span>{cut(line, 200)}</span>
           ))}

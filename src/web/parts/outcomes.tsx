@@ -51,11 +51,14 @@ export function OutcomeNotice() {
 }
 
 /** A list in which a row that has been dealt with stays in its place, and says what was done. */
-export function Rows({ rows, empty }: { rows: Child[]; empty?: Child }) {
+export function Rows({ rows, ids = [], empty }: { rows: Child[]; ids?: string[]; empty?: Child }) {
   const done = useVisit().outcomes.flatMap(([id, outcome]) =>
     outcome.row ? { id, outcome, ...outcome.row } : [],
   );
-  const shown: (number | (typeof done)[number])[] = rows.map((_row, index) => index);
+  const shown: (number | (typeof done)[number])[] = rows.flatMap((_row, index) =>
+    // A loop that comes again would otherwise have a second row, and push the others down.
+    done.some(({ of }) => of === ids[index]) ? [] : index,
+  );
   for (const each of done.toSorted((a, b) => a.place - b.place)) shown.splice(each.place, 0, each);
   if (shown.length === 0) return <>{empty}</>;
   return (

@@ -7,7 +7,7 @@ export function paged<T>(
   items: readonly T[],
   path: string,
   query: URLSearchParams,
-  { name = 'page', size = PAGE_SIZE, label = 'More of this list' } = {},
+  { name = 'page', size = PAGE_SIZE, label = 'More of this list', ways = ['Previous', 'Next'] } = {},
 ) {
   const pages = Math.ceil(items.length / size);
   const page = Math.max(1, Math.min(pages, Math.floor(Number(query.get(name))) || 1));
@@ -17,7 +17,7 @@ export function paged<T>(
     <nav class="paging" aria-label={label}>
       {page > 1 && (
         <a class="button" href={to(page - 1)}>
-          Previous
+          {ways[0]}
         </a>
       )}
       <span class="soft">
@@ -25,7 +25,7 @@ export function paged<T>(
       </span>
       {page < pages && (
         <a class="button" href={to(page + 1)}>
-          Next
+          {ways[1]}
         </a>
       )}
     </nav>
