@@ -5,11 +5,11 @@ import { compileValidators, definedSchemas, isPackage, writeConfigTypes, writeSc
 const schemas = await definedSchemas();
 writeSchemas(schemas);
 writeConfigTypes(schemas);
-// Only editors use the schema of `apply`'s whole file, and every sweep would pay for loading its validator.
+fs.rmSync('dist', { recursive: true, force: true });
+// Only editors use the schema of `apply`'s whole file.
 const { apply: _forEditors, ...used } = schemas;
 compileValidators(used);
 
-fs.rmSync('dist', { recursive: true, force: true });
 const ENTRIES = {
   command: 'src/command.ts',
   index: 'src/index.ts',

@@ -81,24 +81,22 @@ const withoutDescriptions = (schema) =>
  * idle sweep.
  */
 export function compileValidators(schemas) {
-  const ajv = new Ajv({
-    allErrors: true,
-    verbose: true,
-    allowUnionTypes: true,
-    code: { source: true, esm: true },
+  const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true, code: { source: true } });
+  mkdirSync('dist/validators', { recursive: true });
+  // A command needs few of them, so each is a file that is loaded on first use.
+  const getters = Object.entries(schemas).map(([name, schema], index) => {
+    const file = `${name.replace('/', '.')}.cjs`;
+    writeFileSync(`dist/validators/${file}`, standaloneCode(ajv, ajv.compile(withoutDescriptions(schema))));
+    return `get ${JSON.stringify(name)}() { return (loaded[${index}] ??= load('#validators/${file}')); },`;
   });
-  const names = Object.keys(schemas);
-  for (const name of names) ajv.addSchema(withoutDescriptions(schemas[name]), name);
-  const code = standaloneCode(ajv, Object.fromEntries(names.map((name, index) => [`v${index}`, name])));
-  const members = names.map((name, index) => `${JSON.stringify(name)}: v${index}`);
   writeFileSync(
     VALIDATORS,
     [
-      // Ajv's code loads its helpers by `require`, even in an ES module.
       "import { createRequire } from 'node:module';",
-      'const require = createRequire(import.meta.url);',
-      code,
-      `export const validators = { ${members.join()} };\n`,
+      'const [load, loaded] = [createRequire(import.meta.url), []];',
+      'export const validators = {',
+      ...getters,
+      '};\n',
     ].join('\n'),
   );
 }

@@ -44,7 +44,7 @@ function repeatedFlags(command: Command): string[] {
   const first = new Map<string, string>();
   for (const { long = '', required } of command.options) {
     if (!required || TAKES_A_LIST.test(long)) continue;
-    const flag = long === '--then' ? '--escalate' : long;
+    const flag = long === '--escalate' ? '--then' : long;
     command.on(`option:${long.slice(2)}`, (value: string) => {
       if ((first.get(flag) ?? value) !== value && !repeated.includes(flag)) repeated.push(flag);
       first.set(flag, value);

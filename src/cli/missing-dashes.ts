@@ -52,10 +52,7 @@ export function requireOurNames(add: Command, args: readonly string[], before: r
     if (index < end && args[index - 1] === '--stable' && /^\d+$/.test(word)) return `${word}s`;
     if (!ours) return word;
     const lacksTime = name === 'stable' && !/^\d/.test(args[index + 1] ?? '');
-    return [
-      ours === 'then' ? '--then' : flagOf(ours),
-      ...(value === undefined ? (lacksTime ? ['10s'] : []) : [value]),
-    ];
+    return [flagOf(ours), ...(value === undefined ? (lacksTime ? ['10s'] : []) : [value])];
   });
   if (String(corrected) !== String(args))
     throw new UserError(

@@ -1,10 +1,10 @@
 import { codeOf, explain, Problem, UserError } from '../core/errors.js';
 import { plain } from '../core/text.js';
-import { attendJob } from '../runner/attend-job.js';
-import { ATTEND_JOB } from '../services/jobs/job-files.js';
-import { KEEP_OUTPUT, keepOutput } from '../services/detached-logs.js';
 import { openHome } from '../home/home.js';
-import { flagOf } from './flag-name.js';
+import { attendJob } from '../runner/attend-job.js';
+import { KEEP_OUTPUT, keepOutput } from '../services/detached-logs.js';
+import { ATTEND_JOB } from '../services/jobs/job-files.js';
+import { shownFlagOf } from './flag-name.js';
 import { runProgram } from './program.js';
 import type { Surroundings } from './terminal.js';
 
@@ -23,7 +23,7 @@ export async function run(args: string[], surroundings: Surroundings): Promise<n
     const isExpected = error instanceof UserError || error instanceof Problem || codeOf(error) !== undefined;
     surroundings.world.remark(
       plain(
-        `watchers: ${isExpected ? '' : 'unexpected error, please report it: '}${explain(error, (field, key) => key ?? flagOf(field))}`,
+        `watchers: ${isExpected ? '' : 'unexpected error, please report it: '}${explain(error, (field, key) => key ?? shownFlagOf(field))}`,
       ),
     );
     return 2;

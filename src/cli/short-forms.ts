@@ -147,7 +147,7 @@ export function readOperands([first = '', ...rest]: string[]): Asked {
   const likely = kind ? undefined : kindOfTarget(first);
   if (likely)
     throw new UserError(
-      `Say which kind of watcher it is, such as: ${commandText(['watchers', 'add', likely, parseWebUrl(first)?.password ? 'URL' : first, ...rest])} --escalate TEXT`,
+      `Say which kind of watcher it is, such as: ${commandText(['watchers', 'add', likely, parseWebUrl(first)?.password ? 'URL' : first, ...rest])} --then TEXT`,
     );
   if (!kind)
     throw new UserError(

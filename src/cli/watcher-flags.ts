@@ -18,9 +18,9 @@ export function withWatcherFlags(command: Command): Command {
   for (const { name, form, schema, alias, help, placeholder } of OPTIONS) {
     const value = form === 'flag' ? undefined : (placeholder ?? PLACEHOLDERS[form] ?? form);
     command.addOption(
-      flagFor(name, value, help ?? schema.description.replace(/^./, (first) => first.toLowerCase())),
+      flagFor(alias ?? name, value, help ?? schema.description.replace(/^./, (first) => first.toLowerCase())),
     );
-    if (alias) command.addOption(flagFor(alias, value, `the same as ${flagOf(name)}`));
+    if (alias) command.addOption(flagFor(name, value, `the same as ${flagOf(alias)}`));
   }
   return command
     .option('--timezone <zone>', 'the zone of the times typed here')

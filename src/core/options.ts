@@ -23,7 +23,7 @@ export interface WatcherOption<T = unknown> extends Field<T> {
   /** A date with no time means the end of that day. */
   endOfDay?: true;
   mayBeEmpty?: true;
-  /** A second name for the option's flag. */
+  /** The name of the option's usual flag, if that is another. */
   alias?: string;
   /** What `--help` calls the option's value. The default depends on the field's form. */
   placeholder?: string;

@@ -76,9 +76,7 @@ function addFromOperands(
   kindFlags: KindFlags,
 ): Promise<Stored> {
   if (operands.length === 0)
-    throw new UserError(
-      'Say what to watch: watchers add KIND TARGET --escalate TEXT. See: watchers add --help',
-    );
+    throw new UserError('Say what to watch: watchers add KIND TARGET --then TEXT. See: watchers add --help');
   const { job, ...asked } = readOperands(operands);
   const { cwd, ...others } = flags;
   const request = {

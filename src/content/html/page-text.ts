@@ -3,7 +3,7 @@ import { oneLine } from '../../core/text.js';
 import { FRAME, linesOf, withoutFrameMarks } from '../changes/lines.js';
 import type { Format } from '../decode.js';
 import { hasOwnFooter, isContent, isFrame } from './frame.js';
-import { parseIfSound, repaired } from './repair.js';
+import { readHtml } from './repair.js';
 import { displayOf, isHidden, isUndrawn, isVisible, setOf, type Attributes } from './visibility.js';
 
 const ON_ITS_OWN_LINE = setOf(
@@ -189,12 +189,9 @@ export function writerFor(format: Format, extras?: Extras): TextWriter {
 }
 
 export function visibleText(markup: string, format: Format = 'html', extras?: Extras): string {
-  if (format === 'html') {
-    const quick = writerFor(format, extras);
-    if (parseIfSound(markup, quick)) return quick.finish();
-  }
+  if (format === 'html') return readHtml(markup, () => writerFor(format, extras)).finish();
   const writer = writerFor(format, extras);
-  new Parser(writer, parserOptions(format)).end(format === 'html' ? repaired(markup) : markup);
+  new Parser(writer, parserOptions(format)).end(markup);
   return writer.finish();
 }
 

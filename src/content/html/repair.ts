@@ -1,5 +1,5 @@
 // htmlparser2 is quick, but does not recover from bad markup as a browser does. That matters where an element hides text:
-// if the element stays open too long, the rest of the page is lost. Such a page is first rewritten by parse5, which
+// if the element stays open too long, the rest of the page is lost. Such a page is read by parse5, which
 // follows the HTML standard and takes three times as long.
 import { Parser } from 'htmlparser2';
 import { onFirstUse } from '../../core/on-first-use.js';
@@ -10,7 +10,7 @@ const parse5 = onFirstUse<typeof Parse5>('parse5');
 
 type Tree = Parse5.DefaultTreeAdapterTypes.ParentNode;
 
-interface Events {
+export interface Events {
   onopentag(name: string, attributes: Attributes): void;
   onclosetag(name: string, isImplied: boolean): void;
   ontext(piece: string): void;
@@ -34,7 +34,7 @@ const hides = (name: string, attributes: Attributes) =>
   isUndrawn(name) || isHidden(name, attributes) || isVisible(attributes) === false;
 
 /** Parses HTML for `events`. Returns false if a browser may end a hidden element at another place than this parser did. */
-export function parseIfSound(markup: string, events?: Events): boolean {
+function parseIfSound(markup: string, events: Events): boolean {
   const open: ({ contentAt: number } | undefined)[] = [];
   let isSound = true;
   let foreignDepth = 0;
@@ -42,40 +42,52 @@ export function parseIfSound(markup: string, events?: Events): boolean {
     onopentag(name, attributes) {
       open.push(hides(name, attributes) ? { contentAt: parser.endIndex + 1 } : undefined);
       if (FOREIGN.has(name)) foreignDepth++;
-      events?.onopentag(name, attributes);
+      events.onopentag(name, attributes);
     },
     onclosetag(name, isImplied) {
       const hidden = open.pop();
       const isForeign = foreignDepth > 0;
       if (FOREIGN.has(name)) foreignDepth--;
-      events?.onclosetag(name, isImplied);
+      events.onclosetag(name, isImplied);
       const content = hidden && markup.slice(hidden.contentAt, parser.startIndex);
       if (!content) return;
       const hasEarlierEnd = isUndrawn(name) && content.toLowerCase().includes(`</${name}`);
-      if (isImplied || hasEarlierEnd || mayBreakOut(name, content, isForeign)) isSound = false;
+      if (!isImplied && !hasEarlierEnd && !mayBreakOut(name, content, isForeign)) return;
+      isSound = false;
+      parser.pause();
     },
-    ontext: (piece) => events?.ontext(piece),
+    ontext: (piece) => events.ontext(piece),
   });
   parser.end(markup);
   return isSound;
 }
 
-function tidy(tree: Tree): void {
-  tree.childNodes = tree.childNodes.flatMap((node) => {
-    if (!('childNodes' in node)) return node;
+function walk(tree: Tree, events: Events): void {
+  for (const node of tree.childNodes) {
+    if ('value' in node) events.ontext(node.value);
+    if (!('childNodes' in node)) continue;
+    const name = node.nodeName.toLowerCase();
+    // A selector must fit the page's source, which lacks the tbody that a browser adds.
+    const isAdded = name === 'tbody' && !node.sourceCodeLocation;
+    const attributes: Attributes = {};
+    for (const { prefix, name: key, value } of node.attrs)
+      attributes[(prefix ? `${prefix}:${key}` : key).toLowerCase()] = value;
+    if (!isAdded) events.onopentag(name, attributes);
     // With scripts on, a browser takes what is in `noscript` as text, and never shows it.
-    if (node.nodeName === 'noscript') node.childNodes = [];
-    tidy('content' in node ? node.content : node);
-    // A selector must fit the page's source, whether or not the page had to be repaired.
-    return node.nodeName === 'tbody' && !node.sourceCodeLocation ? node.childNodes : node;
-  });
+    if (name !== 'noscript') walk('content' in node ? node.content : node, events);
+    if (!isAdded) events.onclosetag(name, false);
+  }
 }
 
-/** The page with each element closed where a browser closes it. */
-export function repaired(markup: string): string {
-  const document = parse5().parse(markup, { sourceCodeLocationInfo: true });
-  tidy(document);
-  return parse5().serialize(document);
+/** Reads a page for a new reader, with each element closed where a browser closes it. Only a reader of `selectors` cares about a tbody. */
+export function readHtml<T extends Events>(
+  markup: string,
+  newReader: () => T,
+  { selectors = false } = {},
+): T {
+  const quick = newReader();
+  if (parseIfSound(markup, quick)) return quick;
+  const reader = newReader();
+  walk(parse5().parse(markup, { sourceCodeLocationInfo: selectors && /<tbody/i.test(markup) }), reader);
+  return reader;
 }
-
-export const soundMarkup = (markup: string) => (parseIfSound(markup) ? markup : repaired(markup));

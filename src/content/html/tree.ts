@@ -1,14 +1,15 @@
-import { parseDocument } from 'htmlparser2';
+import { DomHandler, parseDocument } from 'htmlparser2';
 import type { Format } from '../decode.js';
 import { parserOptions } from './page-text.js';
-import { soundMarkup } from './repair.js';
+import { readHtml } from './repair.js';
 
 export type Node = ReturnType<typeof parseDocument>['children'][number];
 export type Element = Extract<Node, { attribs: unknown }>;
 
 /** The top nodes of a page. */
 export function treeOf(markup: string, format: Format = 'html'): Node[] {
-  return parseDocument(format === 'html' ? soundMarkup(markup) : markup, parserOptions(format)).children;
+  if (format !== 'html') return parseDocument(markup, parserOptions(format)).children;
+  return readHtml(markup, () => new DomHandler(), { selectors: true }).root.children;
 }
 
 /** The element and the elements around it, from the inside out. */
