@@ -8,6 +8,7 @@ import { quoted } from '../core/text.js';
 import { stamp } from '../core/time.js';
 import type { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
+import { isInProject } from '../home/project.js';
 import { journalIndex } from '../store/journal-index.js';
 import type { JournalSummary } from '../store/journal-summary.js';
 import { readJournal } from '../store/journal.js';
@@ -16,8 +17,8 @@ import { overRuleFor } from './over.js';
 
 const KEPT_FOR = 30 * DAY;
 
-export const isEventInProject = (event: WatcherEvent, { project }: Home) =>
-  project === undefined || sharedProject(event) === project;
+export const isEventInProject = (event: WatcherEvent, home: Home) =>
+  home.project === undefined || isInProject({ project: sharedProject(event) }, home);
 
 /**
  * Lists, oldest first, the last 30 days' events that are neither acknowledged nor over, and any event that is still owed, nagging or

@@ -56,7 +56,7 @@ export function overRule({
     if (type === 'recovered') return { at: readAt, why: 'a recovery asks for nothing' };
     const newsUntil = Date.parse(heardAt > readAt ? heardAt : readAt) + DAY;
     if (isNews) return newsUntil <= now ? { at: stamp(newsUntil), why: 'it was news for a day' } : undefined;
-    return type === 'triggered' && event.repeats !== 'things'
+    return type === 'triggered' && (event.repeats !== 'things' || event.watchers[0]?.outcome === 'failed')
       ? after('recovered', 'it has recovered')
       : undefined;
   };

@@ -24,7 +24,7 @@ test('each ping on this machine is an event, and its text is watched text', asyn
 });
 
 test('each failure is told, wherever its code stands, and a success ends it', async () => {
-  const hook = await receiver();
+  const hook = await receiver('hook', 'group = true');
   const t = new TestHome(hook.config);
   await t.add('ping', 'backup', '--expect-every', 'daily', '--ongoing', '--recovered');
   const states = [];

@@ -104,7 +104,7 @@ test('undoing Complete or Cancel brings the watcher back, and what came meanwhil
   const before = [await t.json('ledger', 'show', 'Rent'), await t.json('inbox')];
   const { go, press, unfold } = await open(t);
   await go('./');
-  expect(await press('Complete: Rent')).toContain(
+  expect(await press('Complete 31 Jan 2020: Rent')).toContain(
     'Completed “Rent”. It is next due on Sat 29 Feb 2020. That cancelled 1 watcher.',
   );
   expect(t.entry(id).status).toBe('cancelled');
@@ -160,6 +160,7 @@ test('a loop is added, corrected, ended and reopened, and a reminder is added in
   await press('Add loop');
   expect(Object.keys(await errors())).toEqual(['title', 'due', 'repeat']);
   await fill({ Title: 'Pasport', Due: '2020-01-31', Repeat: 'yearly', 'Notices before': '90d 30d' });
+  expect(await press('Add loop')).toContain('It will repeat every year.');
   expect(await press('Add loop')).toMatch(/overdue already[^]*notices 90d, 30d before/);
   await fill({ Title: 'Passport', Due: '2040-01-31', Repeat: '' });
   await press('Save');

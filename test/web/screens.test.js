@@ -33,12 +33,12 @@ test('a price says when it was last read and when it is sold out, and a mend kee
     await t.sweep();
   }
   const { page, go, fill, press } = await open(t);
-  expect(await go(`watcher?id=${soldOut}`)).toContain('sold out, at 39 EUR');
+  expect(await go(`watcher?id=${soldOut}`)).toContain('sold out, at 39.00 EUR');
   expect(await go(`watcher?id=${id}`)).toMatch(/What it last read 19d ago[^]*last read 19d ago[^]*not read/);
   await go(`edit?id=${id}`);
   await fill({ 'CSS selector': '.new' });
   expect(await press('Save')).toMatch(
-    /Watching[^]*lowest 45 EUR\s+highest 50 EUR[^]*not read[^]*marks where/,
+    /Watching[^]*lowest 45.00 EUR\s+highest 50.00 EUR[^]*not read[^]*marks where/,
   );
   expect(await page.locator('.chart .line').getAttribute('d')).toMatch(/^M[^M]+M[^M]+$/);
   expect((await t.json('show', id)).readings.map(({ value }) => value)).toEqual([50, 45]);
@@ -120,8 +120,8 @@ test('each screen shows its part, fits a phone, and passes axe @long', async () 
   const [{ id: event }] = await t.sweep();
   const { page, go, press } = await open(t, PHONE);
   const pages = {
-    watchers: /55 EUR\s+tells up to 2 times, watched until/,
-    [`watcher?id=${id}`]: /lowest 55 EUR[^]*History/,
+    watchers: /55.00 EUR\s+tells up to 2 times, watched until/,
+    [`watcher?id=${id}`]: /lowest 55.00 EUR[^]*History/,
     [`watcher?id=${job}`]: /Output[^]*built/,
     [`change?id=${changing}`]: 'Ignore this',
     [`edit?id=${id}`]: 'Save',

@@ -64,7 +64,9 @@ function whyInvalid(config: Config, settings: Settings): Wording | undefined {
     atMostOne(config, 'down', 'render') ??
     atMostOne(config, 'text', 'match') ??
     atMostOne(config, 'text', 'changed') ??
-    atMostOne(config, 'pick', 'selector', 'line', 'jq') ??
+    atMostOne(config, 'pick', 'selector') ??
+    atMostOne(config, 'pick', 'line') ??
+    atMostOne(config, 'pick', 'jq') ??
     whyNotPicked(config) ??
     whyNotCompared({ ...config, changed: changed ?? (config.pick && !hasCondition(config)) }, 'whole_page') ??
     whyBoundsInvalid(config, 'text', 'match', 'changed')
