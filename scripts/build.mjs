@@ -23,7 +23,7 @@ for (const [name, file] of Object.entries(ENTRIES))
     platform: 'node',
     external: isPackage,
     moduleTypes: { '.css': 'text' },
-    output: { dir: 'dist', minify: { compress: false, mangle: false }, comments: false, chunkFileNames: `${name}-[name].js` },
+    output: { dir: 'dist', chunkFileNames: `${name}-[name].js` },
   });
 fs.copyFileSync('src/main.cjs', 'dist/main.cjs');
 fs.chmodSync('dist/main.cjs', 0o755);
