@@ -1,7 +1,9 @@
+import https from 'node:https';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { DAY, HOUR, TestHome } from '../support/home.js';
-import { webServer } from '../support/servers.js';
+import { withAuthority } from '../support/authority.js';
+import { DAY, has, HOUR, TestHome } from '../support/home.js';
+import { listen, webServer } from '../support/servers.js';
 
 const json = (value) => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) });
 const GOOD = json({ db: 'ok' });
@@ -50,6 +52,26 @@ test('what is down, and what is a problem', async () => {
   ]);
   expect(Object.fromEntries(found)).toEqual(cases);
 });
+
+test.runIf(has('openssl'))(
+  'an expired certificate is down, and one for another name is a problem',
+  async () => {
+    const { t, issue } = withAuthority();
+    t.env.NODE_EXTRA_CA_CERTS = t.path('root.pem');
+    const cases = [
+      [issue('expired', 'root', 0), 'yes', /expired/i],
+      [issue('other', 'root', 60, 'subjectAltName=DNS:other.example'), 'could_not_check', /ALTNAME/],
+      [issue('good', 'root', 60), 'not_yet', /answered 200/],
+    ];
+    // TLS goes by the real clock, in whole seconds.
+    await setTimeout(1100);
+    for (const [certificate, answer, seen] of cases) {
+      const port = await listen(https.createServer(certificate, (_request, response) => response.end()));
+      t.registry = [t.handWritten('w-site', 'http', { url: `https://127.0.0.1:${port}/`, down: true })];
+      expect(await t.json('check', 'w-site')).toMatchObject({ answer, seen: expect.stringMatching(seen) });
+    }
+  },
+);
 
 test('a POST needs the leave of the config, carries its token, and follows no redirect', async () => {
   const [site, other] = [await webServer(() => GOOD), await webServer()];
