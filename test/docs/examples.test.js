@@ -14,7 +14,7 @@ const PROGRAMS = {
   apprise: /apprise/,
   curl: /watchers recipe/,
   jq: /^[^#\n]*[ (]jq /m,
-  openssl: /add certificate/,
+  openssl: /add certificate|kind = "certificate"/,
   tar: /^tar /m,
   task: /^task /m,
   tmux: /add tmux/,

@@ -65,6 +65,9 @@ function commandRows(command) {
   ];
 }
 
+/** The config has one of these tables for each project or origin. */
+const HEADERS = { projects: 'projects.NAME', http: 'http."ORIGIN"' };
+
 const TABLES = {
   kind: ([name]) => keyTable(kinds[name].fields),
   channel: ([name]) =>
@@ -76,7 +79,7 @@ const TABLES = {
   config(sections) {
     const prefixed = sections.flatMap((section) =>
       Object.entries(sectionFields[section]).map(([key, field]) => [
-        sections.length > 1 ? `[${section}] ${key}` : key,
+        sections.length > 1 ? `[${HEADERS[section] ?? section}] ${key}` : key,
         field,
       ]),
     );

@@ -47,6 +47,7 @@ export const HAPPENINGS = {
       { from: 'claims@insurer.example', subject: 'Your claim', at: t.now },
       { from: 'ann@mail.roofer.example', subject: 'Hello', body: 'Here is our quote.', at: t.now - DAY },
     ),
+  ping: (stage) => stage.shell('watchers ping import'),
   shell: (stage) => stage.touch('dns', '203.0.113.7'),
   http(stage) {
     stage.shop = {

@@ -124,7 +124,7 @@ export class Stage {
   localise(text) {
     return text
       .replace(/https:\/\/[\w.-]+/g, this.site.url)
-      .replace(/(?<=add certificate )\S+/, `127.0.0.1:${this.tlsPort}`)
+      .replace(/(?<=add certificate |kind = "certificate"\naddress = ")[^\s"]+/, `127.0.0.1:${this.tlsPort}`)
       .replace('localhost:5432', `localhost:${this.databasePort}`)
       .replace(/\/(home|Users)\/ada\b/g, this.t.directory);
   }
