@@ -27,7 +27,7 @@ export const ping = defineKind<typeof fields, number>({
       ? undefined
       : keyed`{name} ${quoted(name)} must be one word, of letters, digits and - _ . : / @.`,
   async check({ name }, seenUpTo, { home, armedAt, arming }) {
-    const { collectPings } = await import('../services/pings.js');
+    const { collectPings } = await import('../channels/ntfy/pings.js');
     const problem = await collectPings(home).catch((error: unknown) => error as Error);
     const all = readPings(home);
     const own = pingsNamed(all, name);

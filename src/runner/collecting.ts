@@ -50,7 +50,7 @@ export function startCollecting(
         );
   // Each sweep reads the pings, since the server forgets them whether or not a watcher is due. Their watchers report a failure.
   const pings = readsPings
-    ? import('../services/pings.js')
+    ? import('../channels/ntfy/pings.js')
         .then(({ collectPings }) => collectPings(home))
         .then(
           () => [],

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn, setTimeout } from 'node:timers/promises';
+import { collectPings, pingTopic } from '../channels/ntfy/pings.js';
 import { holdTopic } from '../channels/ntfy/taps.js';
 import { channels } from '../channels/table.js';
 import { MINUTE, SECOND } from '../core/duration.js';
@@ -14,7 +15,6 @@ import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { accountName } from '../kinds/mail/account.js';
 import { eventLine } from '../messages/one-line.js';
-import { collectPings, pingTopic } from '../services/pings.js';
 import { readCursor } from '../store/cursors.js';
 import { heldWatchers } from '../store/holds.js';
 import type { JournalRecord } from '../store/journal-records.js';

@@ -1,21 +1,21 @@
 // Other machines post their pings to an ntfy topic, which is read here as a channel's taps are.
 
 import fs from 'node:fs';
-import { readTopic, SERVER_MEMORY } from '../channels/ntfy/taps.js';
-import { messageTopic } from '../channels/ntfy/topics.js';
-import { DAY, MINUTE, SECOND } from '../core/duration.js';
-import { Problem } from '../core/errors.js';
-import { digest } from '../core/ids.js';
-import { MAX_REGISTRY_BYTES } from '../core/limits.js';
-import { quoted } from '../core/text.js';
-import { isObject } from '../core/values.js';
-import { textOr } from '../core/watcher.js';
-import type { Home } from '../home/home.js';
-import { reportOnce, type RecordBody } from '../store/journal-records.js';
-import { readJournal } from '../store/journal.js';
-import { withStateLock } from '../store/lock.js';
-import { addPing, parsePing, PING_NAME, readPings, savePings, type Pings } from '../store/pings.js';
-import { readCacheValue } from '../system/cache-file.js';
+import { DAY, MINUTE, SECOND } from '../../core/duration.js';
+import { Problem } from '../../core/errors.js';
+import { digest } from '../../core/ids.js';
+import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
+import { quoted } from '../../core/text.js';
+import { isObject } from '../../core/values.js';
+import { textOr } from '../../core/watcher.js';
+import type { Home } from '../../home/home.js';
+import { reportOnce, type RecordBody } from '../../store/journal-records.js';
+import { readJournal } from '../../store/journal.js';
+import { withStateLock } from '../../store/lock.js';
+import { addPing, parsePing, PING_NAME, readPings, savePings, type Pings } from '../../store/pings.js';
+import { readCacheValue } from '../../system/cache-file.js';
+import { readTopic, SERVER_MEMORY } from './taps.js';
+import { messageTopic } from './topics.js';
 
 const TIME_TO_READ = 20 * SECOND;
 const MOST_STRAYS = 50;
