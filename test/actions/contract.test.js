@@ -127,6 +127,21 @@ function rowsFor({ t, events, loop }) {
       library: (w) => w.resume(),
     },
     {
+      action: 'mute',
+      input: { names: ['waiting'], until: '2h' },
+      command: ['mute', 'waiting', '--until', '2h'],
+      mcp: ['mute', { id: 'waiting', until: '2h' }],
+      library: (w) => w.mute(['waiting'], { until: '2h' }),
+      page: ['mute', { id: 'waiting', until: '2h' }],
+    },
+    {
+      action: 'resume',
+      first: ['mute', { names: ['waiting'], until: '2h' }],
+      input: { names: ['waiting'] },
+      command: ['resume', 'waiting'],
+      library: (w) => w.resume(['waiting']),
+    },
+    {
       action: 'notify',
       input: { text: 'Hello' },
       sends: ['Hello'],

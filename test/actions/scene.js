@@ -122,7 +122,7 @@ export async function fullScene() {
   const [start, known] = [t.now, t.stateText()];
   const hoursOn = (time) => `${Math.round((time - start) / HOUR) + 0} hours on`;
   function stored() {
-    const { openEvents, toRemind, pausedUntil } = scene.summary();
+    const { openEvents, toRemind, pausedUntil, mutes } = scene.summary();
     const byId = (pairs) => pairs.toSorted(([a], [b]) => a.localeCompare(b));
     const all = {
       registry: t.registry.map(standingOf),
@@ -131,6 +131,7 @@ export async function fullScene() {
       owed: byId([...openEvents].map(([id, { event }]) => [id, event.type])),
       nags: byId([...toRemind].map(([id, { event: _event, ...rest }]) => [id, rest])),
       isPaused: pausedUntil > t.now,
+      muted: byId([...mutes].flatMap(([key, { until }]) => (until > t.now ? [[key, iso(until)]] : []))),
     };
     // Two runs of one action differ in their seconds and in the ids that they draw.
     return JSON.parse(

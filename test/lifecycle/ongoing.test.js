@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { parseExpectation } from '../../src/core/expectation.js';
 import { toAnnounce } from '../../src/engine/lifecycle/expiring.js';
 import { asAsked } from '../../src/engine/lifecycle/quiet.js';
 import { defaultNextAction } from '../../src/kinds/defaults.js';
@@ -179,7 +180,8 @@ describe('expect_every', () => {
     expect(told).toEqual([[], [`triggered ${id}`], [], [`recovered ${id}`]]);
   });
 
-  const rules = { expects: { every: 8 * DAY, from: NOW - 100 * DAY, needsBaseline: false } };
+  const from = NOW - 100 * DAY;
+  const rules = { expects: { ...parseExpectation('8d', from, 'UTC'), from, needsBaseline: false } };
   const quietFor = (days) => ({ quiet: { since: NOW - days * DAY } });
   const lookalike = { key: 'a', seen: 'a mail', why: 'it is automatic' };
   test.each([
