@@ -281,7 +281,13 @@ function afterNear(seeking: Seeking, near: number): Sighting {
   const lower = range(start + 1, start + 4).find(
     (at) => standsAt(seeking, at) && (at === start + 1 || isNext(at + own.length)),
   );
-  if (lower === undefined) return { span: spanAt(start) };
+  // One whole row further down, after cells like those of its own row, the old words are the next row's.
+  const isInNextRow =
+    fromNear > 1 &&
+    lower === start + own.length + fromNear &&
+    lines.marks[start]?.[SHAPE] !== own[0]?.[SHAPE] &&
+    range(1, fromNear).every((back) => lines.marks[lower - back]?.[SHAPE] === shapeIn(above[back - 1]));
+  if (lower === undefined || isInNextRow) return { span: spanAt(start) };
   const doubt = doubtAboutNew({ ...seeking, place: { ...place, isRepeated: true } }, [range(start, lower)]);
   // After a whole new row, the line that stands where the old one stood is the one to go on with.
   return { span: spanAt(lower > start + 1 ? start : lower), doubt };
