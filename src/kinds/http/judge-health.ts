@@ -4,7 +4,7 @@ import { formatDuration, parseDuration } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
 import type { Download } from '../../services/web/downloads.js';
-import { isBotChallenge, refusal } from '../../services/web/refusal.js';
+import { GONE, isBotChallenge, refusal } from '../../services/web/refusal.js';
 import { isSuccess } from '../../system/http.js';
 import type { Answer, Context } from '../kind.js';
 import { readsContent, type Config } from './fields.js';
@@ -48,6 +48,7 @@ export async function judgeHealth(
   const isRight = config.status === undefined ? isSuccess(status) : status === config.status;
   if (isBotChallenge(response) || (!isRight && ABOUT_US.includes(status)))
     throw refusal(response, url, context.now);
+  if (!isRight && status === 410) return { yes: true, seen: `${answered}: ${GONE}`, data };
   if (!isRight)
     return { yes: true, seen: config.status ? `${answered}, not ${config.status}` : answered, data };
   const fault = await faultInBody(config, download, context);
