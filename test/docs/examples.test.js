@@ -117,8 +117,11 @@ async function expectEachToFireOnce(stage, kind) {
   expect(t.registry.map((entry) => entry.kind)).toContain(kind);
   expect(await t.told()).toEqual([]);
   await HAPPENINGS[kind](stage);
-  // A job tells of its own end, with no sweep.
-  if (kind === 'job') return eventually(() => expect(stage.site.requests).toHaveLength(1));
+  // A job tells of its own end, and a ping of itself, with no sweep.
+  if (kind === 'job' || kind === 'ping')
+    return eventually(() =>
+      expect(stage.site.requests.filter(({ method }) => method === 'POST')).toHaveLength(1),
+    );
   const told = [...(await t.told()), ...(await t.told()), ...(await t.told())];
   expect(told.toSorted()).toEqual(t.registry.map(({ id }) => `triggered ${id}`).toSorted());
 }
