@@ -15,7 +15,7 @@ test('planned work ends with one service still down, and only that is told, twic
   ];
   await t.refuses(['mute', '--project', 'shop', '--until', '8d'], '7-day cap');
   await t.refuses(['mute', '--project', 'shpo', '--until', '1h'], 'shop');
-  for (const end of [() => t.travel(2 * HOUR), () => t.ok('resume', '--project', 'shop')]) {
+  for (const end of [async () => t.travel(2 * HOUR), () => t.ok('resume', '--project', 'shop')]) {
     await t.ok('mute', '--project', 'shop', '--until', '2h');
     expect((await t.run('status')).stdout + (await t.ok('list')).stdout).toMatch(
       /Muted +project shop[^]*muted; that ends/,
