@@ -1,6 +1,7 @@
 import { SECOND } from '../core/duration.js';
 import { Problem } from '../core/errors.js';
 import { field, required } from '../core/fields.js';
+import { heirOf } from '../home/worktrees.js';
 import { detachedFiles } from '../services/detached-logs.js';
 import { describeEnd, lastLineSuffix, runChild, scriptWords } from '../system/child.js';
 import { startDetached } from '../system/detach.js';
@@ -25,6 +26,7 @@ export const command = defineChannel({
         WATCHERS_SUBJECT: message.subject,
         WATCHERS_TEXT: message.text.slice(0, 30_000),
       };
+      const project = message.project && heirOf(home, message.project);
       const words = scriptWords(config.command);
       // The command always runs in the home, because an entry must not choose where a program runs.
       const options = { env, cwd: home.directory, input: `${JSON.stringify(message)}\n` };
@@ -34,9 +36,9 @@ export const command = defineChannel({
             {
               ...options,
               signal,
-              env: { ...env, WATCHERS_PROJECT: message.project?.replaceAll('\0', '') ?? '' },
+              env: { ...env, WATCHERS_PROJECT: project?.replaceAll('\0', '') ?? '' },
             },
-            detachedFiles(home, table, message.project),
+            detachedFiles(home, table, project),
             TIME_TO_REFUSE,
           )
         : await runChild(words, { ...options, signal });

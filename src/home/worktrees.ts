@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../core/errors.js';
+import { own } from '../core/values.js';
 import { readCache } from '../system/cache-file.js';
 import { makePrivateDirectory } from '../system/disk.js';
 import type { Home } from './home.js';
@@ -26,6 +27,12 @@ export function noteWorktree({ files, world }: Home, root: string): string {
     if (!codeOf(error)) throw error;
   }
   return root;
+}
+
+/** The project in which a project's work goes on: for a removed worktree, that is its main checkout. */
+export function heirOf({ files }: Home, project: string): string {
+  const main = own(readCache(files.worktrees) ?? {}, project);
+  return typeof main === 'string' && !fs.existsSync(path.join(project, '.git')) ? main : project;
 }
 
 const removed = new WeakMap<Home, Set<string | undefined>>();

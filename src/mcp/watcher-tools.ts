@@ -99,7 +99,18 @@ function firesWhen(entry: Entry): string {
   const asked = isJob(entry)
     ? 'its command has ended, or for a stream has printed a line'
     : defaultTitle(kindNamed(entry.kind), entry);
-  return `${masked(asked)}${entry.holds_for ? ` for ${entry.holds_for}` : ''}; ${most === 1 ? 'once' : most === Infinity ? 'every time' : `up to ${most} times`}`;
+  const { fails, match, changed } = entry.config;
+  const how =
+    entry.kind !== 'shell'
+      ? ''
+      : fails
+        ? ' fails'
+        : match
+          ? ` prints ${quoted(match)}`
+          : changed
+            ? ' prints something else'
+            : ' succeeds';
+  return `${masked(asked)}${how}${entry.holds_for ? ` for ${entry.holds_for}` : ''}; ${most === 1 ? 'once' : most === Infinity ? 'every time' : `up to ${most} times`}`;
 }
 
 function addAnyKind(home: Home, input: Values<typeof addFields> & { config: JsonObject }): Promise<Stored> {

@@ -6,6 +6,7 @@ import { DAY, HOUR } from '../core/duration.js';
 import { digest } from '../core/ids.js';
 import { isObject } from '../core/values.js';
 import type { Home } from '../home/home.js';
+import { heirOf } from '../home/worktrees.js';
 import { readCache, readCacheValue } from '../system/cache-file.js';
 import { PRIVATE_FILE } from '../system/disk.js';
 import { packageFile } from '../system/paths.js';
@@ -40,7 +41,7 @@ export function detachedFiles(home: Home, table: string, project?: string) {
 /** Whether a channel's command is still at work for a project. Two agents in one checkout would undo each other's work. */
 export async function isAtWork(home: Home, channel: string, project: string | undefined): Promise<boolean> {
   if (project === undefined || !home.settings.channels.get(channel)?.detach) return false;
-  const turn = readCache(turnFile(home, `channels.${channel}`, project));
+  const turn = readCache(turnFile(home, `channels.${channel}`, heirOf(home, project)));
   const isRecent = Math.abs(home.world.now() - Number(turn?.at)) < LONGEST_TURN;
   return (
     isRecent &&

@@ -54,6 +54,8 @@ test('a pull request through three pushes, a review, a failure, green and the me
       `news: head commit: ${from} -> ${to}; failing checks: test`,
     ]);
   expect(data.failed_runs).toEqual([{ name: 'test', url: 'https://ci.example/ccc3333' }]);
+  repo.checks[0].completed_at = '2020-01-02T00:00:00Z';
+  expect(await after()).toEqual([expect.stringContaining('checks: failed'), 'news: failing checks: test']);
   expect(await after('ddd4444', null)).toEqual(['news: head commit: ccc3333 -> ddd4444']);
   expect(await after(undefined, 'success')).toEqual([
     'checks: all checks passed (1)',

@@ -2,7 +2,13 @@ import { Problem } from '../../core/errors.js';
 import { count } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import type { JsonObject } from '../../core/values.js';
-import { failedNames, failedRuns, unfinished, type Schemas } from '../../services/github/checks.js';
+import {
+  failedNames,
+  failedRuns,
+  lastFailedAt,
+  unfinished,
+  type Schemas,
+} from '../../services/github/checks.js';
 import type { Github } from '../../services/github/client.js';
 import { checksOf } from '../../services/github/pull-checks.js';
 import {
@@ -25,6 +31,7 @@ export interface Activity {
   failing: string[];
   /** The head whose checks have all passed, or null if those of the last head had not. */
   passed?: string | null;
+  failedAt?: string;
   /**
    * What the token could not read. In a memory without this key, `failing` also lists runs that newer runs
    * had replaced.
@@ -101,7 +108,10 @@ export async function newActivity(
   // Failing checks are compared only if the token can read the same sources as before.
   const isComparable = String(before?.unread ?? []) === String(unread);
   const isSameHead = before?.facts['head commit'] === facts['head commit'];
-  const isNewFailure = failing.some((name) => !isSameHead || !before?.failing.includes(name));
+  const failedAt = lastFailedAt(checks);
+  const isNewFailure =
+    (failedAt ?? '') > (before?.failedAt ?? '~') ||
+    failing.some((name) => !isSameHead || !before?.failing.includes(name));
   const passed = failing.length === 0 && !unfinished(checks, 'checks', now) ? pull.head : null;
   // A memory from before `passed` was kept knows only whether checks were failing.
   const wasPassed =
@@ -123,5 +133,9 @@ export async function newActivity(
   const ids = Object.fromEntries(
     SORTS.map((sort) => [sort, posts[sort].map(({ id }) => id)]),
   ) as Activity['remarks'];
-  return { changes, data, activity: { remarks: ids, failing, passed, unread, facts } satisfies Activity };
+  return {
+    changes,
+    data,
+    activity: { remarks: ids, failing, failedAt, passed, unread, facts } satisfies Activity,
+  };
 }

@@ -4,7 +4,13 @@ import { masked } from '../../core/secrets/inline.js';
 import { quoted } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import { linkTo } from '../../messages/links.js';
-import { failedNames, failedRuns, unfinished, type CiCheck } from '../../services/github/checks.js';
+import {
+  failedNames,
+  failedRuns,
+  lastFailedAt,
+  unfinished,
+  type CiCheck,
+} from '../../services/github/checks.js';
 import { Github, type Cache } from '../../services/github/client.js';
 import { checksOf, describeUnread, TOKEN_FIX } from '../../services/github/pull-checks.js';
 import {
@@ -38,6 +44,7 @@ interface Memory {
 }
 type Verdict = Pick<Answer, 'yes' | 'seen' | 'outcome' | 'data' | 'fresh' | 'ends' | 'nearMiss'> & {
   unread?: string[];
+  failedAt?: string;
 };
 
 /** GitHub asks for one request at a time. */
@@ -101,6 +108,8 @@ async function checkOutcome(
     return {
       yes: true,
       outcome: 'Checks failed',
+      // With `checks_pass`, the other checks of the same run may fail later, and are no news.
+      failedAt: mustPass ? undefined : lastFailedAt(checks),
       seen: [`failed: ${describeFailed(checks)}`, ...runs.slice(0, 1).map(({ url }) => `(${url})`)].join(' '),
       data,
       unread,
@@ -152,7 +161,7 @@ export const githubPr = defineKind<typeof fields, Memory>({
       verdict = await checkOutcome(github, reference, pull, when === 'checks_pass', context.now);
       // A push and all its checks may come and go between two sweeps, so each head's result is a thing of its own.
       if (context.repeats && verdict.yes && !verdict.ends) {
-        memory.told = `${pull.head} ${verdict.outcome ?? ''}`;
+        memory.told = `${pull.head} ${verdict.outcome ?? ''} ${verdict.failedAt ?? ''}`;
         const wasTold = before?.told
           ? before.told === memory.told
           : context.isStillTrue && JSON.stringify(before?.cache ?? {}).includes(pull.head);
@@ -173,7 +182,7 @@ export const githubPr = defineKind<typeof fields, Memory>({
         unread: activity.unread,
       };
     }
-    const { unread = [], ...answer } = verdict;
+    const { unread = [], failedAt: _failedAt, ...answer } = verdict;
     const caveat = unread.length > 0 ? describeUnread(unread) : undefined;
     return {
       ...answer,

@@ -211,9 +211,11 @@ export async function judgeBody(
   if (problem && isOutOfView) return { nearMiss: problem.message, ...answer, data };
   const warning = picked.isGarbled
     ? `${what} has bytes that do not decode. ${NAME_THE_CHARSET}`
-    : context.arming && config.pick && changed && !config.near && picked.isMarkup
-      ? await rowWarning(config.pick, page)
-      : picked.unused &&
-        `without ${quoted(picked.unused)} picks nothing now. It takes a CSS selector; for words, use ignore.`;
+    : context.arming && picked.missing
+      ? `${picked.missing} has no value at ${where} now. If it should have, check its spelling.`
+      : context.arming && config.pick && changed && !config.near && picked.isMarkup
+        ? await rowWarning(config.pick, page)
+        : picked.unused &&
+          `without ${quoted(picked.unused)} picks nothing now. It takes a CSS selector; for words, use ignore.`;
   return { ...answer, data, ...(warning && { warning }) };
 }

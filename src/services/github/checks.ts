@@ -30,6 +30,13 @@ export function failedNames(checks: readonly CiCheck[]): string[] {
   ].sort();
 }
 
+/** When the last failure ended, which tells a run that was started again and has failed again. */
+export const lastFailedAt = (checks: readonly CiCheck[]) =>
+  checks
+    .flatMap((check) => (failedNames([check]).length > 0 ? (check.endedAt ?? []) : []))
+    .sort()
+    .at(-1);
+
 export const failedRuns = (checks: readonly CiCheck[]) =>
   checks.flatMap((check) =>
     check.url && failedNames([check]).length > 0 ? { name: check.name, url: check.url } : [],
