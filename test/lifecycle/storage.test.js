@@ -122,3 +122,17 @@ test('a home of format 3 opens whole: its maybe, spell, deadline and kept text c
   expect(summary(messages)).toEqual(['recovered still-true', 'triggered changing']);
   expect(messages[1].watchers[0].seen).toMatch(/- one\n\+ two$/);
 });
+
+test('a home of format 4 opens whole: its mute, ping, outage, repeat and last action carry on', async () => {
+  const t = new TestHome('[channels.log]\ntype = "stdout"\n');
+  fs.cpSync(path.join(import.meta.dirname, '../fixtures/format-4'), t.home, { recursive: true });
+  t.travelTo('2027-01-04T11:00:00Z');
+  expect((await t.ok('undo')).stdout).toContain('Cancelled');
+  expect((await t.ok('list')).stdout).toContain('repeats every Monday and Thursday at 19:00');
+  expect((await t.json('show', 'service')).service).toMatchObject({ answers: 2, outages: [{ to: null }] });
+  await t.ok('ping', 'backup');
+  t.write('.watchers/up', 'x');
+  expect(await t.told()).toEqual(['triggered file']);
+  t.travelTo('2027-01-04T13:00:00Z');
+  expect(await t.told()).toEqual(['recovered backup']);
+});

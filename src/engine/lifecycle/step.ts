@@ -255,32 +255,25 @@ function restarted(life: Life, now: Instant): Life {
   return { ...NEW_LIFE, deadline: passed, maybes, maybesLeftOut, maybesToldAt, term, expiry, patience };
 }
 
+const OUTLASTS_ARMING = [
+  'rev',
+  'edited',
+  'named',
+  'added',
+  'attended',
+  'origin',
+  'readings',
+  'uptime',
+  'changes',
+] as const;
+
 /** Clears all that an entry has seen, so that only what happens after `at` counts. */
 function armedAnew(entry: LooseEntry, at: Instant, { keepsMemory = false } = {}): LooseEntry {
   const { last_checked_at: _checked, last_near_miss: _miss, ...rest } = dueAndCleared(entry);
-  const {
-    rev,
-    edited: editedIn,
-    named,
-    added,
-    attended,
-    origin,
-    readings,
-    uptime,
-    changes,
-    memory,
-  } = stateOf(entry) ?? {};
+  const state = stateOf(entry);
   const kept = {
-    rev,
-    edited: editedIn,
-    named,
-    added,
-    attended,
-    origin,
-    readings,
-    uptime,
-    changes,
-    memory: keepsMemory ? memory : lastingOf(memory),
+    ...Object.fromEntries(OUTLASTS_ARMING.map((key) => [key, state?.[key]])),
+    memory: keepsMemory ? state?.memory : lastingOf(state?.memory),
   };
   return { ...rest, armed_at: preciseStamp(at), _state: { v: FORMAT, def: fingerprint(entry), ...kept } };
 }
