@@ -54,7 +54,7 @@ test('a reminder gets a choice of hours, is said back if it repeats, and is adde
   expect(await remind('every monday')).toMatch(/It will repeat every Monday at 09:00[^]*(Mon \d[^]*){3}/);
   expect(await t.json('ledger', 'list')).toEqual([]);
   await press('Add reminder');
-  expect(await t.json('ledger', 'list')).toHaveLength(1);
+  expect(await t.json('ledger', 'list')).toMatchObject([{ title: 'Bins' }]);
 });
 
 test('a maybe leads with That was it and has its doubt, in the late row too @long', async () => {

@@ -82,7 +82,7 @@ async function newReminder(
   const asked = { ...home, world: { ...home.world, now: () => Math.min(now, origin?.at ?? now) } };
   const input = new TypedInput(asked, options.timezone);
   const marks = origin && { from_phone: origin.name };
-  const dates = await datesOfReminder(when, input);
+  const dates = { ...(await datesOfReminder(when, input)), title: text };
   const at = parseTime(String(dates.due));
   const made = {
     text,

@@ -98,8 +98,8 @@ export const changePage: View = (home, query) => {
           <div class="buttons">
             <button>Ignore this</button>
             <p class="soft small">
-              {hasChoice ? 'The ticked lines' : 'These lines'} no longer count in their place, and the watcher
-              goes on.
+              If you do, {hasChoice ? 'the ticked lines' : 'these lines'} will no longer count in their place,
+              whatever number or date they have, and the watcher goes on.
             </p>
           </div>
         </Form>

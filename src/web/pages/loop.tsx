@@ -6,6 +6,7 @@ import { count } from '../../core/text.js';
 import { timeIfValid } from '../../core/time.js';
 import { formatClock, localDay } from '../../core/zone.js';
 import type { Home } from '../../home/home.js';
+import { history } from '../../views/history.js';
 import { list } from '../../views/list.js';
 import { showLoop } from '../../views/loops.js';
 import { pastAction } from '../../views/past-actions.js';
@@ -22,6 +23,7 @@ import {
   type Page,
   type View,
 } from '../page.js';
+import { History } from '../parts/history.js';
 import { Empty, Heading, Section } from '../parts/layout.js';
 import { faultsOfDates, leadsText, LOOP_INPUTS, LoopBadge, LoopButton, LoopFacts } from '../parts/loops.js';
 import { StateBadge, titleFor } from '../parts/state.js';
@@ -118,6 +120,7 @@ function oneLoop(
               </ul>
             )}
           </Section>
+          <History id={id} items={history(home, id)} path="loop" />
         </div>
         <div>
           <Section title="Correct it">

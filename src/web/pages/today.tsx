@@ -5,7 +5,7 @@ import { count, cut, oneLine } from '../../core/text.js';
 import type { Home } from '../../home/home.js';
 import { installedWith } from '../../setup/schedulers/install.js';
 import { readableLoops } from '../../store/ledger.js';
-import { expiringSoon } from '../../views/list.js';
+import { expiringSoon, list } from '../../views/list.js';
 import { listLoops } from '../../views/loops.js';
 import { status } from '../../views/status.js';
 import { today } from '../../views/today.js';
@@ -68,10 +68,13 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
   const undated = loops.filter(({ due }) => !due);
   const loopOf = (item: TodayItem) =>
     loops.find(({ id, reminder }) => id === item.loop && !item.watcher && !reminder);
+  const watchers = new Map(list(home).map((listed) => [listed.id, listed]));
   const ending = <Expiring slots={expiring} notices={notices} />;
   const rows = [
     ...(notices.length > 0 ? [ending] : []),
-    ...shown.map((item) => <Need item={item} loop={loopOf(item)} />),
+    ...shown.map((item) => (
+      <Need item={item} loop={loopOf(item)} listed={watchers.get(item.watcher ?? '')} />
+    )),
   ];
   const total = needs.length + older + Math.min(1, notices.length);
   const isEmpty =

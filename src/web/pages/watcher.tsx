@@ -4,7 +4,7 @@ import { TypedInput } from '../../actions/typed-input.js';
 import { LikelyMistake } from '../../actions/watchers/likely-mistake.js';
 import type { ChangeReport } from '../../core/change.js';
 import { MINUTE } from '../../core/duration.js';
-import { field } from '../../core/fields.js';
+import { field, required } from '../../core/fields.js';
 import { hasEnded } from '../../core/phase.js';
 import type { Stored } from '../../core/reports.js';
 import type { Renewal } from '../../core/requests.js';
@@ -62,7 +62,11 @@ function renewalInputs(entry: Entry, home: Home): Input[] {
 
 const MOST_LINES = 20;
 const MUTE_INPUTS = [
-  inputFor('until', 'Mute until', field.time('Such as 2h. Checks go on, and what is still so then is sent')),
+  inputFor(
+    'until',
+    'Mute until',
+    required(field.time('Such as 2h. Checks go on, and what is still so then is sent')),
+  ),
 ];
 
 function valueOf({ name, text, field: { form } }: StoredInput): Child {

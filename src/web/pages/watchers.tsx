@@ -8,7 +8,7 @@ import { expiringSoon, fitsSearch, list, sortedByNextDue, type Listed } from '..
 import { listLoops } from '../../views/loops.js';
 import { address, loopAddress, watcherAddress, type View } from '../page.js';
 import { Expiring } from '../parts/expiring.js';
-import { Empty, Heading } from '../parts/layout.js';
+import { Empty, Heading, Section } from '../parts/layout.js';
 import { paged } from '../parts/paging.js';
 import { Strip } from '../parts/service.js';
 import { lastNumber, Outlook, StateBadge, titleFor } from '../parts/state.js';
@@ -153,9 +153,11 @@ export const watchersPage: View = (home, query) => {
       <>
         <Heading title="Watchers" under={`${fitting.length} of ${count(all.length, 'watcher')}`} />
         {expiring.length > 0 && (
-          <div class="card rows before">
-            <Expiring slots={expiring} />
-          </div>
+          <Section title="Soon">
+            <div class="card rows before">
+              <Expiring slots={expiring} />
+            </div>
+          </Section>
         )}
         <form class="filters" action="watchers" role="search">
           <div class="field wide">

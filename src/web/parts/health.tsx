@@ -52,6 +52,7 @@ export function Health({ report, needs }: { report: StatusReport; needs: TodayIt
             {count(owed.length, 'message')} waiting ({owed[0]?.why})
           </span>
         )}
+        {report.muted && <span>{report.muted.length} muted</span>}
         {paused && (
           <span>
             paused until <When at={paused} full />

@@ -6,11 +6,24 @@ import { paged } from './paging.js';
 import { inWords, When } from './values.js';
 import { useVisit } from './visit.js';
 
-export function History({ id, items }: { id: string; items: HistoryItem[] }) {
-  const { shown, links } = paged(items.toReversed(), 'watcher', useVisit().query, {
-    size: 20,
-    label: 'More history',
-  });
+export function History({
+  id,
+  items,
+  path = 'watcher',
+}: {
+  id: string;
+  items: HistoryItem[];
+  path?: string;
+}) {
+  const { shown, links } = paged(
+    items.filter(({ type }) => type !== 'closed').reverse(),
+    path,
+    useVisit().query,
+    {
+      size: 20,
+      label: 'More history',
+    },
+  );
   return items.length === 0 ? null : (
     <Section title="History">
       <ol class="card history" id="history">

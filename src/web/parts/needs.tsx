@@ -2,6 +2,7 @@
 
 import type { LoopReport, TodayItem } from '../../core/reports.js';
 import { cut, oneLine } from '../../core/text.js';
+import type { Listed } from '../../views/list.js';
 import { Button } from '../forms/controls.js';
 import { address, changeAddress, editAddress } from '../page.js';
 import { Advice } from './advice.js';
@@ -21,6 +22,9 @@ const STATES: Record<string, [Tone, string] | undefined> = {
 
 function shortened(text: string): string {
   const lines = text.split('\n').map((line) => cut(line, 140));
+  // A job's error is at the end of its output.
+  if (lines.length > 4 && lines[0]?.endsWith('its output ends:'))
+    return [lines[0], ...lines.slice(-3)].join('\n');
   return [...lines.slice(0, 4), ...(lines.length > 4 ? ['…'] : [])].join('\n');
 }
 
@@ -91,11 +95,14 @@ function Ways({ item, loop }: About) {
   );
 }
 
-export function Need({ item, loop }: About) {
+export function Need({ item, loop, listed }: About & { listed?: Listed }) {
   const { type, title, at, next, detail, url, watcher, outcome, watching, change } = item;
   const state = STATES[type] ?? STATES[item.confirmable ? 'maybe' : ''];
   const isCalm = item.event_type === 'expired' || loop;
-  const [tone, badge] = state ?? [outcome ? 'bad' : isCalm ? 'calm' : 'good', undefined];
+  const [tone, badge] = state ?? [
+    outcome || listed?.service?.state === 'down' ? 'bad' : isCalm ? 'calm' : 'good',
+    undefined,
+  ];
   return (
     <div class={`row need ${tone}`}>
       <div class="what">
@@ -126,6 +133,11 @@ export function Need({ item, loop }: About) {
           {item.also?.map((line) => (
             <span>{cut(line, 200)}</span>
           ))}
+          {listed?.mutedUntil && (
+            <span>
+              muted until <When at={listed.mutedUntil} full />
+            </span>
+          )}
           {watching !== undefined && <span>{watching ? 'still watched' : 'no longer watched'}</span>}
           {watcher && change && <a href={changeAddress(watcher, change)}>See the change</a>}
           <Outside url={url} />

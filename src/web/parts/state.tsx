@@ -24,7 +24,12 @@ const STATES = {
 export function StateBadge({ of }: { of: Listed }) {
   if (of.view.state === 'triggered' && of.outcome)
     return <Badge tone="bad">{cut(of.outcome.replace(/:.*/s, ''), 40)}</Badge>;
-  if (of.mutedUntil && of.view.watching) return <Badge tone="plain">Muted</Badge>;
+  if (of.mutedUntil && of.view.watching)
+    return of.service?.state === 'down' ? (
+      <Badge tone="bad">Down, muted</Badge>
+    ) : (
+      <Badge tone="plain">Muted</Badge>
+    );
   if (of.service?.state === 'down') return <Badge tone="bad">Down</Badge>;
   const [tone, label] = STATES[of.view.state];
   return <Badge tone={tone}>{label}</Badge>;
