@@ -131,7 +131,7 @@ test.each([
 
 test('a next action is required, and an unknown flag or id is a usage error', async () => {
   const t = new TestHome();
-  await t.refuses(['add', 'file_exists', 'x'], '--escalate');
+  await t.refuses(['add', 'file_exists', 'x'], '--then');
   await t.refuses(['list', '--al'], '--all');
   for (const command of ['show', 'check', 'cancel', 'renew', 'history', 'wait', 'ack'])
     await t.refuses([command, 'w-none'], 'w-none');

@@ -106,7 +106,7 @@ test('no file imports itself by way of others, not even for a type', () => {
 
 test('the built code loads each dependency from its package, and no other package', () => {
   const built = fs
-    .readdirSync(path.join(ROOT, 'dist'))
+    .readdirSync(path.join(ROOT, 'dist'), { recursive: true })
     .flatMap((name) => (/\.c?js$/.test(name) ? read(`dist/${name}`) : []));
   const loaded = Array.from(
     built

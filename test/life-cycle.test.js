@@ -153,7 +153,7 @@ test.each(['with', 'without'])('a home of format 1 opens whole, %s its checkpoin
   const stored = t.registry;
   expect(await t.json('list', '--all')).toEqual(stored.map((entry) => ({ ...entry, _state: undefined })));
   expect(summary(await t.json('inbox'))).toEqual(['expired expired', 'triggered sent', 'triggered in-doubt']);
-  expect((await t.json('history')).length).toBe(17);
+  expect((await t.json('history')).length).toBe(18);
   expect(await t.json('ledger', 'list')).toMatchObject([
     { title: 'The quote', notes: [{ watcher: 'sent' }], watchers: [{ id: 'sent' }] },
   ]);

@@ -5,6 +5,7 @@ import { blamingKey, messageOf, Problem, UserError } from '../core/errors.js';
 import { MAX_SETTINGS_BYTES } from '../core/limits.js';
 import { quoted } from '../core/text.js';
 import type { Home } from '../home/home.js';
+import { maskedValue } from '../secrets/configs.js';
 import { expandTilde } from '../system/paths.js';
 import { directoriesOf, findProgram } from '../system/programs.js';
 import { readText } from '../system/read-text.js';
@@ -101,12 +102,14 @@ export function locateProgram(home: Home, name: string): string {
 /** Throws unless the user has allowed the command. This is the only gate between the registry and a running program. */
 export function authorise(home: Home, allowlist: Allowlist, words: readonly string[], cwd: string): void {
   if (!isAllowed(home, allowlist, words)) {
-    const toAllow = commandText([...words]).length < 200 ? [commandText([...words])] : ['PROGRAM ARGUMENT'];
+    const line = commandText([...words]);
+    // Inside another command's quotes, a secret could no longer be recognised.
+    const isShown = line.length < 200 && home.secrets.redact(String(maskedValue('command', line))) === line;
     const unread = allowlist.problems[0] ? ` (${allowlist.problems[0]})` : '';
     throw new Problem(
       'not_allowed',
       `${quoted(commandText([...words]))} is not on the allowlist${unread}`,
-      `If you trust it, allow the command or its first words: ${commandText(['watchers', 'allow', ...toAllow])}`,
+      `If you trust it, allow the command or its first words: ${commandText(['watchers', 'allow', isShown ? line : 'PROGRAM ARGUMENT'])}`,
     );
   }
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {

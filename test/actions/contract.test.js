@@ -180,7 +180,7 @@ function rowsFor({ t, events, loop }) {
 }
 
 /** Only a sweep that has read a mailbox takes this action, so the tests of the follow-up folder cover the action. */
-const WITHOUT_FRONT_END = ['takeFollowUps'];
+const WITHOUT_FRONT_END = ['mended', 'takeFollowUps'];
 
 let forms = 0;
 /** Each front end gives `take`. One whose requests have an id gives a `take` that repeats the request. */

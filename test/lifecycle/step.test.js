@@ -85,6 +85,8 @@ const ROWS = [
                                                                '=  =  =  =  =  ='],
   ['an action that is undone', { type: 'restored', former: { ...QUESTION, status: 'active', _state: { life: LIVES.holding } } }, {},
                                                                'holding  holding  holding  holding  holding  holding'],
+  ['a check by hand that succeeds', { type: 'mended' }, { entry: { last_error: 'it failed' } },
+                                                               '=  =  =  =  =  ='],
   ['a cancel', { type: 'cancelled' }, {},                      'cancelled  cancelled  cancelled  =  =  ='],
   ['its unless', { type: 'unless happened' }, {},              'cancelled  cancelled  cancelled  cancelled  cancelled  ='],
   ['a confirmation', { type: 'confirmed', maybe: 'e-old' }, {},

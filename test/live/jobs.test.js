@@ -146,7 +146,7 @@ test('nothing in the registry starts a job, and neither does a refused add or a 
     t.handWritten('w-2', 'job', { token: '../..' }),
   ];
   expect(await t.told()).toEqual(['could_not_check w-1 w-2']);
-  await t.refuses(['add', 'run', '--', 'touch', 'ran'], '--escalate');
+  await t.refuses(['add', 'run', '--', 'touch', 'ran'], '--then');
   const id = await t.add('run', '--key', 'k', '--', 'true');
   await ended(t, id);
   expect(await t.add('run', '--key', 'k', '--', 'true')).toBe(id);

@@ -1,10 +1,10 @@
 import type { Child } from 'hono/jsx';
+import { refusalOf } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import type { StatusReport, TodayItem } from '../../core/reports.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import type { Home } from '../../home/home.js';
 import { installedWith } from '../../setup/schedulers/install.js';
-import { readableLoops } from '../../store/ledger.js';
 import { expiringSoon, list } from '../../views/list.js';
 import { listLoops } from '../../views/loops.js';
 import { status } from '../../views/status.js';
@@ -64,7 +64,7 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
     './',
     query,
   );
-  const loops = readableLoops(home).size > 0 ? listLoops(home) : [];
+  const loops = refusalOf(() => listLoops(home)) ? [] : listLoops(home);
   const undated = loops.filter(({ due }) => !due);
   const loopOf = (item: TodayItem) =>
     loops.find(({ id, reminder }) => id === item.loop && !item.watcher && !reminder);
