@@ -10,20 +10,19 @@ fs.rmSync('dist', { recursive: true, force: true });
 const { apply: _forEditors, ...used } = schemas;
 compileValidators(used);
 
-const ENTRIES = {
-  command: 'src/command.ts',
-  index: 'src/index.ts',
-  worker: 'src/content/threads/worker.ts',
-  supervisor: 'src/services/jobs/supervisor.ts',
-};
-// Only our own source is compiled. Each entry is one file, and what it loads by `import()` goes into files beside it.
-for (const [name, file] of Object.entries(ENTRIES))
+// The entries of one build share their code. The supervisor is built apart, so that it stays one small file.
+const BUILDS = [
+  { command: 'src/command.ts', index: 'src/index.ts', worker: 'src/content/threads/worker.ts' },
+  { supervisor: 'src/services/jobs/supervisor.ts' },
+];
+// Only our own source is compiled. Chunks lie directly in dist/, because the code finds the package's files from there.
+for (const input of BUILDS)
   await build({
-    input: { [name]: file },
+    input,
     platform: 'node',
     external: isPackage,
     moduleTypes: { '.css': 'text' },
-    output: { dir: 'dist', chunkFileNames: `${name}-[name].js` },
+    output: { dir: 'dist', chunkFileNames: `${Object.keys(input)[0]}-[name].js` },
   });
 fs.copyFileSync('src/main.cjs', 'dist/main.cjs');
 fs.chmodSync('dist/main.cjs', 0o755);
