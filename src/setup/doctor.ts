@@ -13,7 +13,7 @@ import { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { kindNamed } from '../kinds/table.js';
 import { readAllowlist } from '../services/allowlist.js';
-import { findBrowser, launchBrowser } from '../services/browser/launch.js';
+import { findBrowser, tryBrowser } from '../services/browser/launch.js';
 import { verifyGithub } from '../services/github/client.js';
 import { examineAccount } from '../services/mail/examine.js';
 import { firstSweepAt } from '../store/cron-note.js';
@@ -118,8 +118,7 @@ function* settingTrials(home: Home): Generator<Trial> {
   }
   if (settings.github?.token) yield ['github', (signal) => verifyGithub(home, signal)];
   const found = findBrowser(home);
-  if (settings.browser?.program)
-    yield ['browser', async (signal) => (await launchBrowser(home, signal)).version()];
+  if (settings.browser?.program) yield ['browser', (signal) => tryBrowser(home, signal)];
   else if (found)
     yield [
       'browser',

@@ -105,7 +105,8 @@ describe.runIf(has('chromium-headless-shell'))('in Chromium', () => {
     other.reply = ({ url }) =>
       ({
         '/back': away(`${site.url}/returned`),
-        '/frame': html(`<script src="${site.url}/framed"></script>`),
+        '/frame': html(`<script src="${site.url}/framed"></script><script>new Worker("/worker")</script>`),
+        '/worker': { headers: { 'content-type': 'text/javascript' }, body: `fetch("${site.url}/worked")` },
       })[url] ?? {};
     const t = homeWithBrowser(
       `[http."${site.url}"]\nheaders = { Authorization = "Bearer sesame-1", Cookie = "id=sesame-2" }`,
@@ -117,8 +118,32 @@ describe.runIf(has('chromium-headless-shell'))('in Chromium', () => {
           .filter(({ url }) => url !== '/favicon.ico')
           .map(({ url, headers }) => [url, JSON.stringify(headers).split('sesame').length - 1]),
       );
-    expect(sent(site)).toEqual({ '/': 2, '/own': 2, '/away': 2, '/returned': 0, '/framed': 0 });
-    expect(sent(other)).toEqual({ '/script': 0, '/back': 0, '/frame': 0 });
+    expect(sent(site)).toEqual({ '/': 2, '/own': 2, '/away': 2, '/returned': 0, '/framed': 0, '/worked': 0 });
+    expect(sent(other)).toEqual({ '/script': 0, '/back': 0, '/frame': 0, '/worker': 0 });
+  });
+
+  test('frames and redirects within the origin get its headers, and no frame loads pictures, fonts or media', async () => {
+    const unneeded =
+      '<style>@font-face { font-family: a; src: url(/font) }</style><p style="font-family: a">a</p><img src="/image"><video src="/media"></video>';
+    const other = await webServer(() => html(unneeded));
+    const pages = {
+      '/': { status: 302, headers: { location: '/home' } },
+      '/home': html(
+        `${unneeded}<script>eval = null; fetch("/data")</script><iframe src="/frame"></iframe><iframe src="${other.url}/frame"></iframe>`,
+      ),
+      '/frame': html('<script src="/framed"></script>'),
+    };
+    const site = await webServer(({ url }) => pages[url] ?? {});
+    const t = homeWithBrowser(`[http."${site.url}"]\nheaders = { Authorization = "Bearer sesame" }`);
+    await t.add('http', site.url, '--render', '--text', 'b');
+    const asked = ({ requests }) => requests.filter(({ url }) => url !== '/favicon.ico');
+    expect(
+      asked(site)
+        .map(({ url }) => url)
+        .toSorted(),
+    ).toEqual(['/', '/data', '/frame', '/framed', '/home']);
+    expect(asked(site).filter(({ headers }) => !headers.authorization)).toEqual([]);
+    expect(asked(other).map(({ url }) => url)).toEqual(['/frame']);
   });
 
   test('a page that spins ends at its deadline; a killed sweep leaves no process, and no profile past the next @long', async () => {

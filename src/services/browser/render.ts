@@ -1,8 +1,8 @@
-import type { Browser, Page } from 'puppeteer-core';
+import type { Browser, CDPSession, Page } from 'playwright-core';
 import type { Body } from '../../content/decode.js';
 import { holds } from '../../content/matching/words.js';
 import { SECOND } from '../../core/duration.js';
-import { messageOf, Problem } from '../../core/errors.js';
+import { Problem } from '../../core/errors.js';
 import { MAX_RESPONSE_BYTES } from '../../core/limits.js';
 import { shownUrl } from '../../core/secrets/addresses.js';
 import type { Home } from '../../home/home.js';
@@ -11,9 +11,9 @@ import { NetworkFailure, type NetworkReason } from '../../system/network-failure
 import { limiter, sleep, steadyNow, stopClock } from '../../system/timers.js';
 import { headersFor } from '../web/fetch.js';
 import { refusal } from '../web/refusal.js';
-import { launchBrowser } from './launch.js';
+import { launchBrowser, summaryOf } from './launch.js';
 import { pageStateScript, SNAPSHOT_SCRIPT, type PageState, type Snapshot } from './page-scripts.js';
-import { guardRequests, type Traffic } from './requests.js';
+import { addHeaders, watchTraffic, type Traffic } from './requests.js';
 
 /** What must be there before a page is read. */
 export interface Readiness {
@@ -31,6 +31,7 @@ interface Rendered {
 }
 
 const MOST_PAGES = 6;
+const VIEWPORT = { width: 800, height: 600 };
 const POLL = 75;
 /**
  * A page is read once its text and requests have been still for this long. `STILL_UNGUIDED` applies if
@@ -52,7 +53,8 @@ const FAILURES: [RegExp, NetworkReason][] = [
 ];
 
 function failureOf(text: string, url: URL): Problem {
-  const code = /ERR_\w+/.exec(text)?.[0];
+  // Playwright hides Chromium's code for a refused download behind words of its own.
+  const code = text.includes('Download is starting') ? 'ERR_ABORTED' : /ERR_\w+/.exec(text)?.[0];
   if (code)
     return new NetworkFailure(
       FAILURES.find(([codes]) => codes.test(code))?.[1] ?? 'protocol',
@@ -66,6 +68,16 @@ function failureOf(text: string, url: URL): Problem {
   );
 }
 
+/** Runs a script in the page. Playwright's `evaluate` is not used, because it needs `eval`, which a page can replace. */
+async function evaluate(session: CDPSession, expression: string): Promise<unknown> {
+  const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
+    expression,
+    returnByValue: true,
+  });
+  if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+  return result.value;
+}
+
 function isThere({ selector, words, markup }: Readiness, state: PageState): boolean {
   if (words !== undefined && !holds({ text: state.whole }, words)) return false;
   if (state.hasMarkup) return true;
@@ -75,6 +87,7 @@ function isThere({ selector, words, markup }: Readiness, state: PageState): bool
 /** Waits until the page is ready, or until `readBy`. Whatever is still missing is reported when the page is read. */
 async function settle(
   page: Page,
+  session: CDPSession,
   traffic: Traffic,
   readiness: Readiness,
   url: URL,
@@ -83,9 +96,9 @@ async function settle(
   const still =
     (readiness.selector ?? readiness.words ?? readiness.markup) === undefined ? STILL_UNGUIDED : STILL;
   let [last, movedAt, thereAt]: [PageState | undefined, number, number] = [undefined, steadyNow(), Infinity];
-  for (; !page.isClosed() && page.browser().connected; await sleep(POLL)) {
+  for (; !page.isClosed() && page.context().browser()?.isConnected(); await sleep(POLL)) {
     // The script fails while the page is navigating to another address.
-    const state = (await page.evaluate(pageStateScript(readiness)).catch(() => undefined)) as
+    const state = (await evaluate(session, pageStateScript(readiness)).catch(() => undefined)) as
       PageState | undefined;
     if (traffic.failure ?? !isSuccess(traffic.document?.status() ?? 200)) return;
     const now = steadyNow();
@@ -132,14 +145,14 @@ export class Renderer {
       );
       const browser = await Promise.race([(this.#browser ??= launchBrowser(this.home, this.over)), late]);
       // Each page has its own cookies and storage.
-      const opening = browser.createBrowserContext({ downloadBehavior: { policy: 'deny' } });
+      const opening = browser.newContext({ acceptDownloads: false, viewport: VIEWPORT });
       try {
         const rendered = opening.then(async (context) =>
           this.#read(await context.newPage(), url, readiness, readBy),
         );
         return await Promise.race([rendered, late]);
       } catch (error) {
-        throw error instanceof Problem || signal.aborted ? error : failureOf(messageOf(error), url);
+        throw error instanceof Problem || signal.aborted ? error : failureOf(summaryOf(error), url);
       } finally {
         opening.then((context) => context.close()).catch(() => {});
       }
@@ -148,12 +161,14 @@ export class Renderer {
 
   async #read(page: Page, url: URL, readiness: Readiness, readBy: number): Promise<Rendered> {
     page.on('dialog', (dialog) => void dialog.dismiss().catch(() => {}));
-    const traffic = await guardRequests(page, url.origin, await headersFor(this.home, url));
+    const traffic = watchTraffic(page);
+    const session = await page.context().newCDPSession(page);
+    await addHeaders(session, url.origin, await headersFor(this.home, url));
     await page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: 0 }).catch((error: unknown) => {
       // An error status with no body also fails the navigation. The status is reported instead, since it says more.
       if (!traffic.document || traffic.document.status() < 400) throw error;
     });
-    await settle(page, traffic, readiness, url, readBy);
+    await settle(page, session, traffic, readiness, url, readBy);
     const status = traffic.document?.status() ?? 0;
     if (status >= 400)
       throw refusal(
@@ -162,7 +177,7 @@ export class Renderer {
         this.home.world.now(),
       );
     if (traffic.failure) throw failureOf(traffic.failure, url);
-    const { source, type } = (await page.evaluate(SNAPSHOT_SCRIPT)) as Snapshot;
+    const { source, type } = (await evaluate(session, SNAPSHOT_SCRIPT)) as Snapshot;
     const bytes = Buffer.from(source);
     if (bytes.length > MAX_RESPONSE_BYTES)
       throw new Problem(
