@@ -52,6 +52,7 @@ const KIND_NAMES = OFFERED.map(({ kind }) => kind);
 
 const { escalate, ...otherOptions } = watcherOptions;
 /** The manual's word is `then`, and an entry's is `escalate`. */
+// oxlint-disable-next-line unicorn/no-thenable -- the value is no function
 const options = { then: escalate, ...otherOptions, escalate: field.text('The same as then') };
 const withThen = <T extends { then?: string; escalate?: string }>({ then, ...input }: T) => ({
   ...input,

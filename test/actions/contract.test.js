@@ -179,7 +179,7 @@ function rowsFor({ t, events, loop }) {
   ];
 }
 
-/** Only a sweep that has read a mailbox takes this action, so the tests of the follow-up folder cover the action. */
+/** These actions follow a check or the reading of a mailbox, so the tests of the page and the follow-up folder cover them. */
 const WITHOUT_FRONT_END = ['mended', 'takeFollowUps'];
 
 let forms = 0;

@@ -1,3 +1,4 @@
+/* oxlint-disable unicorn/no-thenable -- `then` is a key of the add tool */
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { github } from '../support/github.js';
@@ -61,7 +62,10 @@ test('the main checkout inherits the events of a worktree that was removed', asy
   t.write('fix/.git', `gitdir: ${t.path('shop/.git/worktrees/fix')}\n`);
   await t.ok('add', 'file_exists', t.directory, '--project', '.', '--then', 'x', { cwd: t.path('fix') });
   await t.sweep();
-  const inMain = () => t.ok('inbox', '--json', '--project', '.', { cwd: t.path('shop') }).then(({ stdout }) => JSON.parse(stdout));
+  const inMain = () =>
+    t
+      .ok('inbox', '--json', '--project', '.', { cwd: t.path('shop') })
+      .then(({ stdout }) => JSON.parse(stdout));
   expect(await inMain()).toEqual([]);
   fs.rmSync(t.path('fix'), { recursive: true });
   expect(await inMain()).toHaveLength(1);
