@@ -172,3 +172,19 @@ test('an undated loop, news, a service and its mute are shown, and big text fits
   await expectSound(page, /Muted until[^]*100% of 1 answer/);
   expect(await press('End the mute')).toContain('no longer muted');
 });
+
+test('a line with a price and words offers both, and one that has changed gives the list again @long', async () => {
+  const shop = (state) => () => html(`<h1>Mug</h1><p>Blue<br>€12.00 – ${state}<br>Free returns</p>`);
+  const site = await webServer(shop('Sold out'));
+  const t = new TestHome();
+  const { go, fill, press } = await open(t);
+  await go('add?job=page');
+  await fill({ 'Paste a URL': site.url });
+  expect(await press('Look')).toMatch(/Sold out\s+price[^]*Sold out\s+its words/);
+  site.reply = shop('Gone for now');
+  expect(await press(/its words/)).toMatch(/Or pick a part[^]*Gone for now/);
+  await press(/its words/);
+  await press('Add watcher');
+  site.reply = shop('In stock');
+  expect(await t.told()).toEqual([`triggered ${t.registry[0].id}`]);
+});

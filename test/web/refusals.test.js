@@ -41,7 +41,7 @@ test('only the user gets in, and a refused request changes nothing', async () =>
 
 const VIEWS = 'snooze watchers watcher change edit add ledger loop'.split(' ');
 const ACTIONS =
-  'ack confirm snooze wake keep ignore check renew renew-expiring cancel edit add remind suggest pick ledger loop note complete end reopen undo'.split(
+  'ack confirm snooze wake keep ignore leave-out mute check renew renew-expiring cancel edit add remind suggest pick ledger loop note complete end reopen undo'.split(
     ' ',
   );
 
