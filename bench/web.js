@@ -7,8 +7,8 @@ import { samplePages } from './sample-pages.js';
 
 export async function pages() {
   const bodies = samplePages();
-  await comparePages(bodies, { target: '0.7; 200 MiB' });
-  await comparePages(bodies, { again: true, target: '0.4; 200 MiB' });
+  await comparePages(bodies, { target: '0.8; 200 MiB' });
+  await comparePages(bodies, { again: true, target: '0.35; 200 MiB' });
   await comparePages(bodies, { selector: 'body', target: '' });
 }
 

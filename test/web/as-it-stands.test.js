@@ -154,7 +154,7 @@ test('an undated loop, news, a service and its mute are shown, and big text fits
   const site = await webServer();
   const t = new TestHome();
   await t.ok('ledger', 'add', 'Refund');
-  const { page, go, press, fill } = await open(t, PHONE);
+  const { page, go, press, follow, fill } = await open(t, PHONE);
   expect(await go('./')).toMatch(/no date:\s+Refund/);
   await page.evaluate("document.documentElement.style.fontSize = '200%'");
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
@@ -164,6 +164,7 @@ test('an undated loop, news, a service and its mute are shown, and big text fits
   await t.sweep();
   await go('./');
   await expectSound(page, /Nothing needs you[^]*News[^]*import has reported/);
+  expect(await follow('Until…')).toContain('Snooze until');
   await go('watchers');
   await expectSound(page, /, up/);
   await go(`watcher?id=${id}`);

@@ -70,6 +70,9 @@ export function holdingAfter(
   return after[0] === near && !isWords(near) && isWords(after[1]) ? after.slice(1) : after;
 }
 
+/** Such as "Pi 4" or "Route 7". A number anywhere else in a line is more likely a count or a price. */
+const MODEL_NAME = /^\p{L}+(?: \p{L}+)? \d{1,3}$/u;
+
 const startOf = (text: string, most: number) =>
   (text.length <= most ? text : text.slice(0, most).replace(/\s+\S*$/, '')).trim();
 
@@ -105,10 +108,7 @@ export function choiceFor(
     );
     const wholeOf = (each: number) => startOf(texts[each] ?? '', 1000);
     const isRowName = (each: number) =>
-      page.uniqueBy(each) === 'text' &&
-      each !== at &&
-      !/\p{Sc}/u.test(wholeOf(each)) &&
-      /^\p{L}/u.test(wholeOf(each));
+      each !== at && page.uniqueBy(each) === 'text' && MODEL_NAME.test(wholeOf(each));
     // A name with a number comes last, unless only that number tells its row from the others.
     for (const name of [
       (each: number) => nameOf(texts, each) ?? (isRowName(each) ? wholeOf(each) : undefined),

@@ -58,8 +58,8 @@ function snoozeForm(id: string, title: string, filled: Filled): Page {
 
 export const snoozePage: View = (home, query) => {
   const id = idIn(query);
-  const { needs_you: needs, upcoming } = today(home, { days: MAX_LIFE_DAYS });
-  const item = [...needs, ...upcoming].find((each) => each.id === id || each.event === id);
+  const { needs_you: needs, news, upcoming } = today(home, { days: MAX_LIFE_DAYS });
+  const item = [...needs, ...news, ...upcoming].find((each) => each.id === id || each.event === id);
   if (!item) throw new UserError('That has been dealt with, so there is nothing to snooze.');
   return snoozeForm(id, cut(oneLine(item.title), 200), blank());
 };
