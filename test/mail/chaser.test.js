@@ -7,7 +7,9 @@ const ID = 'inv17@example.com';
 
 test('a chaser closes the late notice and gives as long again, but never past the expiry', async () => {
   const { box, t } = await setUp();
-  await box.receive(sent(ID, { at: Date.now() - DAY }));
+  // Dovecot takes no date in the future for a mail, so the story begins in the past.
+  t.travel(-10 * DAY);
+  await box.receive(sent(ID, { at: t.now - DAY }));
   const { id } = await t.json(
     'add',
     'reply',

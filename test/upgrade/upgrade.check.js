@@ -121,7 +121,7 @@ test.each(['0.2.0', '0.3.0'])(
   'buttons that %s sent still work, and a tap that it acted on is not acted on again',
   async (release) => {
     const ntfy = await ntfyServer();
-    const t = new TestHome(ntfy.config);
+    const t = new TestHome(ntfy.config.replace('ahead = false', ''));
     await install(t, release);
     const ids = [];
     for (const title of ['a', 'b', 'c'])
@@ -134,6 +134,7 @@ test.each(['0.2.0', '0.3.0'])(
     await ntfy.news();
 
     await install(t, 'new');
+    t.config(ntfy.config);
     await ntfy.tap(b, 'Done');
     await ntfy.tap(c, 'Keep watching');
     await t.sweep();
