@@ -29,10 +29,12 @@ export function noteWorktree({ files, world }: Home, root: string): string {
   return root;
 }
 
+const isRemoved = (root: string) => !fs.existsSync(path.join(root, '.git'));
+
 /** The project in which a project's work goes on: for a removed worktree, that is its main checkout. */
 export function heirOf({ files }: Home, project: string): string {
   const main = own(readCache(files.worktrees) ?? {}, project);
-  return typeof main === 'string' && !fs.existsSync(path.join(project, '.git')) ? main : project;
+  return typeof main === 'string' && isRemoved(project) ? main : project;
 }
 
 const removed = new WeakMap<Home, Set<string | undefined>>();
@@ -42,7 +44,7 @@ export function removedWorktrees(home: Home): ReadonlySet<string | undefined> {
     removed.get(home) ??
     new Set(
       Object.entries(readCache(home.files.worktrees) ?? {}).flatMap(([root, main]) =>
-        main === home.project && !fs.existsSync(path.join(root, '.git')) ? root : [],
+        main === home.project && isRemoved(root) ? root : [],
       ),
     );
   removed.set(home, roots);

@@ -1,7 +1,7 @@
 import type { Child } from 'hono/jsx';
 import { refusalOf } from '../../core/errors.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
-import type { StatusReport, TodayItem } from '../../core/reports.js';
+import type { LoopReport, StatusReport, TodayItem } from '../../core/reports.js';
 import { count, cut, oneLine } from '../../core/text.js';
 import type { Home } from '../../home/home.js';
 import { installedWith } from '../../setup/schedulers/install.js';
@@ -64,7 +64,9 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
     './',
     query,
   );
-  const loops = refusalOf(() => listLoops(home)) ? [] : listLoops(home);
+  let loops: LoopReport[] = [];
+  // A damaged ledger has a row of its own among what needs you, and must not take the page down.
+  refusalOf(() => (loops = listLoops(home)));
   const undated = loops.filter(({ due }) => !due);
   const loopOf = (item: TodayItem) =>
     loops.find(({ id, reminder }) => id === item.loop && !item.watcher && !reminder);
