@@ -5,4 +5,4 @@ const { enableCompileCache } = require('node:module');
 // Node's own choice is the temporary directory, where another user could leave code for this one to run.
 const caches = process.env.XDG_CACHE_HOME || (process.env.HOME && `${process.env.HOME}/.cache`);
 if (caches) enableCompileCache?.(`${caches}/watchers`);
-void import('./command.js');
+require('./command.cjs');

@@ -2,7 +2,7 @@ import { blamingKey, hopeless, Problem } from '../core/errors.js';
 import { cut, oneLine, quoted } from '../core/text.js';
 import type { Body } from './decode.js';
 import type { Picked, Picking } from './pick.js';
-import { offload, SHORT_MARKUP } from './threads/offload.js';
+import { needsThread, offload } from './threads/offload.js';
 
 /** The version of the text extraction for pages. Raise it whenever the same bytes would give a different text. */
 export const EXTRACTION_VERSION = 4;
@@ -22,7 +22,7 @@ export async function read(body: Body, picking: Picking, signal: AbortSignal): P
   // A PDF unpacks to many times its size, so it waits its turn as a large page does.
   if (/pdf/i.test(body.contentType) || Buffer.from(body.bytes.subarray(0, 1024)).includes('%PDF-'))
     return offload('pick', { body, picking }, signal, Infinity);
-  if (size >= SHORT_MARKUP || (picking.jq ?? picking.selector ?? picking.without) !== undefined)
+  if (needsThread(size) || (picking.jq ?? picking.selector ?? picking.without) !== undefined)
     return offload('pick', { body, picking }, signal, size);
   return (await import('./pick.js')).pick(body, picking);
 }

@@ -1,6 +1,9 @@
-import { split } from 'shlex';
+import type * as Shlex from 'shlex';
 import { messageOf, UserError } from './errors.js';
+import { onFirstUse } from './on-first-use.js';
 import { quoted } from './text.js';
+
+const shlex = onFirstUse<typeof Shlex>('shlex');
 
 export type Command = string | string[];
 
@@ -36,7 +39,7 @@ function splitLine(line: string): string[] {
     );
   }
   try {
-    return split(line);
+    return shlex().split(line);
   } catch (error) {
     throw new UserError(`${quoted(line)} has an unclosed quote or escape (${messageOf(error)}). Close it.`);
   }

@@ -1,10 +1,13 @@
-import { distance } from 'fastest-levenshtein';
+import type * as Levenshtein from 'fastest-levenshtein';
+import { onFirstUse } from './on-first-use.js';
 import { cut, oneLine, quoted } from './text.js';
+
+const levenshtein = onFirstUse<typeof Levenshtein>('fastest-levenshtein');
 
 /** Finds the closest valid word within an edit distance of `edits`, if there is one. */
 export function nearest(word: string, valid: readonly string[], edits: number): string | undefined {
   const typed = word.slice(0, 100).toLowerCase();
-  const distances = valid.map((each) => distance(typed, each.toLowerCase()));
+  const distances = valid.map((each) => levenshtein().distance(typed, each.toLowerCase()));
   const least = distances.reduce((a, b) => Math.min(a, b), Infinity);
   return least <= Math.min(edits, typed.length - 1) ? valid[distances.indexOf(least)] : undefined;
 }

@@ -16,7 +16,7 @@ const PARENT_VARIABLE = 'WATCHERS_RESTARTED';
 const SETTLED_AFTER = 2 * SECOND;
 
 export const packageSignature = () =>
-  ['package.json', 'dist', 'dist/main.cjs', 'dist/command.js']
+  ['package.json', 'dist', 'dist/main.cjs', 'dist/command.cjs']
     .map((name) => signatureOf(packageFile(name)))
     .join();
 

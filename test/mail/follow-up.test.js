@@ -137,14 +137,9 @@ test('a folder that does not exist is told by doctor, by a sweep and by status, 
 
 test('an idle sweep loads the IMAP library only for a follow-up folder', async () => {
   const { box, t } = await withFolder();
-  t.write(
-    'hooks.mjs',
-    `import fs from 'node:fs';
-    export const resolve = (name, context, next) => (name === 'imapflow' && fs.writeSync(2, 'IMAP loaded'), next(name, context));`,
-  );
   const spy = t.write(
     'spy.cjs',
-    `require('node:module').register('./hooks.mjs', require('node:url').pathToFileURL(__filename));`,
+    `process.on('exit', () => Object.keys(require.cache).join().includes('/imapflow/') && console.error('IMAP loaded'));`,
   );
   const sweep = async () => (await t.ok('sweep', { env: { NODE_OPTIONS: `--require ${spy}` } })).stderr;
   expect(await sweep()).toContain('IMAP loaded');

@@ -3,24 +3,25 @@ import { SECOND } from '../../core/duration.js';
 import { codeOf, messageOf, Problem } from '../../core/errors.js';
 import { MIB } from '../../core/limits.js';
 import { packageFile } from '../../system/paths.js';
-import { limiter, stopClock } from '../../system/timers.js';
-import type { Picking } from '../pick.js';
+import { after, limiter, stopClock } from '../../system/timers.js';
 import type { tasks } from './tasks.js';
 
 type Tasks = typeof tasks;
 type Result<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
 
-/** Markup below this length cannot hold up other checks, so its text is read without a thread. */
-export const SHORT_MARKUP = 64 * 1024;
 const MOST_THREADS = 3;
-const WORKER = 'dist/worker.js';
+const WORKER = 'dist/worker.cjs';
 
 const threads = limiter(MOST_THREADS);
 /** The tree of a page is tens of times the page's size, so only one input over 1 MiB is worked on at a time. */
 const largeInputs = limiter(1);
-/** Plain reading cannot hang, and a second thread for it would only load and optimise the parser again. */
-const onePlainTaskAtATime = limiter(1);
+/** A second thread must load and optimise the parser again, so it is used only beside a task that is slow. */
+const turns = limiter(1);
+const SLOW_TASK = SECOND / 2;
 let pool: Promise<Piscina> | undefined;
+
+/** Short markup cannot hold up other checks. A thread that runs already has the parser ready, though. */
+export const needsThread = (length: number) => length >= 64 * 1024 || pool !== undefined;
 
 async function openPool(): Promise<Piscina> {
   const { Piscina } = await import('piscina');
@@ -70,16 +71,24 @@ export function offload<Name extends keyof Tasks>(
   size = 0,
 ): Promise<Result<Name>> {
   const restartClock = stopClock(signal);
-  const run = () =>
-    threads(async () => {
-      const runner = size === Infinity ? await openProcess() : await (pool ??= openPool());
-      restartClock();
-      return runner.run({ name, input }, { signal }).catch((error: unknown) => {
-        throw problemOf(error, name, signal);
-      }) as Promise<unknown>;
-    });
-  const { jq, selector, without } = (input as { picking?: Picking }).picking ?? {};
-  const isPlain = name === 'pick' && size < Infinity && (jq ?? selector ?? without) === undefined;
-  const inTurn = () => (size >= MIB ? largeInputs(run) : run());
-  return (isPlain ? onePlainTaskAtATime(inTurn) : inTurn()) as Promise<Result<Name>>;
+  const run = async (leaveTurn: () => void) => {
+    const runner = size === Infinity ? await openProcess() : await (pool ??= openPool());
+    restartClock();
+    const cancel = after(size === Infinity ? 0 : SLOW_TASK, leaveTurn);
+    try {
+      return (await runner.run({ name, input }, { signal })) as unknown;
+    } catch (error) {
+      throw problemOf(error, name, signal);
+    } finally {
+      cancel();
+    }
+  };
+  const inTurn = () => turns((leave) => threads(() => run(leave)));
+  return (size >= MIB ? largeInputs(inTurn) : inTurn()) as Promise<Result<Name>>;
+}
+
+/** Starts the thread and loads its parser, so that neither has to wait until the first page has arrived. */
+export function prepareThread(): void {
+  const body = { bytes: Buffer.from('<p>'), contentType: 'text/html' };
+  offload('pick', { body, picking: {} }, new AbortController().signal).catch(() => {});
 }

@@ -1,4 +1,3 @@
-import { linesOf } from '../../content/changes/lines.js';
 import { createHash } from 'node:crypto';
 import {
   answerToChange,
@@ -8,11 +7,12 @@ import {
   type Baseline,
   type ExtractedText,
 } from '../../content/changes/baseline.js';
+import { linesOf } from '../../content/changes/lines.js';
 import type { Shape } from '../../content/changes/shape.js';
 import type { Body } from '../../content/decode.js';
 import type { Picked, Picking } from '../../content/pick.js';
 import { EXTRACTION_VERSION, PDF_VERSION, read } from '../../content/read.js';
-import { SHORT_MARKUP } from '../../content/threads/offload.js';
+import { needsThread, offload } from '../../content/threads/offload.js';
 import { tasks } from '../../content/threads/tasks.js';
 import { digest } from '../../core/ids.js';
 import { quoted } from '../../core/text.js';
@@ -118,11 +118,10 @@ async function withLinks(seen: string, { config, body, context }: Page): Promise
   const lines = linesOf(seen).flatMap((line) => (line.startsWith('+ ') ? line.slice(2) : []));
   if (lines.length === 0) return seen;
   const request = { body, charset: config.charset, url: config.url, lines };
-  const { offload } = await import('../../content/threads/offload.js');
-  const links =
-    body.bytes.length < SHORT_MARKUP
-      ? await tasks.links(request)
-      : await offload('links', request, context.signal, body.bytes.length);
+  const size = body.bytes.length;
+  const links = await (needsThread(size)
+    ? offload('links', request, context.signal, size)
+    : tasks.links(request));
   return seen.replace(/^\+ (.*)$/gm, (whole, line: string) =>
     [whole, linkTo(links.get(line), context.home.secrets.redact)].filter(Boolean).join(' '),
   );

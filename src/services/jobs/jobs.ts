@@ -81,7 +81,7 @@ export async function launchJob(
   writeJob(directory, { ...(readJob(directory) as Job), expiresAt: Date.parse(expiry) });
   const supervisor = spawn(
     process.execPath,
-    [packageFile('dist/supervisor.js'), directory, home.directory, id, ...words],
+    [packageFile('dist/supervisor.cjs'), directory, home.directory, id, ...words],
     {
       cwd,
       env,
