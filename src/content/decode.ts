@@ -1,7 +1,7 @@
 /* oxlint-disable no-control-regex -- control characters tell a binary file from text */
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { getEncoding } from 'encoding-sniffer/sniffer';
+import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 
 /** Bytes as they were served. */
 export interface Body {
@@ -40,12 +40,16 @@ function formatOf(contentType: string, start: string): Format {
 
 /** Decodes a body and detects its format. `charset` is the encoding to use if the body declares none. */
 export function decode({ bytes, contentType }: Body, charset = 'utf-8'): Decoded {
-  const encoding = getEncoding(bytes, {
+  const sniffer = new Sniffer({
     transportLayerEncodingLabel: /charset\s*=\s*["']?([\w:-]+)/i.exec(contentType)?.[1],
     defaultEncoding: charset,
     // A charset in markup inside a JSON string is no declaration, so in JSON only a byte order mark counts.
     maxBytes: /json/i.test(contentType) ? 4 : LONGEST_HEAD,
   });
+  // The sniffer would read on after it has found a declaration.
+  for (let at = 0; at < LONGEST_HEAD && (at === 0 || sniffer.resultType > ResultType.META_TAG); at += 1024)
+    sniffer.write(bytes.subarray(at, at + 1024));
+  const { encoding } = sniffer;
   const source = legacyHookDecode(bytes, encoding.toLowerCase());
   return {
     source,

@@ -138,12 +138,14 @@ function withLines(picked: Picked, words: string | undefined): Picked {
   };
 }
 
-function pageOf({ source, format }: Decoded, picked: Picked, former: Shape | undefined): Picked['page'] {
+function pageOf({ source, format }: Decoded, picked: Picked, picking: Picking): Picked['page'] {
+  const { selector, without, jq, line, former: { shape: former } = {} } = picking;
   if (picked.isPdf) return { title: '', shape: shapeOf('PDF', picked.text), isAnother: false };
   // A notice in a page's place may come as plain text.
   if (!/html/.test(format) && !(former && format === 'text')) return undefined;
   const title = titleIn(source);
-  const text = format === 'text' ? source : visibleText(source, format);
+  const isWhole = (selector ?? without ?? jq ?? line) === undefined;
+  const text = format === 'text' ? source : isWhole ? picked.text : visibleText(source, format);
   return {
     title,
     shape: shapeOf(title, text),
@@ -169,7 +171,7 @@ export async function pick(body: Body, picking: Picking): Promise<Picked> {
     compared: hasExtras
       ? withLines(await pickFrom(decoded, { ...picking, proof: undefined }, extras), line).text
       : undefined,
-    page: former && pageOf(decoded, whole, former.shape),
+    page: former && pageOf(decoded, whole, picking),
     name: /html/.test(decoded.format) ? titleIn(decoded.source) : undefined,
     isMarkup: jq === undefined && !/json/i.test(body.contentType),
     isGarbled: !picked.isPdf && decoded.isLossy && picked.text.includes('\ufffd'),

@@ -2,6 +2,7 @@ import { MINUTE, SECOND } from './duration.js';
 import { UserError } from './errors.js';
 import { quoted } from './text.js';
 import { fromWallClock } from './zone.js';
+import { memoised } from './values.js';
 
 /** Milliseconds since 1970, UTC. */
 export type Instant = number;
@@ -109,9 +110,7 @@ export function preciseStamp(instant: Instant): string {
 }
 
 /** Formats a time in whole seconds, because jq's `fromdate` cannot read fractions. */
-export function stamp(instant: Instant): string {
-  return `${preciseStamp(instant).slice(0, -5)}Z`;
-}
+export const stamp = memoised((instant: Instant) => `${preciseStamp(instant).slice(0, -5)}Z`);
 
 export function wholeSeconds(instant: Instant): Instant {
   return Math.floor(instant / SECOND) * SECOND;

@@ -60,3 +60,15 @@ export function parsed(text: string): JsonObject {
 }
 
 export const isFilled = <T>(items: T[]): items is [T, ...T[]] => items.length > 0;
+
+/** Remembers the latest results of a pure function, for a sweep that asks the same of each of many entries. */
+export function memoised<Key, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new Map<Key, Result>();
+  return (key) => {
+    let result = results.get(key);
+    if (result !== undefined) return result;
+    if (results.size === 1000) results.clear();
+    results.set(key, (result = compute(key)));
+    return result;
+  };
+}

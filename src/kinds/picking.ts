@@ -12,47 +12,25 @@ import {
 } from '../content/follow/choose.js';
 import {
   findPlace,
-  formerNear,
+  isAsBefore,
   learnPlace,
   LineIndex,
-  type LinePlace,
+  nearLine,
   type Span,
 } from '../content/follow/place.js';
 import { SOLD_OUT, type Price } from '../content/prices/written-price.js';
-import { blamingKey, hopeless, keyed, type Candidate, type Problem, type Wording } from '../core/errors.js';
-import { field } from '../core/fields.js';
+import { blamingKey, hopeless, type Candidate, type Problem } from '../core/errors.js';
 import { digest } from '../core/ids.js';
 import type { Maybe } from '../core/phase.js';
 import { cut, folded, quoted } from '../core/text.js';
 import { canonicalJson, type JsonObject } from '../core/values.js';
 import type { Answer, Context } from './kind.js';
+import type { PickMemory } from './pick-fields.js';
 
 const MOST_CHOICES = 10;
 /** These words put off what the user waits for. */
 const PUTS_OFF =
   /\b(soon|shortly|coming|expected|restocking|notify|e-?mail me|waitlist|back-?order(ed)?|bald|demnächst|bientôt|próximamente)\b/i;
-
-export const pickFields = {
-  pick: {
-    ...field.text('Words or a price that it shows now; that line is followed', { maxLength: 1024 }),
-    excludes: 'selector',
-  },
-  near: {
-    ...field.text('With pick: words of a line before it, such as the name of its row', { maxLength: 1024 }),
-    describes: 'pick',
-  },
-};
-type Config = Partial<PickWords>;
-
-export const whyNotPicked = ({ pick, near }: Config): Wording | undefined =>
-  near !== undefined && pick === undefined
-    ? keyed`{near} needs {pick}, to say which line is meant.`
-    : undefined;
-
-/** The place outlasts a change of the watcher's condition, since the picked words may have left the page by then. */
-export interface PickMemory {
-  lasting?: { of: string; place: LinePlace; nth?: number };
-}
 
 interface Following {
   config: PickWords & JsonObject;
@@ -105,107 +83,81 @@ export interface Followed {
   lasting: PickMemory['lasting'];
 }
 
+/** Why a line's new words may not be the awaited news. */
+function doubtAboutWords(text: string, { config, isNumber }: Following): string | undefined {
+  const { pick, text: awaited } = config;
+  const isUnforeseen =
+    typeof awaited === 'string' &&
+    !config.absent &&
+    [pick, awaited].every((words) => !folded(text).includes(folded(words))) &&
+    !SOLD_OUT.test(text);
+  if (isUnforeseen) return `it has changed, but not to ${quoted(awaited)}`;
+  const putsOff = (line: string) => PUTS_OFF.test(line) || (SOLD_OUT.test(line) && SOLD_OUT.test(pick));
+  const isPutOff = !isNumber && config.changed && !PUTS_OFF.test(pick) && linesOf(text).every(putsOff);
+  return isPutOff ? 'its new words may only put it off' : undefined;
+}
+
+function maybeAbout({ config, where, context }: Following, page: LineIndex, why: string, span?: Span): Maybe {
+  if (!span)
+    return {
+      key: 'pick lost',
+      seen: `${quoted(config.pick)} at ${where} cannot be found again`,
+      why,
+      fix: 'Open it. To follow another line: watchers edit ID --pick WORDS',
+    };
+  const around = page.texts
+    .slice(Math.max(0, span.start - 2), span.end + 1)
+    .map((line) => cut(context.home.secrets.redact(line), 120));
+  return { key: `pick ${digest(around.join())}`, seen: `${where} now reads: ${around.join(' / ')}`, why };
+}
+
 export function followPick(following: Following): Followed {
-  const { config, text, where, isNumber, memory, context } = following;
+  const { config, text, isNumber, memory, context } = following;
   const { pick, near: nearWords } = config;
-  const page = new LineIndex(
-    linesOf(text)
-      .map((line) => line.trim())
-      .filter(Boolean),
-  );
+  const page = new LineIndex(linesOf(text).flatMap((line) => line.trim() || []));
   const of = digest(canonicalJson([config.url ?? config.command, pick, nearWords]));
   const known = memory?.lasting?.of === of ? memory.lasting : undefined;
-  const named = nearWords === undefined ? [] : linesNamed(page.texts, nearWords);
-  // "Pi 5 case" holds the words of "Pi 5", but is another row.
-  const [, formerShape] = known?.place.above[(known.place.fromNear ?? 0) - 1]?.split(' ') ?? [];
-  const [only = -1] = named.length === 1 ? named : [];
-  const isSameRow = !formerShape || page.marks[only]?.[1] === formerShape || page.texts[only] === nearWords;
-  const near = only >= 0 && (isSameRow || context.arming) ? only : known && formerNear(known.place, page);
+  const [named, another] = nearWords === undefined ? [] : linesNamed(page.texts, nearWords);
+  const only = another === undefined ? named : undefined;
+  const isCertain = only !== undefined && (context.arming || page.texts[only] === nearWords);
+  const near = isCertain || !known ? only : nearLine(known.place, page, only);
   const isNearLost = nearWords !== undefined && near === undefined;
+  const isOwnName = known?.place.fromNear === 0;
   const read = (span: Span, nth: number | undefined): Followed => {
     const line = page.texts.slice(span.start, span.end).join('\n');
+    const place = { ...learnPlace(page, span, near), ...(isNearLost && isOwnName && { fromNear: 0 }) };
     return {
       text: line,
       price: nth === undefined ? undefined : amountsIn(line)[nth],
-      lasting: {
-        of,
-        place: {
-          ...learnPlace(page, span, near),
-          ...(isNearLost && known?.place.fromNear === 0 && { fromNear: 0 }),
-        },
-        nth,
-      },
+      lasting: { of, place, nth },
     };
   };
 
   let found = known && findPlace(known.place, page, { isNumber, near });
-  const isAsBefore = (span: Span) =>
-    canonicalJson(page.marks.slice(span.start, span.end)) === canonicalJson(known?.place.own);
   // Without its row's name, a line that has changed may be another row's.
-  if (isNearLost && known?.place.fromNear !== 0 && !(found?.span && !found.doubt && isAsBefore(found.span)))
-    found &&= { doubt: `the line with ${quoted(nearWords)} is not there as it was` };
-  if (!known || !found || context.arming) {
+  if (known && isNearLost && !isOwnName && (found?.doubt || !isAsBefore(known.place, page, found?.span)))
+    found = { doubt: `the line with ${quoted(nearWords)} is not there as it was` };
+  // A place that is still sure counts before words that another line has by now.
+  if (!known || !found || (context.arming && (!found.span || found.doubt))) {
     const holding = linesWith(page.texts, pick, isNumber);
-    const [start] =
-      near === undefined
-        ? holding.length === 1 && !isNearLost
-          ? holding
-          : []
-        : holdingAfter(page.texts, holding, near, pick);
-    // A place that is still sure counts before words that another line has by now.
-    if (start !== undefined && !(found?.span && !found.doubt)) {
+    const sole = holding.length === 1 && !isNearLost ? holding : [];
+    const [start] = near === undefined ? sole : holdingAfter(page.texts, holding, near, pick);
+    if (start !== undefined) {
       const amount = isNumber ? amountMeant(pick, true) : undefined;
-      return read(
-        { start, end: start + 1 },
-        amount === undefined
-          ? undefined
-          : amountsIn(page.texts[start] ?? '').findIndex((each) => each.amount === amount),
-      );
+      const nth = amountsIn(page.texts[start] ?? '').findIndex((each) => each.amount === amount);
+      return read({ start, end: start + 1 }, amount === undefined ? undefined : nth);
     }
     if (!known || !found?.span) throw whyNotFound(following, page, holding);
   }
 
   const { own, isRepeated } = known.place;
-  const moved =
-    found.span || isRepeated || isNumber || own.length !== 1 || nearWords !== undefined
-      ? undefined
-      : page.only(own[0]?.[0] ?? '', 0);
+  const isKnownByWords = !isRepeated && !isNumber && own.length === 1 && nearWords === undefined;
+  const moved = isKnownByWords ? page.only(own[0]?.[0] ?? '', 0) : undefined;
   const span = found.span ?? (moved === undefined ? undefined : { start: moved, end: moved + 1 });
   const followed = span ? read(span, known.nth) : { lasting: known };
-  const isOther = canonicalJson(followed.lasting?.place.own) !== canonicalJson(own);
-  const isPutOff =
-    isOther &&
-    !isNumber &&
-    config.changed &&
-    followed.text &&
-    linesOf(followed.text).every(
-      (line) => PUTS_OFF.test(line) || (SOLD_OUT.test(line) && SOLD_OUT.test(pick)),
-    );
-  const isUnforeseen =
-    isOther &&
-    typeof config.text === 'string' &&
-    !config.absent &&
-    followed.text &&
-    [pick, config.text].every((words) => !folded(followed.text ?? '').includes(folded(words))) &&
-    !SOLD_OUT.test(followed.text);
-  const why =
-    found.doubt ??
-    (isUnforeseen ? `it has changed, but not to ${quoted(config.text)}` : undefined) ??
-    (isPutOff && !PUTS_OFF.test(pick) ? 'its new words may only put it off' : undefined);
-  if (why === undefined) return followed;
-  const { redact } = context.home.secrets;
-  const around = span
-    ? page.texts.slice(Math.max(0, span.start - 2), span.end + 1).map((line) => cut(redact(line), 120))
-    : [];
-  const maybe = span
-    ? { key: `pick ${digest(around.join())}`, seen: `${where} now reads: ${around.join(' / ')}`, why }
-    : {
-        key: 'pick lost',
-        seen: `${quoted(pick)} at ${where} cannot be found again`,
-        why,
-        fix: 'Open it. To follow another line: watchers edit ID --pick WORDS',
-      };
-  return { ...followed, maybe };
+  const newWords = isAsBefore(known.place, page, span) ? undefined : followed.text;
+  const why = found.doubt ?? (newWords ? doubtAboutWords(newWords, following) : undefined);
+  return why === undefined ? followed : { ...followed, maybe: maybeAbout(following, page, why, span) };
 }
 
 /** Judges the picked line by `judge`. In doubt, what would have been a yes is a maybe. */
@@ -223,6 +175,3 @@ export async function judgePicked<Memory extends PickMemory>(
     ? { yes: false, seen: maybe.seen, change: answer?.change, maybes: [maybe], memory }
     : { ...(answer as Answer<Memory>), memory };
 }
-
-export const pickedWords = ({ pick, near }: Config) =>
-  pick && `“${cut(pick, 60)}”${near ? ` after “${cut(near, 40)}”` : ''}`;

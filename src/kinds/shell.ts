@@ -12,7 +12,7 @@ import { describeEnd, lastLineSuffix, runChild, type ChildResult } from '../syst
 import { boundFields, boundsText, hasBounds, whyBoundsInvalid } from './bounds.js';
 import { admitIgnore, COMPARISON_KEYS, comparisonFields, keysOf, whyNotCompared } from './changed.js';
 import { atMostOne, defineKind, type Answer, type Context } from './kind.js';
-import { judgePicked, pickFields, whyNotPicked, type PickMemory } from './picking.js';
+import { pickFields, whyNotPicked, type PickMemory } from './pick-fields.js';
 import { answerToBounds } from './threshold.js';
 
 const fields = {
@@ -99,6 +99,7 @@ async function judge(
       memory,
       context,
     };
+    const { judgePicked } = await import('./picking.js');
     return judgePicked(following, (line) =>
       judge(others, name, { ...result, stdout: Buffer.from(line), stderr: Buffer.alloc(0) }, memory, context),
     );

@@ -61,7 +61,10 @@ const SHORT_TEXT = 8000;
 /** The start of a text on one line, so that the user can see what was read. */
 export function preview(text: string, secrets: Secrets): string {
   const lines = withoutFrameMarks(text.replace(new RegExp(`^${FRAME}.*`, 'gm'), ''));
-  return cut(oneLine(secrets.redact(lines).trimStart().slice(0, 2000)), 200) || 'nothing';
+  // Recognising secrets is slow, so only the start is searched, unless hiding has left too little of the start.
+  const start = secrets.redact(secrets.redactKnown(lines).slice(0, 16_000)).trimStart();
+  const safe = lines.length > 16_000 && start.length < 8000 ? secrets.redact(lines).trimStart() : start;
+  return cut(oneLine(safe.slice(0, 2000)), 200) || 'nothing';
 }
 
 export function baselineOf(

@@ -293,11 +293,23 @@ function afterNear(seeking: Seeking, near: number): Sighting {
   return { span: spanAt(lower > start + 1 ? start : lower), doubt };
 }
 
-/** Finds the line that `near` named, once its numbers have moved so that the words fit no more. */
-export function formerNear({ above, fromNear = 0 }: LinePlace, lines: LineIndex): number | undefined {
+/**
+ * Finds the line that `near` named. `holding` is the one line that holds those words now, which may be another
+ * row, as "Pi 5 case" is to "Pi 5". The named line's numbers may also have moved, so that the words fit no more.
+ */
+export function nearLine(
+  { above, fromNear = 0 }: LinePlace,
+  lines: LineIndex,
+  holding?: number,
+): number | undefined {
   const [exact = '', shape = '', by] = above[fromNear - 1]?.split(' ') ?? [];
+  if (holding !== undefined && (!shape || lines.marks[holding]?.[SHAPE] === shape)) return holding;
   return lines.only(exact, EXACT) ?? (by === 's' ? lines.only(shape) : undefined);
 }
+
+/** Whether the span holds exactly the lines that the place held. */
+export const isAsBefore = ({ own }: LinePlace, lines: LineIndex, span: Span | undefined) =>
+  span !== undefined && lines.marks.slice(span.start, span.end).join() === own.join();
 
 /** Finds a place again. `near` is the line that the user named, if any. The time is in proportion to the page. */
 export function findPlace(

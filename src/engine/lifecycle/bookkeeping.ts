@@ -21,6 +21,9 @@ export interface Notes {
   changes?: Bookkeeping['changes'];
 }
 
+/** V8 takes several times as long over a spread that is followed by new keys. */
+const extended = (entry: LooseEntry, more: LooseEntry): LooseEntry => Object.assign({}, entry, more);
+
 /** An entry's state, with the fingerprint of the question that the entry asks now if the state has none. */
 export function ownState(entry: LooseEntry): Bookkeeping {
   const state = stateOf(entry);
@@ -83,7 +86,7 @@ export function withSeen(entry: LooseEntry, { number }: Answer, notes: Notes, at
   if (number) state.readings = withReading(state, number, at);
   if (notes.outcome ?? state.outcome) state.outcome = notes.outcome;
   if (notes.seen !== undefined) state.seen = notes.seen;
-  return withoutProblem({ ...entry, _state: state });
+  return withoutProblem(extended(entry, { _state: state }));
 }
 
 export const withUptime = (entry: LooseEntry, { yes }: Answer, at: Instant) =>
@@ -130,7 +133,7 @@ export function withNextCheck(
   const cadence = Number(entry.cadence_minutes) * MINUTE;
   const retry = sweepEvery * 2 ** ((stateOf(entry)?.failure?.inARow ?? 1) - 1);
   const wait = result instanceof Problem ? Math.min(cadence, retry) : result.more ? 0 : cadence;
-  return { ...entry, next_check_at: stamp(at + wait), last_checked_at: stamp(at) };
+  return extended(entry, { next_check_at: stamp(at + wait), last_checked_at: stamp(at) });
 }
 
 /**

@@ -5,7 +5,7 @@ import { meaningProblem } from '../../core/fields.js';
 import { MAX_LIFE_DAYS } from '../../core/limits.js';
 import { quoted } from '../../core/text.js';
 import { parseTime, type Instant } from '../../core/time.js';
-import type { JsonObject } from '../../core/values.js';
+import { memoised, type JsonObject } from '../../core/values.js';
 import { expectedEvery, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import type { Settings } from '../../home/config.js';
 import { schemaProblems } from '../../home/schema-problems.js';
@@ -42,19 +42,8 @@ export function validateConfig(name: string, config: JsonObject, settings: Setti
   return kind;
 }
 
-/** A cache of parsed times, since one sweep or one `add --from` gives many entries the same times. */
-const timesRead = new Map<string, Instant>();
-const MOST_TIMES_KEPT = 1000;
-
-function timeOf(key: TimeField, text: string): Instant {
-  let time = timesRead.get(text);
-  if (time === undefined) {
-    time = withLabel(key, () => parseTime(text));
-    if (timesRead.size < MOST_TIMES_KEPT) timesRead.set(text, time);
-  }
-  return time;
-}
-
+const parsedTime = memoised((text: string) => parseTime(text));
+const timeOf = (key: TimeField, text: string) => withLabel(key, () => parsedTime(text));
 const timeIfGiven = (key: TimeField, text?: string | null) => (text ? timeOf(key, text) : undefined);
 
 /** The times that every check changes. */
@@ -92,6 +81,7 @@ export function toWatcher(value: unknown, settings: Settings, now: Instant): Wat
       (name) =>
         `${name(holdsFor ? 'for' : 'recovered')} needs a state that can turn back, such as a site that is down. This ${entry.kind} watcher waits for something to happen. Leave it out.`,
     );
+  const { nextCheckAt, lastCheckedAt } = checkTimesOf(entry);
   return {
     entry,
     facts,
@@ -100,7 +90,8 @@ export function toWatcher(value: unknown, settings: Settings, now: Instant): Wat
     armedAt: timeIfGiven('armed_at', entry.armed_at) ?? createdAt,
     startsAt: timeIfGiven('starts_at', entry.starts_at),
     lateAt: timeIfGiven('late_at', entry.late_at),
-    ...checkTimesOf(entry),
+    nextCheckAt,
+    lastCheckedAt,
     moment: facts.moment,
   };
 }

@@ -1,7 +1,7 @@
 import { field, tuning, type Values } from '../../core/fields.js';
 import { boundFields } from '../bounds.js';
 import { COMPARISON_KEYS, comparisonFields } from '../changed.js';
-import { pickFields } from '../picking.js';
+import { pickFields } from '../pick-fields.js';
 import { labelField, renderField, urlField } from './address.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'] as const;

@@ -6,7 +6,7 @@ import { isSafeMethod } from '../../system/http.js';
 import { boundsText, hasBounds, whyBoundsInvalid } from '../bounds.js';
 import { admitIgnore, whyNotCompared } from '../changed.js';
 import { atMostOne, defineKind } from '../kind.js';
-import { pickedWords, whyNotPicked } from '../picking.js';
+import { pickedWords, whyNotPicked } from '../pick-fields.js';
 import { placeOf, urlFacts, whyUrlInvalid } from './address.js';
 import { contentKeyOf, fields, PAGE_COMPARISON_KEYS, readsContent, type Config } from './fields.js';
 import { inWords } from './in-words.js';

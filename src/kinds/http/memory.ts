@@ -9,7 +9,7 @@ import { Secrets } from '../../secrets/secrets.js';
 import type { Version } from '../../services/web/fetch.js';
 import { hasKeptText } from '../../store/kept-texts.js';
 import type { Answer } from '../kind.js';
-import type { PickMemory } from '../picking.js';
+import type { PickMemory } from '../pick-fields.js';
 import type { Config } from './fields.js';
 
 /** A cached answer, which is reused for as long as the page stays at `version`. */

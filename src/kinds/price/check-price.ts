@@ -13,7 +13,8 @@ import { placeOf } from '../http/address.js';
 import { renderedPage, withPage } from '../http/get-page.js';
 import { leadsAway } from '../http/lost-page.js';
 import type { Answer, Context } from '../kind.js';
-import { followPick, type PickMemory } from '../picking.js';
+import type { PickMemory } from '../pick-fields.js';
+import { followPick } from '../picking.js';
 import { leastFallFrom, type Config } from './fields.js';
 
 export interface Memory extends PickMemory {

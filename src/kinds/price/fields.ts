@@ -1,6 +1,6 @@
 import { field, type Field, type Values } from '../../core/fields.js';
 import { labelField, renderField, urlField } from '../http/address.js';
-import { pickFields } from '../picking.js';
+import { pickFields } from '../pick-fields.js';
 
 const leastFall: Field<string | number> = {
   form: 'text',

@@ -3,7 +3,7 @@ import { quoted } from '../../core/text.js';
 import { placeOf, urlFacts, whyUrlInvalid } from '../http/address.js';
 import { admitSelector } from '../http/http.js';
 import { atMostOne, defineKind } from '../kind.js';
-import { whyNotPicked } from '../picking.js';
+import { whyNotPicked } from '../pick-fields.js';
 import type { Memory } from './check-price.js';
 import { fields, leastFallFrom, type Config } from './fields.js';
 

@@ -1,3 +1,4 @@
+import { prepareThread } from '../../content/threads/offload.js';
 import { createHash } from 'node:crypto';
 import type { Body } from '../../content/decode.js';
 import { MIB } from '../../core/limits.js';
@@ -44,6 +45,9 @@ const MOST_LARGE = 6;
  */
 const MOST_KEPT = 32 * MIB;
 
+/** Among this many pages, one is likely to be long and to have changed. */
+const MANY_PAGES = 8;
+
 const keyOf = ({ url, follows, method, body, checkTimeout }: DownloadRequest) =>
   JSON.stringify([url.replace(/#.*/, ''), follows, method, body, checkTimeout]);
 
@@ -85,6 +89,7 @@ export class Downloads {
   ) {
     for (const { url } of requests) home.secrets.hideThoseIn(new URL(url).href);
     for (const [key, group] of groupBy(requests, keyOf)) this.#requests.set(key, mergeRequests(group));
+    if (requests.filter(({ needsBody }) => needsBody).length >= MANY_PAGES) prepareThread();
   }
 
   /**
