@@ -22,6 +22,7 @@ function filesOf(directory: string) {
     lastGoodRegistry: state('watchers.last-good.json'),
     journal: state('journal.jsonl'),
     checkpoint: state('checkpoint.json'),
+    inbox: state('inbox.json'),
     cursors: state('cursors.json'),
     ahead: state('ahead.json'),
     worktrees: state('worktrees.json'),

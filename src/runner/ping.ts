@@ -9,7 +9,7 @@ import type { Home } from '../home/home.js';
 import { heldWatchers } from '../store/holds.js';
 import { isLiveRunning } from '../store/live-note.js';
 import { withStateLock } from '../store/lock.js';
-import { addPing, parsePing, readPings, savePings } from '../store/pings.js';
+import { addPing, awaitedPing, parsePing, readPings, savePings } from '../store/pings.js';
 import { tick } from './tick.js';
 
 export interface Pinged {
@@ -26,8 +26,7 @@ export async function ping(home: Home, words: string): Promise<Pinged> {
     onChange: (records) =>
       events.push(...records.flatMap((each) => (each.type === 'event' ? each.event.id : []))),
   });
-  const nameOf = ({ watcher }: Slot) =>
-    watcher?.entry.kind === 'ping' ? [String(watcher.entry.config.name).toLowerCase()] : [];
+  const nameOf = ({ watcher }: Slot) => awaitedPing(watcher?.entry);
   const covers = (slot: Slot) => nameOf(slot).includes(name);
   const { slots } = state.read();
   const watchers = slots.filter(covers).map(({ id }) => id);

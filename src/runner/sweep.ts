@@ -23,7 +23,6 @@ import { noteUnsaved, readLastSweep, writeLastSweep, type LastSweep } from '../s
 import { stuckSweep, takeSweepLock, type SweepLock } from '../store/sweep-lock.js';
 import { steadyNow } from '../system/timers.js';
 import { NEWS_WAITS, REMINDERS_WAIT, startCollecting, type Replies } from './collecting.js';
-import { raiseDigest } from './digest.js';
 import { Tally } from './tally.js';
 import { tick, type Scope } from './tick.js';
 
@@ -122,7 +121,9 @@ async function reportHealth(
 ): Promise<void> {
   const { home, state, outbox, tally } = run;
   await outbox.sendNotice([...setupProblems(home, readLastSweep(home)), ...problems], LEAST_TIME_TO_SEND);
-  await compactIfGrown(home, state.journal);
+  // Reading the inbox makes its cache anew, for which the next `today` would otherwise wait.
+  if (await compactIfGrown(home, state.journal))
+    (await import('../views/events.js')).unacknowledged(home, state.journal.summary);
   state.checkpoint(registry);
   tally.unreadSecrets = await unreadSecrets(run);
   writeLastSweep(home, tally.asLastSweep(outbox, await pingHeartbeat(run)));
@@ -186,7 +187,7 @@ async function tickOrReportDamage(
 /** Sends the reminders that are due, and the digest. */
 async function sendReminders({ home, state, outbox }: Run, registry: Registry | undefined): Promise<void> {
   const day = registry && dueDigest(state.journal.summary, home.settings, home.world.now());
-  if (day) await raiseDigest(state, day);
+  if (day) await (await import('./digest.js')).raiseDigest(state, day);
   if ((await outbox.raiseReminders()) || day) await outbox.sendEvents(LEAST_TIME_TO_SEND);
 }
 

@@ -22,29 +22,37 @@ export interface Checkpoint {
   summary: JournalSummary;
 }
 
-/** The digest comes first and covers the rest, so that a checkpoint with any wrong byte is rejected. */
+/** The digest comes first and covers the rest, so that a file with any wrong byte is rejected. */
 const SEALED = /^\{"digest":"(\w+)",/;
 
-export function readCheckpoint({ files }: Home): Checkpoint | undefined {
+export function sealed(content: object): string {
+  const rest = JSON.stringify(content).slice(1);
+  return `{"digest":"${digest(rest)}",${rest}`;
+}
+
+/** Reads a file that `sealed` made. A file that is damaged in any way counts as missing. */
+export function readSealed<Content, T>(file: string, parse: (content: Content) => T): T | undefined {
   try {
-    const text = readText(files.checkpoint, MAX_REGISTRY_BYTES) ?? '';
+    const text = readText(file, MAX_REGISTRY_BYTES) ?? '';
     const [seal = '', expected] = SEALED.exec(text) ?? [];
-    if (digest(text.slice(seal.length)) !== expected) return undefined;
-    const saved = JSON.parse(text) as { position: Position; summary: PackedSummary };
-    const summary = unpack(migrateSummary(saved.summary));
-    return summary && { position: saved.position, summary };
+    return digest(text.slice(seal.length)) === expected ? parse(JSON.parse(text) as Content) : undefined;
   } catch {
     return undefined;
   }
 }
+
+export const readCheckpoint = ({ files }: Home): Checkpoint | undefined =>
+  readSealed(files.checkpoint, (saved: { position: Position; summary: PackedSummary }) => {
+    const summary = unpack(migrateSummary(saved.summary));
+    return summary && { position: saved.position, summary };
+  });
 
 export function writeCheckpoint(
   { files, world }: Home,
   { position, summary }: Checkpoint,
   { flush = false } = {},
 ): void {
-  const rest = JSON.stringify({ position, summary: pack(summary) }).slice(1);
-  const text = `{"digest":"${digest(rest)}",${rest}`;
+  const text = sealed({ position, summary: pack(summary) });
   if (flush) world.disk.replace(files.checkpoint, text);
   else world.disk.replaceUnflushed(files.checkpoint, text);
   clearKilledSave(files.checkpoint);

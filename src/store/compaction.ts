@@ -111,7 +111,8 @@ function* inPieces(lines: Iterable<string>): Generator<string> {
 }
 
 /** Compacts the journal if it has grown enough. All of the past day stays. The caller must hold the sweep lock. */
-export async function compactIfGrown(home: Home, journal: Journal): Promise<void> {
+export async function compactIfGrown(home: Home, journal: Journal): Promise<boolean> {
   const isGrown = journal.size > Math.max(SMALLEST_COMPACTED, journal.summary.compactedSize * (1 + GROWTH));
   if (isGrown) await withStateLock(home, () => compact(home, journal, home.world.now() - DAY));
+  return isGrown;
 }

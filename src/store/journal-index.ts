@@ -32,8 +32,13 @@ export class JournalIndex {
   readonly usedButtons = new Set<string>();
   /** The ids of the events that were cleared together, oldest first. */
   readonly clearings: (readonly string[])[] = [];
+  /** The `seq` of the latest line. */
+  seq = 0;
+  /** A line has brought back an event that the index did not hold. */
+  hasMissed = false;
 
   apply(record: JournalRecord): void {
+    this.seq = Math.max(this.seq, record.seq || 0);
     for (const button of record.buttons ?? []) this.usedButtons.add(button);
     const cleared = clearedBy(record);
     if (cleared.length > 0 && record.type !== 'dropped') this.clearings.push(cleared);
@@ -59,15 +64,11 @@ export class JournalIndex {
   #open(event: WatcherEvent, record: JournalRecord): void {
     const { type, at, seq } = record;
     const heardAt = type === 'restored' ? event.at : at;
-    const put = (id: string, given: WatcherEvent, more: Partial<IndexedEvent>) =>
-      this.events.set(id, {
-        event: given,
-        seq,
-        ...this.events.get(id),
-        heardAt,
-        clearedBy: undefined,
-        ...more,
-      });
+    const put = (id: string, given: WatcherEvent, more: Partial<IndexedEvent>) => {
+      const known = this.events.get(id);
+      this.hasMissed ||= !known;
+      this.events.set(id, { event: given, seq, ...known, heardAt, clearedBy: undefined, ...more });
+    };
     if (type === 'event') this.events.set(event.id, { event, seq, heardAt: event.at });
     else put(event.id, event, type === 'reopened' ? { event, ...(!record.parts && { isKept: true }) } : {});
     // A reminder keeps its event in the inbox for longer.
@@ -100,10 +101,10 @@ const TYPES = [
   'attempt',
   'action',
 ];
-const indexOf = journalView(
+export const indexOf = journalView(
   () => new JournalIndex(),
   (index, record) => index.apply(record),
   TYPES,
 );
 
-export const journalIndex = ({ files }: Home) => indexOf(files.journal);
+export const journalIndex = ({ files }: Home) => indexOf(files.journal).view;

@@ -137,6 +137,7 @@ export class Journal {
   rewrite(lines: Iterable<string>): void {
     const { files, world } = this.home;
     saving(this.#file, () => {
+      fs.rmSync(files.inbox, { force: true });
       // A full disk must not cost the checkpoint, so the checkpoint goes only once the new journal is written.
       world.disk.replace(this.#file, lines, () => fs.rmSync(files.checkpoint, { force: true }));
       withFile(this.#file, 'r', (descriptor) => {

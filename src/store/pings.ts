@@ -62,3 +62,9 @@ export function addPing(pings: Pings, name: string, ping: Omit<Ping, 'seq'>, hom
 export function savePings(home: Home, pings: Pings): void {
   saving(home.files.pings, () => home.world.disk.replace(home.files.pings, `${JSON.stringify(pings)}\n`));
 }
+
+/** The name that an entry awaits, if it is an active `ping` watcher. The entry need not have been validated. */
+export const awaitedPing = (entry: unknown): string[] =>
+  isObject(entry) && entry.kind === 'ping' && entry.status === 'active' && isObject(entry.config)
+    ? [String(entry.config.name).toLowerCase()]
+    : [];

@@ -1,5 +1,5 @@
 import { cut, oneLine } from '../core/text.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import { homeFlag, type Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { briefText, eventLine } from '../messages/one-line.js';
@@ -9,7 +9,7 @@ import { today } from './today.js';
 
 /** Says in at most 2,000 characters what needs somebody. */
 export function brief(home: Home): string {
-  const state = new State(home);
+  const state = sharedState(home);
   const { needs_you: tasks, news, older_events: older } = today(home, { state });
   const events = new Map(unacknowledged(home, state.journal.summary).map((event) => [event.id, event]));
   const lines = [...news, ...tasks].map(({ id, type, title, from_phone: fromPhone }) => {

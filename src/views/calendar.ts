@@ -9,7 +9,7 @@ import { insteadOfTitle } from '../engine/lifecycle/events.js';
 import { view } from '../engine/lifecycle/view.js';
 import { createdAtOf } from '../engine/registry/entry.js';
 import { identityOf, type Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import { commandFor, type Home } from '../home/home.js';
 import { factsOf } from '../kinds/table.js';
 import { readLedger } from '../store/ledger.js';
@@ -120,6 +120,8 @@ export function calendarItems(home: Home): CalendarItem[] {
   const loops = readLedger(home).loops.flatMap((loop) =>
     itemsOfLoop(asItStands(loop, home.settings.timezone, home.world.now()), home),
   );
-  const watchers = new State(home).read().slots.flatMap((slot) => itemsOf(slot, home));
+  const watchers = sharedState(home)
+    .read()
+    .slots.flatMap((slot) => itemsOf(slot, home));
   return [...watchers, ...loops].sort((a, b) => a.at.localeCompare(b.at));
 }

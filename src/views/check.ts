@@ -8,7 +8,7 @@ import { hasHeld, spellAt } from '../engine/lifecycle/answers.js';
 import { asAsked } from '../engine/lifecycle/quiet.js';
 import { subjectOf } from '../engine/lifecycle/rules.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import { requireValidConfig, type Home } from '../home/home.js';
 import type { Answer } from '../kinds/kind.js';
 import { notYetHeld, withTimeHeld } from '../messages/triggered.js';
@@ -60,7 +60,7 @@ function checkable({ id, entry, watcher, problem }: Slot, { now }: Registry): Wa
 /** Checks a watcher once, and saves and sends nothing. */
 export async function check(home: Home, id: string): Promise<CheckReport> {
   requireValidConfig(home);
-  const registry = new State(home).read();
+  const registry = sharedState(home).read();
   const [only] = await runChecks(registry, [checkable(requireSlot(registry, id), registry)], {
     isAsked: true,
   });

@@ -4,7 +4,7 @@ import type { ChangeReport } from '../core/change.js';
 import { UserError } from '../core/errors.js';
 import { stateOf } from '../engine/registry/entry.js';
 import { Registry, type Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { changesOf } from '../store/changes.js';
 import { eventWithId } from './events.js';
@@ -28,7 +28,7 @@ export const noLongerKept = (name: string) =>
 
 /** Gives an event's change, or a watcher's last change. With `all`, it gives all that are kept, oldest first. */
 export function diff(home: Home, name: string, { all = false } = {}): ChangeReport[] {
-  const { slot, id } = changeNamed(name, new State(home).read());
+  const { slot, id } = changeNamed(name, sharedState(home).read());
   const kept = changesOf(home, stateOf(slot.entry));
   if (kept.length === 0 && !id && !slot.entry.config?.changed)
     throw new UserError(`${slot.id} does not watch for changes. See: watchers history ${slot.id}`, {

@@ -9,11 +9,12 @@ import { stamp } from '../core/time.js';
 import type { State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
+import { inboxCandidates } from '../store/inbox-cache.js';
 import { journalIndex } from '../store/journal-index.js';
 import type { JournalSummary } from '../store/journal-summary.js';
 import { readJournal } from '../store/journal.js';
 import { findNamed } from './names.js';
-import { overRuleFor } from './over.js';
+import { mayOpenAgain, overRuleFor } from './over.js';
 
 const KEPT_FOR = 30 * DAY;
 
@@ -33,13 +34,18 @@ export function unacknowledged(home: Home, summary: JournalSummary): WatcherEven
   for (const [id, { event, progress }] of openEvents)
     if (progress.some(({ lastFailure }) => lastFailure)) others.set(id, event);
   const events: WatcherEvent[] = [];
-  const whyOver = overRuleFor(home, summary);
-  for (const indexed of journalIndex(home).events.values()) {
+  const candidates = inboxCandidates(home, summary);
+  const whyOver = overRuleFor(home, summary, candidates.events);
+  const kept = candidates.events.filter((indexed) => {
     const { event, heardAt, clearedBy } = indexed;
-    if (clearedBy || !isInboxType(event.type)) continue;
-    const isRecent = others.delete(event.id) || heardAt >= since || openEvents.has(event.id);
-    if (isRecent && !whyOver(indexed)) events.push(event);
-  }
+    if (clearedBy || !isInboxType(event.type)) return false;
+    const isHeld = others.delete(event.id) || openEvents.has(event.id);
+    if (!isHeld && heardAt < since) return false;
+    const isOpen = !whyOver(indexed);
+    if (isOpen) events.push(event);
+    return isOpen || isHeld || mayOpenAgain(event);
+  });
+  candidates.keepOnly(kept);
   return events.concat([...others.values()]).filter((event) => isEventInProject(event, home));
 }
 

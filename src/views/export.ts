@@ -13,7 +13,7 @@ import { keyOfField } from '../definitions/schema.js';
 import { isMeantToLast } from '../engine/lifecycle/expiring.js';
 import { endedAs } from '../engine/registry/entry.js';
 import type { Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import { requireValidConfig, type Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { defaultCadenceMinutes, defaultTitle } from '../kinds/defaults.js';
@@ -93,7 +93,7 @@ function tableOf(entry: StoredEntry, names: Map<string, string>, home: Home): Js
 /** Writes the active watchers as a file of definitions. */
 export function exportDefinitions(home: Home): Exported {
   requireValidConfig(home);
-  const registry = new State(home).read();
+  const registry = sharedState(home).read();
   const active = registry.slots.filter(({ entry }) => isInProject(entry, home) && !endedAs(entry, registry));
   const judged = active.map((slot) => ({ slot, why: whyLeftOut(slot, home) }));
   const entries = judged.flatMap(({ slot, why }) => (why ? [] : (slot.watcher?.entry ?? [])));

@@ -1,6 +1,6 @@
 import { isInboxType, ownerOf, type MessageWatcher } from '../core/message.js';
 import type { Entry } from '../core/watcher.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { journalIndex } from '../store/journal-index.js';
 import { destinationName, type JournalRecord } from '../store/journal-records.js';
@@ -123,8 +123,9 @@ const historyIn = journalView(
 
 /** Adds why each event has closed itself, after all else that had happened by then. */
 function withClosings(items: HistoryItem[], home: Home): HistoryItem[] {
-  const whyOver = overRuleFor(home, readJournal(home).summary);
-  const closings = [...journalIndex(home).events.values()].flatMap((indexed): HistoryItem[] => {
+  const events = [...journalIndex(home).events.values()];
+  const whyOver = overRuleFor(home, readJournal(home).summary, events);
+  const closings = events.flatMap((indexed): HistoryItem[] => {
     const { event, clearedBy } = indexed;
     const over = clearedBy || !isInboxType(event.type) ? undefined : whyOver(indexed);
     return over
@@ -144,11 +145,11 @@ function withClosings(items: HistoryItem[], home: Home): HistoryItem[] {
 
 /** Lists the history, oldest first. `last` keeps only that many of the newest items. */
 export function history(home: Home, name?: string, { last = Infinity } = {}): HistoryItem[] {
-  const items = withClosings(historyIn(home.files.journal).items, home);
+  const items = withClosings(historyIn(home.files.journal).view.items, home);
   const of = (id: string) => items.filter(({ watcher }) => watcher === id);
   const idOf = ({ slot, loop }: ReturnType<typeof requireNamed>) => (slot ?? loop).id;
   const byId = name === undefined ? items : of(name);
   const meant =
-    name === undefined || byId.length > 0 ? byId : of(idOf(requireNamed(new State(home).read(), name)));
+    name === undefined || byId.length > 0 ? byId : of(idOf(requireNamed(sharedState(home).read(), name)));
   return meant.slice(Math.max(0, meant.length - last));
 }

@@ -13,7 +13,7 @@ import { isWaiting } from '../engine/outbox/delivery.js';
 import { plan } from '../engine/outbox/plan.js';
 import { stateOf } from '../engine/registry/entry.js';
 import type { Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState, type State } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { minorChangesOf } from '../store/changes.js';
@@ -113,6 +113,7 @@ function lister(state: State): (slot: Slot) => Listed {
 export interface ListFilter {
   all?: boolean;
   loop?: string;
+  ids?: readonly (string | null)[];
   /** Each of these words must be in the watcher's id, title, key, kind, project, next action or target. */
   words?: string;
 }
@@ -150,14 +151,15 @@ function textsOf({ id, entry }: Slot): unknown[] {
 }
 
 /** Lists the active watchers, and any watcher that is invalid or still has a message owed. */
-export function list(home: Home, { all = false, loop, words }: ListFilter = {}): Listed[] {
-  const state = new State(home);
+export function list(home: Home, { all = false, loop, words, ids }: ListFilter = {}): Listed[] {
+  const state = sharedState(home);
   const loopId = loop === undefined ? undefined : loopIdOf(home, loop);
   const slots = state
     .read()
     .slots.filter(
       (slot) =>
         isInProject(slot.entry, home) &&
+        (ids?.includes(slot.id) ?? true) &&
         (loopId === undefined || slot.entry.linked_loop === loopId) &&
         (!words || fitsSearch(textsOf(slot), words)),
     );
@@ -172,20 +174,20 @@ export function sortedByNextDue(listed: readonly Listed[]): Listed[] {
 }
 
 export function show(home: Home, id: string): Listed {
-  const state = new State(home);
+  const state = sharedState(home);
   const slot = requireSlot(state.read(), id);
   return lister(state)(slot);
 }
 
 /** The ongoing watchers that expire soon, which are those that an `expiring` notice names. */
-export function expiringSoon(home: Home, state = new State(home)): Slot[] {
+export function expiringSoon(home: Home, state = sharedState(home)): Slot[] {
   const { slots, now } = state.read();
   return slots.filter(({ entry }) => isInProject(entry, home) && isExpiring(entry, now));
 }
 
 /** One watcher, or else the loop of that name. */
 export function showNamed(home: Home, name: string): Listed | { loop: LoopReport } {
-  const state = new State(home);
+  const state = sharedState(home);
   const { slot, loop } = requireNamed(state.read(), name);
   return slot ? lister(state)(slot) : { loop: reportsOn(state.latest, [loop])[0] as LoopReport };
 }

@@ -2,7 +2,7 @@ import { UserError } from '../core/errors.js';
 import type { Logs } from '../core/reports.js';
 import { plain } from '../core/text.js';
 import { textOr } from '../core/watcher.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { readJob, readOutput } from '../services/jobs/job-files.js';
 import { jobDirectory } from '../services/jobs/jobs.js';
@@ -10,7 +10,7 @@ import { requireSlot } from './names.js';
 
 /** What a job has printed so far. `tail` keeps that many lines, counted back from the end or from line `before`. */
 export function logs(home: Home, name: string, { tail = Infinity, before = Infinity } = {}): Logs {
-  const { id, entry } = requireSlot(new State(home).read(), name);
+  const { id, entry } = requireSlot(sharedState(home).read(), name);
   if (entry.kind !== 'job')
     throw new UserError(`${id} is not a job, so it has no output. See: watchers show ${id}`, { field: 'id' });
   if (!(tail >= 0))

@@ -6,7 +6,7 @@ import { groupBy } from '../core/values.js';
 import { publicEntry, textOr, type Entry } from '../core/watcher.js';
 import { localDay } from '../core/zone.js';
 import type { Registry } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { isInProject, isWithinReach } from '../home/project.js';
 import { readableLoops, readLedger } from '../store/ledger.js';
@@ -41,13 +41,15 @@ export function listLoops(home: Home, { all = false } = {}): LoopReport[] {
       (all || asItStands(loop, home.settings.timezone, home.world.now()).status === 'open'),
   );
   const rank = ({ due }: Loop) => timeIfValid(due) ?? Number.MAX_SAFE_INTEGER;
-  return reportsOn(new State(home).read(), loops).sort(
+  return reportsOn(sharedState(home).read(), loops).sort(
     (a, b) => Number(b.status === 'open') - Number(a.status === 'open') || rank(a) - rank(b),
   );
 }
 
 export function showLoop(home: Home, id: string): LoopReport {
-  return reportsOn(new State(home).read(), [requireLoop(readLedger(home).loops, id, home)])[0] as LoopReport;
+  return reportsOn(sharedState(home).read(), [
+    requireLoop(readLedger(home).loops, id, home),
+  ])[0] as LoopReport;
 }
 
 export const zoneOfLoop = (loop: Loop, { settings }: Home) => loop.due_zone ?? settings.timezone;

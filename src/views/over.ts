@@ -5,7 +5,7 @@ import { ownerOf, type EventType, type WatcherEvent } from '../core/message.js';
 import { stamp, type Instant } from '../core/time.js';
 import { whyNotExpiring, whyNotLate, whyNotOpen } from '../engine/outbox/as-of-now.js';
 import type { Home } from '../home/home.js';
-import { journalIndex, type IndexedEvent } from '../store/journal-index.js';
+import type { IndexedEvent } from '../store/journal-index.js';
 import type { JournalSummary } from '../store/journal-summary.js';
 import { readableLoops, type Loops } from '../store/ledger.js';
 
@@ -62,8 +62,15 @@ export function overRule({
   };
 }
 
-export function overRuleFor(home: Home, summary: JournalSummary): ReturnType<typeof overRule> {
-  const events = journalIndex(home).events.values();
+/** An undo, or an edit by hand, can open these again with no line in the journal about the event itself. */
+export const mayOpenAgain = ({ loop, type }: WatcherEvent) =>
+  Boolean(loop) || type === 'late' || type === 'expiring';
+
+export function overRuleFor(
+  home: Home,
+  summary: JournalSummary,
+  events: Iterable<IndexedEvent>,
+): ReturnType<typeof overRule> {
   return overRule({
     events,
     summary,

@@ -6,7 +6,7 @@ import type { ReminderOptions } from '../core/requests.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import { channelsNamed, textOr, type Entry } from '../core/watcher.js';
 import { channelsOf, watcherAddressees } from '../engine/outbox/routes.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { isReminder } from '../kinds/defaults.js';
@@ -26,7 +26,7 @@ export interface PendingReminder {
 }
 
 /** The reminders that are still to come, the next first. */
-export function pendingReminders(home: Home, registry = new State(home).read()): PendingReminder[] {
+export function pendingReminders(home: Home, registry = sharedState(home).read()): PendingReminder[] {
   const { settings } = home;
   const common = ({
     id,

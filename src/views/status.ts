@@ -20,7 +20,7 @@ import { isWaiting } from '../engine/outbox/delivery.js';
 import type { Plan } from '../engine/outbox/plan.js';
 import { readPlan, waitingDelivery, waitingEvents } from '../engine/outbox/read-plan.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import { NewerFormat, type Home } from '../home/home.js';
 import { isWithinReach } from '../home/project.js';
 import { firstSweepAt } from '../store/cron-note.js';
@@ -64,7 +64,7 @@ export function noChannelWarning(home: Home): string | undefined {
 
 /** Reports whether sweeps run and messages arrive. */
 export async function status(home: Home): Promise<StatusReport> {
-  const state = new State(home);
+  const state = sharedState(home);
   const last = readLastSweep(home);
   const problems = [
     unwritable(home, last),

@@ -13,7 +13,7 @@ import { asOfNow, asSentNow } from '../engine/outbox/as-of-now.js';
 import { channelsOf, watcherAddressees } from '../engine/outbox/routes.js';
 import { stateOf } from '../engine/registry/entry.js';
 import { identityOf, type Registry, type Slot } from '../engine/registry/registry.js';
-import { State } from '../engine/registry/state.js';
+import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
 import { isInProject } from '../home/project.js';
 import { messageFor } from '../messages/events.js';
@@ -139,7 +139,7 @@ function failingItems(registry: Registry): TodayItem[] {
 /** What needs the user now, what is news, and what comes in the next days. With `channel`, only what is sent there. */
 export function today(
   home: Home,
-  { days = 7, state = new State(home), channel = undefined as string | undefined } = {},
+  { days = 7, state = sharedState(home), channel = undefined as string | undefined } = {},
 ): Today {
   const registry = state.read();
   const { now } = registry;

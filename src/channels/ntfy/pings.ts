@@ -1,19 +1,24 @@
 // Other machines post their pings to an ntfy topic, which is read here as a channel's taps are.
 
-import fs from 'node:fs';
 import { DAY, MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
-import { MAX_REGISTRY_BYTES } from '../../core/limits.js';
 import { quoted } from '../../core/text.js';
-import { isObject } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
 import type { Home } from '../../home/home.js';
 import { reportOnce, type RecordBody } from '../../store/journal-records.js';
 import { readJournal } from '../../store/journal.js';
 import { withStateLock } from '../../store/lock.js';
-import { addPing, parsePing, PING_NAME, readPings, savePings, type Pings } from '../../store/pings.js';
-import { readCacheValue } from '../../system/cache-file.js';
+import {
+  addPing,
+  awaitedPing,
+  parsePing,
+  PING_NAME,
+  readPings,
+  savePings,
+  type Pings,
+} from '../../store/pings.js';
+import { readRegistry } from '../../store/registry-file.js';
 import { readTopic, SERVER_MEMORY } from './taps.js';
 import { messageTopic } from './topics.js';
 
@@ -24,19 +29,6 @@ export const pingTopic = (home: Home) =>
   home.settings.pings
     ? messageTopic(home.settings.pings, home, 'pings')
     : Promise.reject(new Problem('config', '[pings] has a fault in config.toml', 'Run: watchers doctor'));
-
-function watchedNames({ files }: Home): Set<string> {
-  const entries = readCacheValue(files.registry, MAX_REGISTRY_BYTES);
-  if (!Array.isArray(entries) && fs.existsSync(files.registry))
-    throw new Problem('registry', 'the registry cannot be read', 'Mend the file.');
-  return new Set(
-    ((entries ?? []) as unknown[]).flatMap((entry) =>
-      isObject(entry) && entry.kind === 'ping' && entry.status === 'active' && isObject(entry.config)
-        ? String(entry.config.name).toLowerCase()
-        : [],
-    ),
-  );
-}
 
 /** Each unknown name is reported once, and a flood of them once a day. */
 function strayReport(pings: Pings, names: string[], home: Home): RecordBody[] {
@@ -76,7 +68,7 @@ async function collect(home: Home): Promise<void> {
     const messages = polled.messages.slice(stored + 1);
     if (messages.length === 0 && Math.abs(now - (read?.at ?? 0)) < MINUTE) return [];
     const skew = polled.skew ?? read?.skew ?? 0;
-    const watched = messages.length > 0 ? watchedNames(home) : new Set();
+    const watched = new Set(messages.length > 0 ? readRegistry(home).entries.flatMap(awaitedPing) : []);
     const strays: string[] = [];
     for (const { message, time } of messages) {
       const { name: sender, ...ping } = parsePing(textOr(message, ''));

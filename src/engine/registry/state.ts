@@ -194,3 +194,11 @@ export class State {
     return registry;
   }
 }
+
+const readers = new WeakMap<Home, State>();
+
+/** The state for code that only reads. The views of one request share it, and so validate the registry once. */
+export function sharedState(home: Home): State {
+  if (!readers.has(home)) readers.set(home, new State(home));
+  return readers.get(home) as State;
+}
