@@ -19,13 +19,14 @@ const missing = (index) => ({ path: path.join(SCRATCH, `missing-${index}`) });
 const CONFIG = 'timezone = "Europe/Berlin"\n[channels.log]\ntype = "stdout"\n';
 
 /** Real records of one delivered event, copied under other ids. */
-export async function homeWithHistory(build, registry, events) {
+export async function homeWithHistory(build, registry, events, { acknowledged = false } = {}) {
   const home = makeHome(
     `history-${build.name}`,
     [...registry, ...entries(1, 'file_exists', () => ({ path: '/' }), { id: 'fired' })],
     CONFIG,
   );
   await run(sweep(build, home));
+  if (acknowledged) await run(node(build.main, 'ack', 'fired', '--home', home));
   const journal = path.join(home, 'state/journal.jsonl');
   const records = fs.readFileSync(journal, 'utf8');
   const [id] = /e-\w{10}/.exec(records);
@@ -93,6 +94,24 @@ export async function journal() {
       bare,
       words.length > 1 ? '' : '3',
     );
+}
+
+export async function over() {
+  const [build] = BUILDS;
+  const registry = entries(100, 'file_exists', missing, { cadence_minutes: 600 });
+  const homes = [
+    await homeWithHistory(build, registry, 100_000, { acknowledged: true }),
+    makeHome('none', registry, CONFIG),
+  ];
+  for (const home of homes) await run(sweep(build, home));
+  for (const command of ['today', 'inbox']) {
+    const contenders = homes.map((home) => ({
+      words: node(build.main, command, '--json', '--home', home),
+      check: ({ stdout }) => assert.doesNotMatch(stdout, /old-\d/),
+    }));
+    const [old, fresh] = await interleave(15, ...contenders);
+    report(`\`${command}\` after 100,000 events that are over, against none`, old, fresh, '1.5');
+  }
 }
 
 export async function files() {

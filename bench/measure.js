@@ -34,11 +34,15 @@ export async function run(words) {
   const start = performance.now();
   const child = spawn('/usr/bin/time', ['-f', '%M', '-o', report, ...words], {
     env: ENV,
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['ignore', 'pipe', 'pipe'],
   });
-  const [output, [code]] = await Promise.all([child.stdout.toArray(), once(child, 'exit')]);
+  const [output, errors, [code]] = await Promise.all([
+    child.stdout.toArray(),
+    child.stderr.toArray(),
+    once(child, 'exit'),
+  ]);
   const ms = performance.now() - start;
-  if (code !== 0) throw new Error(`${words.join(' ')} exited ${code}`);
+  if (code !== 0) throw new Error(`${words.join(' ')} exited ${code}: ${errors.join('')}`);
   return {
     ms,
     mib: Number(fs.readFileSync(report, 'utf8')) / 1024,

@@ -2,9 +2,10 @@
 import os from 'node:os';
 import { applying } from './apply.js';
 import { job, waiting } from './waiting.js';
+import { features } from './features.js';
 import { live, liveRounds } from './live.js';
 import { feed, prices, rendering } from './kinds.js';
-import { files, idle, journal } from './local.js';
+import { files, idle, journal, over } from './local.js';
 import { mail, mailFolders } from './mail.js';
 import { NAMED } from './measure.js';
 import { serving } from './serve.js';
@@ -14,6 +15,7 @@ const benchmarks = {
   serve: serving,
   idle,
   journal,
+  over,
   files,
   pages,
   large: largePages,
@@ -28,6 +30,7 @@ const benchmarks = {
   apply: applying,
   live,
   rounds: liveRounds,
+  features,
 };
 const chosen = NAMED.length > 0 ? NAMED : Object.keys(benchmarks);
 if (!chosen.every((name) => name in benchmarks))

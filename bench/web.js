@@ -9,7 +9,7 @@ export async function pages() {
   const bodies = samplePages();
   await comparePages(bodies, { target: '0.8; 200 MiB' });
   await comparePages(bodies, { again: true, target: '0.35; 200 MiB' });
-  await comparePages(bodies, { selector: 'body', target: '' });
+  await comparePages(bodies, { selector: 'body', target: '0.9; 250 MiB' });
 }
 
 export async function largePages() {

@@ -61,13 +61,8 @@ export function fittedLogs(logs: Logs): Logs & { cut?: string } {
   return { ...logs, lines, first_line: first, ...(notes.length > 0 && { cut: notes.join(' ') }) };
 }
 
-/** Returns a list under the key `name`, cut to `limit` items if a limit is given. */
-export function limited<T>(
-  name: string,
-  items: readonly T[],
-  limit = Infinity,
-  keep: 'first' | 'last' = 'first',
-) {
+/** Returns a list under the key `name`, cut to `limit` items. A client drops the connection at an answer of 10 MB. */
+export function limited<T>(name: string, items: readonly T[], limit = 200, keep: 'first' | 'last' = 'first') {
   const kept = keep === 'first' ? items.slice(0, limit) : items.slice(Math.max(0, items.length - limit));
   return { [name]: kept, ...(kept.length < items.length && { left_out: items.length - kept.length }) };
 }

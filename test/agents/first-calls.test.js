@@ -56,6 +56,17 @@ test('today and inbox are bounded, and say how to get the rest', async () => {
   }
 });
 
+test('a list has at most 200 watchers, unless more are asked for', async () => {
+  const t = new TestHome();
+  t.registry = Array.from({ length: 203 }, (_, index) =>
+    t.handWritten(`w-${index}`, 'file_exists', { path: '/no' }),
+  );
+  const { call } = await connect(t);
+  const { watchers, left_out: leftOut } = await call('list', {});
+  expect([watchers.length, leftOut]).toEqual([200, 3]);
+  expect((await call('list', { limit: 500 })).watchers).toHaveLength(203);
+});
+
 test('the main checkout inherits the events of a worktree that was removed', async () => {
   const t = new TestHome();
   t.write('shop/.git/HEAD');

@@ -70,7 +70,8 @@ export async function todayWith(home: Home, query: URLSearchParams, filled: Fill
   const undated = loops.filter(({ due }) => !due);
   const loopOf = (item: TodayItem) =>
     loops.find(({ id, reminder }) => id === item.loop && !item.watcher && !reminder);
-  const watchers = new Map(list(home).map((listed) => [listed.id, listed]));
+  const ids = shown.map(({ watcher }) => watcher);
+  const watchers = new Map(list(home, { ids }).map((listed) => [listed.id, listed]));
   const ending = <Expiring slots={expiring} notices={notices} />;
   const rows = [
     ...(notices.length > 0 ? [ending] : []),

@@ -12,6 +12,9 @@ const MOST_DOTS = 5;
 const MOST_LISTED = 8;
 const DOT_STEP = 13;
 
+/** A fleet that was made on one day expires on one day, and would make the page slow. */
+const MOST_FOLDED = 50;
+
 const LABELS: Partial<Record<TodayItem['type'], string>> = {
   fires: 'Fires',
   due: 'Due',
@@ -120,9 +123,14 @@ export function Timeline({ items }: { items: readonly TodayItem[] }) {
                   <dd>
                     <details>
                       <summary>and {day.items.length - MOST_LISTED} more</summary>
-                      {day.items.slice(MOST_LISTED).map((item) => (
+                      {day.items.slice(MOST_LISTED, MOST_FOLDED).map((item) => (
                         <div class="entry">{line(item)}</div>
                       ))}
+                      {day.items.length > MOST_FOLDED && (
+                        <a href="watchers">
+                          The other {day.items.length - MOST_FOLDED} are in the list of watchers.
+                        </a>
+                      )}
                     </details>
                   </dd>
                 )}
