@@ -135,7 +135,7 @@ async function interfacesOf(home) {
       return response.url;
     },
   };
-  return { calls, close: () => Promise.all([client.close(), server.kill()]) };
+  return { calls, close: () => client.close().finally(() => server.kill()) };
 }
 
 export async function features() {

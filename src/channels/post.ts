@@ -3,16 +3,16 @@ import { messageOf, Problem } from '../core/errors.js';
 import type { Secret } from '../core/fields.js';
 import { parsed, type JsonObject } from '../core/values.js';
 import type { Home } from '../home/home.js';
-import { type HttpRequest, type HttpResponse, isSuccess, parseWebUrl, retryAfter } from '../system/http.js';
+import {
+  briefBody,
+  isSuccess,
+  parseWebUrl,
+  retryAfter,
+  type HttpRequest,
+  type HttpResponse,
+} from '../system/http.js';
 import { NetworkFailure } from '../system/network-failure.js';
-import { withDeadline } from '../system/timers.js';
 import type { Sent } from './channel.js';
-
-/**
- * How long to wait for an error response's body. The status has already decided the result, and the body only
- * explains it.
- */
-const ERROR_BODY_TIMEOUT = SECOND;
 
 export async function secretUrl({ secrets }: Home, secret: Secret, setting: string): Promise<URL> {
   const url = parseWebUrl(await secrets.reveal(secret, setting));
@@ -54,16 +54,11 @@ export async function post(
     };
   }
   const { status } = response;
-  const body = isSuccess(status)
-    ? ''
-    : await withDeadline(
-        ERROR_BODY_TIMEOUT,
-        () => response.bytes().then(String, () => ''),
-        () => '',
-      );
-  response.discard();
-  if (isSuccess(status)) return 'taken';
-
+  if (isSuccess(status)) {
+    response.discard();
+    return 'taken';
+  }
+  const body = await briefBody(response);
   const error = `${request.url.host} answered ${status}${body.trim() && `: ${body}`}`;
   const asked = retryAfter(response, world.now());
   if (status >= 500) return { error, in_doubt: true, retry_at: asked };

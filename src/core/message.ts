@@ -1,5 +1,5 @@
 import { digest, randomId } from './ids.js';
-import type { Instant } from './time.js';
+import { stamp, type Instant } from './time.js';
 import type { JsonObject } from './values.js';
 
 /** What a message says about one watcher. */
@@ -227,3 +227,9 @@ export const batchOf = (events: readonly string[]) =>
 
 /** The name by which a button or a reply refers to the message that it answers. */
 export const messageName = (message: string, batch: string | undefined) => `${message} ${batch ?? ''}`;
+
+export const raised = (content: NewEvent, now: Instant) => ({
+  id: randomId('e', 10),
+  at: stamp(now),
+  ...content,
+});

@@ -70,3 +70,10 @@ export function placeOf(text: string, offset: number): string {
   }
   return `line ${line}, column ${offset - start + 1}`;
 }
+
+/** Folds a text for a search, which ignores accents too, since not every keyboard has them. */
+export const withoutAccents = (text: string) =>
+  folded(text)
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC');

@@ -26,7 +26,7 @@ const LONG_TIME = /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) (\d{4}-\d\d-\d\d) (\d\d:\d\
 const ID_IN_BRACKETS = / \((?:[wle]-\w+)\)|(?<=\()[wle]-\w+[,:] /g;
 
 /** A time as a person says it: "10:05" for today, and otherwise with its day. The end of a day is only that day. */
-export function shortTime(at: Instant | string, { zone, now }: Person): string {
+function shortTime(at: Instant | string, { zone, now }: Person): string {
   const moment = typeof at === 'string' ? Date.parse(at) : at;
   const clock = formatClock(moment, zone);
   if (localDay(moment, zone).date === localDay(now, zone).date)

@@ -13,7 +13,7 @@ const minorRow = ({ watcher, count: changes }: Today['minor_changes'][number]) =
   `minor ${watcher} ${changes}`;
 
 /** A digest goes when something is new or is due that day, and else once a week if something still waits. */
-export function isWorthSending(report: Today, last: JournalSummary['lastDigest'], zone: string): boolean {
+function isWorthSending(report: Today, last: JournalSummary['lastDigest'], zone: string): boolean {
   const now = Date.parse(report.at);
   const isToday = ({ at, type, reminder }: TodayItem) =>
     type !== 'snoozed' && !reminder && localDay(Date.parse(at ?? ''), zone).date === localDay(now, zone).date;

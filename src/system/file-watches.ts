@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin, remoteMounts, resolveOutside } from './mounts.js';
+import { remoteTest } from './mounts.js';
 
 /**
  * Watches paths that may not exist yet, or may be replaced. Events only bring the next poll forward, so a
@@ -15,8 +15,7 @@ export class FileWatches {
   watch(files: readonly string[]): void {
     const wanted = new Set<string>();
     // A network mount sends no events, and watching a dead mount would hang.
-    const mounts = remoteMounts();
-    const isRemote = (file: string) => mounts.some((mount) => isWithin(resolveOutside(file, mounts), mount));
+    const isRemote = remoteTest();
     for (const file of files.filter((each) => !isRemote(each))) {
       this.#add(file, '', wanted);
       let child = file;

@@ -1,6 +1,7 @@
 import { SECOND } from '../core/duration.js';
 import type { Instant } from '../core/time.js';
 import type { Environment } from './environment.js';
+import { withDeadline } from './timers.js';
 
 export const MOST_PER_ORIGIN = 6;
 
@@ -58,3 +59,14 @@ export function redirectOf(response: HttpResponse, from: URL): URL | undefined {
 
 /** Whether a request of this method only reads. */
 export const isSafeMethod = (method = 'GET') => method === 'GET' || method === 'HEAD';
+
+/** Reads a body that only explains an answer, and so is not worth a long wait or an error. */
+export async function briefBody(response: HttpResponse): Promise<string> {
+  const body = await withDeadline(
+    SECOND,
+    () => response.bytes().then(String, () => ''),
+    () => '',
+  );
+  response.discard();
+  return body;
+}

@@ -102,3 +102,9 @@ export function requireAnswering(file: string): void {
       'Check its server and the network, or mount it again.',
     );
 }
+
+/** Makes a test of whether a file lies on a network mount, which never touches that mount. */
+export function remoteTest(): (file: string) => boolean {
+  const mounts = remoteMounts();
+  return (file) => mounts.some((mount) => isWithin(resolveOutside(file, mounts), mount));
+}

@@ -70,7 +70,7 @@ export function lastEvent(home: Home, passes: (event: WatcherEvent) => boolean):
 }
 
 /** The events that a reminder stands for. Any other event stands for itself. */
-export function remindedOf(event: WatcherEvent, home: Home): WatcherEvent[] {
+function remindedOf(event: WatcherEvent, home: Home): WatcherEvent[] {
   const ids = event.reminder ? [event.reminder.event] : event.lists;
   return ids ? ids.flatMap((id) => eventWithId(home, id) ?? []) : [event];
 }

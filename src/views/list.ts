@@ -1,7 +1,7 @@
 import { hasEnded, lifeOf } from '../core/phase.js';
 import { pointsOf, readingsOf, type Point } from '../core/readings.js';
 import type { LoopReport, Reading, Stored, View } from '../core/reports.js';
-import { folded } from '../core/text.js';
+import { withoutAccents } from '../core/text.js';
 import { timeIfValid, type Instant } from '../core/time.js';
 import { serviceReport, type ServiceReport } from '../core/uptime.js';
 import { isObject } from '../core/values.js';
@@ -118,13 +118,7 @@ export interface ListFilter {
   words?: string;
 }
 
-/** A search ignores accents, which not every keyboard has. */
-const searchable = (text: string) =>
-  folded(text)
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .replace(/(?<=\d),(?=\d)/g, '.')
-    .normalize();
+const searchable = (text: string) => withoutAccents(text).replace(/(?<=\d),(?=\d)/g, '.');
 
 export function fitsSearch(texts: readonly unknown[], words: string): boolean {
   const text = searchable(

@@ -5,6 +5,7 @@ import type { Loop } from '../core/loop.js';
 import { nearest } from '../core/nearest.js';
 import { hasEnded } from '../core/phase.js';
 import { cut, folded, oneLine, quoted } from '../core/text.js';
+import { preferring } from '../core/values.js';
 import { textOr, type Entry } from '../core/watcher.js';
 import type { Registry, Slot } from '../engine/registry/registry.js';
 import type { Home } from '../home/home.js';
@@ -18,23 +19,30 @@ export function idsOf(registry: Registry, names: readonly string[]): string[] {
 const unknownLoop = (name: string) =>
   new UserError(`There is no loop ${quoted(name)}. See: watchers ledger list --all`);
 
+function ambiguous(
+  name: string,
+  what: string,
+  meant: { id: string; status?: string; title?: string }[],
+): UserError {
+  const lines = meant
+    .slice(-10)
+    .map(({ id, status, title }) => `  ${oneLine(`${id} (${status}): ${cut(textOr(title, ''), 100)}`)}`);
+  return new UserError(
+    [`${quoted(name)} fits ${meant.length} ${what}. Give the id of one:`, ...lines].join('\n'),
+    { field: 'id' },
+  );
+}
+
 /** Finds a loop by its id or title. An open loop is preferred to a closed loop of the same title. */
-export function loopNamed(all: readonly Loop[], name: string, home: Home): Loop | undefined {
+function loopNamed(all: readonly Loop[], name: string, home: Home): Loop | undefined {
   if (all.some((loop) => loop.id === name && !isWithinReach(loop, home))) throw unknownLoop(name);
   const loops = all.filter((loop) => loop.id === name || isInProject(loop, home));
   const fits = fitsName(name);
   const fitting = loops.filter(({ id, title }) => [id, title].some(fits));
-  const open = fitting.filter(({ status }) => status === 'open');
-  const meant = open.length > 0 ? open : fitting;
+  const meant = preferring(fitting, ({ status }) => status === 'open');
   const exact = fitting.find(({ id }) => id === name);
   if (exact || meant.length <= 1) return exact ?? meant[0];
-  const lines = meant
-    .slice(-10)
-    .map(({ id, status, title }) => `  ${oneLine(`${id} (${status}): ${cut(title, 100)}`)}`);
-  throw new UserError(
-    [`${quoted(name)} fits ${meant.length} loops. Give the id of one:`, ...lines].join('\n'),
-    { field: 'id' },
-  );
+  throw ambiguous(name, 'loops', meant);
 }
 
 /** Resolves a loop's name to its id. A name that fits no loop is returned unchanged, for the caller to refuse. */
@@ -64,8 +72,7 @@ export function fitsName(name: string): (text: unknown) => boolean {
  * not ended is preferred.
  */
 export function slotNamed(registry: Registry, name: string): Slot | undefined {
-  const preferred = (slots: Slot[]) =>
-    slots.some(({ entry }) => !hasEnded(entry)) ? slots.filter(({ entry }) => !hasEnded(entry)) : slots;
+  const preferred = (slots: Slot[]) => preferring(slots, ({ entry }) => !hasEnded(entry));
   const [byId] = preferred(registry.slots.filter((slot) => slot.id === name));
   if (byId && !isWithinReach(byId.entry, registry.home)) throw unknownWatcher(registry, name);
   if (byId) return byId;
@@ -83,12 +90,10 @@ export function slotNamed(registry: Registry, name: string): Slot | undefined {
     entry.key === meant[0]?.entry.key &&
     entry.project === meant[0]?.entry.project;
   if (meant.length <= 1 || meant.every(isRun)) return meant.at(-1);
-  const lines = meant
-    .slice(-10)
-    .map(({ id, entry }) => `  ${oneLine(`${id} (${entry.status}): ${cut(textOr(entry.title, ''), 100)}`)}`);
-  throw new UserError(
-    [`${quoted(name)} fits ${meant.length} watchers. Give the id of one:`, ...lines].join('\n'),
-    { field: 'id' },
+  throw ambiguous(
+    name,
+    'watchers',
+    meant.map(({ id, entry }) => ({ ...entry, id })),
   );
 }
 

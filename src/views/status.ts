@@ -202,7 +202,7 @@ export function unwritable({ files }: Home, last?: LastSweep): string | undefine
 }
 
 /** Lists a problem for each due watcher that sweeps keep skipping. */
-export function unchecked(
+function unchecked(
   registry: Registry,
   last: LastSweep | undefined,
   waitedOn: ReadonlySet<string>,
@@ -222,7 +222,7 @@ export function unchecked(
 }
 
 /** The destinations that the last sweep failed to send to, and that have a message ready to go now. */
-export function leftBehind({ events }: Plan, last: LastSweep | undefined): string[] {
+function leftBehind({ events }: Plan, last: LastSweep | undefined): string[] {
   const unsent = events.filter(
     ({ state, destination }) =>
       state.name === 'send' && last && Object.hasOwn(last.unsent, destinationName(destination)),

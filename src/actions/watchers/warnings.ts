@@ -20,7 +20,7 @@ export const ARMED_ANEW =
 export const SPENT = 'It has fired as often as it now may, and is no longer watched';
 
 /** Warns if a date watcher seems meant to repeat. A date comes once, whatever the cadence and `max_events` are. */
-export function cannotRepeat(watchers: readonly Watcher[]): string[] {
+function cannotRepeat(watchers: readonly Watcher[]): string[] {
   const meantToRepeat = watchers.some(
     (watcher) => watcher.moment !== undefined && (mostEvents(watcher.entry) > 1 || cadenceOf(watcher) >= DAY),
   );

@@ -15,7 +15,7 @@ const EDGE = '_';
 
 /** The part of a rule that a person can read. */
 export const wordsOfRule = (rule: string) => RULE.exec(rule)?.[1] ?? rule;
-export const placeOfRule = (rule: string) => RULE.exec(rule)?.slice(3).join('/');
+const placeOfRule = (rule: string) => RULE.exec(rule)?.slice(3).join('/');
 export const pageOfLines = (lines: readonly string[]) => new LineIndex(lines, withoutMoving);
 const shapeAt = (page: LineIndex, at: number) =>
   page.marks[at]?.[1] ?? (at === -1 || at === page.marks.length ? EDGE : undefined);

@@ -80,7 +80,7 @@ const LONGEST_LABEL = 60;
 const HAS_WORD = /\p{Ll}{2}|\p{Lo}|\p{Lu}{4}/u;
 
 /** Finds the nearest words before an element, such as the name at the start of its row. */
-export function wordsBefore(element: Element): string | undefined {
+function wordsBefore(element: Element): string | undefined {
   for (const each of lineageOf(element))
     for (let { prev } = each; prev; { prev } = prev) {
       const line = linesOf(plain(textOfNodes([prev]))).findLast((one) => HAS_WORD.test(one));

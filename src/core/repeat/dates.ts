@@ -76,11 +76,7 @@ export function* datesOf(
   }
 }
 
-export function plusInterval(
-  at: Instant,
-  { unit, every }: Pick<Repeat, 'unit' | 'every'>,
-  zone: string,
-): Instant {
+function plusInterval(at: Instant, { unit, every }: Pick<Repeat, 'unit' | 'every'>, zone: string): Instant {
   if (unit === 'minute') return at + every * MINUTE;
   const size = every * { day: 1, week: 7, month: 1, year: 12 }[unit];
   return plusCalendar(at, unit === 'day' || unit === 'week' ? { days: size } : { months: size }, zone);

@@ -22,7 +22,7 @@ import type { Registry, Slot } from '../registry/registry.js';
 
 const MOST_LEFT = 20;
 /** ntfy refuses a longer delay than three days. */
-export const FURTHEST = 3 * DAY - 5 * MINUTE;
+const FURTHEST = 3 * DAY - 5 * MINUTE;
 
 export interface Coming {
   /** The event as it will be, or already is. */

@@ -100,7 +100,7 @@ async function isPossibleOn(name: string, channel: OpenChannel, ahead: Ahead, ho
 }
 
 /** Whether the server could not be reached or was busy, so that nothing has been learnt of it. */
-export const isUnanswered = (error: unknown) =>
+const isUnanswered = (error: unknown) =>
   error instanceof NetworkFailure ||
   (error instanceof Problem && (error.retryAt !== undefined || /answered 5/.test(error.message)));
 

@@ -86,7 +86,7 @@ export const SEND: DeliveryState = { name: 'send' };
 
 export const isWaiting = ({ state }: Delivery) => state.name !== 'done';
 
-export const isUrgent = (delivery: Delivery) =>
+const isUrgent = (delivery: Delivery) =>
   (delivery.type === 'events' ? delivery.events : delivery.problems).some(({ urgent }) => urgent);
 
 export const urgentFirst = (a: Delivery, b: Delivery) => Number(isUrgent(b)) - Number(isUrgent(a));

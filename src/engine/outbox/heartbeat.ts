@@ -4,9 +4,8 @@ import { explain } from '../../core/errors.js';
 import { oneLine } from '../../core/text.js';
 import type { Home } from '../../home/home.js';
 import type { LastSweep } from '../../store/last-sweep.js';
-import { isSuccess } from '../../system/http.js';
+import { briefBody, isSuccess } from '../../system/http.js';
 import { NetworkFailure } from '../../system/network-failure.js';
-import { withDeadline } from '../../system/timers.js';
 
 const TIMEOUT = 10 * SECOND;
 /** healthchecks.io answers 200 with "OK (not found)" or "OK (rate limited)", and Uptime Kuma with `"ok": false`. */
@@ -21,12 +20,7 @@ export async function sendHeartbeat(home: Home, healthy: boolean): Promise<LastS
     if (!healthy) url.pathname = `${url.pathname.replace(/\/$/, '')}/fail`;
     const response = await home.world.request({ url, signal: AbortSignal.timeout(TIMEOUT) });
     const { status } = response;
-    const body = await withDeadline(
-      SECOND,
-      () => response.bytes().then(String, () => ''),
-      () => '',
-    );
-    response.discard();
+    const body = await briefBody(response);
     if (!isSuccess(status))
       return { error: `${url.host} answered ${status}`, lasting: status < 500 && status !== 429 };
     const [refusal] = REFUSED.exec(body.trim()) ?? [];

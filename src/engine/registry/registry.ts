@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { refusalOf, UserError } from '../../core/errors.js';
-import { digest, randomId } from '../../core/ids.js';
-import type { MessageWatcher, NewEvent, OpenProblem } from '../../core/message.js';
+import { digest } from '../../core/ids.js';
+import { raised, type MessageWatcher, type NewEvent, type OpenProblem } from '../../core/message.js';
 import { hasEnded } from '../../core/phase.js';
 import { quoted } from '../../core/text.js';
-import { stamp, type Instant } from '../../core/time.js';
+import type { Instant } from '../../core/time.js';
 import { canonicalJson, isObject, type JsonObject } from '../../core/values.js';
 import { publicEntry, textOr, type StoredEntry, type Watcher } from '../../core/watcher.js';
 import { saving, type Home } from '../../home/home.js';
@@ -202,7 +202,7 @@ export class Registry {
    * separate them.
    */
   raise(content: NewEvent, about?: { slot: Slot; entry: LooseEntry }): void {
-    const event = { id: randomId('e', 10), at: stamp(this.now), ...content };
+    const event = raised(content, this.now);
     const revised = about && {
       watcher: about.slot.id,
       mark: this.#revise(about.slot, withRevision(about.entry, about.slot.entry)),

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
-import { randomId } from '../../core/ids.js';
 import { formatJson, parseJson } from '../../core/json.js';
 import type { Loop } from '../../core/loop.js';
-import type { NewEvent } from '../../core/message.js';
-import { stamp, type Instant } from '../../core/time.js';
+import { raised, type NewEvent } from '../../core/message.js';
+import type { Instant } from '../../core/time.js';
 import { isObject } from '../../core/values.js';
 import type { Home } from '../../home/home.js';
 import type { Image, RecordBody } from '../../store/journal-records.js';
@@ -65,7 +64,7 @@ export class Transaction {
 
   /** Raises an event that comes with no change to a watcher, and returns the event's id. */
   raise(content: NewEvent): string {
-    const event = { id: randomId('e', 10), at: stamp(this.now), ...content };
+    const event = raised(content, this.now);
     this.journal({ type: 'event', event });
     return event.id;
   }

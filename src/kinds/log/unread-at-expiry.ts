@@ -1,6 +1,6 @@
 import { Problem } from '../../core/errors.js';
 import type { Home } from '../../home/home.js';
-import { isWithin, remoteMounts, resolveOutside } from '../../system/mounts.js';
+import { remoteTest } from '../../system/mounts.js';
 import { statIfPresent } from '../files/find-files.js';
 import type { Answer } from '../kind.js';
 import type { LogMemory } from './check-log.js';
@@ -25,11 +25,10 @@ export function unreadAtExpiry(
   home: Home,
 ): Answer<never> | undefined {
   const logs = 'files' in memory ? memory.files : [{ ...memory, file: home.resolve(path ?? '') }];
-  const mounts = remoteMounts();
   // Network mounts are skipped: the registry is locked now, and a stat on a dead mount would never return.
-  const isLocal = (file: string) => !mounts.some((mount) => isWithin(resolveOutside(file, mounts), mount));
+  const isRemote = remoteTest();
   const unread = logs
     .flatMap((log) => [log, ...(log.rotated ?? [])])
-    .find((place) => isLocal(place.file) && hasUnread(place));
+    .find((place) => !isRemote(place.file) && hasUnread(place));
   return unread && { yes: false, seen: `not all had been read of ${unread.file}: it may have happened` };
 }

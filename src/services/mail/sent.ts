@@ -1,5 +1,5 @@
 import { Problem } from '../../core/errors.js';
-import { folded } from '../../core/text.js';
+import { withoutAccents } from '../../core/text.js';
 import type { Instant } from '../../core/time.js';
 import type { Connection } from './connection.js';
 import { listFolders } from './folders.js';
@@ -46,12 +46,6 @@ export async function readSent(
     .filter((mail) => ('id' in wanted ? bareId(mail.messageId) === wanted.id : mail.sentAt >= wanted.since))
     .sort((a, b) => a.sentAt - b.sentAt);
 }
-
-const withoutAccents = (text: string) =>
-  folded(text)
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .normalize('NFC');
 
 /**
  * Tells whether every word occurs in the subject or the recipients, ignoring accents. A number must match whole, so 17
