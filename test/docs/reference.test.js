@@ -50,7 +50,7 @@ const flagsOf = (command) =>
   command.options.filter(({ long, hidden }) => !hidden && long !== '--home' && long !== '--json');
 const add = program.commands.find((command) => command.name() === 'add');
 
-function commandRows(command) {
+function commandRow(command) {
   const name = [command.parent === program ? [] : command.parent.name(), command.name()].flat();
   const operands = command.registeredArguments.map((each) => {
     const word = each.name().toUpperCase() + (each.variadic ? '...' : '');
@@ -59,23 +59,33 @@ function commandRows(command) {
   const isShared = ({ long }) =>
     long === '--project' || (command.name() === 'edit' && flagsOf(add).some((each) => each.long === long));
   const flags = flagsOf(command).filter((flag) => !isShared(flag));
-  return [
-    [code([...name, ...operands].join(' ')), '', sentence(command.description())],
-    ...flags.map((flag) => ['', code(flag.flags.replaceAll('|', '\\|')), sentence(flag.description)]),
-  ];
+  const named = flags.map((flag) => code(flag.long)).join(' ');
+  return [code([...name, ...operands].join(' ')), sentence(command.description()), named];
+}
+
+/** Leaves out the keys that another table explains in the same words, and names them after the table. */
+function tableBeside(fields, others, link) {
+  const isSame = ([key, { schema }]) =>
+    key !== 'check_timeout' && others[key]?.schema.description === schema.description;
+  const same = Object.entries(fields).filter(isSame);
+  if (fields === others || same.length < 3) return keyTable(fields);
+  const own = keyTable(Object.fromEntries(Object.entries(fields).filter((each) => !isSame(each))));
+  return `${own}\n\nIt also takes ${new Intl.ListFormat('en-GB').format(same.map(([key]) => code(key)))}, as ${link} does.`;
 }
 
 /** The config has one of these tables for each project or origin. */
 const HEADERS = { projects: 'projects.NAME', http: 'http."ORIGIN"' };
 
 const TABLES = {
-  kind: ([name]) => keyTable(kinds[name].fields),
+  kind: ([name]) => tableBeside(kinds[name].fields, kinds.http.fields, '[`http`](#http)'),
   channel: ([name]) =>
-    keyTable(
-      name
-        ? Object.fromEntries(Object.entries(channels[name].fields).filter(([key]) => !channelFields[key]))
-        : channelFields,
-    ),
+    name
+      ? tableBeside(
+          Object.fromEntries(Object.entries(channels[name].fields).filter(([key]) => !channelFields[key])),
+          sectionFields.mail,
+          '[a mail account](mail.md)',
+        )
+      : keyTable(channelFields),
   config(sections) {
     const prefixed = sections.flatMap((section) =>
       Object.entries(sectionFields[section]).map(([key, field]) => [
@@ -92,8 +102,8 @@ const TABLES = {
     ),
   commands: () =>
     table(
-      ['Command', 'Flag', 'Means'],
-      withSubcommands.filter((each) => each !== add && each.commands.length === 0).flatMap(commandRows),
+      ['Command', 'Does', 'Flags'],
+      withSubcommands.filter((each) => each !== add && each.commands.length === 0).map(commandRow),
     ),
 };
 

@@ -6,12 +6,6 @@ import { DAY, eventually, HOUR, MINUTE } from '../support/home.js';
 import { productPage, rss } from '../support/pages.js';
 import { listen } from '../support/servers.js';
 
-async function mailArrives(stage, from, subject) {
-  stage.t.travel(HOUR);
-  await stage.box.receive({ from, subject, at: stage.t.now });
-  return stage.later(MINUTE);
-}
-
 async function fridayEnds(stage) {
   stage.t.travelTo('2027-01-08T22:50:00Z');
   return (await stage.later(0)) + (await stage.later(15 * MINUTE));
@@ -19,11 +13,7 @@ async function fridayEnds(stage) {
 
 /** What happens at each `#` line of a console block. Each returns the messages that were sent. */
 export const SCENES = {
-  'When they answer, the next sweep sends you this, once:': async (stage) =>
-    (await mailArrives(stage, 'claims@insurer.example', 'Re: Claim 4471')) + (await stage.later(HOUR)),
-  'The roofer answers:': (stage) => mailArrives(stage, 'ann@roofer.example', 'Re: New roof'),
   'If Friday ends with no answer to the mail that you sent:': fridayEnds,
-  'Friday comes, and ends with no answer. You get three messages:': fridayEnds,
   'When the file is there, the next sweep sends you this:'(stage) {
     stage.touch('Downloads/contract.pdf');
     return stage.later(MINUTE);
@@ -53,7 +43,6 @@ export const HAPPENINGS = {
     stage.shop = {
       '/kettle': '<p class="stock">In stock</p>',
       '/api/kettle': '{"price": 39}',
-      '/terms': '<h1>Terms of sale</h1><p>14 days</p>',
     };
   },
   price: ({ shop }) => (shop['/toaster'] = productPage({ price: 39, availability: 'InStock' })),
