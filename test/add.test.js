@@ -173,7 +173,7 @@ test('add --from takes one entry or an array, all or nothing', async () => {
   expect(t.registry).toHaveLength(3);
 });
 
-test('list fits 80 columns, says what is wrong, and prints no terminal escapes', async () => {
+test('list fits 80 columns, says what is wrong, and prints no terminal escapes @long', async () => {
   const t = new TestHome();
   t.registry = [
     t.handWritten('w-1', 'file_exists', { path: 'x' }, { title: `\u001b[31m${'見積もり'.repeat(30)}` }),

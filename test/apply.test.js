@@ -147,7 +147,7 @@ test.each([[false], [true]])(
   },
 );
 
-test('two repositories with the same file name keep apart, and a key that no file holds is taken over', async () => {
+test('two repositories with the same file name keep apart, and a key that no file holds is taken over @long', async () => {
   const t = new TestHome();
   const id = await t.add('file_exists', 'one/a', '--key', 'a');
   const { stdout } = await t.ok('apply', 'watchers.toml', {
@@ -263,7 +263,7 @@ describe('export', () => {
     );
   });
 
-  test('and then apply changes no question, here or in a new home, and the file fits its schema', async () => {
+  test('and then apply changes no question, here or in a new home, and the file fits its schema @long', async () => {
     const fitsSchema = new Ajv({ allowUnionTypes: true }).compile(
       JSON.parse(fs.readFileSync(`${ROOT}/schemas/apply.schema.json`, 'utf8')),
     );
@@ -341,7 +341,7 @@ describe('export', () => {
   });
 });
 
-test('a renamed key keeps its watcher, and a slip in the file is named and can be taken back', async () => {
+test('a renamed key keeps its watcher, and a slip in the file is named and can be taken back @long', async () => {
   const t = new TestHome();
   const log = (key, more) =>
     `[watch.${key}]\nkind = "log_line"\npath = "app.log"\nmatch = "ERROR"\nthen = "Go."\n${more}\n`;

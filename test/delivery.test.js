@@ -111,7 +111,7 @@ test('expiries that piled up while a channel was down go as one notice, and a st
   await t.ok('status');
 });
 
-test('what is owed to a channel that left the config goes to the default ones that have not had it', async () => {
+test('what is owed to a channel that left the config goes to the default ones that have not had it @long', async () => {
   const { good, shaky, t } = await twoChannels();
   const [both, onlyShaky] = [
     await t.add('file_exists', t.write('a')),

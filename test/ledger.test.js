@@ -28,7 +28,7 @@ test('a linked watcher that fires or expires leaves one note, even if acknowledg
   expect((await t.json('list', '--all', '--loop', loop)).map(({ id }) => id)).toEqual([fired, expired]);
 });
 
-test('the list has overdue loops first, says what watches each, and prints text as text', async () => {
+test('the list has overdue loops first, says what watches each, and prints text as text @long', async () => {
   const t = new TestHome();
   await openLoop(t, 'Someday \u001b[2J');
   const soon = await openLoop(t, 'Soon', '--due', '3d', '--owner', 'roofer');
@@ -56,7 +56,7 @@ test('the list has overdue loops first, says what watches each, and prints text 
   expect((await t.ok('ledger', 'show', soon)).stdout).not.toContain('\u001b');
 });
 
-test('an overdue loop gets one notice for each due date', async () => {
+test('an overdue loop gets one notice for each due date @long', async () => {
   const t = new TestHome();
   const loop = await openLoop(t, 'Quote', '--due', '1d');
   expect(await t.sweep()).toEqual([]);
@@ -91,7 +91,7 @@ test('closing a loop, by command or by hand, cancels its watchers and fires thos
   await t.refuses(['add', 'timer', '1h', '--loop', done], 'completed');
 });
 
-test('an unknown loop is refused at add; in a hand-written entry it holds nothing back and is reported once', async () => {
+test('an unknown loop is refused at add; in a hand-written entry it holds nothing back and is reported once @long', async () => {
   const t = new TestHome();
   await t.refuses(['add', 'timer', '1h', '--loop', 'l-none'], '--loop "l-none"');
   await t.refuses(['add', 'loop_status', 'l-none', '--escalate', 'x', '--no-check'], 'l-none');
@@ -152,7 +152,7 @@ test('a due date with no offset is UTC in the file, and the end of the day in yo
   });
 });
 
-test('going back to a date that was completed by mistake moves no later date', async () => {
+test('going back to a date that was completed by mistake moves no later date @long', async () => {
   const t = new TestHome();
   await t.ok('ledger', 'add', 'Rent', '--due', '2041-01-31', '--repeat', 'monthly');
   const update = (...flags) => t.json('ledger', 'update', 'Rent', ...flags);

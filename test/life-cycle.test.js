@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { DAY, HOUR, summary, TestHome } from './support/home.js';
 import { receiver } from './support/servers.js';
 
-test('a repeating watcher fires on each change from no to yes, up to max_events; an error is no "no"', async () => {
+test('a repeating watcher fires on each change from no to yes, up to max_events; an error is no "no" @long', async () => {
   const t = new TestHome('[sweep]\nerrors = []');
   const id = await t.add(
     'shell',

@@ -71,7 +71,7 @@ test('the line uses the link to node, works for a home with a space and a %, and
   );
 });
 
-test('status is unhealthy with no sweep, no channel, a failing check or sweeps that stopped', async () => {
+test('status is unhealthy with no sweep, no channel, a failing check or sweeps that stopped @long', async () => {
   const t = new TestHome();
   const problems = async () => {
     const { code, stdout } = await t.run('status', '--json');

@@ -17,7 +17,7 @@ async function expectUnhealthy(t, words) {
   expect(await t.run('status')).toMatchObject({ code: 1, stdout: expect.stringContaining(words) });
 }
 
-test('with the config empty, triggers stay owed, and from the second sweep on its last channels are told', async () => {
+test('with the config empty, triggers stay owed, and from the second sweep on its last channels are told @long', async () => {
   const { hook, config, t } = await setUp();
   const id = await t.add('file_exists', t.write('here'));
   t.config('');
@@ -298,7 +298,7 @@ test('sweeps that cannot save are named by status at once, and told of again aft
   expect(hook.told()).toEqual(['could_not_check', 'could_not_check']);
 });
 
-test('loops that leave the ledger are told of and kept, each time, even if it is saved before the next sweep', async () => {
+test('loops that leave the ledger are told of and kept, each time, even if it is saved before the next sweep @long', async () => {
   const { hook, t } = await setUp();
   const state = (name) => `.watchers/state/${name}.json`;
   const titlesIn = (name) => JSON.parse(t.read(state(name))).loops.map(({ title }) => title);

@@ -269,7 +269,7 @@ test('a read-only home is told of under one id a day, and the trigger follows on
   expect(summary(await t.sweep())).toEqual(['triggered w-1']);
 });
 
-test('a sweep reads the journal only from its checkpoint on, and does without one', async () => {
+test('a sweep reads the journal only from its checkpoint on, and does without one @long', async () => {
   const { hook, t } = await setUp();
   await t.add('file_exists', t.write('a'));
   await t.ok('sweep');

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { checkRun, github, remark } from '../support/github.js';
 import { TestHome } from '../support/home.js';
 
-test('a pull request through three pushes, a review, a failure, green and the merge', async () => {
+test('a pull request through three pushes, a review, a failure, green and the merge @long', async () => {
   const repo = await github();
   const t = new TestHome(`${repo.config}token = "ghp_0123456789abcdefghij"\n`);
   const watch = (...flags) => t.add('github_pr', 'acme/shop#12', '--ongoing', ...flags);

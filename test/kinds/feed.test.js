@@ -155,7 +155,7 @@ test.each([
   expect(titles(read(feedOf(...after), read(feedOf(...before)).keys.join(' ')))).toEqual(news);
 });
 
-test('an old post that slides into the feed is not new, but one with the date of its draft is', async () => {
+test('an old post that slides into the feed is not new, but one with the date of its draft is @long', async () => {
   const t = new TestHome();
   const aged = (days) =>
     post(

@@ -122,7 +122,7 @@ test.each(['a.pdf.part', 'a.x8Yq_3Lb.pdf.part', 'a.pdf.crdownload'])(
   },
 );
 
-test('a file dated next year hides no other, and a name that is not UTF-8 is found', async () => {
+test('a file dated next year hides no other, and a name that is not UTF-8 is found @long', async () => {
   const t = new TestHome();
   backdate(t.write('in/future.csv'), -365 * DAY);
   backdate(t.write('in/old.csv'), 2 * DAY);

@@ -84,7 +84,7 @@ test('checks_pass goes by the newest run of each name, workflow and event @long'
   ]);
 });
 
-test('checks_pass counts the events that GitHub counts', () => {
+test('checks_pass counts the events that GitHub counts @long', () => {
   const beside = (conclusion, more, { hasJob = true } = {}) => {
     const other = workflowRun(3, 'other', 'abc1234', conclusion, more);
     const jobs = hasJob ? [jobOf(other, 'extra', conclusion)] : [];
@@ -107,7 +107,7 @@ test('checks_pass counts the events that GitHub counts', () => {
   ]);
 });
 
-test("a branch's CI is its own newest runs", () =>
+test("a branch's CI is its own newest runs @long", () =>
   expectAnswers('github_run', { repo: 'acme/shop', branch: 'main' }, [
     ['scheduled', { runs: [passed, run(3, 'failure', { event: 'schedule' })] }, 'yes', 'CI: success'],
     ['other branch', { runs: [passed, run(3, 'failure', { head_branch: 'next' })] }, 'yes', 'CI: success'],
@@ -115,7 +115,7 @@ test("a branch's CI is its own newest runs", () =>
     ['unapproved', { runs: [run(1, 'action_required')] }, 'not_yet', 'approval'],
   ]));
 
-test('a workflow is found by its name or file, and a name that none has is a problem', () => {
+test('a workflow is found by its name or file, and a name that none has is a problem @long', () => {
   const workflows = [{ name: 'Tests', path: '.github/workflows/tests.yml', state: 'active' }];
   const path = '.github/workflows/ci.yaml@refs/heads/main';
   return expectAnswers('github_run', { repo: 'acme/shop', branch: 'main', workflow: 'ci' }, [
@@ -126,7 +126,7 @@ test('a workflow is found by its name or file, and a name that none has is a pro
   ]);
 });
 
-test('activity goes on with a token that may not read check runs, and doctor says so', async () => {
+test('activity goes on with a token that may not read check runs, and doctor says so @long', async () => {
   const { repo, t } = await setUp('github_pr', { pr: 'acme/shop#12', when: 'activity' });
   repo.forbidden = /check-runs/;
   expect(await t.told()).toEqual([]);

@@ -114,7 +114,7 @@ test("a branch's runs are those of the commit that was its head when armed @long
   );
 });
 
-test('requests are conditional, and shared between watchers', async () => {
+test('requests are conditional, and shared between watchers @long', async () => {
   const { repo, t, watch } = await setUp();
   await watch('merged');
   await watch('merged');

@@ -136,7 +136,7 @@ test('a match far into a line is found, a line past the limit is reported, and a
   ]);
 });
 
-test('each line past the limit is a problem, for a sweep, check and wait', async () => {
+test('each line past the limit is a problem, for a sweep, check and wait @long', async () => {
   const { t, id, append } = await setUp('needle');
   const long = `${'x'.repeat(9_000_000)}\n`;
   append(long);

@@ -89,7 +89,7 @@ test('a bound needs one number, on a page, in JSON, in JSON on a page, and from 
   await t.refuses(['add', 'shell', script, '--below', '9', '--above', '1', '--then', 'x'], 'every number is');
 });
 
-test('the last 200 changes of a number are kept, and a repeat is no change', async () => {
+test('the last 200 changes of a number are kept, and a repeat is no change @long', async () => {
   const t = new TestHome();
   const id = await t.add(
     'shell',

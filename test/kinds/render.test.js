@@ -122,7 +122,7 @@ describe.runIf(has('chromium-headless-shell'))('in Chromium', () => {
     expect(sent(other)).toEqual({ '/script': 0, '/back': 0, '/frame': 0, '/worker': 0 });
   });
 
-  test('frames and redirects within the origin get its headers, and no frame loads pictures, fonts or media', async () => {
+  test('frames and redirects within the origin get its headers, and no frame loads pictures, fonts or media @long', async () => {
     const unneeded =
       '<style>@font-face { font-family: a; src: url(/font) }</style><p style="font-family: a">a</p><img src="/image"><video src="/media"></video>';
     const other = await webServer(() => html(unneeded));

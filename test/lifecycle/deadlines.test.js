@@ -48,7 +48,7 @@ test('renewing a watcher that met its deadline and goes on gives it no new one',
   expect(await t.told()).toEqual([]);
 });
 
-test('a renewal gives as long as the deadline that was set last, however old the watcher is', async () => {
+test('a renewal gives as long as the deadline that was set last, however old the watcher is @long', async () => {
   const t = new TestHome();
   const id = await t.add('file_exists', 'never');
   t.travel(10 * DAY);
@@ -96,7 +96,7 @@ describe('a timer whose unless cannot be checked at waking', () => {
     expect(messages[0].text).toMatch(new RegExp(`${CAVEAT}.*Payment.*503`));
   });
 
-  test('goes with no caveat once the answer is no', async () => {
+  test('goes with no caveat once the answer is no @long', async () => {
     const { t, timer, after } = await setUp();
     expect(await after(3 * DAY, { status: 503 })).toEqual([]);
     const messages = await after(HOUR / 4, { body: 'open' });
@@ -115,7 +115,7 @@ describe('a timer whose unless cannot be checked at waking', () => {
     ]);
   });
 
-  test('does not take a failed check for an answer once that watcher is renewed', async () => {
+  test('does not take a failed check for an answer once that watcher is renewed @long', async () => {
     const { t, paid, timer, after } = await setUp('--expires', '50h');
     expect(await after(49.5 * HOUR, { status: 503 })).toEqual([]);
     expect(summary(await after(0.6 * HOUR, { status: 503 }))).toEqual([`expired ${paid}`]);

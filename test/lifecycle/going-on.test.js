@@ -34,7 +34,7 @@ test('the recovery says that a site is no longer watched, unless it was renewed 
   expect(await after(503)).toEqual([['triggered', true, 'Still']]);
 });
 
-test('two failures with a sleep between them are no long outage', async () => {
+test('two failures with a sleep between them are no long outage @long', async () => {
   const { after } = await siteWatcher('--for', '20m');
   expect(await after(503)).toEqual([]);
   expect(await after(503, 3 * DAY)).toEqual([]);
@@ -105,7 +105,7 @@ test('an edit that leaves a watcher no events ends it, and says so', async () =>
   expect(t.entry(id).status).toBe('triggered');
 });
 
-test('a message that was held says whether its watcher goes on when it is sent', async () => {
+test('a message that was held says whether its watcher goes on when it is sent @long', async () => {
   const t = new TestHome();
   const [ends, renewed] = [
     await t.add('file_exists', '/', '--max-events', '2', '--expires', '1d'),

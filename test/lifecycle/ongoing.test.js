@@ -318,7 +318,7 @@ describe('github_run on a branch', () => {
     expect(await run(3, 'success', { run_started_at: '2021-01-01T00:00:00Z' })).toEqual(['c3 success']);
   });
 
-  test('a watcher that fired while it was pinned does not tell that commit again', async () => {
+  test('a watcher that fired while it was pinned does not tell that commit again @long', async () => {
     const { t, told, push } = await following('--ongoing');
     const [{ id, _state: state }] = t.registry;
     const phase = { name: 'true', since: t.now, lastYesAt: t.now, held: 0 };

@@ -36,7 +36,7 @@ test('after a pause only what is still true is sent, and the history has what wa
   expect((await t.sweep()).map(({ subject }) => subject)).toEqual(['Overdue: Quote']);
 });
 
-test('a reminder that was held does not follow the recovery', async () => {
+test('a reminder that was held does not follow the recovery @long', async () => {
   const { hook, t } = await setUp();
   const id = await t.add('file_exists', 'up', '--absent', '--recovered');
   await t.sweep();
@@ -89,7 +89,7 @@ test('a short Retry-After is waited out within the sweep', async () => {
   expect(times[1] - times[0]).toBeGreaterThan(900);
 });
 
-test('cancel and ack name the messages that they drop', async () => {
+test('cancel and ack name the messages that they drop @long', async () => {
   const { hook, t } = await setUp();
   t.registry = [fires(t, 'snoozed', { max_events: 2 }), fires(t, 'sent')];
   await t.sweep();

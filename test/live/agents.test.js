@@ -88,7 +88,7 @@ test("in the library's types, a mistyped key does not compile, and a plain strin
   });
 });
 
-test('an agent opens a loop, adds, waits, and a later one reads the inbox', async () => {
+test('an agent opens a loop, adds, waits, and a later one reads the inbox @long', async () => {
   const t = new TestHome();
   const { call, refusal } = await connect(t);
   const loop = await call('ledger_add', { title: 'Report', due: '3d' });

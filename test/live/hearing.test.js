@@ -70,7 +70,7 @@ test('notify goes through the outbox, and wakes no agent', async () => {
   expect([t.exists('woken'), await t.json('inbox')]).toEqual([false, []]);
 });
 
-test("status names a detached command's log once the command has failed", async () => {
+test("status names a detached command's log once the command has failed @long", async () => {
   const t = new TestHome();
   const agent = t.script(
     'agent',
@@ -95,7 +95,7 @@ const SANDBOX = ['bwrap', '--dev-bind', '/', '/', '--unshare-pid', '--proc', '/p
 const hasSandbox = has('bwrap') && spawnSync(SANDBOX[0], [...SANDBOX.slice(1), 'true']).status === 0;
 
 test.runIf(hasSandbox)(
-  'in a sandbox with its own pids, a healthy job is left alone, and a new job gets a warning',
+  'in a sandbox with its own pids, a healthy job is left alone, and a new job gets a warning @long',
   async () => {
     const t = new TestHome();
     const id = await t.add('run', '--', t.script('build', 'echo $$ > ~/pid; exec sleep 60'));

@@ -42,7 +42,7 @@ test("a job's end reaches a webhook and a detached command once, with no sweep",
   await expectOnce(id);
 });
 
-test('and once when sweeps and a waiter race it, while the webhook is slow', async () => {
+test('and once when sweeps and a waiter race it, while the webhook is slow @long', async () => {
   const answer = {};
   answer.promise = new Promise((resolve) => (answer.resolve = resolve));
   const { t, hook, run, expectOnce } = await wakingHome(() => answer.promise);

@@ -66,7 +66,7 @@ test('a stream reports every line once, and ends with its command', async () => 
   ]);
 });
 
-test('a stream that prints past its limit stops streaming, runs on, and has its end told', async () => {
+test('a stream that prints past its limit stops streaming, runs on, and has its end told @long', async () => {
   const t = new TestHome();
   t.leaveJobsToSweeps();
   const id = await t.add(

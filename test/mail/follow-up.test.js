@@ -73,7 +73,7 @@ test('a kill at any write leaves exactly one watcher, even if it is pruned at on
   expect([...seen]).toEqual(['false false', 'true false', 'true true']);
 }, 180_000);
 
-test("others' mail and a note to yourself become reminders, and a message of ours nothing", async () => {
+test("others' mail and a note to yourself become reminders, and a message of ours nothing @long", async () => {
   const { box, t } = await withFolder();
   await box.create(`${folder}/soon`);
   await box.receive(

@@ -111,7 +111,7 @@ test('a plain mail_search fires on automated mail, and takes neither a stranger 
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
-test('maybe_from takes addresses and domains, and their mail must fit the rest of the query', async () => {
+test('maybe_from takes addresses and domains, and their mail must fit the rest of the query @long', async () => {
   const { box, t } = await setUp();
   const search = ['mail_search', `from:${BOB} subject:quote`, '--maybe-from'];
   await t.refuses(['add', ...search, 'Pat', '--then', 'Read it.'], 'neither an address nor a domain');

@@ -70,7 +70,7 @@ test.each([
   ['#main .buy-box', 'main buy box'],
 ])('%s reads as %s', (filter, words) => expect(inWords(filter)).toBe(words));
 
-test('a phone gets the name of the page, and a reminder is only its words', async () => {
+test('a phone gets the name of the page, and a reminder is only its words @long', async () => {
   const { t, phone } = await homeWithPhone();
   let stock = 'Sold out';
   const shop = await webServer(() => ({
@@ -102,7 +102,7 @@ test('a phone gets the name of the page, and a reminder is only its words', asyn
   expect((await t.json('inbox')).map(({ watchers }) => watchers[0].title)).toEqual([kettle.title]);
 });
 
-test('a confirmation closes the late notice, and a new date closes the notices of the old', async () => {
+test('a confirmation closes the late notice, and a new date closes the notices of the old @long', async () => {
   const { t, phone } = await homeWithPhone();
   const site = await webServer(() => ({ body: 'Closed' }));
   await t.add('http', site.url, '--text', 'tickets', '--by', '1d');
@@ -117,7 +117,7 @@ test('a confirmation closes the late notice, and a new date closes the notices o
   expect((await types()).filter((type) => type !== 'triggered')).toEqual([]);
 });
 
-test('the digest goes when something is new, and otherwise once a week', async () => {
+test('the digest goes when something is new, and otherwise once a week @long', async () => {
   const { t, phone } = await homeWithPhone('[digest]\nat = "08:00"');
   t.travelTo('2027-03-01T12:00:00Z');
   await phone.after();

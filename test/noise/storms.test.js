@@ -46,7 +46,7 @@ test('a host that takes twenty services down is two messages for a person, forty
   expect((await t.ok('history', 'w-s1')).stdout).toContain('it has recovered');
 });
 
-test('a flapping service is told thrice, and then as it stands once it is steady', async () => {
+test('a flapping service is told thrice, and then as it stands once it is steady @long', async () => {
   const { phone, answers } = await services(1);
   const told = [];
   for (let turn = 0; turn < 10; turn++) {
@@ -79,7 +79,7 @@ test('a burst in a log is three messages and then one with the count, and a watc
   expect(rest.message).toMatch(/First, .*number 4\n.*Last, .*number 6/);
 });
 
-test('a state that never lasts, but is there most of the time, is one maybe', async () => {
+test('a state that never lasts, but is there most of the time, is one maybe @long', async () => {
   const { hook, phone, answers } = await services(1, { holds_for: '20m' });
   for (let check = 0; check < 12; check++) {
     answers(check % 3 === 2 ? 200 : 503);
@@ -105,7 +105,7 @@ test('a trigger that a failing channel never took does not arrive after its reco
   expect(hook.told().filter((each) => each.includes('w-s0'))).toEqual(['triggered w-s0', 'recovered w-s0']);
 });
 
-test('a pause names what falls inside it, and what it held comes as one message that is true now', async () => {
+test('a pause names what falls inside it, and what it held comes as one message that is true now @long', async () => {
   const { t, phone, answers } = await services(5);
   await t.ok('ledger', 'add', 'VAT return', '--due', '10d');
   expect((await t.ok('pause', '--until', '17d')).stdout).toContain('VAT return');

@@ -93,7 +93,7 @@ test('an ongoing watcher tells each fall from the last price, but for small ones
   ]);
 });
 
-test('an added link carries its address, and ignore takes only the lines with its words', async () => {
+test('an added link carries its address, and ignore takes only the lines with its words @long', async () => {
   const page = (views, link = '') => `<h1>Jobs</h1><p>${views} views</p><p>Open posts</p>${link}<p>End</p>`;
   const { t, id, site, after } = await watched(page(1), '--changed', '--ongoing');
   const nurse = '<p><a href="/jobs/7">Nurse</a></p>';

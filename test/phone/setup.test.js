@@ -132,7 +132,7 @@ test.runIf(has('tmux'))(
 );
 
 test.runIf(has('tmux'))(
-  'what setup wrote works after the home has moved, and keeps the address as an alias',
+  'what setup wrote works after the home has moved, and keeps the address as an alias @long',
   async () => {
     const [box, t] = [await mailbox(), new TestHome()];
     const { answer, shows } = await untilTheAddress(t, 'ada@own.example');

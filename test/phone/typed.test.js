@@ -139,7 +139,7 @@ test('a reminder that came due before it was read goes in the same sweep, and a 
   expect(await t.told()).toEqual([]);
 });
 
-test('an edited Telegram message corrects the reminder that it made', async () => {
+test('an edited Telegram message corrects the reminder that it made @long', async () => {
   const { bot, t, answersTo } = await chat();
   const message = bot.write('remind in 1 hour: call Anm', { at: t.now });
   expect(await answersTo()).toEqual(['Reminder set: call Anm']);
@@ -152,7 +152,7 @@ test('an edited Telegram message corrects the reminder that it made', async () =
   expect(await answersTo()).toEqual(['call Ann']);
 });
 
-test('a gap of two days on Telegram is told once, and a shorter one than its memory is not', async () => {
+test('a gap of two days on Telegram is told once, and a shorter one than its memory is not @long', async () => {
   const { t, answersTo } = await chat();
   expect(await answersTo('remind in 20 days: tyres')).toEqual(['Reminder set: tyres']);
   t.travel(20 * HOUR);

@@ -56,7 +56,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     },
   );
 
-  test('what is moved, stopped, completed or paused does not wait for its old time', async () => {
+  test('what is moved, stopped, completed or paused does not wait for its old time @long', async () => {
     const { ntfy, t, waiting } = await setUp();
     await t.ok('remind', '1h', 'Oven');
     await t.ok('remind', 'every 30 hours', 'Plants');
@@ -76,7 +76,7 @@ describe.skipIf(!hasNtfy)('with the real ntfy server', () => {
     expect(await waiting()).toEqual([]);
   });
 
-  test('the alarm is moved on while sweeps run, and withdrawn when nothing is watched', async () => {
+  test('the alarm is moved on while sweeps run, and withdrawn when nothing is watched @long', async () => {
     const { ntfy, t, waiting } = await setUp({}, '[sweep]\nalarm_after = "2h"\n');
     const id = await t.add('file_exists', 'none');
     await t.sweep();

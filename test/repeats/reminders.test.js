@@ -5,7 +5,7 @@ import { receiver } from '../support/servers.js';
 
 const MONDAY = '2027-02-08T07:00:00Z';
 
-test('a repeating reminder is listed, edited, snoozed and cancelled like any other, and has a lead and a nag', async () => {
+test('a repeating reminder is listed, edited, snoozed and cancelled like any other, and has a lead and a nag @long', async () => {
   const { t, phone } = await homeWithPhone();
   t.travelTo(MONDAY);
   const { stdout } = await t.ok('remind', 'every wednesday', 'Bins', '--nag', '2h');
@@ -49,7 +49,7 @@ test("a loop's repeat may give its first date, end, and count from completion", 
   await t.refuses(['remind', 'tomorrow at 2:30', 'Call'], 'morning or evening');
 });
 
-test('what is typed on a channel reaches only the reminders of that channel', async () => {
+test('what is typed on a channel reaches only the reminders of that channel @long', async () => {
   const hook = await receiver();
   const { t, phone } = await homeWithPhone(hook.config);
   t.travelTo(MONDAY);
@@ -85,7 +85,7 @@ test('what is typed on a channel reaches only the reminders of that channel', as
   expect(hook.taken().map(({ subject }) => subject)).toEqual(['Call the bank']);
 });
 
-test('Wait again gives a late watcher as long as it had at first, each time', async () => {
+test('Wait again gives a late watcher as long as it had at first, each time @long', async () => {
   const { t, phone } = await homeWithPhone();
   await t.add('file_exists', 'paid', '--by', '5h', '--title', 'Paid');
   for (let round = 0; round < 2; round++) {

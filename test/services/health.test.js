@@ -9,7 +9,7 @@ const json = (value) => ({ headers: { 'content-type': 'application/json' }, body
 const GOOD = json({ db: 'ok' });
 const seenIn = async (t) => (await t.sweep()).map(({ type, watchers }) => `${type}: ${watchers[0].seen}`);
 
-test('a 200 with a bad body, or a slow one, is down each time, and says which part failed', async () => {
+test('a 200 with a bad body, or a slow one, is down each time, and says which part failed @long', async () => {
   const site = await webServer(() => GOOD);
   const t = new TestHome();
   await t.add(
@@ -54,7 +54,7 @@ test('what is down, and what is a problem', async () => {
 });
 
 test.runIf(has('openssl'))(
-  'an expired certificate is down, and one for another name is a problem',
+  'an expired certificate is down, and one for another name is a problem @long',
   async () => {
     const { t, issue } = withAuthority();
     t.env.NODE_EXTRA_CA_CERTS = t.path('root.pem');
@@ -97,7 +97,7 @@ test('a POST needs the leave of the config, carries its token, and follows no re
   expect([other.requests, t.stateText().includes('s3cr3t')]).toEqual([[], false]);
 });
 
-test('a service is listed by its state, with its outages and its share, in a record of fixed size', async () => {
+test('a service is listed by its state, with its outages and its share, in a record of fixed size @long', async () => {
   const site = await webServer();
   const t = new TestHome();
   const id = await t.add('http', `${site.url}/health`, '--down', '--ongoing');

@@ -23,7 +23,7 @@ test('each ping on this machine is an event, and its text is watched text', asyn
   expect(t.stateText()).not.toContain('hunter2');
 });
 
-test('each failure is told, wherever its code stands, and a success ends it', async () => {
+test('each failure is told, wherever its code stands, and a success ends it @long', async () => {
   const hook = await receiver('hook', 'group = true');
   const t = new TestHome(hook.config);
   await t.add('ping', 'backup', '--expect-every', 'daily', '--ongoing', '--recovered');
@@ -55,7 +55,7 @@ test.each([
   expect(new Date(expected.dueAfter(Date.parse(since)))).toEqual(new Date(due));
 });
 
-test('a weekday report is not missed at the weekend, and is due by the new clock', async () => {
+test('a weekday report is not missed at the weekend, and is due by the new clock @long', async () => {
   const t = new TestHome('timezone = "Europe/Berlin"\n');
   t.travelTo('2027-03-25T12:00Z');
   const { stdout } = await t.ok(

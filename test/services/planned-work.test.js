@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, TestHome } from '../support/home.js';
 import { receiver, webServer } from '../support/servers.js';
 
-test('planned work ends with one service still down, and only that is told, twice over', async () => {
+test('planned work ends with one service still down, and only that is told, twice over @long', async () => {
   const down = new Set();
   const site = await webServer(({ url }) => ({ status: down.has(url) ? 503 : 200 }));
   const t = new TestHome();
@@ -44,7 +44,7 @@ test('a watcher that fires once is told after its mute, and its problems wait to
   expect(await t.told()).toEqual([`triggered ${file}`, `could_not_check ${page}`]);
 });
 
-test('a second person hears only when the first has not answered, and a project has its own channels', async () => {
+test('a second person hears only when the first has not answered, and a project has its own channels @long', async () => {
   const [first, second, other] = [await receiver('ann'), await receiver('bob'), await receiver('other')];
   const site = await webServer();
   const t = new TestHome(`${first.config}${second.config}${other.config}[projects.shop]\nnotify = ["ann"]\n`);

@@ -92,7 +92,7 @@ test('a line or a price is picked from the text of a page, also where others rea
   expect((await t.told()).toSorted()).toEqual(ids.map((id) => `triggered ${id}`).toSorted());
 });
 
-test('a selector that fits nothing, and a date in the past, are saved only by a second press', async () => {
+test('a selector that fits nothing, and a date in the past, are saved only by a second press @long', async () => {
   const t = new TestHome();
   const site = await webServer(() => html('<p class="stock">Sold out</p>'));
   const { go, fill, press, errors } = await open(t);

@@ -82,7 +82,7 @@ test('each change has its screen, with minor ones folded, and one can be ignored
   expect(await t.told()).toEqual([`triggered ${id}`]);
 });
 
-test('a failed job says so and shows all its output once, and a search says where a watcher is', async () => {
+test('a failed job says so and shows all its output once, and a search says where a watcher is @long', async () => {
   const t = new TestHome();
   const job = await t.add('run', '--title', 'Build', '--', 'sh', '-c', 'seq 1001 1400; exit 3');
   await t.run('wait', job);
