@@ -188,27 +188,28 @@ function restoreEvent(
     transaction.journal({ type: 'reopened', event, parts: isOwed ? parts : { toRemind: parts.toRemind } });
 }
 
+const offerOf = (home: Home, opening: string, { text, ids }: PastAction) =>
+  ` ${opening}: ${text}. To take that back: ${commandFor(home, 'undo', ids[0] ?? '')}`;
+
 function actionToUndo(home: Home, id: string | undefined): PastAction & { images: Images } {
   const { actions } = journalIndex(home);
   const since = stamp(home.world.now() - MOST_AGE);
-  const standing = [...new Set(actions.values())].filter(
-    ({ source, text, at, action, isUndone }) =>
-      source === sourceOf(home) && text && at >= since && action !== 'undo' && !isUndone,
+  const recent = [...new Set(actions.values())].filter(
+    ({ text, at, action, isUndone }) => text && at >= since && action !== 'undo' && !isUndone,
   );
+  const standing = recent.filter(({ source }) => source === sourceOf(home));
   const meant = id === undefined ? standing.at(-1) : actions.get(id);
-  if (!meant)
-    throw new UserError(
-      id === undefined
-        ? 'There is nothing to undo: nothing was done here in the past day.'
-        : `There is no action ${quoted(id)}.`,
-    );
+  if (!meant && id !== undefined) throw new UserError(`There is no action ${quoted(id)}.`);
+  if (!meant) {
+    const tap = recent.findLast(({ source, undoable }) => undoable && source?.startsWith('channel '));
+    const offer = tap && !sourceOf(home).startsWith('channel ') ? offerOf(home, 'On a phone', tap) : '';
+    throw new UserError(`There is nothing to undo: nothing was done here in the past day.${offer}`);
+  }
   if (meant.isUndone) throw new UserError('That was undone already.');
   if (meant.at < since) throw new UserError('That was over a day ago, so it cannot be undone.');
   if (meant.undoable && meant.images) return { ...meant, images: meant.images };
   const earlier = id === undefined ? standing.findLast(({ undoable }) => undoable) : undefined;
-  const offer = earlier
-    ? ` Before that came: ${earlier.text}. To take that back: ${commandFor(home, 'undo', earlier.ids[0] ?? '')}`
-    : '';
+  const offer = earlier ? offerOf(home, 'Before that came', earlier) : '';
   throw new UserError(`This cannot be undone: ${meant.text ?? 'it changed nothing'}.${offer}`);
 }
 
@@ -232,7 +233,7 @@ export const undo = defineAction<{ id?: string; remindersOf?: string }, Undone>(
     const meant = actionToUndo(home, id);
     if (remindersOf !== undefined && !isOnlyOfReminders(meant.images, remindersOf, home))
       throw new UserError(
-        `From here, only what was done to a reminder can be undone. The last action was: ${meant.text}.`,
+        `From here, only what was done to a reminder can be undone.${offerOf(home, 'The last action was', meant)}`,
       );
     return (transaction) => {
       const { action, ids, text = '', images } = actionToUndo(home, meant.ids[0]);

@@ -30,7 +30,7 @@ export interface Answer<Memory = unknown> {
    * between checks.
    */
   trueSince?: Instant;
-  /** Names the stage that the state has reached. An ongoing watcher fires again for each stage that sorts later. */
+  /** Names the stage that the state has reached. A watcher that may fire again does so for each stage that sorts later. */
   stage?: string;
   /** When the newest of the new things came, if that is known. `expect_every` otherwise counts from the check. */
   arrivedAt?: Instant;

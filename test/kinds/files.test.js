@@ -328,3 +328,26 @@ test("rsync's temporary file is no arrival and no change", async () => {
   fs.renameSync(t.path('in/.db.dump.Xq3v9A'), t.path('in/db.dump'));
   expect((await t.told()).toSorted()).toEqual(ids.map((id) => `triggered ${id}`).toSorted());
 });
+
+test('a watcher of a pattern that goes on names each file that comes, whatever its date', async () => {
+  const t = new TestHome();
+  const put = (name, age = HOUR) => backdate(t.write(`in/${name}`, name), age);
+  const seen = async () =>
+    (await t.sweep()).map(({ watchers }) =>
+      watchers[0].seen.replaceAll(t.path('in') + '/', '').replace(/;.*/, ''),
+    );
+  put('a.pdf');
+  await t.add('file_exists', '--glob', 'in/*.pdf', '--max-events', '9');
+  await t.add('file_mtime', '--glob', 'in/*.pdf', '--ongoing');
+  expect(await seen()).toEqual(['a.pdf exists']);
+  put('b.pdf', 50 * DAY);
+  put('c.pdf', 60 * DAY);
+  expect((await seen()).toSorted()).toEqual(['b.pdf, c.pdf changed', 'b.pdf, c.pdf exist']);
+  fs.rmSync(t.path('in/b.pdf'));
+  put('d.pdf', 70 * DAY);
+  expect((await seen()).toSorted()).toEqual(['d.pdf changed', 'd.pdf exists']);
+  put('a.pdf', MINUTE);
+  expect(await seen()).toEqual(['a.pdf changed']);
+  fs.rmSync(t.path('in/c.pdf'));
+  expect(await seen()).toEqual([]);
+});

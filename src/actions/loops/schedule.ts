@@ -151,7 +151,7 @@ export function completeOccurrence(
   if (day !== undefined && day !== date) {
     if (isOccurrence(loop, day, zone) && (day < date || repeatOf(loop)?.afterDone)) return undefined;
     throw new UserError(
-      (name) => `${name('occurrence')} ${day} is not the date that is open. Complete ${date} first.`,
+      `${day} is not the date that is open. Complete ${date} first, by its own notice or with: watchers ledger update ${loop.id} --status completed`,
     );
   }
   const repeat = repeatOf(loop);

@@ -67,7 +67,8 @@ function onYes(before: Life, answer: Answer, at: Instant, { rules, emit }: Trans
   const spell = spellAt(life.phase, at, rules);
   const isState = !answer.fresh && !answer.ends;
   const told = life.phase.name === 'true' ? life.phase : undefined;
-  const isLaterStage = rules.maxEvents === Infinity && (answer.stage ?? '') > (told?.stage ?? '');
+  const isLaterStage =
+    rules.maxEvents > 1 && !isSpent(life, rules) && (answer.stage ?? '') > (told?.stage ?? '');
   const stage = isLaterStage ? answer.stage : told?.stage;
   const lasting: ActivePhase = { name: 'true', ...spell, ...(stage && { stage }) };
   if (isState && told && !isLaterStage) return { ...life, phase: lasting };

@@ -22,12 +22,16 @@ export interface Memory {
   passedOver?: number;
   /** How many items came that were dated long before the watcher was armed. */
   tooOld?: number;
+  /** How often none of the items of the last check was left. */
+  gaps?: number;
 }
 
 const MOST_ITEMS = 50_000;
 const MOST_NAMED = 20;
 /** A post may bear the date of its draft, so one that is dated this long before arming still counts. */
 const BACKDATING = 30 * DAY;
+/** A feed with fewer items may be meant to hold only the latest. */
+const LEAST_FOR_GAP = 5;
 const FIRST_FEEDS = Date.UTC(1995, 0);
 
 function unreadable(lack: 'not_feed' | 'cut_off', where: string): Problem {
@@ -59,6 +63,7 @@ function notYet(memory: Memory): Answer<Memory> {
     memory.passedOver && `${count(memory.passedOver, 'new item')} did not match`,
     memory.tooOld &&
       `${count(memory.tooOld, 'item')} came with a date from long before the watcher was armed`,
+    memory.gaps && `items may have come and gone unseen, ${count(memory.gaps, 'time')}`,
   ];
   const nearMiss = misses.filter(Boolean).join('; ') || undefined;
   return { yes: false, seen: memory.seen, nearMiss, memory };
@@ -91,12 +96,14 @@ async function judge(
   const titleOf = ({ title }: FeedItem) => cut(redact(title), 200);
   const present = new Set(feed.keys);
   const departed = (before?.known.split(' ') ?? []).filter((key) => key && !present.has(key));
+  const hasGap = departed.length > 0 && feed.count >= LEAST_FOR_GAP && feed.fresh.length === feed.count;
   const memory = {
     known: [...feed.keys, ...departed.slice(0, MOST_ITEMS)].join(' '),
     version,
     seen: `${where} has ${count(feed.count, 'item')}${feed.newest ? `; the newest is: ${titleOf(feed.newest)}` : ''}`,
     passedOver: (before?.passedOver ?? 0) + recent.length - found.length,
     tooOld: (before?.tooOld ?? 0) + feed.fresh.length - recent.length || undefined,
+    gaps: (before?.gaps ?? 0) + Number(hasGap) || undefined,
   };
   if (found.length === 0)
     return { ...notYet(memory), named: { place: placeOf(config.url), name: feed.name } };
@@ -106,6 +113,7 @@ async function judge(
     .map((item) => ({ title: titleOf(item), url: linkTo(item.link, redact) ?? null }));
   const lines = items.map((item) => (item.url ? `${item.title} ${item.url}` : item.title));
   if (found.length > items.length) lines.push(`and ${found.length - items.length} more`);
+  if (hasGap) lines.push('Every item is new, so others may have come and gone since the last check.');
   return {
     yes: true,
     fresh: true,

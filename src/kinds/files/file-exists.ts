@@ -1,5 +1,6 @@
 import { formatDuration, MINUTE, parseDuration, SECOND } from '../../core/duration.js';
 import { field, type Values } from '../../core/fields.js';
+import { preciseStamp, type Instant } from '../../core/time.js';
 import { sleep } from '../../system/timers.js';
 import { type Answer, atMostOne, type Context, defineKind, exactlyOne } from '../kind.js';
 import { partialDownloadOf, PARTIAL } from './downloads.js';
@@ -13,6 +14,7 @@ import {
   withFound,
 } from './find-files.js';
 import { lastWrite, newestOf, withContents } from './last-write.js';
+import { arrivalsAmong, type Listing, listingOf, namesOf, NO_FILES } from './listing.js';
 import { temporaryFileTest } from './temporary-files.js';
 import { gone, answerToMissingFile } from './missing.js';
 
@@ -24,8 +26,8 @@ const fields = {
   ),
 };
 type Config = Values<typeof fields>;
-/** The memory is true once the file's directory has been seen. */
-type Memory = true;
+/** The memory is true once the file's directory has been seen, and a listing once a pattern has matched. */
+type Memory = true | Listing;
 
 /** A file that was written this recently may not be whole yet. */
 const RECENT = 2 * SECOND;
@@ -34,30 +36,40 @@ const LONGEST_PAUSE = 1.5 * SECOND;
 /** A file that has been growing for this long may be one that never rests, such as a log. */
 const LONG_WRITE = 10 * MINUTE;
 
-const existing = ({ file, stats }: FoundFile): Answer<never> => ({
-  yes: true,
-  seen: `${file} exists`,
-  data: { path: file, size: stats.size },
-});
+/** Answers for files that are whole. A pattern's new match is a later stage, so a watcher that goes on tells each. */
+function existing(whole: readonly FoundFile[], before: Listing | undefined, now: Instant): Answer<Memory> {
+  const arrived = arrivalsAmong(whole, before);
+  const { file, stats } = newestOf(arrived.length > 0 ? arrived : whole, now) as FoundFile;
+  const memory = before && listingOf(whole);
+  return {
+    yes: true,
+    seen: arrived.length > 1 ? `${namesOf(arrived)} exist` : `${file} exists`,
+    data: { path: file, size: stats.size },
+    memory,
+    stage: memory && arrived.length > 0 ? preciseStamp(memory.touched) : undefined,
+  };
+}
 
-/** Looks at the files again after a pause, and answers for the newest one that has not changed. */
+/** Looks at the files again after a pause, and answers for those that have not changed. */
 async function afterPause(
   files: readonly FoundFile[],
   { file, stats }: FoundFile,
+  before: Listing | undefined,
   context: Context<Config, Memory>,
-): Promise<Answer<never>> {
-  const { now } = context;
+): Promise<Answer<Memory>> {
+  const { now, isStillTrue } = context;
+  const neverRests = ({ birthtimeMs }: FoundFile['stats']) => now - birthtimeMs > LONG_WRITE;
   context.leaveLane();
   await sleep(Math.min(LONGEST_PAUSE, stats.mtimeMs + RECENT - now));
-  const unchanged = files.filter((each) => {
+  const whole = files.filter((each) => {
     const later = statIfPresent(each.file);
-    return later?.size === each.stats.size && later.mtimeMs === each.stats.mtimeMs;
+    const isUnchanged = later?.size === each.stats.size && later.mtimeMs === each.stats.mtimeMs;
+    return isUnchanged || (isStillTrue && neverRests(each.stats));
   });
-  const whole = newestOf(unchanged, now);
-  if (whole) return existing(whole);
+  if (whole.length > 0) return existing(whole, before, now);
   const seen = `${file} is still being written`;
   const maybe = { key: file, seen, why: 'it exists, but may not be whole yet', data: { path: file } };
-  return { yes: false, seen, nearMiss: seen, maybes: now - stats.birthtimeMs > LONG_WRITE ? [maybe] : [] };
+  return { yes: false, seen, nearMiss: seen, maybes: neverRests(stats) ? [maybe] : [] };
 }
 
 function unfinished(file: string): Answer<never> {
@@ -68,11 +80,11 @@ function unfinished(file: string): Answer<never> {
 function judge(
   config: Config,
   { name, found }: Found,
-  hadDirectory: boolean,
+  memory: Memory | undefined,
   context: Context<Config, Memory>,
 ): Answer<Memory> | Promise<Answer<Memory>> {
   const [first] = found;
-  if (!first) return (config.absent ? gone : answerToMissingFile)(config, name, hadDirectory, context);
+  if (!first) return (config.absent ? gone : answerToMissingFile)(config, name, Boolean(memory), context);
   if (config.absent)
     return { yes: false, seen: `${newestOf(found, context.now)?.file} still exists`, memory: true };
 
@@ -82,17 +94,24 @@ function judge(
   if (!newest) return unfinished(first.file);
   const { file, stats } = newest;
   const { unchanged_for: quietFor } = config;
+  const { now, isStillTrue } = context;
+  const listed = typeof memory === 'object' ? memory : undefined;
+  const before =
+    config.glob === undefined ? undefined : (listed ?? (isStillTrue ? listingOf(finished) : NO_FILES));
   // A file that has been told of goes on existing while it is written again.
   const mayBePartial =
-    stats.isFile() && Math.abs(context.now - stats.mtimeMs) < RECENT && !context.isStillTrue;
-  if (!quietFor) return mayBePartial ? afterPause(finished, newest, context) : existing(newest);
+    stats.isFile() &&
+    Math.abs(now - stats.mtimeMs) < RECENT &&
+    (!isStillTrue || arrivalsAmong(finished, before).length > 0);
+  if (!quietFor)
+    return mayBePartial ? afterPause(finished, newest, before, context) : existing(finished, before, now);
   return withContents(found, context, (contents) => {
     const partial = contents.find((each) => PARTIAL.test(each.file) && isTemporary(each.file));
     if (partial) return unfinished(partial.file);
-    const still = context.now - lastWrite([...found, ...contents], context);
+    const still = now - lastWrite([...found, ...contents], context);
     return still < parseDuration(quietFor)
       ? { yes: false, seen: `${file} was written ${formatDuration(still)} ago` }
-      : existing(newest);
+      : existing(finished, before, now);
   });
 }
 
@@ -107,5 +126,5 @@ export const fileExists = defineKind<typeof fields, Memory>({
     (config.absent ? atMostOne(config, 'absent', 'unchanged_for') : undefined),
   paths: watchedPaths,
   check: (config, memory, context) =>
-    withFound(config, context, (found) => judge(config, found, memory === true, context)),
+    withFound(config, context, (found) => judge(config, found, memory, context)),
 });

@@ -6,6 +6,7 @@ import { defineKind, exactlyOne, type Answer, type Context } from '../kind.js';
 import { partialDownloadOf } from './downloads.js';
 import { locationFields, nameOf, watchedPaths, withFound, type Found, type FoundFile } from './find-files.js';
 import { digestOf, fileData, isMisdated, newestOf, withContents } from './last-write.js';
+import { arrivalsAmong, type Listing, listingOf, namesOf, touchedSince } from './listing.js';
 import { hasDirectory, missingWarning } from './missing.js';
 import { staleness, type Freshness } from './staleness.js';
 import { isInTransfer, temporaryFileTest } from './temporary-files.js';
@@ -28,6 +29,7 @@ interface Baseline {
   matches?: number;
   contents?: string;
   misdated?: string;
+  listing?: Listing;
 }
 /** While there is no file, the memory is null, or records that the directory exists. */
 type Memory = Baseline | { hasDirectory: true } | null;
@@ -92,6 +94,7 @@ function change(
     before && contents.find(({ file, stats }) => isInTransfer(file) && now - stats.ctimeMs < STALLED);
   if (transfer)
     return { yes: false, seen: `${transfer.file} is still being copied or downloaded`, memory: before };
+  const files = [...found, ...contents];
   const memory = {
     file: newest.file.toWellFormed(),
     modified: newest.stats.mtimeMs,
@@ -100,18 +103,23 @@ function change(
     contents: digestOf(contents),
     // A file that was once misdated stays in the digest. Otherwise the arrival of its date would look like a change.
     misdated: digestOf(found.filter(({ stats }) => isMisdated(stats.mtimeMs, Math.min(now, stats.ctimeMs)))),
+    listing: listingOf(files),
   };
-  const files = [...found, ...contents];
+  const listed = before && 'file' in before ? before.listing : undefined;
   let changed: boolean;
   if (before === undefined) changed = !arming && writtenSince(files, armedAt, now);
   else if (before === null || 'hasDirectory' in before) changed = true;
   else
     changed =
-      differs(before, memory) || (before.contents === undefined && writtenSince(files, lastCheckedAt, now));
+      differs(before, memory) ||
+      (config.glob !== undefined && arrivalsAmong(files, listed).length > 0) ||
+      (before.contents === undefined && writtenSince(files, lastCheckedAt, now));
 
-  const last = newestOf(files, now) ?? newest;
-  const dated = `${last === newest ? 'it' : last.file} is dated ${stamp(last.stats.mtimeMs)}`;
-  const seen = `${newest.file} ${changed ? 'changed' : 'is unchanged'}; ${dated}`;
+  const touched = changed ? touchedSince(found, listed) : [];
+  const main = newestOf(touched, now) ?? newest;
+  const last = newestOf(touchedSince(files, listed), now) ?? newestOf(files, now) ?? main;
+  const dated = `${last === main && touched.length < 2 ? 'it' : last.file} is dated ${stamp(last.stats.mtimeMs)}`;
+  const seen = `${touched.length > 1 ? namesOf(touched) : main.file} ${changed ? 'changed' : 'is unchanged'}; ${dated}`;
   // A clean-up or an empty backup is a change, but for `expect_every` nothing has come.
   const filled = newestOf(
     files.filter(({ stats }) => stats.isFile() && stats.size > 0),
@@ -122,7 +130,7 @@ function change(
     fresh: true,
     arrivedAt: filled?.stats.mtimeMs ?? 0,
     seen,
-    data: fileData(newest),
+    data: fileData(main),
     memory,
   };
 }
