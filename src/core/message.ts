@@ -225,6 +225,9 @@ export const isTestMessage = (id: string) => /^e-test\w{6}u$/.test(id);
 export const batchOf = (events: readonly string[]) =>
   events.length > 1 ? digest(events.join(' ')) : undefined;
 
+/** One name that a user can type for all the events of a message. */
+export const nameOfAll = (events: readonly string[]) => `e-all-${batchOf(events)}`;
+
 /** The name by which a button or a reply refers to the message that it answers. */
 export const messageName = (message: string, batch: string | undefined) => `${message} ${batch ?? ''}`;
 

@@ -7,8 +7,9 @@ import { defineKind } from './kind.js';
 
 const fields = { name: required(field.text('The name by which it reports, such as backup')) };
 
-const lineOf = ({ code, text }: Ping) =>
-  [code === '0' ? 'ok' : `failed with code ${code || 'nothing'}`, text].filter(Boolean).join(': ');
+const verdictOf = (code: string) =>
+  code === '0' ? 'ok' : /^(fail.*|error)?$/i.test(code) ? 'failed' : `failed with code ${code}`;
+const lineOf = ({ code, text }: Ping) => [verdictOf(code), text].filter(Boolean).join(': ');
 
 /** The `ping` kind. Its memory is the `seq` of the last ping that the watcher has seen. */
 export const ping = defineKind<typeof fields, number>({

@@ -18,7 +18,10 @@ function paragraphFor(group: readonly [OpenProblem, ...OpenProblem[]]): string {
   const shared = group.every((problem) => problem.detail === detail);
   const lines = group.flatMap(({ watcher, detail: own }) => {
     if (!watcher) return shared ? [] : [`- ${own}`];
-    return [`- ${titleOf(watcher)} (${oneLine(watcher.id)})${shared ? '' : `: ${own}`}`];
+    // A title that ends in "is down" would read as an outage.
+    return [
+      `- ${titleOf(watcher).replace(/ is down$/, '')} (${oneLine(watcher.id)})${shared ? '' : `: ${own}`}`,
+    ];
   });
   return [...(shared ? [detail] : []), ...lines, `Fix: ${fix}`].map(oneLine).join('\n');
 }

@@ -2,6 +2,7 @@ import {
   firstOf,
   isGroupable,
   isInboxType,
+  nameOfAll,
   ownerOf,
   type EventType,
   type Message,
@@ -62,11 +63,10 @@ function howToAct(events: Events): string | undefined {
   const nagging = events.filter(({ nag }) => nag !== undefined);
   const meant = about || type === 'triggered' || type === 'late' ? events : nagging;
   if (meant.length === 0) return undefined;
-  const names =
+  const ids =
     meant.length > 5
-      ? [...new Set(meant.map(ownerOf))]
-      : meant.map((event) => event.reminder?.event ?? event.id);
-  const ids = names.length > 5 ? '--all' : names.join(' ');
+      ? nameOfAll(events.map(({ id }) => id))
+      : meant.map((event) => event.reminder?.event ?? event.id).join(' ');
   return `${nagging.length > 0 && !about?.last ? 'To stop the reminders' : 'When it is done'}: watchers ack ${ids}${home}`;
 }
 

@@ -72,6 +72,8 @@ const nameOf = (event: WatcherEvent) => titleOf({ title: event.watchers[0]?.titl
 /** Says that a state is over. `since` is given if nobody has been told that the state began. */
 function overTitle(event: WatcherEvent, person: Person, since?: string): string {
   const [, down] = /^(.*) is down$/.exec(nameOf(event)) ?? [];
+  const [, job] = /^(.*) has not reported a success$/.exec(nameOf(event)) ?? [];
+  if (job && since === undefined) return `${job} has reported a success`;
   if (since === undefined) return down ? `${down} is up again` : `No longer so: ${nameOf(event)}`;
   const span = `from ${shortTime(since, person)} to ${shortTime(event.at, person)}`;
   return down ? `${down} was down ${span}` : `Was so ${span}: ${nameOf(event)}`;

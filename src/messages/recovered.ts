@@ -1,4 +1,4 @@
-import { formatDuration, HOUR } from '../core/duration.js';
+import { formatDuration, HOUR, MINUTE, SECOND } from '../core/duration.js';
 import type { MessageWatcher, WatcherEvent } from '../core/message.js';
 import type { Spell } from '../core/phase.js';
 import { aboutWatcher } from './about-watcher.js';
@@ -12,5 +12,6 @@ export function recovered(event: WatcherEvent, watcher: MessageWatcher): Content
 export function recoveryAdvice({ since, lastYesAt, held }: Spell): string[] {
   const lasted = lastYesAt - since;
   const unseen = lasted - held >= HOUR ? `, of which ${formatDuration(lasted - held)} went unchecked` : '';
-  return [`It lasted about ${formatDuration(lasted)}${unseen}.`];
+  const unit = lasted < 5 * MINUTE ? SECOND : MINUTE;
+  return [`It lasted about ${formatDuration(Math.max(1, Math.round(lasted / unit)) * unit)}${unseen}.`];
 }

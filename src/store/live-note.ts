@@ -2,18 +2,19 @@
 import fs from 'node:fs';
 import { SECOND } from '../core/duration.js';
 import type { JsonObject } from '../core/values.js';
+import { FORMAT } from '../core/watcher.js';
 import { isLocked } from '../system/file-locks.js';
 import { readCache } from '../system/cache-file.js';
 import { saving, type Home } from '../home/home.js';
 
 export const RENEW_NOTE_EVERY = 20 * SECOND;
 
-/** A frozen `live` still holds its lock, so its note counts only while the note is renewed. */
+/** A `live` that is frozen, or too old for the home, still holds its lock. So only a renewed note of this format counts. */
 function freshNote({ files }: Home): JsonObject | undefined {
   const age = Date.now() - (fs.statSync(files.liveSources, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  return Math.abs(age) < 3 * RENEW_NOTE_EVERY && isLocked(files.liveLock)
-    ? readCache(files.liveSources)
-    : undefined;
+  const isFresh = Math.abs(age) < 3 * RENEW_NOTE_EVERY && isLocked(files.liveLock);
+  const note = isFresh ? readCache(files.liveSources) : undefined;
+  return note?.v === FORMAT ? note : undefined;
 }
 
 export const isLiveRunning = (home: Home) => freshNote(home) !== undefined;
@@ -26,6 +27,6 @@ export function heldByLive(home: Home): unknown[] {
 
 export function noteLive({ files, world }: Home, replies: readonly string[]): void {
   saving(files.liveSources, () =>
-    world.disk.replaceUnflushed(files.liveSources, JSON.stringify({ replies })),
+    world.disk.replaceUnflushed(files.liveSources, JSON.stringify({ v: FORMAT, replies })),
   );
 }

@@ -29,12 +29,13 @@ export interface Pings {
 export const MOST_PINGS = 20;
 const LONGEST_TEXT = 500;
 export const PING_NAME = /^[\w][\w.:/@-]{0,99}$/;
+const BARE_CODE = /^\s+(1?\d?\d|2[0-4]\d|25[0-5]|fail|failed|failure|error)\s*$/i;
 
 /** Reads "NAME [code=N] [TEXT]". */
 export function parsePing(words: string): Pick<Ping, 'code' | 'text'> & { name: string } {
   const [, name = '', rest = ''] = /^\s*(\S*)(.*)$/s.exec(words) ?? [];
-  // A failure must not pass for a success because its code stands in another place.
-  const [whole = '', code = '0'] = /\s(?:code|exit)=(\S*)/i.exec(rest) ?? [];
+  // A failure must not pass for a success because its code stands in another place, or has no `code=`.
+  const [whole = '', code = '0'] = /\s(?:code|exit)=(\S*)/i.exec(rest) ?? BARE_CODE.exec(rest) ?? [];
   const text = rest.replace(whole, '').trim();
   return { name: name.toLowerCase(), code: /^0+$/.test(code) ? '0' : cut(code, 20), text };
 }

@@ -2,7 +2,14 @@
 
 import { DAY } from '../core/duration.js';
 import { UserError } from '../core/errors.js';
-import { isInboxType, messageName, ownerOf, sharedProject, type WatcherEvent } from '../core/message.js';
+import {
+  isInboxType,
+  messageName,
+  nameOfAll,
+  ownerOf,
+  sharedProject,
+  type WatcherEvent,
+} from '../core/message.js';
 import { endOf, storedLife } from '../core/phase.js';
 import { quoted } from '../core/text.js';
 import { stamp } from '../core/time.js';
@@ -84,14 +91,18 @@ export function ownerNamed(name: string, state: State): string | undefined {
   return id !== undefined && lastEvent(home, (event) => ownerOf(event) === id) ? id : undefined;
 }
 
-/** Finds the events that a name stands for: an event's own id, or the name of a watcher or loop, for those of its events that are `open`. */
+/** Finds the events that a name stands for: an event's own id, that of a message of many, or the name of a watcher or loop, for those of its events that are `open`. */
 export function eventsNamed(
   name: string,
   open: ReadonlyMap<string, WatcherEvent>,
   state: State,
 ): WatcherEvent[] {
-  const event = open.get(name) ?? eventWithId(state.home, name);
-  if (event) return [...new Set([event, ...remindedOf(event, state.home)])];
+  const { home } = state;
+  const ids = name.startsWith('e-all-')
+    ? [...journalIndex(home).batches.values()].findLast((each) => nameOfAll(each) === name)
+    : undefined;
+  const events = (ids ?? [name]).flatMap((id) => open.get(id) ?? eventWithId(home, id) ?? []);
+  if (events.length > 0) return [...new Set(events.flatMap((event) => [event, ...remindedOf(event, home)]))];
   const owner = ownerNamed(name, state);
   if (owner !== undefined)
     return [...open.values()].filter((each) => isInboxType(each.type) && ownerOf(each) === owner);

@@ -36,7 +36,7 @@ export function overRule({
     const key = keyOf(each.event, each.event.type);
     if (each.seq >= (latest.get(key)?.seq ?? 0)) latest.set(key, each);
   }
-  return ({ event, seq, readAt, heardAt, isKept }) => {
+  return ({ event, seq, readAt: ownReadAt, heardAt, isKept }) => {
     const { id, type, loop, attended, isNews } = event;
     const after = (later: EventType, why: string) => {
       const found = latest.get(keyOf(event, later));
@@ -50,6 +50,9 @@ export function overRule({
     if (type === 'late')
       return after('triggered', 'it has happened since') ?? since(whyNotLate(event, summary));
     if (type === 'expiring') return since(whyNotExpiring(event, summary));
+    const recovery = type === 'triggered' ? latest.get(keyOf(event, 'recovered')) : undefined;
+    // Format 3 did not record who had read a trigger, so the reader of its recovery stands in.
+    const readAt = ownReadAt ?? (recovery && recovery.seq > seq ? recovery.readAt : undefined);
     // A program, or an agent that has been woken, must still find its event.
     if (!readAt || isKept || attended || summary.openEvents.has(id) || summary.toRemind.has(id))
       return undefined;

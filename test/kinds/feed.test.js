@@ -181,11 +181,11 @@ test('a feed with no title and no items is empty, and its first item is news tho
 });
 
 test('a feed in which no known item is left says that others may have been missed', async () => {
-  const site = await webServer(() => ({ body: rss(...'edcba') }));
+  const site = await webServer(() => ({ body: rss(...'edcba'.split('')) }));
   const t = new TestHome();
   await t.add('feed', site.url, '--ongoing');
   const lastLines = async (titles) => {
-    site.reply = () => ({ body: rss(...titles) });
+    site.reply = () => ({ body: rss(...titles.split('')) });
     return (await t.sweep()).map(({ watchers }) => watchers[0].seen.split('\n').at(-1));
   };
   expect(await lastLines('ihgfe')).toEqual([expect.stringMatching(/^f\b/)]);

@@ -123,6 +123,17 @@ test('a home of format 3 opens whole: its maybe, spell, deadline and kept text c
   expect(messages[1].watchers[0].seen).toMatch(/- one\n\+ two$/);
 });
 
+test('a trigger of format 3 is closed by a recovery that a person has read', async () => {
+  const hook = await receiver('hook', 'group = true');
+  const t = new TestHome(hook.config);
+  fs.cpSync(path.join(import.meta.dirname, '../fixtures/format-3'), t.home, { recursive: true });
+  t.config(hook.config);
+  t.travelTo('2027-01-04T14:00:00Z');
+  t.write('.watchers/up');
+  await t.sweep();
+  expect(summary(await t.json('inbox')).toSorted()).toEqual(['late late', 'maybe doubted']);
+});
+
 test('a home of format 4 opens whole: its mute, ping, outage, repeat and last action carry on', async () => {
   const t = new TestHome('[channels.log]\ntype = "stdout"\n');
   fs.cpSync(path.join(import.meta.dirname, '../fixtures/format-4'), t.home, { recursive: true });

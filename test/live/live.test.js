@@ -120,3 +120,13 @@ test('the heartbeat and the could-not-check notice keep the pace of sweeps', asy
   }
   expect([pings.requests.length, broken.requests.length]).toEqual([1, 1]);
 });
+
+test('a live that is too old for the home does not count as running', async () => {
+  const t = new TestHome();
+  const live = await startLive(t);
+  const isRunning = async () => JSON.parse((await t.run('status', '--json')).stdout).live;
+  await eventually(async () => expect(await isRunning()).toBe(true));
+  live.child.kill('SIGSTOP');
+  t.write('.watchers/state/live.json', '{"replies":[]}');
+  expect(await isRunning()).toBe(false);
+});

@@ -127,3 +127,16 @@ test('the digest goes when something is new, and otherwise once a week @long', a
   for (let day = 1; day <= 9; day++) if ((await phone.after(DAY)).length > 0) days.push(day);
   expect(days).toEqual([1, 8]);
 });
+
+test('a wrong tap is taken back by the command that undo gives', async () => {
+  const { t, phone } = await homeWithPhone();
+  await t.add('file_exists', t.write('lease.pdf'), '--title', 'The lease');
+  const [message] = await phone.after(HOUR);
+  t.travel(2 * DAY);
+  await phone.after();
+  phone.tap(message, 'Done');
+  await phone.after(HOUR);
+  const [, id] = /watchers undo '(.+)'/.exec((await t.run('undo')).stderr);
+  await t.ok('undo', id);
+  expect(await t.json('inbox')).toHaveLength(1);
+});

@@ -190,3 +190,27 @@ test.skipIf(!hasNtfy)(
     expect(t.read(t.journalFile) + live.output.stderr).not.toMatch(/"failure"|"throttled"|answered 429/);
   },
 );
+
+test("the command in a storm's message clears that message's events, and no others", async () => {
+  const [hook, host] = [await receiver('hook', 'group = true'), await webServer(() => ({ status: 503 }))];
+  const t = new TestHome(hook.config);
+  t.registry = Array.from({ length: 7 }, (_, index) => service(t, host.url, `s${index}`));
+  await t.ok('mute', 'w-s6', '--until', '2h');
+  await t.sweep();
+  const [{ subject, text }, ...others] = hook.taken();
+  expect([subject, others]).toEqual(['6 services are down', []]);
+  await t.ok(.../watchers (ack .*)/.exec(text)[1].split(' '));
+  expect((await t.json('inbox')).map(({ subject: title }) => title)).toEqual(['s6 is down']);
+});
+
+test('an outage outlasts an edit, so its end is told and stops its reminders', async () => {
+  const { t, phone, answers } = await services(1, { nag_every: '2h' });
+  answers(503);
+  expect(await phone.titlesAfter()).toEqual(['s0 is down']);
+  await t.ok('edit', 'w-s0', '--within', '20s');
+  expect(await phone.titlesAfter(HOUR)).toEqual([]);
+  answers(200);
+  await t.ok('edit', 'w-s0', '--within', '25s');
+  expect(await phone.titlesAfter(20 * MINUTE)).toEqual(['s0 is up again']);
+  expect([await phone.titlesAfter(3 * HOUR), await t.json('inbox')]).toEqual([[], []]);
+});

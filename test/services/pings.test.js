@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parseExpectation } from '../../src/core/expectation.ts';
+import { parsePing } from '../../src/store/pings.ts';
 import { startLive } from '../live/running.js';
 import { DAY, eventually, has, HOUR, start, TestHome } from '../support/home.js';
 import { hasNtfy, ntfyServer } from '../support/ntfy.js';
@@ -156,3 +157,17 @@ describe.runIf(hasNtfy && has('curl'))('from another machine', () => {
     }
   });
 });
+
+test.each([
+  ['backup', '0', ''],
+  ['backup 0', '0', ''],
+  ['backup 1', '1', ''],
+  ['backup 255', '255', ''],
+  ['backup Failed', 'Failed', ''],
+  ['backup 412', '0', '412'],
+  ['backup 3 files', '0', '3 files'],
+  ['backup code=0 3', '0', '3'],
+  ['backup 0 failed', '0', '0 failed'],
+])('the ping "%s" has the code %s', (words, code, text) =>
+  expect(parsePing(words)).toEqual({ name: 'backup', code, text }),
+);

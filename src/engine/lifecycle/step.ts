@@ -296,8 +296,13 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
     return withLife({ entry, rules }, isNewQuestion ? withMaybesClosed(life) : life);
   }
   const formerEnd = endOf(storedLife(entry));
-  if (isNewQuestion || (formerEnd && formerEnd !== 'expired'))
-    return withLife({ entry: armedAnew(entry, input.at), rules }, restarted(life, now));
+  if (isNewQuestion || (formerEnd && formerEnd !== 'expired')) {
+    // An outage that was told goes on under the new question, so that its end is told and stops its reminders.
+    const isOutage =
+      life.phase.name === 'true' && rules.isService && rules.tellsRecovery && !isSpent(life, rules);
+    const next = { ...restarted(life, now), ...(isOutage && { phase: life.phase }) };
+    return withLife({ entry: armedAnew(entry, input.at), rules }, next);
+  }
   return withLife({ entry: formerEnd ? dueAndCleared(entry) : entry, rules }, retired(life, rules));
 }
 
