@@ -108,7 +108,7 @@ export interface Watchers {
   export(): Promise<Exported>;
   edit(id: string, changes: Edit): Promise<Stored>;
   sweep(options?: { force?: boolean; dryRun?: boolean }): Promise<SweepReport>;
-  wait(ids: string[], options?: WaitOptions): Promise<WaitResult>;
+  wait(ids: string | string[], options?: WaitOptions): Promise<WaitResult>;
   status(): Promise<StatusReport>;
   inbox(): Promise<InboxItem[]>;
   /** Acknowledges events. Each name is an event's id, or a watcher's id, key or title. */
@@ -166,7 +166,7 @@ export function openWatchers({
     edit: async (name, changes) => asStored(await perform(home(), 'edit', { name, changes })),
     sweep: async (options) => sweep(openHome(world, directory), options),
     wait: async (ids, { timeout, every, ...options } = {}) =>
-      wait(home(), ids, {
+      wait(home(), [ids].flat(), {
         ...options,
         timeout: waitDuration('timeout', timeout),
         every: waitDuration('every', every),

@@ -201,8 +201,9 @@ function actionToUndo(home: Home, id: string | undefined): PastAction & { images
   const meant = id === undefined ? standing.at(-1) : actions.get(id);
   if (!meant && id !== undefined) throw new UserError(`There is no action ${quoted(id)}.`);
   if (!meant) {
-    const tap = recent.findLast(({ source, undoable }) => undoable && source?.startsWith('channel '));
-    const offer = tap && !sourceOf(home).startsWith('channel ') ? offerOf(home, 'On a phone', tap) : '';
+    const other = recent.findLast(({ undoable }) => undoable);
+    const maySeeAll = !home.isConfined && !sourceOf(home).startsWith('channel ');
+    const offer = other && maySeeAll ? offerOf(home, 'Elsewhere', other) : '';
     throw new UserError(`There is nothing to undo: nothing was done here in the past day.${offer}`);
   }
   if (meant.isUndone) throw new UserError('That was undone already.');

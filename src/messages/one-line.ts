@@ -7,7 +7,9 @@ const BRIEF_LENGTH = 2000;
 
 /** An outcome may go on with a stranger's words, such as a check's name, so only its start is given. */
 const outcomeWord = (outcome: string) =>
-  /fail/i.test(outcome.split(':')[0] ?? '') ? 'failed' : /\p{L}+/u.exec(outcome)?.[0].toLowerCase();
+  /fail|did not pass/i.test(outcome.split(':')[0] ?? '')
+    ? 'failed'
+    : /\p{L}+/u.exec(outcome)?.[0].toLowerCase();
 
 export function eventHeading({ id, type, loop, watchers: [watcher], fromPhone }: WatcherEvent) {
   const outcome = watcher?.outcome && outcomeWord(watcher.outcome);

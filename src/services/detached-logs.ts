@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DAY, HOUR } from '../core/duration.js';
 import { digest } from '../core/ids.js';
+import type { OpenProblem } from '../core/message.js';
 import { isObject } from '../core/values.js';
 import type { Home } from '../home/home.js';
 import { heirOf } from '../home/worktrees.js';
@@ -12,8 +13,8 @@ import { PRIVATE_FILE } from '../system/disk.js';
 import { packageFile } from '../system/paths.js';
 import { identify, stateOfProcess, type ProcessIdentity } from '../system/process-identity.js';
 
-/** A later success clears a failure. Without one, the failure is named for this long. */
-const NAMED_FOR = 7 * DAY;
+/** A later success for the same project clears a failure. Without one, the failure is a problem for this long. */
+const NAMED_FOR = DAY;
 
 /** The first word of `main.cjs WORD HOME TABLE`, which keeps the output of a detached command. */
 export const KEEP_OUTPUT = '--keep-output';
@@ -35,7 +36,7 @@ export function detachedFiles(home: Home, table: string, project?: string) {
     if (turn?.process)
       home.world.disk.replaceUnflushed(turnFile(home, table, project as string), JSON.stringify(turn));
   }
-  return { log: `${name}.log`, failure: `${name}.failed`, keeper, onStart };
+  return { log: `${name}.log`, failure: `${name}.${digest(project ?? '')}.failed`, keeper, onStart };
 }
 
 /** Whether a channel's command is still at work for a project. Two agents in one checkout would undo each other's work. */
@@ -58,11 +59,25 @@ export async function keepOutput(home: Home, table: string): Promise<void> {
     fs.appendFileSync(log, `${home.secrets.redactOutput(line)}\n`, { mode: PRIVATE_FILE });
 }
 
-export function detachedFailures(home: Home): string[] {
+/** The start of the key of a channel's failure. A channel is not told of its own failure, which would wake the agent again. */
+export const failureKeyOf = (channel: string) => `detached:${channel}:`;
+
+export function detachedFailures(home: Home): OpenProblem[] {
+  const { detached } = home.files;
   return [...home.settings.channels].flatMap(([name, channel]) => {
-    const { log, failure } = detachedFiles(home, `channels.${name}`);
-    const at = channel?.detach ? fs.statSync(failure, { throwIfNoEntry: false })?.mtimeMs : undefined;
-    if (at === undefined || home.world.now() - at > NAMED_FOR) return [];
-    return `The command of the channel ${name} exited ${Number(readCacheValue(failure))} the last time. Its output is in ${log}`;
+    if (!channel?.detach || !fs.existsSync(detached)) return [];
+    const { log } = detachedFiles(home, `channels.${name}`);
+    return fs.readdirSync(detached).flatMap((each) => {
+      const file = path.join(detached, each);
+      const isOwn = file.replace(/\w+\.failed$/, 'log') === log && file !== log;
+      const at = isOwn ? fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs : undefined;
+      if (at === undefined || home.world.now() - at > NAMED_FOR) return [];
+      return {
+        key: failureKeyOf(name) + each,
+        category: 'channel',
+        detail: `The command of the channel ${name} exited ${Number(readCacheValue(file))} the last time. Its output is in ${log}`,
+        fix: 'It is not started again for that message. See what is left to do: watchers today',
+      };
+    });
   });
 }

@@ -70,7 +70,7 @@ export async function status(home: Home): Promise<StatusReport> {
     unwritable(home, last),
     sweepsStopped(home),
     dyingSweeps(home),
-    ...detachedFailures(home),
+    ...detachedFailures(home).map(({ detail }) => detail),
     ...(last?.unreadReplies ?? []),
     ...(last?.unreadSecrets ?? []).map((reason) => `In the last sweep, ${reason}`),
     noChannelWarning(home),

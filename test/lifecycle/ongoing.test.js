@@ -288,11 +288,11 @@ describe('github_run on a branch', () => {
       ];
       return told();
     };
-    const push = (commit, conclusion) => {
+    const push = (commit, conclusion, more) => {
       repo.tip = `c${commit}`;
-      return run(commit, conclusion);
+      return run(commit, conclusion, more);
     };
-    return { t, told, run, push };
+    return { t, repo, told, run, push };
   }
 
   test('with fails, a branch that breaks twice is told twice @long', async () => {
@@ -305,6 +305,22 @@ describe('github_run on a branch', () => {
       await push(4, 'failure'),
     ];
     expect(all).toEqual([[], ['c2 failure'], [], [], ['c4 failure']]);
+  });
+
+  test('a commit that failed between two checks is told, unless the head has a result of its own', async () => {
+    const { t, repo, told, push } = await following('--ongoing', '--fails');
+    const failed = (commit) => {
+      t.travel(DAY);
+      repo.runs.push(workflowRun(commit, 'ci', `c${commit}`, 'failure', { run_started_at: iso(t.now) }));
+      t.travel(DAY);
+    };
+    failed(1);
+    repo.tip = 'skipped';
+    expect(await told()).toEqual(['c1 failure']);
+    repo.tip = 'skipped-too';
+    expect(await told()).toEqual([]);
+    failed(2);
+    expect(await push(3, 'success', { run_started_at: iso(t.now) })).toEqual([]);
   });
 
   test('an earlier head is told when it ends, unless the next cancelled it, and so is a run that is repeated @long', async () => {

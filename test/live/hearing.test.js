@@ -91,6 +91,25 @@ test("status names a detached command's log once the command has failed @long", 
   expect((await t.json('status')).problems).toEqual([]);
 });
 
+test("an agent's failure is told once to the others, and another project's success does not hide it", async () => {
+  const hook = await receiver();
+  const t = new TestHome();
+  const agent = t.script(
+    'agent',
+    'echo $WATCHERS_TYPE >> ~/woken; [ $WATCHERS_PROJECT = good ] && exit; while [ ! -e ~/go ]; do sleep 0.1; done; exit 3',
+  );
+  t.config(`${hook.config}\n[channels.agent]\ntype = "command"\ncommand = ["${agent}"]\ndetach = true`);
+  await t.add('file_exists', '/', '--project', 'bad', '--notify', 'agent');
+  await t.sweep();
+  t.write('go');
+  await eventually(async () => expect((await t.json('status')).problems).toHaveLength(1));
+  await t.add('file_exists', '/', '--project', 'good', '--notify', 'agent');
+  await t.sweep();
+  await t.sweep();
+  expect(hook.taken().map(({ text }) => text)).toEqual([expect.stringContaining('agent exited 3')]);
+  expect(t.read('woken')).toBe('triggered\ntriggered\n');
+});
+
 const SANDBOX = ['bwrap', '--dev-bind', '/', '/', '--unshare-pid', '--proc', '/proc', '--die-with-parent'];
 const hasSandbox = has('bwrap') && spawnSync(SANDBOX[0], [...SANDBOX.slice(1), 'true']).status === 0;
 

@@ -87,7 +87,11 @@ export async function github() {
     [`/commits/${repo.pull.head.sha}/status`]: { statuses: repo.statuses, state: 'pending' },
     '/actions/workflows': { workflows: repo.workflows },
     '/actions/runs': {
-      workflow_runs: repo.runs.filter(({ head_sha }) => head_sha === query.get('head_sha')),
+      workflow_runs: repo.runs.filter((run) =>
+        Object.entries({ head_sha: run.head_sha, branch: run.head_branch, event: run.event }).every(
+          ([name, value]) => !query.has(name) || query.get(name) === value,
+        ),
+      ),
     },
     ...Object.fromEntries(repo.runs.map((run) => [`/actions/runs/${run.id}`, run])),
   });

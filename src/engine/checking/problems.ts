@@ -5,6 +5,7 @@ import { quoted } from '../../core/text.js';
 import { channelsNamed } from '../../core/watcher.js';
 import type { Settings } from '../../home/config.js';
 import type { Home } from '../../home/home.js';
+import { detachedFailures } from '../../services/detached-logs.js';
 import type { LastSweep } from '../../store/last-sweep.js';
 import { loopsOrDamage, usesOwnLedger, type Loops } from '../../store/ledger.js';
 import { identityOf, type Registry, type Slot } from '../registry/registry.js';
@@ -125,12 +126,13 @@ export function lostChannelsProblem({ files }: Home): OpenProblem {
   );
 }
 
-/** Lists the problems of the config and of the last heartbeat. */
+/** Lists the problems of the config, of detached commands and of the last heartbeat. */
 export function setupProblems(home: Home, last: LastSweep | undefined): OpenProblem[] {
   const heartbeat =
     last?.heartbeat?.lasting && home.settings.sweep.heartbeat_url ? last.heartbeat.error : undefined;
   return [
     ...configProblems(home),
+    ...detachedFailures(home),
     // Lost channels are reported only by the second sweep, since one sweep may have read the config while an
     // editor was saving it.
     ...(last?.lostChannels && hasLostChannels(home.settings) ? [lostChannelsProblem(home)] : []),

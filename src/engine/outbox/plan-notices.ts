@@ -3,6 +3,7 @@ import type { OpenProblem } from '../../core/message.js';
 import type { Instant } from '../../core/time.js';
 import { own } from '../../core/values.js';
 import type { Settings } from '../../home/config.js';
+import { failureKeyOf } from '../../services/detached-logs.js';
 import { destinationName, type Destination } from '../../store/journal-records.js';
 import { isRecent, JournalSummary, mutedUntil, problemKeyOf, toldKey } from '../../store/journal-summary.js';
 import { channelProblems } from './channel-problems.js';
@@ -70,7 +71,7 @@ export function planNotices(
     destination,
     // A destination is not told that it is down itself, since the notice would be untrue by the time it got through.
     problems: [
-      ...common,
+      ...common.filter(({ key }) => !key.startsWith(failureKeyOf(destination.channel))),
       ...failing.filter(
         ({ key, isAboutMessages }) => isAboutMessages || key !== `channel:${destinationName(destination)}`,
       ),

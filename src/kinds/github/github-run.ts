@@ -9,6 +9,7 @@ import {
   fileOf,
   isCi,
   isOnBranch,
+  latestPushRuns,
   newestOfEach,
   runsOn,
   toRun,
@@ -137,17 +138,29 @@ async function checkPinned(github: Github, config: Config, before: Memory | unde
 /** A run that is started again keeps its id, and gets a new start. */
 const attemptOf = ({ id, startedAt }: Run) => `${id} ${startedAt}`;
 
+/** While a new head has no result, as after `[skip ci]`, the last commit that was tested since `since` says how the branch stands. */
+async function overtakenBy(head: string, github: Github, config: Config, since: Instant): Promise<string[]> {
+  const { repo, branch = '', workflow } = config;
+  const runs = (await latestPushRuns(github, repo, branch)).filter(
+    (run) => Date.parse(run.startedAt) > since && (workflow === undefined || isNamed(run, workflow)),
+  );
+  const hasResult = runs.some(({ commit, conclusion }) => commit === head && conclusion !== null);
+  const last = runs.find(({ commit }) => commit !== head);
+  return last && !hasResult ? [last.commit] : [];
+}
+
 /** Tells of the runs that have ended on the branch's head, and on the earlier heads that were still running. */
 async function checkBranch(
   github: Github,
   config: Config,
   before: Memory | undefined,
-  { now, isStillTrue }: Context<Config, Memory>,
+  { now, isStillTrue, lastCheckedAt = now }: Context<Config, Memory>,
 ): Promise<Answer<Memory>> {
   const { repo, branch = '', fails } = config;
   const head = await headOf(github, repo, branch);
   const known = before?.followed ?? (before?.commit ? { [before.commit]: [] } : {});
-  const earlier = Object.keys(known).filter((commit) => commit !== head);
+  const unseen = before && !(head in known) ? await overtakenBy(head, github, config, lastCheckedAt) : [];
+  const earlier = [...new Set([...Object.keys(known), ...unseen])].filter((commit) => commit !== head);
   const followed: Memory['followed'] = {};
   const news: Run[][] = [];
   let seen = '';

@@ -57,6 +57,15 @@ export async function runsOn(github: Github, repo: string, commit: string): Prom
   return runs.filter((run) => run.commit === commit);
 }
 
+/** Lists the latest runs that pushes to a branch have started, the newest first. */
+export async function latestPushRuns(github: Github, repo: string, branch: string): Promise<Run[]> {
+  const runs = await github.one(
+    `/repos/${repo}/actions/runs?event=push&branch=${encodeURIComponent(branch)}`,
+    (body: { workflow_runs: Schemas['workflow-run'][] }) => body.workflow_runs.map(toRun),
+  );
+  return runs.toSorted((a, b) => b.id - a.id);
+}
+
 export const isCi = ({ event }: Run) => event === null || CI_EVENTS.test(event);
 
 export const isOnBranch = (run: Run, branch: string | undefined) =>
