@@ -97,6 +97,11 @@ class Month {
     this.home = openHome(this.world, this.directory);
   }
 
+  /** Each request of a front end has a home of its own, by which its views share what they have read. */
+  get viewed() {
+    return { ...this.home };
+  }
+
   idle(time) {
     this.world.time += time;
   }
@@ -141,7 +146,7 @@ class Month {
 
   async expectNamed(names) {
     if (names.length === 0) return;
-    const { healthy, problems, failing } = await status(this.home);
+    const { healthy, problems, failing } = await status(this.viewed);
     const said = [...problems, ...failing.map(({ id }) => id)].join('\n');
     expect(
       { healthy, unnamed: names.filter((name) => !said.includes(name)) },
@@ -250,7 +255,7 @@ class Month {
   async regret(action, index, after, crashAt) {
     const { model } = this;
     const [active, closedLoops] = [model.active, new Set(model.closedLoops)];
-    const notes = () => showLoop(this.home, this.loops[1]).notes.length;
+    const notes = () => showLoop(this.viewed, this.loops[1]).notes.length;
     const [formerId, formerNotes] = [lastActionId(this.home), notes()];
     await this[action](index);
     const id = lastActionId(this.home);
@@ -327,7 +332,7 @@ class Month {
       this.noteDeliveries(now);
       return this.expectTrueStatus();
     }
-    const actual = new Map(list(this.home, { all: true }).map(({ id, entry }) => [id, entry]));
+    const actual = new Map(list(this.viewed, { all: true }).map(({ id, entry }) => [id, entry]));
     for (const watcher of model.watchers) {
       const { status = 'gone', title } = actual.get(watcher.id) ?? {};
       const saw =
@@ -388,7 +393,7 @@ class Month {
     do await this.sweep(Math.max(DAY + HOUR, this.endsAt - world.time));
     while (
       model.active.length > 0 ||
-      ((await inbox(this.home)).some(({ owed_to }) => owed_to.length > 0) &&
+      ((await inbox(this.viewed)).some(({ owed_to }) => owed_to.length > 0) &&
         world.time < this.endsAt + 400 * DAY)
     );
 
@@ -396,14 +401,14 @@ class Month {
     expect(expectEachOnce(world.arrived.shaky, model.happened)).toBeLessThanOrEqual(
       this.crashes + world.doubts,
     );
-    expect((await status(this.home)).problems).toEqual([]);
+    expect((await status(this.viewed)).problems).toEqual([]);
     for (const id of model.vanished) expect(this.noticesOf(id, 'vanished').length).toBeGreaterThan(0);
     for (const loop of this.loops) {
       const linked = model.happened
         .map((event) => event.split(' ')[1])
         .filter((id) => model.watchers.find((watcher) => watcher.id === id).loop === loop);
       expect(
-        showLoop(this.home, loop)
+        showLoop(this.viewed, loop)
           .notes.map(({ watcher }) => watcher)
           .toSorted(),
       ).toEqual(linked.toSorted());
