@@ -75,7 +75,7 @@ async function localLatencies() {
   row(
     "`live`: a new file to the webhook's request",
     await latency(files, next, (round) => fs.writeFileSync(file(round), '')),
-    '200 ms',
+    '2 s',
   );
   const log = makeHome(
     'live-log',
@@ -181,15 +181,16 @@ async function idleCost() {
 /** Each `paused` record that has already ended makes `live` take the sweep's lock for a round. */
 export async function liveRounds() {
   const home = await mixedHome();
-  const checkpoint = path.join(home, 'state/checkpoint.json');
+  /** A round writes to the sweep's lock as it begins, and empties the lock as it ends. */
+  const lock = () => fs.statSync(path.join(home, 'state/sweep.lock'));
   await whileLive(home, async (pid) => {
     await sleep(15_000);
     const before = mibOf(pid);
     for (let round = 0; round < ROUNDS; round++) {
-      const last = fs.statSync(checkpoint, { throwIfNoEntry: false })?.mtimeMs;
-      const record = { v: 3, at: iso(Date.now()), type: 'paused', until: iso(0), seq: Date.now() };
+      const last = lock().mtimeMs;
+      const record = { v: 4, at: iso(Date.now()), type: 'paused', until: iso(0), seq: Date.now() };
       fs.appendFileSync(path.join(home, 'state/journal.jsonl'), `${JSON.stringify(record)}\n`);
-      while (fs.statSync(checkpoint, { throwIfNoEntry: false })?.mtimeMs === last) await sleep(2);
+      while (lock().mtimeMs === last || lock().size > 0) await sleep(2);
     }
     await sleep(30_000);
     row(

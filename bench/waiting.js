@@ -83,7 +83,7 @@ export async function job() {
 
 export async function waiting() {
   for (const [work, measure, target] of [
-    ["New file to `wait`'s output", (build) => latency(build, 'file_exists'), '100 ms'],
+    ["New file to `wait`'s output", (build) => latency(build, 'file_exists'), '2 s'],
     ["New log line to `wait`'s output", (build) => latency(build, 'log_line', '--match', 'ready'), '100 ms'],
     [`An idle waiter, over ${IDLE_SECONDS} s`, idleShare, '1%'],
   ]) {

@@ -2,7 +2,7 @@ import { isInboxType, ownerOf, type MessageWatcher } from '../core/message.js';
 import type { Entry } from '../core/watcher.js';
 import { sharedState } from '../engine/registry/state.js';
 import type { Home } from '../home/home.js';
-import { journalIndex } from '../store/journal-index.js';
+import { JournalIndex } from '../store/journal-index.js';
 import { destinationName, type JournalRecord } from '../store/journal-records.js';
 import { eventsIn } from '../store/journal-summary.js';
 import { journalView } from '../store/journal-view.js';
@@ -104,9 +104,16 @@ function itemsOf(record: JournalRecord, owners: Map<string, string>): HistoryIte
 }
 
 const historyIn = journalView(
-  () => ({ owners: new Map<string, string>(), items: [] as HistoryItem[], whole: 0 }),
+  () => ({
+    owners: new Map<string, string>(),
+    items: [] as HistoryItem[],
+    whole: 0,
+    index: new JournalIndex(),
+  }),
   (read, record) => {
-    const { owners, items } = read;
+    const { owners, items, index } = read;
+    // The index is filled here, since reading the journal a second time would take as long again.
+    index.apply(record);
     for (const item of itemsOf(record, owners)) items.push(item);
     // An ignore is stored as the steps that it took, which would read as a renewal and an acknowledgement.
     const step = items[read.whole];
@@ -122,8 +129,9 @@ const historyIn = journalView(
 );
 
 /** Adds why each event has closed itself, after all else that had happened by then. */
-function withClosings(items: HistoryItem[], home: Home): HistoryItem[] {
-  const events = [...journalIndex(home).events.values()];
+function withClosings(home: Home): HistoryItem[] {
+  const { items, index } = historyIn(home.files.journal).view;
+  const events = [...index.events.values()];
   const whyOver = overRuleFor(home, readJournal(home).summary, events);
   const closings = events.flatMap((indexed): HistoryItem[] => {
     const { event, clearedBy } = indexed;
@@ -145,7 +153,7 @@ function withClosings(items: HistoryItem[], home: Home): HistoryItem[] {
 
 /** Lists the history, oldest first. `last` keeps only that many of the newest items. */
 export function history(home: Home, name?: string, { last = Infinity } = {}): HistoryItem[] {
-  const items = withClosings(historyIn(home.files.journal).view.items, home);
+  const items = withClosings(home);
   const of = (id: string) => items.filter(({ watcher }) => watcher === id);
   const idOf = ({ slot, loop }: ReturnType<typeof requireNamed>) => (slot ?? loop).id;
   const byId = name === undefined ? items : of(name);
