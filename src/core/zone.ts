@@ -3,6 +3,7 @@ import { DAY, formatRelative } from './duration.js';
 import { UserError } from './errors.js';
 import { onFirstUse } from './on-first-use.js';
 import { quoted } from './text.js';
+import { memoised } from './values.js';
 
 const luxon = onFirstUse<typeof Luxon>('luxon');
 
@@ -25,9 +26,11 @@ function inZone(instant: number, zone: string): Luxon.DateTime {
   return luxon().DateTime.fromMillis(instant, { zone, locale: 'en-US' });
 }
 
-export function zoneName(zone: string): string {
-  return zone === SYSTEM_ZONE ? (inZone(0, zone).zoneName ?? 'UTC') : zone;
-}
+/** Luxon asks ICU anew each time, which is slow. Node reads the system's zone again only when `TZ` is set. */
+const systemZoneName = memoised((_variable: string | undefined) => inZone(0, SYSTEM_ZONE).zoneName ?? 'UTC');
+
+export const zoneName = (zone: string): string =>
+  zone === SYSTEM_ZONE ? systemZoneName(process.env.TZ) : zone;
 
 export function offsetMinutes(instant: number, zone: string): number {
   return inZone(instant, zone).offset;

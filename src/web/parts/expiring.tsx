@@ -8,6 +8,7 @@ import { When } from './values.js';
 type Expires = ReturnType<typeof expiringSoon>[number];
 
 const MOST_NAMED = 5;
+const MOST_LISTED = 200;
 
 /** Offers to renew the ongoing watchers that end soon. `notices` are the open events that have announced their end. */
 export function Expiring({ slots, notices = [] }: { slots: Expires[]; notices?: string[] }) {
@@ -26,7 +27,8 @@ export function Expiring({ slots, notices = [] }: { slots: Expires[]; notices?: 
         {slots.length > MOST_NAMED && (
           <details>
             <summary>and {slots.length - MOST_NAMED} more</summary>
-            <p class="facts">{slots.slice(MOST_NAMED).map(link)}</p>
+            <p class="facts">{slots.slice(MOST_NAMED, MOST_LISTED).map(link)}</p>
+            {slots.length > MOST_LISTED && <p>Only the first {MOST_LISTED} are listed.</p>}
           </details>
         )}
       </div>
