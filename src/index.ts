@@ -1,7 +1,6 @@
 import { addJob } from './actions/add-job.js';
 import { perform } from './actions/perform.js';
 import type { ChangeReport } from './core/change.js';
-import type { Message } from './core/message.js';
 import type {
   Applied,
   CheckReport,
@@ -36,6 +35,7 @@ import type {
   ReminderOptions,
   Renewal,
   TypedWatcher,
+  WaitOptions,
 } from './core/requests.js';
 import type { JsonObject } from './core/values.js';
 import type { Entry } from './core/watcher.js';
@@ -62,23 +62,6 @@ export type * from './core/reports.js';
 export type * from './core/requests.js';
 export type { MaybeReport } from './core/phase.js';
 export type { Entry, Status } from './core/watcher.js';
-
-export interface WaitOptions {
-  /** How long to wait, such as "30m". */
-  timeout?: string;
-  /** Go on until the watchers have ended. */
-  follow?: boolean;
-  /** Go on until each watcher has fired or ended. */
-  all?: boolean;
-  /** Leave the event in the inbox until `ack`. */
-  keep?: boolean;
-  /** The time between checks, such as "5s". */
-  every?: string;
-  signal?: AbortSignal;
-  onEvent?(message: Message): Promise<void> | void;
-  /** Is called with each maybe. A maybe does not end the wait. */
-  onMaybe?(message: Message): Promise<void> | void;
-}
 
 /** The operations of the command line. An operation rejects with a `UserError` where its command would exit 2. */
 export interface Watchers {

@@ -40,6 +40,8 @@ export interface KindFacts {
    * the former keys, and then takes a new baseline.
    */
   comparisonKeys?: readonly string[];
+  /** Names what the memory is a cursor in. An edit that leaves this name alone keeps the cursor, so nothing goes unread. */
+  cursorIn?: string;
   /**
    * The watcher or loop whose status is awaited. An awaited watcher is not pruned, and closing an awaited loop does
    * not cancel the watcher that awaits it.

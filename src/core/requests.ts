@@ -1,5 +1,6 @@
 import type { KindConfigs } from './kind-configs.js';
 import type { LoopStatus } from './loop.js';
+import type { Message } from './message.js';
 import type { TypedOptions } from './options.js';
 import type { JsonObject } from './values.js';
 
@@ -99,3 +100,21 @@ export interface Notification {
 }
 
 export type ReminderOptions = Pick<NewWatcher, 'timezone' | 'nag' | 'urgent' | 'notify'>;
+
+export interface WaitOptions {
+  /** How long to wait, such as "30m". */
+  timeout?: string;
+  /** Go on until the watchers have ended. */
+  follow?: boolean;
+  /** Go on until each watcher has fired or ended. */
+  all?: boolean;
+  /** Leave the event in the inbox until `ack`. */
+  keep?: boolean;
+  /** The time between checks, such as "5s", instead of each watcher's cadence. */
+  every?: string;
+  signal?: AbortSignal;
+  /** Is called with each event. The event counts as printed once this call has settled. */
+  onEvent?(message: Message): Promise<void> | void;
+  /** Is called with each maybe. A maybe does not end the wait, and stays in the inbox. */
+  onMaybe?(message: Message): Promise<void> | void;
+}

@@ -2,6 +2,7 @@ import { parseDuration, SECOND } from '../core/duration.js';
 import { UserError, withField } from '../core/errors.js';
 import type { Message, WatcherEvent } from '../core/message.js';
 import type { CheckReport, WaitResult } from '../core/reports.js';
+import type { WaitOptions } from '../core/requests.js';
 import { Looks } from '../engine/checking/looks.js';
 import type { Check } from '../engine/checking/run-checks.js';
 import { asOfNow } from '../engine/outbox/as-of-now.js';
@@ -18,24 +19,12 @@ import { idsOf, requireSlot } from '../views/names.js';
 import { EventQueue, isAnswer, mayFire } from './event-queue.js';
 import { tick } from './tick.js';
 
-export interface WaitOptions {
-  /** How long to wait, in milliseconds. */
+/** The options of a wait, with its durations in milliseconds. */
+interface Waiting extends Omit<WaitOptions, 'timeout' | 'every'> {
   timeout?: number;
-  /** Go on until the watchers have ended. */
-  follow?: boolean;
-  /** Go on until each watcher has fired or ended. */
-  all?: boolean;
-  /** Leave printed events in the inbox. */
-  keep?: boolean;
+  every?: number;
   /** The caller cannot tell yet whether the events reach anybody, and calls `notePrinted` once they have. */
   isUnconfirmed?: boolean;
-  /** Milliseconds between checks, instead of each watcher's cadence. */
-  every?: number;
-  signal?: AbortSignal;
-  /** Is called with each event. The event counts as printed once this call has settled. */
-  onEvent?(message: Message): Promise<void> | void;
-  /** A maybe does not end the wait, and stays in the inbox. */
-  onMaybe?(message: Message): Promise<void> | void;
   onLook?(report: CheckReport): void;
 }
 
@@ -63,7 +52,7 @@ class Waiter {
   constructor(
     private readonly home: Home,
     private readonly ids: string[],
-    private readonly options: WaitOptions,
+    private readonly options: Waiting,
   ) {
     this.#state = new State(home);
     this.#looks = new Looks(this.#state, this.#sleeper.wake, { every: options.every });
@@ -189,7 +178,7 @@ class Waiter {
  * Checks watchers at their own cadence until one fires. Leaving a wait cancels nothing, and sweeps carry on
  * with the watchers.
  */
-export function wait(home: Home, ids: readonly string[], options: WaitOptions = {}): Promise<WaitResult> {
+export function wait(home: Home, ids: readonly string[], options: Waiting = {}): Promise<WaitResult> {
   requireValidConfig(home);
   if (ids.length === 0) throw new UserError('Name at least one watcher to wait for. See: watchers list');
   return new Waiter(home, idsOf(new State(home).read(), ids), options).run();

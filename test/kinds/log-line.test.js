@@ -21,6 +21,26 @@ test('only whole lines written since it was armed count', async () => {
   expect([await lines(), await lines()]).toEqual([[['one done', 'two done']], []]);
 });
 
+test.each([
+  ['a log', ['app.log']],
+  ['a glob', ['--glob', '*.log']],
+])('a new pattern for %s is tried on the lines that are unread, and on no others', async (_name, target) => {
+  const t = new TestHome();
+  const log = t.write('app.log', '');
+  const id = await t.add('log_line', ...target, '--match', 'ERROR', '--ongoing');
+  const lines = async () => (await t.sweep()).map(({ watchers }) => watchers[0].data.lines);
+  fs.appendFileSync(log, 'FATAL read\n');
+  expect(await lines()).toEqual([]);
+  fs.appendFileSync(log, 'ERROR unread\nFATAL unread\n');
+  expect((await t.run('edit', id, '--match', 'ERROR|FATAL')).stderr).not.toContain('starts afresh');
+  expect([await lines(), await lines()]).toEqual([[['ERROR unread', 'FATAL unread']], []]);
+
+  const other = t.write('other.txt', 'ERROR old\n');
+  expect((await t.run('edit', id, '--path', other)).stderr).toContain('starts afresh');
+  fs.appendFileSync(other, 'ERROR new\n');
+  expect(await lines()).toEqual([['ERROR new']]);
+});
+
 test('stray bytes, colour codes and an endless line hide no match', async () => {
   const { lines, append } = await setUp('ready in \\d+');
   append(Buffer.from([0xff, 0xfe, 0x00, 0x0a]));

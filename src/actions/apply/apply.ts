@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.js';
-import { hasEnded, lifeOf } from '../../core/phase.js';
+import { hasEnded } from '../../core/phase.js';
 import type { Applied, AppliedChange } from '../../core/reports.js';
 import type { ApplyOptions } from '../../core/requests.js';
 import { count, quoted } from '../../core/text.js';
@@ -11,7 +11,6 @@ import { keyOfField } from '../../definitions/schema.js';
 import { cancelWatcher } from '../../engine/lifecycle/advance.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { step } from '../../engine/lifecycle/step.js';
-import { stateOf } from '../../engine/registry/entry.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { State } from '../../engine/registry/state.js';
 import { commandFor, requireValidConfig } from '../../home/home.js';
@@ -91,8 +90,7 @@ function consequencesOf({ definition, before, next }: Planned): string[] {
   if (!before || !next || hasEnded(before)) return [];
   const { key } = definition.request;
   if (hasEnded(next.watcher.entry)) return [`${key}: ${SPENT}.`];
-  const hasHistory = stateOf(before)?.memory !== undefined || lifeOf(before).phase.name === 'true';
-  return next.arming && hasHistory ? [`${key}: ${ARMED_ANEW}`] : [];
+  return next.forgets ? [`${key}: ${ARMED_ANEW}`] : [];
 }
 
 /** Makes the registry agree with a file of definitions. */

@@ -2,7 +2,7 @@
 // stored if nobody has changed its entry meanwhile.
 
 import { Ambiguity, explain, Problem, UserError } from '../../core/errors.js';
-import { hasEnded } from '../../core/phase.js';
+import { hasEnded, lifeOf } from '../../core/phase.js';
 import type { CheckReport } from '../../core/reports.js';
 import { cut, quoted } from '../../core/text.js';
 import { canonicalJson } from '../../core/values.js';
@@ -12,11 +12,13 @@ import { runChecks } from '../../engine/checking/run-checks.js';
 import { withState } from '../../engine/lifecycle/bookkeeping.js';
 import { subjectOf } from '../../engine/lifecycle/rules.js';
 import { step, type Input } from '../../engine/lifecycle/step.js';
-import type { LooseEntry } from '../../engine/registry/entry.js';
+import { stateOf, type LooseEntry } from '../../engine/registry/entry.js';
+import { asksAnother } from '../../engine/registry/fingerprint.js';
 import type { Registry, Slot } from '../../engine/registry/registry.js';
 import { toWatcher } from '../../engine/registry/validate.js';
 import { scopedKey } from '../../home/project.js';
 import type { Answer } from '../../kinds/kind.js';
+import { factsOf } from '../../kinds/table.js';
 import type { Change } from '../../store/journal-records.js';
 import { checkReport } from '../../views/check.js';
 import { Outdated } from '../action.js';
@@ -32,6 +34,8 @@ export interface Draft {
   change: Change;
   /** The watcher is armed now. One that was armed in the past takes no new baseline, which would hide what has happened since. */
   arming: boolean;
+  /** The arming drops what the watcher had seen. */
+  forgets?: boolean;
   /** The watcher is to have a first look before it is stored. */
   looks: boolean;
   /** What the first look found. */
@@ -64,6 +68,9 @@ export async function revisedDraft(
   // The copy's state names the question as it was, which is how `step` tells that the question has changed.
   const changed = withState(structuredClone(found)) as StoredEntry;
   const next = await revise(changed);
+  const { cursorIn } = factsOf(before);
+  const keepsCursor = Boolean(cursorIn) && cursorIn === factsOf(changed).cursorIn && !asksAnother(before);
+  if (next.type === 'edited') next.keepsCursor = keepsCursor;
   const { entry: stepped } = step(subjectOf({ entry: changed }, input.home.settings), next, input.now);
   const watcher = soundWatcher(stepped, input, before);
   const { entry } = watcher;
@@ -75,7 +82,9 @@ export async function revisedDraft(
     Boolean(before.last_error) && canonicalJson(entry.config) !== canonicalJson(before.config ?? {});
   const looks =
     !hasEnded(entry) && (arming || comparesOtherwise || mayBeMended || before.status === 'triggered');
-  return { watcher, before, change: next.type === 'edited' ? 'edited' : 'renewed', arming, looks };
+  const hasHistory = stateOf(before)?.memory !== undefined || lifeOf(before).phase.name === 'true';
+  const change = next.type === 'edited' ? 'edited' : 'renewed';
+  return { watcher, before, change, arming, looks, forgets: arming && hasHistory && !keepsCursor };
 }
 
 export interface Looking {

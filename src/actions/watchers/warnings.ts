@@ -102,7 +102,7 @@ function cancelledBy({ id }: StoredEntry, { slots }: Registry): string[] {
 }
 
 function warningsOfRevision(
-  { watcher, before = {}, change, arming, look }: Draft,
+  { watcher, before = {}, change, forgets, look }: Draft,
   registry: Registry,
 ): string[] {
   const { entry } = watcher;
@@ -111,7 +111,7 @@ function warningsOfRevision(
     return [
       `${wasEnded ? `It is still ${entry.status}` : SPENT}. To watch again: watchers renew ${entry.id}`,
     ];
-  const losesHistory = arming && stateOf(before)?.memory !== undefined && look?.answer !== 'yes';
+  const losesHistory = forgets && look?.answer !== 'yes';
   return [
     ...cannotRepeat([watcher]),
     ...droppedFromLists(before, entry),

@@ -60,7 +60,14 @@ export type Input =
   /** A check that was only tried out has succeeded. */
   | { type: 'mended' }
   /** The entry already has the changes. `at` is when they were made, and `term` is set by a new expiry. */
-  | { type: 'edited'; at: Instant; setsDeadline?: boolean; term?: number; isDue?: boolean }
+  | {
+      type: 'edited';
+      at: Instant;
+      setsDeadline?: boolean;
+      term?: number;
+      isDue?: boolean;
+      keepsCursor?: boolean;
+    }
   | { type: 'renewed'; term: number; anew?: boolean; patience?: number }
   | { type: 'cancelled' }
   /** A file of definitions holds the watcher from now on, or none does. */
@@ -301,7 +308,8 @@ function edited(input: Input & { type: 'edited' }, { entry, rules, now }: Transi
     const isOutage =
       life.phase.name === 'true' && rules.isService && rules.tellsRecovery && !isSpent(life, rules);
     const next = { ...restarted(life, now), ...(isOutage && { phase: life.phase }) };
-    return withLife({ entry: armedAnew(entry, input.at), rules }, next);
+    const keepsMemory = input.keepsCursor && !formerEnd;
+    return withLife({ entry: armedAnew(entry, input.at, { keepsMemory }), rules }, next);
   }
   return withLife({ entry: formerEnd ? dueAndCleared(entry) : entry, rules }, retired(life, rules));
 }

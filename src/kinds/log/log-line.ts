@@ -24,6 +24,7 @@ export const logLine = defineKind<typeof fields, LogMemory | Cursors>({
     reportsArrivals: true,
     hasDoubts: true,
     needsBaseline: true,
+    cursorIn: JSON.stringify([config.path, config.glob]),
     lane: { name: 'log_line', width: 4 },
     quietTitle: `No more ${textOr(config.match, '')} in ${nameOf(config)}`,
   }),
