@@ -19,12 +19,30 @@ export interface Events {
 const FOREIGN = setOf('svg math');
 const BLOCK_TAG = /<(div|p|ul|ol|li|dl|table|form|h\d|hr|pre|section|article|blockquote)\b/i;
 
+const OPTIONAL_END = setOf('p li dd dt option');
+const CONTROL = setOf('button select');
+const ROWS = setOf('tr');
+/** A browser moves anything else out of these elements. */
+const TABLE_CHILDREN = new Map([
+  ['table', setOf('caption colgroup col thead tbody tfoot tr')],
+  ['colgroup', setOf('col')],
+  ['thead', ROWS],
+  ['tbody', ROWS],
+  ['tfoot', ROWS],
+  ['tr', setOf('td th')],
+]);
+const TABLE_PART = setOf('caption colgroup col thead tbody tfoot tr td th');
+/** Where a browser ends one of these depends on the tables and forms before it and around it. */
+const hasOwnRules = (name: string) => name === 'form' || name === 'table' || TABLE_PART.has(name);
+
 /** Whether a browser may end a hidden element, or move text out of it, before its end tag. */
 function mayBreakOut(name: string, content: string, isForeign: boolean): boolean {
   if (isForeign) return BLOCK_TAG.test(content) || /<(span|b|i|em|strong|br|img)\b/i.test(content);
   if (name === 'p') return BLOCK_TAG.test(content);
   if (/^h\d$/.test(name)) return /<\/?h\d/i.test(content);
-  if (/^(table|thead|tbody|tfoot|tr|td|th|caption|colgroup|head|form)$/.test(name)) return true;
+  if (name === 'head') return true;
+  // The quick parser passes over a nested form and a stray end tag without an event.
+  if (hasOwnRules(name)) return /<form|<\/t(head|body|foot)/i.test(content);
   return (
     /^(a|li|dd|dt|button|select|option|nobr)$/.test(name) && new RegExp(`<${name}\\b`, 'i').test(content)
   );
@@ -35,28 +53,38 @@ const hides = (name: string, attributes: Attributes) =>
 
 /** Parses HTML for `events`. Returns false if a browser may end a hidden element at another place than this parser did. */
 function parseIfSound(markup: string, events: Events): boolean {
-  const open: ({ contentAt: number } | undefined)[] = [];
+  const open: { name: string; contentAt: number; isHiding: boolean }[] = [];
+  const allowedHere = () => TABLE_CHILDREN.get(open.at(-1)?.name ?? '');
   let isSound = true;
+  // Some element so far has been misplaced, or has lacked an end tag that it needs.
+  let isIrregular = false;
   let foreignDepth = 0;
   const parser: Parser = new Parser({
     onopentag(name, attributes) {
-      open.push(hides(name, attributes) ? { contentAt: parser.endIndex + 1 } : undefined);
+      isIrregular ||= !(allowedHere()?.has(name) ?? !TABLE_PART.has(name));
+      isIrregular ||= hasOwnRules(name) && open.some((outer) => CONTROL.has(outer.name));
+      open.push({ name, contentAt: parser.endIndex + 1, isHiding: hides(name, attributes) });
       if (FOREIGN.has(name)) foreignDepth++;
       events.onopentag(name, attributes);
     },
     onclosetag(name, isImplied) {
-      const hidden = open.pop();
+      const { contentAt = Infinity, isHiding } = open.pop() ?? {};
+      isIrregular ||= isImplied && contentAt <= parser.startIndex && !OPTIONAL_END.has(name);
       const isForeign = foreignDepth > 0;
       if (FOREIGN.has(name)) foreignDepth--;
       events.onclosetag(name, isImplied);
-      const content = hidden && markup.slice(hidden.contentAt, parser.startIndex);
+      const content = isHiding && markup.slice(contentAt, parser.startIndex);
       if (!content) return;
       const hasEarlierEnd = isUndrawn(name) && content.toLowerCase().includes(`</${name}`);
-      if (!isImplied && !hasEarlierEnd && !mayBreakOut(name, content, isForeign)) return;
+      const isInDoubt = isImplied || hasEarlierEnd || (isIrregular && hasOwnRules(name));
+      if (!isInDoubt && !mayBreakOut(name, content, isForeign)) return;
       isSound = false;
       parser.pause();
     },
-    ontext: (piece) => events.ontext(piece),
+    ontext(piece) {
+      isIrregular ||= allowedHere() !== undefined && /[^ \t-\r]/.test(piece);
+      events.ontext(piece);
+    },
   });
   parser.end(markup);
   return isSound;
@@ -68,7 +96,7 @@ function walk(tree: Tree, events: Events): void {
     if (!('childNodes' in node)) continue;
     const name = node.nodeName.toLowerCase();
     // A selector must fit the page's source, which lacks the tbody that a browser adds.
-    const isAdded = name === 'tbody' && !node.sourceCodeLocation;
+    const isAdded = name === 'tbody' && node.attrs.length === 0 && !node.sourceCodeLocation;
     const attributes: Attributes = {};
     for (const { prefix, name: key, value } of node.attrs)
       attributes[(prefix ? `${prefix}:${key}` : key).toLowerCase()] = value;
