@@ -127,7 +127,7 @@ describe.each(ROWS)('%s', (_name, input, { rules, entry }, outcomes) => {
 
 test('the table has every input that step takes', () => {
   const source = fs.readFileSync(path.join(ROOT, 'src/engine/lifecycle/step.ts'), 'utf8');
-  const inputs = Array.from(source.matchAll(/^ {2}\| \{ type: '([^']+)'/gm), ([, type]) => type);
+  const inputs = Array.from(source.matchAll(/^ {2}\| \{\s+type: '([^']+)'/gm), ([, type]) => type);
   expect(new Set(ROWS.map(([, { type }]) => type))).toEqual(new Set(inputs));
 });
 
