@@ -43,6 +43,18 @@ test.each([
   expect(hook.told()).toEqual(told);
 });
 
+test("what an editor saves just after a sweep has replaced the registry is not taken for the sweep's own", async () => {
+  const { hook, t } = await aboutToFire('w-1');
+  const draft = t.write('draft', '[{');
+  const editor = { registry: t.registryFile, draft, call: 'renameSync' };
+  await t.run('sweep', { env: { TEST_EDITOR: JSON.stringify(editor) } });
+  expect(t.read(t.registryFile)).toBe('[{');
+  t.write(t.registryFile, t.read('.watchers/state/watchers.last-good.json'));
+  await t.sweep();
+  expect(t.registry).toMatchObject([{ id: 'w-1', status: 'triggered' }]);
+  expect(hook.told()).toEqual(['triggered w-1']);
+});
+
 test('an ack that lands during a sweep stops a later send of that sweep', async () => {
   const { hook, t } = await aboutToFire('w-1', 'w-2', 'w-3');
   hook.reply = async () => {

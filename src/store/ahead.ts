@@ -36,9 +36,9 @@ export function readAhead(home: Home, channel: string): Ahead {
   return isObject(saved?.left) ? saved : { left: {} };
 }
 
-export function saveAhead(home: Home, channel: string, ahead: Ahead): Promise<void> {
+export async function saveAhead(home: Home, channel: string, ahead: Ahead): Promise<void> {
   const { files, world } = home;
-  return withStateLock(home, () =>
+  await withStateLock(home, () =>
     saving(files.ahead, () =>
       world.disk.replace(files.ahead, `${JSON.stringify({ ...readAll(home), [channel]: ahead })}\n`),
     ),

@@ -67,12 +67,11 @@ function* serialise(entries: readonly unknown[]): Generator<string> {
 /** Replaces the file that `registry` was read from. The caller must hold the state lock. */
 export function writeRegistry(home: Home, registry: RegistryFile): void {
   const file = home.files.registry;
-  saving(file, () =>
+  registry.signature = saving(file, () =>
     home.world.disk.replace(file, serialise(registry.entries), () => {
       if (signatureOf(file) !== registry.signature) throw new SavedMeanwhile();
     }),
   );
-  registry.signature = signatureOf(file);
   copyAsLastGood(home, registry);
 }
 

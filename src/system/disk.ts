@@ -8,8 +8,11 @@ export type Content = string | Iterable<string>;
 
 /** The interface through which all state is written. */
 export interface Disk {
-  /** Replaces a file atomically, and is durable on return. `beforeSwap` may throw to cancel the replacement. */
-  replace(file: string, content: Content, beforeSwap?: () => void): void;
+  /**
+   * Replaces a file atomically, and is durable on return. `beforeSwap` may throw to cancel the replacement. Returns a
+   * signature that the file has only while it holds this content.
+   */
+  replace(file: string, content: Content, beforeSwap?: () => void): string;
   /** Appends text, and is durable on return. A failed append is rolled back. */
   append(file: string, text: string): void;
   /** Replaces a file atomically, without flushing it. Use this for files that can be made again. */
@@ -127,6 +130,7 @@ export const realDisk: Disk = {
     const old = fs.statSync(file, { throwIfNoEntry: false });
     const { target, note } = pathsOfSave(file);
     removeLeftovers(target, note);
+    let written = '';
     // write-file-atomic would report success after a short write on a full disk, so this callback writes the data.
     const fill = (temporary: string) => {
       withFile(note, 'w', (descriptor) => fs.writeFileSync(descriptor, path.basename(temporary)));
@@ -135,6 +139,8 @@ export const realDisk: Disk = {
           fs.writeFileSync(descriptor, piece);
         fs.fsyncSync(descriptor);
       });
+      // The signature's last part is the change time, which the rename moves.
+      written = signatureOf(temporary).replace(/\d+$/, '');
       beforeSwap?.();
     };
     try {
@@ -147,6 +153,9 @@ export const realDisk: Disk = {
       fs.rmSync(note, { force: true });
     }
     flushDirectoryOf(target);
+    // An editor may have saved during the flush.
+    const signature = signatureOf(target);
+    return signature.startsWith(written) ? signature : written;
   },
 
   append(file, text) {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { realDisk } from '../../src/system/disk.js';
+import { realDisk, signatureOf } from '../../src/system/disk.js';
 import { NetworkFailure } from '../../src/system/network-failure.js';
 
 export class Crash extends Error {}
@@ -72,6 +72,7 @@ export class SimulatedWorld {
       this.#effect();
       realDisk.replace(file, ...args);
       this.dateAsJustWritten(file);
+      return signatureOf(file);
     },
     append: (file, text) => {
       this.#effect(() => realDisk.append(file, text.slice(0, text.length * 0.7)));

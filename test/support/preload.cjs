@@ -80,10 +80,10 @@ if (TEST_TRACE) {
   process.on('exit', () => fs.writeFileSync(trace, JSON.stringify(steps)));
 }
 
-// An editor saves its draft over the registry just when the command has begun to write the replacement.
+// An editor saves its draft over the registry just when the command has opened the replacement, or has renamed it.
 if (TEST_EDITOR) {
-  const { registry, draft } = JSON.parse(TEST_EDITOR);
-  after(fs, 'openSync', (file) => {
+  const { registry, draft, call = 'openSync' } = JSON.parse(TEST_EDITOR);
+  after(fs, call, (file) => {
     if (String(file).replace(/\.\d+$/, '.N') === `${registry}.N` && fs.existsSync(draft))
       fs.renameSync(draft, registry);
   });
