@@ -95,6 +95,9 @@ export async function perform<Name extends ActionName>(
 
   for (let attempt = 1; ; attempt++) {
     try {
+      // `prepare` reads the ledger's file without the lock, and must not decide by an old one.
+      state.journal.catchUp();
+      if (state.isLedgerBehind) await state.transact(() => {});
       const first = earlier();
       if (first) return first.result as ResultOf<Name>;
       const prepared = await action.prepare(state, input);

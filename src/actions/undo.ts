@@ -62,6 +62,13 @@ const standingOfLoop = (loop: Loop | undefined) => digest(canonicalJson(loop));
 const CLEARED = 'cleared';
 const standingOfEvent = (type: string, snoozedUntil = 0) => `${type} ${snoozedUntil}`;
 
+/** A maybe that is told together with others has no event of its own, for an undo to put in the place of its trigger. */
+const asMaybe = ({ confirmed: _confirmed, note: _note, watchers, ...event }: WatcherEvent): WatcherEvent => ({
+  ...event,
+  type: 'maybe',
+  watchers: watchers.map((watcher) => ({ ...watcher, data: { ...watcher.data, maybes: [] } })),
+});
+
 /** The events that a transaction names, each with how the transaction leaves it. */
 function namedEvents({ changes }: Transaction): Map<string, { left: string; event?: WatcherEvent }> {
   return new Map(
@@ -70,7 +77,8 @@ function namedEvents({ changes }: Transaction): Map<string, { left: string; even
       if (record.type !== 'snoozed' && !(record.type === 'event' && record.event.confirmed)) return [];
       const { event } = record;
       const until = record.type === 'snoozed' ? Date.parse(record.until) : 0;
-      return [[event.id, { left: standingOfEvent(event.type, until), event }]];
+      const former = record.type === 'snoozed' ? event : asMaybe(event);
+      return [[event.id, { left: standingOfEvent(event.type, until), event: former }]];
     }),
   );
 }

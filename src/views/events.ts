@@ -56,10 +56,15 @@ export function unacknowledged(home: Home, summary: JournalSummary): WatcherEven
   return events.concat([...others.values()]).filter((event) => isEventInProject(event, home));
 }
 
-/** The events that `ack` can clear, by id: those of the inbox, and all that are still owed. */
+/** The events that `ack` can clear, by id: those of the inbox, and all that are still owed or to be reminded of. */
 export function clearable(home: Home, summary: JournalSummary): Map<string, WatcherEvent> {
   const owed = Array.from(summary.openEvents.values(), ({ event }) => event);
-  const all = [...unacknowledged({ ...home, project: undefined }, summary), ...owed];
+  // A maybe that is over has left the inbox, though its snooze still runs or its reminder is still owed.
+  const reminded = [
+    ...[...summary.reminders.keys()].flatMap((id) => eventWithId(home, id) ?? []),
+    ...Array.from(summary.toRemind.values(), ({ event }) => event),
+  ];
+  const all = [...unacknowledged({ ...home, project: undefined }, summary), ...reminded, ...owed];
   return new Map(all.flatMap((event) => (isReachable(event, home) ? [[event.id, event]] : [])));
 }
 

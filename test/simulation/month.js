@@ -426,4 +426,5 @@ class Month {
   }
 }
 
-export const simulate = (months, seed) => runScripts(steps, () => new Month(), { months, seed });
+export const simulate = (months, seed, scripts = steps) =>
+  runScripts(scripts, () => new Month(), { months, seed });

@@ -66,6 +66,11 @@ export class State {
     return this.transact(({ registry }) => change(registry));
   }
 
+  /** Whether the ledger's file lacks a change whose process died. The next transaction saves that change. */
+  get isLedgerBehind(): boolean {
+    return this.#unsaved('ledger') !== undefined;
+  }
+
   /** Saves the journal's summary, without what later sweeps have no use for. The caller must hold the sweep lock. */
   checkpoint(registry: Registry | undefined): void {
     const { world, settings } = this.home;

@@ -482,10 +482,10 @@ class Month {
   }
 }
 
-export async function simulateLives(months, seed) {
+export async function simulateLives(months, seed, scripts = steps) {
   const giveBack = lendKind();
   try {
-    return await runScripts(steps, () => new Month(), { months, seed });
+    return await runScripts(scripts, () => new Month(), { months, seed });
   } finally {
     giveBack();
   }
