@@ -66,7 +66,10 @@ const standingOfEvent = (type: string, snoozedUntil = 0) => `${type} ${snoozedUn
 const asMaybe = ({ confirmed: _confirmed, note: _note, watchers, ...event }: WatcherEvent): WatcherEvent => ({
   ...event,
   type: 'maybe',
-  watchers: watchers.map((watcher) => ({ ...watcher, data: { ...watcher.data, maybes: [] } })),
+  watchers: watchers.map((watcher) => ({
+    ...watcher,
+    data: { ...watcher.data, why: 'its confirmation was undone', maybes: [] },
+  })),
 });
 
 /** The events that a transaction names, each with how the transaction leaves it. */
