@@ -62,10 +62,15 @@ export class News {
     this.snooze(until);
   }
 
-  /** A snooze by the watcher's name reaches only what is in the inbox. */
+  /** A snooze by the watcher's name reaches only what is in the inbox, owed or snoozed. */
   snooze(until, mayBeClosed) {
     if (mayBeClosed || (this.mayWait && !this.toldIn))
-      return Object.assign(this, { mayBeSnoozedUntil: until, isVague: true });
+      // The new snooze may have replaced an earlier one, so only the shorter of the two is certain.
+      return Object.assign(this, {
+        snoozedUntil: this.snoozedUntil && Math.min(this.snoozedUntil, until),
+        mayBeSnoozedUntil: Math.max(until, this.snoozedUntil ?? 0, this.mayBeSnoozedUntil ?? 0),
+        isVague: true,
+      });
     if (this.noReminders === 'it was acknowledged') return;
     // Whoever snoozes what is over asks for one reminder of it, which the docs neither promise nor forbid.
     if (this.noReminders) Object.assign(this, { noReminders: undefined, nag: undefined, isVague: true });
