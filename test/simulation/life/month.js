@@ -303,7 +303,12 @@ class Month {
     if (!sweeps) {
       if (between === 'compaction') await this.compact(0, false);
       assert.equal(await undo(), undefined);
-      return assert.deepEqual(await this.#standing(), before);
+      // A reminder is listed while it fails. Repeated failures are not journalled, so a compaction forgets them until the next try.
+      const lasting = ({ entries, inbox: lines }) => ({
+        entries,
+        inbox: lines.filter((line) => between !== 'compaction' || !line.includes(' reminder')),
+      });
+      return assert.deepEqual(lasting(await this.#standing()), lasting(before));
     }
     const afterAction = await this.#standing();
     if (between === 'news and a sweep') this.#happenTo(watcher, true);
