@@ -17,13 +17,14 @@ async function wakingHome(reply) {
     detach = true
     command = 'echo "$WATCHERS_PROJECT $WATCHERS_TYPE $(wc -l)" >> woken'`);
   const jobOf = (id) => JSON.parse(t.read(`.watchers/state/jobs/${t.entry(id).config.token}/job.json`));
-  async function expectOnce(id, type = 'triggered') {
-    await eventually(() => expect([hook.requests.length, t.exists('.watchers/woken')]).toEqual([1, true]));
+  async function expectOnce(id, type = 'triggered', { wakes = true } = {}) {
+    const woken = () => (t.exists('.watchers/woken') ? t.read('.watchers/woken') : '');
+    await eventually(() => expect([hook.requests.length, woken() !== '']).toEqual([1, wakes]));
     await eventually(async () => expect((await t.json('status')).owed).toEqual([]));
     expect(await t.told()).toEqual([]);
     const messages = hook.requests.map(({ body }) => JSON.parse(body));
     expect(messages).toMatchObject([{ type, possible_repeat: false, watchers: [{ id }] }]);
-    expect(t.read('.watchers/woken')).toBe(`shop ${type} 1\n`);
+    expect(woken()).toBe(wakes ? `shop ${type} 1\n` : '');
     return messages[0];
   }
   return {
@@ -31,6 +32,8 @@ async function wakingHome(reply) {
     hook,
     jobOf,
     expectOnce,
+    isWaitedOn: () =>
+      eventually(() => expect(fs.readdirSync(t.path('.watchers/state/waiters'))).toHaveLength(1)),
     run: (...flags) => t.add('run', '--project', 'shop', ...flags, '--', ...UNTIL_GO),
   };
 }
@@ -42,22 +45,28 @@ test("a job's end reaches a webhook and a detached command once, with no sweep",
   await expectOnce(id);
 });
 
-test('and once when sweeps and a waiter race it, while the webhook is slow @long', async () => {
-  const answer = {};
-  answer.promise = new Promise((resolve) => (answer.resolve = resolve));
-  const { t, hook, run, expectOnce } = await wakingHome(() => answer.promise);
-  const id = await run();
-  const racers = [t.run('wait', id), t.run('sweep', '--force')];
-  t.write('go');
-  await eventually(() => expect(hook.requests).toHaveLength(1));
-  racers.push(t.run('sweep'));
-  await racers[0];
-  await t.ok('list');
-  await t.ok('list');
-  answer.resolve({});
-  await Promise.all(racers);
-  await expectOnce(id);
-});
+// A waiter that gets the event first stands in for the woken command, so the order is fixed and both orders are tried.
+test.each(['before', 'after'])(
+  'and once when sweeps race it, and a waiter that comes %s the end, while the webhook is slow @long',
+  async (order) => {
+    const answer = {};
+    answer.promise = new Promise((resolve) => (answer.resolve = resolve));
+    const { t, hook, run, expectOnce, isWaitedOn } = await wakingHome(() => answer.promise);
+    const id = await run();
+    const wakes = order === 'after';
+    let waiter = wakes ? undefined : t.run('wait', id);
+    if (waiter) await isWaitedOn();
+    const sweeps = [t.run('sweep', '--force')];
+    t.write('go');
+    await eventually(() => expect([hook.requests.length, t.exists('.watchers/woken')]).toEqual([1, wakes]));
+    waiter ??= t.run('wait', id);
+    sweeps.push(t.run('sweep'));
+    expect((await waiter).code).toBe(0);
+    answer.resolve({});
+    await Promise.all(sweeps);
+    await expectOnce(id, 'triggered', { wakes });
+  },
+);
 
 test('and once when its supervisor is killed, as a job that vanished', async () => {
   const { t, run, jobOf, expectOnce } = await wakingHome();
@@ -75,10 +84,10 @@ test('its expiry stops it and is told, with no sweep @long', async () => {
 });
 
 test("a waiter prints its own job's end in the channels' place, and they get it if the waiter is killed @long", async () => {
-  const { t, hook, expectOnce } = await wakingHome();
+  const { t, hook, expectOnce, isWaitedOn } = await wakingHome();
   await t.ok('add', 'run', '--wait', '--', 'true');
   const waiter = t.start(['add', 'run', '--wait', '--project', 'shop', '--', ...UNTIL_GO]);
-  await eventually(() => expect(fs.readdirSync(t.path('.watchers/state/waiters'))).toHaveLength(1));
+  await isWaitedOn();
   waiter.child.kill('SIGKILL');
   await waiter.done;
   expect(hook.requests).toEqual([]);

@@ -39,6 +39,10 @@ export async function ntfyServer({ isOpen = false, burst = 100_000, ahead = fals
   await start();
   const admin = (...args) => promisify(execFile)(PROGRAM, args, { env });
   await admin('user', 'add', '--role=admin', 'ada');
+  // Without a tier, all requests from one address share one login, and a request that overlaps another may get a 403.
+  // A tier's burst is the server's own while the tier allows fewer than twenty times as many messages.
+  await admin('tier', 'add', `--message-limit=${19 * burst}`, 'own');
+  await admin('user', 'change-tier', 'ada', 'own');
   await admin('access', 'everyone', REPLY_TOPIC, 'write-only');
   const { stdout, stderr } = await admin('token', 'add', 'ada');
   const [token] = /tk_\w+/.exec(stdout + stderr);
