@@ -18,8 +18,8 @@ export interface Ping {
 
 export interface Pings {
   byName: Record<string, Ping[]>;
-  /** How far the topic has been read, and when. */
-  read?: { topic: string; since: string; at: Instant; skew: number };
+  /** How far the topic has been read, and when. `sent` is the server's time of the message `since`, in seconds. */
+  read?: { topic: string; since: string; sent?: number; at: Instant; skew: number };
   /** Up to this time, the server may have forgotten pings that nobody had read. */
   blindUntil?: Instant;
   /** The unknown names that have been reported, and when the last of them was. */

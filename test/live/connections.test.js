@@ -69,6 +69,8 @@ test.runIf(hasNtfy)(
     async function snoozeCounts(before) {
       await t.add('file_exists', '/');
       const { actions } = await next();
+      // If the server's answer were cut off too, the message would rightly come again as a possible repeat.
+      await eventually(async () => expect((await t.json('status')).owed).toEqual([]));
       await before?.();
       await phone.write(actions.find(({ label }) => label === 'Snooze').body);
       expect((await next()).title).toMatch(/^Snoozed until/);
@@ -99,6 +101,29 @@ test.runIf(hasNtfy)("taps under live cost no polls, and stay within ntfy's defau
   }
   expect([messages.length, wire.refusals()]).toEqual([15, 0]);
   expect(wire.polls()).toBeLessThanOrEqual(6);
+});
+
+test('a tap counts at once under live, though the server has not yet stored it for polls', async () => {
+  const server = await webServer();
+  const t = new TestHome(
+    `[channels.phone]\ntype = "ntfy"\nurl = "${server.url}/news"\nreplies = "${server.url}/taps"`,
+  );
+  const sent = () => server.requests.flatMap(({ body }) => (body ? JSON.parse(body) : []));
+  await t.add('file_exists', '/');
+  await t.sweep();
+  const tap = {
+    event: 'message',
+    id: 'a1',
+    message: sent()[0].actions.find(({ label }) => label === 'Snooze').body,
+  };
+  server.reply = ({ url }, response) => {
+    if (url !== '/taps/json') return url === '/news/json' ? undefined : {};
+    response.write(`{"event":"open"}\n${JSON.stringify(tap)}\n`);
+  };
+  await startLive(t);
+  await eventually(() =>
+    expect(sent().map(({ title }) => title.split(' ')[0])).toEqual(['exists', 'Snoozed']),
+  );
 });
 
 test.each(['GET', 'POST'])(

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { parseExpectation } from '../../src/core/expectation.ts';
 import { parsePing } from '../../src/store/pings.ts';
@@ -155,6 +156,27 @@ describe.runIf(hasNtfy && has('curl'))('from another machine', () => {
         ),
       );
     }
+  });
+
+  test('old pings do not count again when the server has not stored the last one @long', async () => {
+    const hook = await receiver();
+    const { t, url, job } = await withJob(hook.config);
+    const live = await startLive(t, 'pings is connected');
+    const isTold = (...told) => eventually(() => expect(short(hook.taken())).toEqual(told));
+    await job(1);
+    await isTold('triggered failed');
+    // The server dates its messages by the second.
+    await setTimeout(1000);
+    await fetch(url, { method: 'POST', body: 'backup 0', headers: { cache: 'no' } });
+    await isTold('triggered failed', 'recovered');
+    await eventually(async () => expect((await t.json('status')).owed).toEqual([]));
+    live.child.kill();
+    await live.done;
+    t.travel(HOUR);
+    expect(await t.told()).toEqual([]);
+    await job(2);
+    t.travel(HOUR);
+    expect([short(await t.sweep()), await t.told()]).toEqual([['triggered failed'], []]);
   });
 });
 

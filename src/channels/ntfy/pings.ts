@@ -4,6 +4,7 @@ import { DAY, MINUTE, SECOND } from '../../core/duration.js';
 import { Problem } from '../../core/errors.js';
 import { digest } from '../../core/ids.js';
 import { quoted } from '../../core/text.js';
+import type { JsonObject } from '../../core/values.js';
 import { textOr } from '../../core/watcher.js';
 import type { Home } from '../../home/home.js';
 import { reportOnce, type RecordBody } from '../../store/journal-records.js';
@@ -65,9 +66,13 @@ async function collect(home: Home): Promise<void> {
     // Another process may have stored some of these messages meanwhile, or more than these.
     const stored = polled.messages.findIndex(({ id }) => id === read?.since);
     if (stored < 0 && (read?.since ?? 'all') !== from) return [];
-    const messages = polled.messages.slice(stored + 1);
-    if (messages.length === 0 && Math.abs(now - (read?.at ?? 0)) < MINUTE) return [];
     const skew = polled.skew ?? read?.skew ?? 0;
+    // A server that has not stored the cursor's message answers with all that it has. Unless the server's clock has
+    // gone back, what is older than that message has been read.
+    const isRead = ({ time }: JsonObject) =>
+      read?.sent && Number(time) < read.sent && (read.sent - 1) * SECOND + skew <= now;
+    const messages = polled.messages.slice(stored + 1).filter((each) => !isRead(each));
+    if (messages.length === 0 && Math.abs(now - (read?.at ?? 0)) < MINUTE) return [];
     const watched = new Set(messages.length > 0 ? readRegistry(home).entries.flatMap(awaitedPing) : []);
     const strays: string[] = [];
     for (const { message, time } of messages) {
@@ -77,7 +82,14 @@ async function collect(home: Home): Promise<void> {
       else if (read) strays.push(PING_NAME.test(sender) ? sender : '(no name)');
     }
     if (read && now - read.at > SERVER_MEMORY) pings.blindUntil = now - SERVER_MEMORY;
-    pings.read = { topic: name, since: polled.since, at: now, skew };
+    const last = messages.at(-1);
+    pings.read = {
+      topic: name,
+      since: textOr(last?.id, read?.since ?? 'all'),
+      sent: last ? Number(last.time) : read?.sent,
+      at: now,
+      skew,
+    };
     const report = strayReport(pings, strays, home);
     savePings(home, pings);
     return report;

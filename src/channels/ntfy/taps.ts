@@ -102,16 +102,15 @@ export async function readTopic(
   collecting: Pick<Collecting, 'home' | 'table' | 'signal'>,
 ): Promise<Polled> {
   const heard = subscriptions.get(topic.address);
-  if (heard?.since === since && steadyNow() - heard.polledAt < collecting.home.settings.sweep.every / 2) {
-    const messages = heard.messages.splice(0);
-    return { messages, since: (heard.since = textOr(messages.at(-1)?.id, since)) };
-  }
-  const polled = await poll(topic, since, collecting);
+  const hasAll =
+    heard?.since === since && steadyNow() - heard.polledAt < collecting.home.settings.sweep.every / 2;
+  const polled: Polled = hasAll ? { messages: [], since } : await poll(topic, since, collecting);
   if (!heard || polled.problem) return polled;
+  if (!hasAll) heard.polledAt = steadyNow();
+  // The server passes a message on before it stores the message, so a poll may lack what has just been heard.
   const known = new Set(polled.messages.map(({ id }) => id));
-  heard.messages = heard.messages.filter(({ id }) => !known.has(id));
-  Object.assign(heard, { since: polled.since, polledAt: steadyNow() });
-  return polled;
+  const messages = polled.messages.concat(heard.messages.splice(0).filter(({ id }) => !known.has(id)));
+  return { ...polled, messages, since: (heard.since = textOr(messages.at(-1)?.id, since)) };
 }
 
 /** A token may be allowed only to write the topic of messages. Nothing can then be typed there for us. */
