@@ -62,6 +62,9 @@ test.each(['before', 'after'])(
     waiter ??= t.run('wait', id);
     sweeps.push(t.run('sweep'));
     expect((await waiter).code).toBe(0);
+    // These commands give the second sweep time to meet the send that still waits for its answer.
+    await t.ok('list');
+    await t.ok('list');
     answer.resolve({});
     await Promise.all(sweeps);
     await expectOnce(id, 'triggered', { wakes });
